@@ -1,0 +1,124 @@
+/* What the rest of the library sees of the translator: regions, runs and their profiles. */
+#ifndef TRANSLATOR_TRANSLATOR_H
+#define TRANSLATOR_TRANSLATOR_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum translator_event {
+	TRANSLATOR_INSTRUCTIONS,
+	TRANSLATOR_BRANCHES,
+	TRANSLATOR_CONDITIONAL_BRANCHES,
+	TRANSLATOR_CALLS,
+	TRANSLATOR_SYSCALLS,
+	/* The events above cost nothing beyond the first; each of those below adds work. */
+	TRANSLATOR_REP_ITERATIONS,
+	TRANSLATOR_LOADS,
+	TRANSLATOR_STORES,
+	TRANSLATOR_EVENT_COUNT
+};
+
+/* Why the translator cannot start, or why a count is only a lower bound. */
+struct translator_gap {
+	const char *cause; /* a stable word; NULL when there is no gap */
+	const char *detail;
+	const char *remedy;
+};
+
+struct translator_result {
+	uint64_t counts[TRANSLATOR_EVENT_COUNT]; /* only those asked for are meaningful */
+	struct translator_gap gap;		 /* its strings last as long as the region or run */
+};
+
+struct translator_request {
+	unsigned events; /* a bit for each enum translator_event */
+	bool profile;	 /* also count by instruction address */
+	bool threads;	 /* regions: also count the threads that the region starts */
+	bool rows;	 /* runs: keep a row for each thread and program */
+	bool stable;	 /* runs: a fixed CPU, stack and address layout */
+	bool seeded;	 /* runs: the kernel's random bytes follow from @seed */
+	uint64_t seed;
+};
+
+/* Return: NULL if the translator can run on this machine, else why not. Cheap after one call. */
+const struct translator_gap *translator_unavailable(void);
+
+/*
+ * Regions. Public calls that may be made inside one are gates (gate.h): their bodies run natively,
+ * and they return into the code cache while any region is running on the thread. Resume, pause and
+ * read must be called from the body of a gate; a running region belongs to the resuming thread.
+ */
+struct translator_region;
+
+/* Return: a paused region at zero, or NULL with @why filled in. */
+struct translator_region *translator_region_open(const struct translator_request *request,
+						 struct translator_gap *why);
+void translator_region_close(struct translator_region *region);
+/* Bring a paused region back to zero, with no gap. */
+void translator_region_reset(struct translator_region *region);
+void translator_region_resume(struct translator_region *region);
+void translator_region_pause(struct translator_region *region);
+void translator_region_read(struct translator_region *region, struct translator_result *result);
+
+/*
+ * Odd while the calling thread has a region running, and rising at each change. An interval ran
+ * wholly natively only if it saw the same even value at both ends.
+ */
+extern __thread __attribute__((tls_model("initial-exec"))) uint64_t translator_epoch;
+
+/* Runs: a whole command, with its threads and children. */
+struct translator_run;
+
+/* What a run saw that can change its count from one time to the next. */
+enum translator_variation {
+	TRANSLATOR_SAW_THREADS = 1 << 0,
+	TRANSLATOR_SAW_CLOCKS = 1 << 1,
+	TRANSLATOR_SAW_RANDOMNESS = 1 << 2,
+	TRANSLATOR_SAW_SIGNALS = 1 << 3,
+	TRANSLATOR_SAW_CHILDREN = 1 << 4,
+};
+
+/* One thread, for as long as it ran one program. */
+struct translator_row {
+	int pid, tid;
+	const char *program;
+	uint64_t counts[TRANSLATOR_EVENT_COUNT];
+};
+
+/* Return: a run that has not started, or NULL with @why filled in. */
+struct translator_run *translator_run_open(const struct translator_request *request,
+					   struct translator_gap *why);
+void translator_run_close(struct translator_run *run);
+/*
+ * As execve(), once for each run, in a child made by fork() after the open. Async-signal-safe.
+ * Return: only on failure, a negative errno value.
+ */
+int translator_run_exec(struct translator_run *run, const char *path, char *const argv[],
+			char *const envp[]);
+/* Call these once the command has been waited for. */
+void translator_run_read(struct translator_run *run, struct translator_result *result);
+unsigned translator_run_variations(const struct translator_run *run);
+/* Visit the rows in the order in which they began. */
+void translator_run_rows(struct translator_run *run,
+			 void (*visit)(const struct translator_row *row, void *context),
+			 void *context);
+
+/* The CPU that a stable run shows on this machine, such as "x86-64-v3". */
+const char *translator_stable_cpu(void);
+
+/* Profiles. An address may be visited more than once; the counts add up to the instructions. */
+struct translator_site {
+	const char *object; /* a file's path, "[vdso]", "[generated]" or "[unattributed]" */
+	uint64_t offset;    /* in the file or the vDSO; else the address */
+	uint64_t count;
+};
+
+/* Sites of one object share one @object pointer, which lasts as long as the region or run. */
+typedef void translator_site_visitor(const struct translator_site *site, void *context);
+void translator_region_profile(struct translator_region *region, translator_site_visitor *visit,
+			       void *context);
+void translator_run_profile(struct translator_run *run, translator_site_visitor *visit,
+			    void *context);
+
+#endif

@@ -1,0 +1,40 @@
+/* The machine's PMUs, as sysfs describes them. */
+#ifndef EVENTS_PMUS_H
+#define EVENTS_PMUS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/cpus.h"
+
+#define PMUS_MAX_CORE 4 /* kinds of core in one machine */
+#define PMU_NAME_SIZE 64
+
+enum pmu_vendor {
+	PMU_OTHER,
+	PMU_INTEL,
+	PMU_AMD,
+	PMU_ARM, /* the architecture's PMUv3, whoever made the core */
+};
+
+struct pmu {
+	char name[PMU_NAME_SIZE];
+	uint32_t type;
+	enum pmu_vendor vendor;
+	char model[PMU_NAME_SIZE]; /* caps/pmu_name, such as "haswell"; may be empty */
+	bool has_cpus;		   /* false: it serves every CPU */
+	struct cpus cpus;
+};
+
+/* The PMUs that count what a thread does: none, one, or one for each kind of core. */
+struct core_pmus {
+	int count;
+	struct pmu pmus[PMUS_MAX_CORE]; /* in the order of their lowest CPUs */
+};
+
+/* Read once for each process; safe from any thread. Never NULL. */
+const struct core_pmus *pmus_core(void);
+/* For tests that change the host: read sysfs again at the next call. No set may be open. */
+void pmus_forget(void);
+
+#endif

@@ -1,0 +1,119 @@
+/* Costs, their comparison, and the files that keep them. Link steadycount-test. */
+#ifndef STEADYCOUNT_BASELINE_H
+#define STEADYCOUNT_BASELINE_H
+
+#include <stdbool.h>
+#include <steadycount/profile.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The events of a cost, and how much each may grow unless told otherwise, in percent. */
+#define STEADY_COST_EVENTS "instructions,rep-iterations"
+#define STEADY_DEFAULT_LIMIT 1.0
+
+/*
+ * What a block or a command took: its counts, its profile and its conditions, or else why it could
+ * not be measured. Every call treats a NULL cost as one that could not be.
+ */
+struct steady_cost;
+
+/* The conditions of a cost. The first three key a baseline; a change in the rest is pointed out. */
+enum steady_condition {
+	STEADY_ARCHITECTURE,
+	STEADY_COUNTED_BY,  /* a source's name */
+	STEADY_CPU_PROFILE, /* steady_cpu_profile() unless set */
+	STEADY_ARGUMENTS,
+	STEADY_LIBC,	 /* found from the profile unless set */
+	STEADY_RUNTIME,	 /* an interpreter and its version */
+	STEADY_TERMINAL, /* the standard streams that were a terminal */
+};
+
+/*
+ * Copy the cost of the last interval of @set, which is stopped and holds "instructions". Its
+ * "rep-iterations" and its profile are taken if it has them.
+ * Return: a cost to release with steady_cost_free(), or NULL for lack of memory.
+ */
+STEADY_API struct steady_cost *steady_cost_of(struct steady_set *set);
+/* As above, for full counts that the translator made in this process. It has no profile. */
+STEADY_API struct steady_cost *steady_cost_new(uint64_t instructions, uint64_t rep_iterations);
+/* Read the JSON result of `stat` or `check`. Return: NULL if it is unreadable or malformed. */
+STEADY_API struct steady_cost *steady_cost_load(const char *path, struct steady_error *error);
+STEADY_API void steady_cost_free(struct steady_cost *cost);
+
+/* Return: NULL if @cost was measured in full, else why not. */
+STEADY_API const struct steady_error *steady_cost_error(const struct steady_cost *cost);
+STEADY_API uint64_t steady_cost_instructions(const struct steady_cost *cost);
+STEADY_API uint64_t steady_cost_rep_iterations(const struct steady_cost *cost);
+/* Store the rows by function, as steady_profile_rows() does; none without a profile. */
+STEADY_API int steady_cost_functions(struct steady_cost *cost,
+				     const struct steady_profile_row **rows, size_t *count);
+/* Take a binding's @overhead, the cost of an empty block, out of the counts and the profile. */
+STEADY_API void steady_cost_subtract(struct steady_cost *cost, struct steady_cost *overhead);
+
+/* Copy @value; NULL means unknown. Return: 0 or a negative errno value. */
+STEADY_API int steady_cost_set(struct steady_cost *cost, enum steady_condition condition,
+			       const char *value);
+STEADY_API const char *steady_cost_get(struct steady_cost *cost, enum steady_condition condition);
+
+/* An event or a function, before and after. */
+struct steady_change {
+	const char *name;
+	const char *object; /* a function's file, without its directory; NULL for an event */
+	uint64_t before, after;
+	bool before_is_bound; /* not among the functions stored, so it took at most @before */
+	bool over_limit;      /* events only */
+};
+
+struct steady_comparison {
+	bool passed;
+	double limit;
+	const struct steady_change *events;
+	size_t event_count;
+	const struct steady_change *functions; /* those that changed, greatest growth first */
+	size_t function_count;
+	const char *const *notes; /* sentences on what else differs, and on a large fall */
+	size_t note_count;
+};
+
+/*
+ * Compare two costs; @after passes if no event grew by more than @limit percent.
+ * Return: a result to release with steady_comparison_free() before either cost, or NULL if one was
+ * not measured or the two are not comparable.
+ */
+STEADY_API struct steady_comparison *steady_compare(struct steady_cost *before,
+						    struct steady_cost *after, double limit,
+						    struct steady_error *error);
+STEADY_API void steady_comparison_free(struct steady_comparison *comparison);
+
+/* A baseline file. A handle is for one thread at a time; any number may share a file. */
+struct steady_baselines;
+
+/* A file that does not exist has no entries. Return: NULL if it is unreadable or malformed. */
+STEADY_API struct steady_baselines *steady_baselines_open(const char *path,
+							  struct steady_error *error);
+/* Entries that were put and not saved are dropped. */
+STEADY_API void steady_baselines_close(struct steady_baselines *baselines);
+
+/*
+ * Find the entry for @name under the key of @like, in the file as it is now.
+ * Return: a cost to release, or NULL; the error's code is ENOENT if there is no such entry.
+ */
+STEADY_API struct steady_cost *steady_baselines_find(struct steady_baselines *baselines,
+						     const char *name, struct steady_cost *like,
+						     struct steady_error *error);
+
+/*
+ * Put copies an entry, and save merges all that were put into the file, atomically and under a
+ * lock. Both return 0 or a negative errno value.
+ */
+STEADY_API int steady_baselines_put(struct steady_baselines *baselines, const char *name,
+				    struct steady_cost *cost, struct steady_error *error);
+STEADY_API int steady_baselines_save(struct steady_baselines *baselines,
+				     struct steady_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

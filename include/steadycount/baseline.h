@@ -49,6 +49,9 @@ STEADY_API uint64_t steady_cost_rep_iterations(const struct steady_cost *cost);
 /* Store the rows by function, as steady_profile_rows() does; none without a profile. */
 STEADY_API int steady_cost_functions(struct steady_cost *cost,
 				     const struct steady_profile_row **rows, size_t *count);
+/* Copy @rows, in any order, in place of the profile's: a binding names its own functions. */
+STEADY_API int steady_cost_set_functions(struct steady_cost *cost,
+					 const struct steady_profile_row *rows, size_t count);
 /* Take a binding's @overhead, the cost of an empty block, out of the counts and the profile. */
 STEADY_API void steady_cost_subtract(struct steady_cost *cost, struct steady_cost *overhead);
 

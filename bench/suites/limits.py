@@ -1,0 +1,67 @@
+"""The translator's hard cases: JITs, parallel threads, many processes and memory."""
+
+import dataclasses
+from collections.abc import Iterator
+
+import slowdown
+from harness import NATIVE, STEADYCOUNT, WORKLOADS, Bench, Command, Table, mebibytes, ratio, seconds
+from inputs import c_source, generate
+
+SCRIPT = "i=0; while [ $i -lt 1000 ]; do /bin/true; i=$((i + 1)); done"
+IDLE_THREADS = 1000
+
+
+def java(bench: Bench, rounds: int) -> Command:
+    bench.output(["javac", "-d", ".", WORKLOADS / "Mixed.java"])
+    return ["java", "-cp", ".", "Mixed", str(rounds)]
+
+
+def threads(bench: Bench, count: int, rounds: int) -> Command:
+    return [bench.compile(WORKLOADS / "threads.c", "-pthread"), str(count), str(rounds)]
+
+
+def parallelism(bench: Bench) -> Table:
+    table = Table("Wall time of busy threads", ["Run", "One thread", "Two threads", "Ratio"])
+    one, two = (bench.counters(threads(bench, count, 300_000_000)) for count in (1, 2))
+    for tool in one:
+        usage = bench.compare({"one": one[tool], "two": two[tool]})
+        first, second = usage["one"].wall, usage["two"].wall
+        table.add(tool, seconds(first), seconds(second), ratio(second / first))
+    return table
+
+
+def extra_memory(bench: Bench, command: Command) -> tuple[int, int]:
+    native = bench.peak_memory(command)
+    return native, bench.peak_memory(bench.counted(command)) - native
+
+
+def memory(bench: Bench) -> Table:
+    table = Table("Peak resident memory", ["Program", NATIVE, f"Added by {STEADYCOUNT}"])
+    cc1 = slowdown.compiler_proper(bench, "cc1")
+    commands: dict[str, Command] = {
+        "true": ["true"],
+        "cc1": [cc1, "-quiet", "-O2", "-nostdinc", generate(bench, c_source, 60, ".c"), "-o", "-"],
+        "node": ["node", WORKLOADS / "mixed.js", "20"],
+        "java": java(bench, 20),
+    }
+    for name, command in commands.items():
+        table.add(name, *map(mebibytes, extra_memory(bench, command)))
+    few, many = (extra_memory(bench, threads(bench, n, 1)) for n in (1, 1 + IDLE_THREADS))
+    each = [(after - before) / IDLE_THREADS for before, after in zip(few, many)]
+    table.add("each thread", *(f"{size / 1024:.0f} KiB" for size in each))
+    return table
+
+
+def run(bench: Bench) -> Iterator[Table]:
+    # Cachegrind takes minutes on these.
+    yield slowdown.measure(dataclasses.replace(bench, peers=False), "CPU time of JIT compilers", {
+        "node": lambda: ["node", WORKLOADS / "mixed.js", "100"],
+        "java": lambda: java(bench, 250),
+    })[0]
+    yield slowdown.measure(bench, "CPU time of a shell script that starts 1,000 processes", {
+        "script": lambda: ["sh", "-c", SCRIPT],
+    })[0]
+    if bench.wanted("threads"):
+        yield parallelism(bench)
+    if bench.wanted("memory"):
+        yield memory(bench)

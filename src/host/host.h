@@ -1,0 +1,55 @@
+/*
+ * The one door to the kernel's perf calls, sysfs and procfs. Calls that can fail return a negative
+ * errno value. A simulator replaces linux.c, and nothing else.
+ */
+#ifndef HOST_HOST_H
+#define HOST_HOST_H
+
+#include <linux/perf_event.h>
+#include <sched.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
+#include <time.h>
+
+/* In linux.c */
+
+/* Return: a close-on-exec descriptor. */
+int host_perf_open(const struct perf_event_attr *attr, pid_t pid, int cpu, int group,
+		   unsigned long flags);
+void host_perf_close(int fd);
+ssize_t host_perf_read(int fd, void *buffer, size_t size);
+/* Enable or disable the one event, which for a leader means its group. */
+int host_perf_enable(int fd, bool enabled);
+/* Return: the event's first page, already faulted in, or NULL. */
+const volatile struct perf_event_mmap_page *host_perf_map(int fd);
+void host_perf_unmap(const volatile struct perf_event_mmap_page *page);
+/* Read the hardware counter that a mapped page names with its non-zero @index. */
+uint64_t host_counter_read(uint32_t index);
+
+/* Run a loop of 2 instructions, one of them a branch, @turns (at least 1) times. */
+void host_spin(uint64_t turns);
+/* Return: 0 if the clock cannot be read. */
+uint64_t host_clock_ns(clockid_t clock);
+/* The calling thread's affinity. */
+int host_affinity_get(cpu_set_t *cpus, size_t size);
+int host_affinity_set(const cpu_set_t *cpus, size_t size);
+
+/* Read at most @size - 1 bytes of a file, and end them with a NUL. Return: their number. */
+ssize_t host_file_read(const char *path, char *text, size_t size);
+/* Visit the names in a directory, bar "." and "..", until @visit returns non-zero; return that. */
+int host_directory_visit(const char *path, int (*visit)(const char *name, void *context),
+			 void *context);
+
+/* In files.c, on top of those */
+
+/* Read the file that @format names, without trailing white space. Return: the length. */
+ssize_t host_text(char *text, size_t size, const char *format, ...)
+	__attribute__((format(printf, 3, 4)));
+/* Return: the decimal number in the file that @format names, or else @fallback. */
+long host_number(long fallback, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* In "key: value" lines such as those of /proc/cpuinfo, find @key. Return: its value, or NULL. */
+const char *host_field(const char *text, const char *key);
+
+#endif

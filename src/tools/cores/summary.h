@@ -1,0 +1,38 @@
+/* Sorting samples into groups, and the figures that describe a group. */
+#ifndef TOOLS_CORES_SUMMARY_H
+#define TOOLS_CORES_SUMMARY_H
+
+#include "tools/cores/result.h"
+
+/* The events that the account understands. */
+#define EVENT_INSTRUCTIONS "instructions"
+#define EVENT_CYCLES "cycles"
+#define EVENT_REF_CYCLES "ref-cycles"
+#define EVENT_KERNEL_CYCLES "cycles:k"
+#define EVENT_CACHE_MISSES "cache-misses"
+#define EVENT_ICACHE_MISSES "L1-icache-load-misses"
+#define EVENT_ITLB_MISSES "iTLB-load-misses"
+#define EVENT_DTLB_MISSES "dTLB-load-misses"
+
+/* Quartiles; all are NAN if no sample has the figure. */
+struct spread {
+	double low, median, high;
+};
+
+/* Fill in every core's groups and figures, but not its findings. Return: 0, or -ENOMEM. */
+int summarise(struct result *result);
+
+/* Return: the value of rank @share, from 0 to 1, among @count > 0 @values, which it reorders. */
+uint64_t quantile(uint64_t *values, size_t count, double share);
+
+/* Return: the time of @sample, less what it is known to have spent off the CPU. */
+uint64_t sample_on_cpu_ns(const struct steady_sample *sample);
+struct spread group_on_cpu(const struct result *result, const struct group *group);
+/* Return: the median time on a CPU that user-mode reference cycles do not cover, or NAN. */
+double group_not_running_ns(const struct result *result, const struct core *core,
+			    const struct group *group);
+/* Return: the median count of the event called @name, less the empty probe's; or NAN. */
+double group_event(const struct result *result, const struct core *core, const struct group *group,
+		   const char *name);
+
+#endif

@@ -1,0 +1,27 @@
+# Two programs share these sources: see handover.h.
+file(GLOB sources CONFIGURE_DEPENDS *.c render/*.c)
+list(FILTER sources EXCLUDE REGEX "/handover\\.c$")
+add_library(steady_cli OBJECT ${sources})
+target_include_directories(steady_cli PUBLIC .)
+target_link_libraries(steady_cli PUBLIC steady_flags jansson m)
+target_link_options(steady_cli PUBLIC LINKER:--warn-unresolved-symbols)
+
+add_executable(steadycount-command handover.c)
+target_link_libraries(steadycount-command PRIVATE steady_cli steady_core steady_translator)
+set_target_properties(steadycount-command PROPERTIES OUTPUT_NAME steadycount)
+add_executable(steadycount::command ALIAS steadycount-command)
+if(TARGET steadycount-launcher)
+  add_dependencies(steadycount-command steadycount-launcher)
+endif()
+
+if(STEADYCOUNT_ANALYSIS)
+  file(GLOB sources CONFIGURE_DEPENDS analysis/*.c)
+  add_executable(steadycount-analysis handover.c ${sources})
+  target_link_libraries(steadycount-analysis PRIVATE
+    steady_cli steady_analysis steady_core steady_translator)
+  set_target_properties(steadycount-analysis PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
+  target_compile_definitions(steadycount-command PRIVATE
+    ANALYSIS_PROGRAM="../libexec/steadycount-analysis")
+  add_dependencies(steadycount-command steadycount-analysis)
+endif()

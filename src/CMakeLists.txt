@@ -1,15 +1,59 @@
-# One object library for each layer, so that tests can replace the host.
+# steady_layer(NAME DIRECTORY...): an object library of the C files in those directories.
 function(steady_layer name)
   list(TRANSFORM ARGN APPEND /*.c OUTPUT_VARIABLE patterns)
   file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  if(NOT sources)
+    file(CONFIGURE OUTPUT empty.c CONTENT "")
+    set(sources ${CMAKE_CURRENT_BINARY_DIR}/empty.c)
+  endif()
   add_library(${name} OBJECT ${sources})
   target_link_libraries(${name} PUBLIC steady_flags)
 endfunction()
 
-steady_layer(steady_core base events perf set tools/doctor tools/watch tools/cores host)
-add_subdirectory(translator)
+# steady_library(NAME LAYER...): the shared library NAME and the static one NAME-static.
+function(steady_library name)
+  add_library(${name} SHARED)
+  target_link_libraries(${name} PRIVATE ${ARGN})
+  target_link_options(${name} PRIVATE
+    LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map LINKER:-z,now)
+  set_target_properties(${name} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 
-add_library(steadycount SHARED)
-target_link_libraries(steadycount PRIVATE steady_core steady_translator)
-target_include_directories(steadycount PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-set_target_properties(steadycount PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+  # One object with only steady_* global, so that no inner name can clash with a program's.
+  list(TRANSFORM ARGN REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
+  add_custom_command(OUTPUT ${name}.o
+    COMMAND ${CMAKE_LINKER} -r -o ${name}.o ${objects}
+    COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=steady_* ${name}.o
+    DEPENDS ${ARGN} ${objects} COMMAND_EXPAND_LISTS VERBATIM)
+  add_library(${name}-static STATIC ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
+  set_target_properties(${name}-static PROPERTIES OUTPUT_NAME ${name} LINKER_LANGUAGE C)
+
+  foreach(target ${name} ${name}-static)
+    target_include_directories(${target} INTERFACE
+      $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+      $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+    add_library(steadycount::${target} ALIAS ${target})
+  endforeach()
+endfunction()
+
+steady_layer(steady_base base)
+steady_layer(steady_host host)
+steady_layer(steady_counting events perf set tools/doctor tools/watch tools/cores)
+target_link_libraries(steady_counting PUBLIC m)
+add_subdirectory(translator)
+steady_library(steadycount steady_base steady_host steady_counting steady_translator)
+
+# For programs that use inner functions, with steady_translator. One that replaces the host links
+# steady_base and steady_counting instead.
+add_library(steady_core INTERFACE)
+target_link_libraries(steady_core INTERFACE steady_base steady_host steady_counting)
+target_sources(steady_core INTERFACE
+  $<TARGET_OBJECTS:steady_base> $<TARGET_OBJECTS:steady_host> $<TARGET_OBJECTS:steady_counting>)
+
+if(STEADYCOUNT_ANALYSIS)
+  set(analysis_libraries jansson dw elf -l:libstdc++.so.6 m)
+  steady_layer(steady_analysis tools/profile tools/baseline tools/assert tools/stable)
+  target_link_libraries(steady_analysis PUBLIC ${analysis_libraries})
+  steady_library(steadycount-test steady_base steady_analysis)
+  target_link_libraries(steadycount-test PUBLIC steadycount)
+  target_link_libraries(steadycount-test-static INTERFACE steadycount-static ${analysis_libraries})
+endif()

@@ -1,0 +1,126 @@
+#include "child.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "command.h"
+#include "progress.h"
+
+#define SIGNAL_STATUS_BASE 128
+
+volatile sig_atomic_t child_interruption;
+static int child_pid, fatal_signal;
+static volatile sig_atomic_t undelivered; /* arrived while there was no command to pass it to */
+
+static void on_signal(int number, siginfo_t *info, void *context)
+{
+	int saved_errno = errno, pid = *(volatile int *)&child_pid;
+	/* A terminal signals its whole foreground group, except that a hang-up goes to the leader.
+	 */
+	bool shared = info->si_code == SI_KERNEL && (number != SIGHUP || getsid(0) != getpid());
+
+	child_interruption = number;
+	if (pid <= 0)
+		undelivered = number;
+	else if (!shared && info->si_pid != pid)
+		kill(pid, number);
+	errno = saved_errno;
+}
+
+void child_catch_signals(void)
+{
+	static const int signals[] = { SIGINT, SIGQUIT, SIGTERM, SIGHUP };
+	struct sigaction action = { .sa_sigaction = on_signal, .sa_flags = SA_SIGINFO }, old;
+
+	/* What the caller ignores, as nohup does, the command must inherit ignored. */
+	for (size_t i = 0; i < sizeof(signals) / sizeof(*signals); i++)
+		if (sigaction(signals[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
+			sigaction(signals[i], &action, NULL);
+}
+
+static void prepare(void)
+{
+	progress_erase();
+	child_catch_signals();
+}
+
+static int started(void)
+{
+	if (undelivered)
+		kill(child_pid, undelivered);
+	undelivered = 0;
+	return 0;
+}
+
+static int ended(int status)
+{
+	child_pid = 0;
+	fatal_signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+	return fatal_signal ? SIGNAL_STATUS_BASE + fatal_signal : WEXITSTATUS(status);
+}
+
+static int lost(int code)
+{
+	child_pid = 0;
+	return cli_fail(CLI_UNMEASURED, "cannot wait for the command: %s", strerror(code));
+}
+
+int child_spawn(struct steady_set *set, char *const argv[], char *const envp[])
+{
+	struct steady_error error;
+
+	prepare();
+	if (steady_spawn(set, argv, envp, &child_pid, &error) == 0)
+		return started();
+	child_pid = 0;
+	return cli_report(cli_status_of(&error), &error);
+}
+
+int child_wait(struct steady_set *set)
+{
+	int status, ret = steady_wait(set, &status);
+
+	return ret < 0 ? lost(-ret) : ended(status);
+}
+
+/* Not posix_spawnp(), which refuses a script with no "#!" line that a counted run accepts. */
+int child_spawn_uncounted(char *const argv[], int *pid)
+{
+	int report[2], code = 0;
+	void (*on_child)(int);
+
+	prepare();
+	/* With SIGCHLD ignored, the kernel would throw the exit status away. */
+	on_child = signal(SIGCHLD, SIG_DFL);
+	if (pipe2(report, O_CLOEXEC) < 0 || (child_pid = fork()) < 0)
+		return cli_fail(CLI_UNMEASURED, "cannot start a process: %s", strerror(errno));
+	if (child_pid == 0) {
+		signal(SIGCHLD, on_child);
+		execvp(argv[0], argv);
+		_exit(write(report[1], &errno, sizeof(int)) < 0);
+	}
+	close(report[1]);
+	TEMP_FAILURE_RETRY(read(report[0], &code, sizeof(code)));
+	close(report[0]);
+	*pid = child_pid;
+	if (code == 0)
+		return started();
+	child_wait_uncounted();
+	return cli_fail(code == ENOENT ? CLI_NOT_FOUND : CLI_CANNOT_EXECUTE, "cannot run %s: %s",
+			argv[0], strerror(code));
+}
+
+int child_wait_uncounted(void)
+{
+	int status;
+
+	return TEMP_FAILURE_RETRY(waitpid(child_pid, &status, 0)) < 0 ? lost(errno) : ended(status);
+}
+
+int child_fatal_signal(void)
+{
+	return fatal_signal;
+}

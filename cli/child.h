@@ -1,0 +1,31 @@
+/* Running the user's command, and the signals that arrive meanwhile. */
+#ifndef CLI_CHILD_H
+#define CLI_CHILD_H
+
+#include <signal.h>
+#include <steadycount.h>
+
+/* The last signal that asked this process to end, or 0. */
+extern volatile sig_atomic_t child_interruption;
+
+/*
+ * Outlive SIGINT, SIGQUIT, SIGTERM and SIGHUP, so that there is still a result. They interrupt
+ * system calls, set child_interruption, and are passed on to a running command unless the terminal
+ * sent them to it too. The calls below do this themselves.
+ */
+void child_catch_signals(void);
+
+/* Start @argv, counted by @set. Return: 0, or 125, 126 or 127 after a message. */
+int child_spawn(struct steady_set *set, char *const argv[], char *const envp[]);
+/* Wait for it, which stops @set. Return: its exit status, or 128 plus its signal. */
+int child_wait(struct steady_set *set);
+
+/* Start @argv uncounted, to time the counting of something else. Return: as child_spawn(). */
+int child_spawn_uncounted(char *const argv[], int *pid);
+/* Return: as child_wait(). */
+int child_wait_uncounted(void);
+
+/* The signal that ended the last command waited for, or 0. */
+int child_fatal_signal(void);
+
+#endif

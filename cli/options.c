@@ -1,0 +1,265 @@
+#include "options.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <getopt.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/cpus.h"
+
+#define FIRST_LONG_OPTION 256 /* above every letter */
+
+const char *const cli_sources[] = {
+	[STEADY_SOURCE_AUTO] = "auto",
+	[STEADY_SOURCE_PMU] = "pmu",
+	[STEADY_SOURCE_KERNEL] = "",
+	[STEADY_SOURCE_TRANSLATOR] = "translator",
+	NULL,
+};
+
+static struct shared_options values;
+
+static const struct {
+	unsigned format; /* that a command must offer */
+	struct cli_option option;
+} shared_table[] = {
+	{ 0, { "json", 0, NULL, "write the result as JSON", .flag = &values.json } },
+	{ CLI_CSV, { "csv", 0, NULL, "write the result as CSV", .flag = &values.csv } },
+	{ CLI_MARKDOWN,
+	  { "markdown", 0, NULL, "write the result as Markdown", .flag = &values.markdown } },
+	{ 0,
+	  { "output", 'o', "FILE",
+	    "write the result to FILE, or with - to standard output; %h, %p and %r become the "
+	    "host, the process ID and the MPI or Slurm rank",
+	    .text = &values.output } },
+	{ 0, { "help", 'h', NULL, "show this help", .flag = &values.help } },
+};
+
+size_t options_of(const struct cli_command *command, const struct cli_option *options[OPTIONS_MAX])
+{
+	size_t count = 0;
+
+	for (const struct cli_option *option = command->options; option && option->name; option++)
+		options[count++] = option;
+	for (size_t i = 0; i < sizeof(shared_table) / sizeof(*shared_table); i++)
+		if (!(shared_table[i].format & ~command->formats))
+			options[count++] = &shared_table[i].option;
+	return count;
+}
+
+void options_write_choices(FILE *out, const struct cli_option *option, const char *separator)
+{
+	const char *before = "";
+
+	for (const char *const *choice = option->choices; *choice; choice++) {
+		if (**choice) {
+			fprintf(out, "%s%s", before, *choice);
+			before = separator;
+		}
+	}
+}
+
+static const char *skip_spaces(const char *text)
+{
+	while (isspace((unsigned char)*text))
+		text++;
+	return text;
+}
+
+static int set_number(const struct cli_call *call, const struct cli_option *option,
+		      const char *text)
+{
+	uint64_t maximum = option->maximum ? option->maximum : INT_MAX;
+	char *end;
+
+	errno = 0;
+	*option->number = strtoull(text, &end, 10);
+	if (end > text && !errno && !strchr(text, '-') && !*skip_spaces(end) &&
+	    *option->number >= option->minimum && *option->number <= maximum)
+		return 0;
+	return cli_usage_error(
+		call, "--%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
+		option->name, option->minimum, maximum, text);
+}
+
+static int set_percent(const struct cli_call *call, const struct cli_option *option,
+		       const char *text)
+{
+	char *end;
+	double value = strtod(text, &end);
+	const char *rest = skip_spaces(end);
+
+	if (end == text || *skip_spaces(rest + (*rest == '%')) || !isfinite(value) || value < 0)
+		return cli_usage_error(
+			call, "--%s takes a percentage of 0 or more, such as 1.5, not '%s'",
+			option->name, text);
+	*option->percent = value;
+	return 0;
+}
+
+static int set_choice(const struct cli_call *call, const struct cli_option *option,
+		      const char *text)
+{
+	const char *word = skip_spaces(text);
+	char choices[256] = "";
+	FILE *stream;
+
+	for (int i = 0; option->choices[i]; i++) {
+		size_t length = strlen(option->choices[i]);
+
+		if (length && strncasecmp(word, option->choices[i], length) == 0 &&
+		    !*skip_spaces(word + length)) {
+			*option->choice = i;
+			return 0;
+		}
+	}
+	stream = cli_need(fmemopen(choices, sizeof(choices), "w"));
+	options_write_choices(stream, option, ", ");
+	fclose(stream);
+	return cli_usage_error(call, "--%s takes one of %s, not '%s'", option->name, choices, text);
+}
+
+static int set_cpus(const struct cli_call *call, const struct cli_option *option, const char *text)
+{
+	struct steady_error error;
+	struct cpus cpus;
+
+	if (cpus_parse(text, &cpus, &error) < 0)
+		return cli_usage_error(call, "--%s: %s", option->name, error.message);
+	if (cpus_count(&cpus) == 0)
+		return cli_usage_error(call, "--%s takes a list of CPUs, such as 0-3,8",
+				       option->name);
+	*option->cpus = text;
+	return 0;
+}
+
+/* No command has two lists of events, so one buffer serves. */
+static void add_events(const char **events, const char *text)
+{
+	static char *joined;
+	char *before = joined;
+
+	if (asprintf(&joined, "%s%s%s", before ? before : "", before ? "," : "", text) < 0)
+		cli_need(NULL);
+	free(before);
+	*events = joined;
+}
+
+static void add_item(struct cli_list *list, const char *text)
+{
+	list->items = cli_need(reallocarray(list->items, list->count + 2, sizeof(*list->items)));
+	list->items[list->count++] = text;
+	list->items[list->count] = NULL;
+}
+
+static int set_option(const struct cli_call *call, const struct cli_option *option,
+		      const char *text)
+{
+	if (option->given)
+		*option->given = true;
+	if (option->refusal)
+		return cli_usage_error(call, "%s", option->refusal);
+	if (option->number)
+		return set_number(call, option, text);
+	if (option->percent)
+		return set_percent(call, option, text);
+	if (option->choice)
+		return set_choice(call, option, text);
+	if (option->cpus)
+		return set_cpus(call, option, text);
+	if (option->flag)
+		*option->flag = true;
+	else if (option->events)
+		add_events(option->events, text);
+	else if (option->list)
+		add_item(option->list, text);
+	else if (*text)
+		*option->text = text;
+	else
+		return cli_usage_error(call, "--%s was given an empty %s", option->name,
+				       option->argument);
+	return 0;
+}
+
+/* The options of a command, in the forms that getopt_long() takes. */
+struct getopt_tables {
+	size_t count;
+	const struct cli_option *options[OPTIONS_MAX];
+	struct option longs[OPTIONS_MAX + 1];
+	char letters[2 * OPTIONS_MAX + 2];
+};
+
+static void fill_tables(struct getopt_tables *tables, const struct cli_command *command)
+{
+	char *letter = tables->letters;
+
+	tables->count = options_of(command, tables->options);
+	if (command->runs_command)
+		*letter++ = '+';
+	for (size_t i = 0; i < tables->count; i++) {
+		const struct cli_option *option = tables->options[i];
+
+		tables->longs[i] = (struct option){ option->name, option->argument != NULL, NULL,
+						    FIRST_LONG_OPTION + (int)i };
+		if (option->letter)
+			*letter++ = option->letter;
+		if (option->letter && option->argument)
+			*letter++ = ':';
+	}
+}
+
+static const struct cli_option *option_for(const struct getopt_tables *tables, int code)
+{
+	for (size_t i = 0; i < tables->count; i++)
+		if (code == tables->options[i]->letter || code == tables->longs[i].val)
+			return tables->options[i];
+	return NULL;
+}
+
+static int check_operands(const struct cli_call *call)
+{
+	const struct cli_command *command = call->command;
+
+	if (call->argc < command->min_operands)
+		return cli_usage_error(call, "too few arguments; the form is: %s %.*s",
+				       command->name, (int)strcspn(command->usage, "\n"),
+				       command->usage);
+	if (!command->runs_command && command->max_operands >= 0 &&
+	    call->argc > command->max_operands)
+		return cli_usage_error(call, "unexpected argument '%s'",
+				       call->argv[command->max_operands]);
+	return 0;
+}
+
+int options_parse(struct cli_call *call, int argc, char **argv, struct shared_options *shared)
+{
+	static char program[] = "steadycount";
+	struct getopt_tables tables = { 0 };
+	int code;
+
+	fill_tables(&tables, call->command);
+	argv[0] = program; /* getopt begins its own messages with it */
+	while (!values.help &&
+	       (code = getopt_long(argc, argv, tables.letters, tables.longs, NULL)) != -1) {
+		const struct cli_option *option = option_for(&tables, code);
+
+		if (!option)
+			return cli_point_to_help(call);
+		if (set_option(call, option, optarg))
+			return CLI_USAGE;
+	}
+	*shared = values;
+	if (values.help)
+		return 0;
+	if (values.json + values.csv + values.markdown > 1)
+		return cli_usage_error(call, "choose one output format");
+	call->format =
+		values.json * CLI_JSON | values.csv * CLI_CSV | values.markdown * CLI_MARKDOWN;
+	call->argc = argc - optind;
+	call->argv = argv + optind;
+	return check_operands(call);
+}

@@ -1,0 +1,208 @@
+#include "output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "output_name.h"
+#include "progress.h"
+
+static struct {
+	char *path; /* NULL for a standard stream */
+	int fd;	    /* -1 until a file is opened for streaming */
+	char *data;
+	size_t size;
+} result;
+
+static bool is_open_as(const struct stat *file, int fd)
+{
+	struct stat stream;
+
+	return fstat(fd, &stream) == 0 && stream.st_dev == file->st_dev &&
+	       stream.st_ino == file->st_ino;
+}
+
+/*
+ * Replacing the file behind an inherited descriptor would lose what the command wrote to it.
+ * Return: the descriptor that @path stands for, or -1.
+ */
+static int inherited_descriptor(const char *path)
+{
+	static const char *const directories[] = { "/dev/fd/", "/proc/self/fd/" };
+	struct stat file;
+
+	if (strcmp(path, "-") == 0)
+		return STDOUT_FILENO;
+	for (size_t i = 0; i < sizeof(directories) / sizeof(*directories); i++) {
+		size_t length = strlen(directories[i]);
+		char *end;
+		long fd;
+
+		if (strncmp(path, directories[i], length) != 0)
+			continue;
+		fd = strtol(path + length, &end, 10);
+		if (end > path + length && !*end && fd >= 0 && fd <= INT_MAX)
+			return (int)fd;
+	}
+	if (stat(path, &file) == 0)
+		for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
+			if (is_open_as(&file, fd))
+				return fd;
+	return -1;
+}
+
+static bool is_special(const char *path)
+{
+	struct stat file;
+
+	return stat(path, &file) == 0 && !S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode);
+}
+
+static int write_failed(int status, const char *path, int code)
+{
+	struct steady_error error;
+
+	file_write_error(&error, code, path ? path : "the result");
+	return cli_report(status, &error);
+}
+
+/* Write to @fd, or else replace @path. A closed pipe or a size limit is an error, not a signal. */
+static int deliver(int fd, const char *path, const void *data, size_t size)
+{
+	struct sigaction ignore = { .sa_handler = SIG_IGN }, on_pipe, on_size;
+	int ret;
+
+	progress_erase();
+	sigaction(SIGPIPE, &ignore, &on_pipe);
+	sigaction(SIGXFSZ, &ignore, &on_size);
+	ret = fd >= 0 ? file_write_all(fd, data, size)
+		      : file_replace(path, data, size, FILE_TRANSIENT, NULL);
+	sigaction(SIGPIPE, &on_pipe, NULL);
+	sigaction(SIGXFSZ, &on_size, NULL);
+	return ret;
+}
+
+static int open_in_place(const char *path)
+{
+	return open(path, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_NOCTTY | O_CLOEXEC, 0666);
+}
+
+int cli_file_check(const char *path)
+{
+	struct steady_error error;
+	int fd = inherited_descriptor(path);
+
+	if (fd >= 0) {
+		int flags = fcntl(fd, F_GETFL);
+
+		if (flags < 0 || (flags & O_ACCMODE) == O_RDONLY)
+			return write_failed(CLI_USAGE, path, EBADF);
+		return 0;
+	}
+	if (is_special(path))
+		return access(path, W_OK) < 0 ? write_failed(CLI_USAGE, path, errno) : 0;
+	return file_check_replaceable(path, &error) < 0 ? cli_report(CLI_USAGE, &error) : 0;
+}
+
+int cli_file_write(const char *path, const void *data, size_t size)
+{
+	int fd = inherited_descriptor(path), ret;
+
+	if (fd >= 0 || !is_special(path)) {
+		ret = deliver(fd, path, data, size);
+	} else if ((fd = open_in_place(path)) < 0) {
+		ret = -errno;
+	} else {
+		ret = deliver(fd, path, data, size);
+		close(fd);
+	}
+	return ret < 0 ? write_failed(CLI_UNMEASURED, path, -ret) : 0;
+}
+
+static void describe_terminal(struct cli_call *call)
+{
+	const char *no_colour = getenv("NO_COLOR"), *kind = getenv("TERM");
+	struct winsize size;
+
+	call->terminal = result.fd >= 0 && ioctl(result.fd, TIOCGWINSZ, &size) == 0;
+	if (!call->terminal)
+		return;
+	call->width = size.ws_col ? size.ws_col : 80;
+	call->colour = call->format == CLI_TABLE && !(no_colour && *no_colour) &&
+		       !(kind && strcmp(kind, "dumb") == 0);
+}
+
+int output_begin(struct cli_call *call, const char *pattern)
+{
+	const struct cli_command *command = call->command;
+	struct steady_error error;
+
+	result.fd = command->always_stderr || (command->runs_command && call->argc) ? STDERR_FILENO
+										    : STDOUT_FILENO;
+	if (pattern) {
+		result.path = output_name_expand(pattern, &error);
+		if (!result.path)
+			return cli_report(CLI_USAGE, &error);
+		if (cli_file_check(result.path))
+			return CLI_USAGE;
+		result.fd = inherited_descriptor(result.path);
+	}
+	describe_terminal(call);
+	call->out = cli_need(open_memstream(&result.data, &result.size));
+	return 0;
+}
+
+static void gather(struct cli_call *call)
+{
+	if (fflush(call->out) != 0 || ferror(call->out))
+		cli_need(NULL);
+}
+
+int cli_flush(struct cli_call *call)
+{
+	int ret;
+
+	gather(call);
+	if (result.fd < 0)
+		result.fd = open_in_place(result.path);
+	ret = result.fd < 0 ? -errno : deliver(result.fd, result.path, result.data, result.size);
+	rewind(call->out);
+	return ret < 0 ? write_failed(CLI_UNMEASURED, result.path, -ret) : 0;
+}
+
+static int deliver_rest(void)
+{
+	int ret;
+
+	if (result.fd < 0) {
+		ret = cli_file_write(result.path, result.data, result.size);
+		/* The measurement may be hard to repeat. */
+		if (ret)
+			deliver(STDERR_FILENO, NULL, result.data, result.size);
+		return ret;
+	}
+	ret = deliver(result.fd, result.path, result.data, result.size);
+	if (ret == -EPIPE && !result.path)
+		return 0; /* a reader such as head has seen enough */
+	return ret < 0 ? write_failed(CLI_UNMEASURED, result.path, -ret) : 0;
+}
+
+int output_end(struct cli_call *call, int status)
+{
+	int delivery;
+
+	progress_erase();
+	gather(call);
+	delivery = result.size ? deliver_rest() : 0;
+	fclose(call->out);
+	free(result.data);
+	free(result.path);
+	return status ? status : delivery;
+}

@@ -1,0 +1,25 @@
+/* Delivering results to a standard stream or to the file named by -o. */
+#ifndef CLI_OUTPUT_H
+#define CLI_OUTPUT_H
+
+#include "command.h"
+
+/*
+ * For a command that reports as it goes: deliver what @call->out holds now. A file is emptied at
+ * the first flush and added to from then on. Return: 0, or CLI_UNMEASURED after a message.
+ */
+int cli_flush(struct cli_call *call);
+
+/*
+ * For further files, such as a profile or a page. A regular file is replaced atomically; "-", a
+ * pipe, a device and /dev/fd/N are written in place. Each prints a message if it fails.
+ */
+int cli_file_check(const char *path); /* before the work. Return: 0 or CLI_USAGE. */
+int cli_file_write(const char *path, const void *data, size_t size); /* 0 or CLI_UNMEASURED */
+
+/* Set up @call->out for -o @pattern, which may be NULL. Return: 0, or CLI_USAGE after a message. */
+int output_begin(struct cli_call *call, const char *pattern);
+/* Deliver the rest. Return: @status, or CLI_UNMEASURED if it was 0 and the result was not saved. */
+int output_end(struct cli_call *call, int status);
+
+#endif

@@ -1,0 +1,147 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/error.h"
+
+#define MAX_LINKS 40 /* as in the kernel */
+
+/* A new file beside the one that it will replace. */
+struct draft {
+	char target[PATH_MAX];
+	char path[PATH_MAX];
+	int fd;
+};
+
+static int directory_length(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? (int)(slash - path) + 1 : 0;
+}
+
+/* Unlike realpath(), this accepts a link to a file that does not exist yet. */
+static int follow_links(const char *path, char target[PATH_MAX])
+{
+	char link[PATH_MAX];
+
+	if (snprintf(target, PATH_MAX, "%s", path) >= PATH_MAX)
+		return -ENAMETOOLONG;
+	for (int hops = 0; hops < MAX_LINKS; hops++) {
+		ssize_t length = readlink(target, link, sizeof(link));
+		int kept;
+
+		if (length < 0)
+			return *target ? 0 : -ENOENT;
+		kept = link[0] == '/' ? 0 : directory_length(target);
+		if (kept + length >= PATH_MAX)
+			return -ENAMETOOLONG;
+		memcpy(target + kept, link, length);
+		target[kept + length] = '\0';
+	}
+	return -ELOOP;
+}
+
+/* Not mkstemp(), whose mode of 0600 cannot be widened without changing the process's umask. */
+static int draft_create(struct draft *draft)
+{
+	do {
+		struct timespec now;
+
+		clock_gettime(CLOCK_REALTIME, &now);
+		if (snprintf(draft->path, PATH_MAX, "%.*s.steadycount-%x-%lx.tmp",
+			     directory_length(draft->target), draft->target, (unsigned)getpid(),
+			     (unsigned long)now.tv_nsec) >= PATH_MAX)
+			return -ENAMETOOLONG;
+		draft->fd = open(draft->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+	} while (draft->fd < 0 && errno == EEXIST);
+	return draft->fd < 0 ? -errno : 0;
+}
+
+static int draft_open(struct draft *draft, const char *path)
+{
+	struct stat old;
+	int ret = follow_links(path, draft->target);
+
+	if (ret < 0)
+		return ret;
+	if (stat(draft->target, &old) < 0)
+		return errno == ENOENT ? draft_create(draft) : -errno;
+	if (!S_ISREG(old.st_mode))
+		return S_ISDIR(old.st_mode) ? -EISDIR : -EINVAL;
+	if (faccessat(AT_FDCWD, draft->target, W_OK, AT_EACCESS) < 0)
+		return -errno;
+	ret = draft_create(draft);
+	if (ret == 0) {
+		/* Only root can give a file away, and some file systems have no modes. */
+		(void)!fchown(draft->fd, old.st_uid, old.st_gid);
+		fchmod(draft->fd, old.st_mode & ACCESSPERMS);
+	}
+	return ret;
+}
+
+int file_write_error(struct steady_error *error, int code, const char *path)
+{
+	return error_set(error, code, "cannot-write", "cannot write %s: %s", path, strerror(code));
+}
+
+int file_write_all(int fd, const void *data, size_t size)
+{
+	const char *next = data;
+
+	while (size > 0) {
+		ssize_t written = write(fd, next, size);
+
+		if (written >= 0) {
+			next += written;
+			size -= written;
+		} else if (errno == EAGAIN) {
+			/* Another holder of an inherited descriptor has made it non-blocking. */
+			poll(&(struct pollfd){ .fd = fd, .events = POLLOUT }, 1, -1);
+		} else if (errno != EINTR) {
+			return -errno;
+		}
+	}
+	return 0;
+}
+
+int file_check_replaceable(const char *path, struct steady_error *error)
+{
+	struct draft draft = { .fd = -1 };
+	int ret = draft_open(&draft, path);
+
+	if (ret < 0)
+		return file_write_error(error, -ret, path);
+	close(draft.fd);
+	unlink(draft.path);
+	return 0;
+}
+
+int file_replace(const char *path, const void *data, size_t size, enum file_durability durability,
+		 struct steady_error *error)
+{
+	struct draft draft = { .fd = -1 };
+	int ret = draft_open(&draft, path);
+
+	if (ret < 0)
+		return file_write_error(error, -ret, path);
+	ret = file_write_all(draft.fd, data, size);
+	if (ret == 0 && durability == FILE_DURABLE && fsync(draft.fd) < 0)
+		ret = -errno;
+	if (close(draft.fd) < 0 && ret == 0)
+		ret = -errno;
+	if (ret == 0 && rename(draft.path, draft.target) < 0)
+		ret = -errno;
+	if (ret == 0)
+		return 0;
+	unlink(draft.path);
+	return file_write_error(error, -ret, path);
+}

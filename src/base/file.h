@@ -1,0 +1,26 @@
+/* Files that are written whole or not at all. */
+#ifndef BASE_FILE_H
+#define BASE_FILE_H
+
+#include <stddef.h>
+#include <steadycount.h>
+
+enum file_durability {
+	FILE_TRANSIENT, /* survives a kill */
+	FILE_DURABLE,	/* also survives a power cut, at the cost of a wait for the disk */
+};
+
+/*
+ * Replace @path by renaming a finished file over it. A symbolic link is followed, and an existing
+ * file's permissions are kept. Return: 0, or a negative errno value with @path untouched.
+ */
+int file_replace(const char *path, const void *data, size_t size, enum file_durability durability,
+		 struct steady_error *error);
+/* Return: 0 if file_replace() could write @path now. Leaves nothing behind. */
+int file_check_replaceable(const char *path, struct steady_error *error);
+/* Write all of @data to @fd. Return: 0 or a negative errno value. */
+int file_write_all(int fd, const void *data, size_t size);
+/* Describe a failure to write @path, with the cause "cannot-write". Return: -@code. */
+int file_write_error(struct steady_error *error, int code, const char *path);
+
+#endif

@@ -7,6 +7,7 @@
 
 #include "base/cpus.h"
 
+#define PMUS_DIRECTORY "/sys/bus/event_source/devices"
 #define PMUS_MAX_CORE 4 /* kinds of core in one machine */
 #define PMU_NAME_SIZE 64
 
@@ -36,5 +37,15 @@ struct core_pmus {
 const struct core_pmus *pmus_core(void);
 /* For tests that change the host: read sysfs again at the next call. No set may be open. */
 void pmus_forget(void);
+
+/* Return: the index of the core PMU that has this @type, or -1. */
+int pmus_core_index(uint32_t type);
+/* Find any PMU, core or not, by its name in any case. */
+bool pmus_find(const char *name, struct pmu *pmu);
+bool pmus_find_type(uint32_t type, struct pmu *pmu);
+/* Read the file @name, in any case, from the PMU's "events" or "format" @folder. */
+bool pmu_read(const struct pmu *pmu, const char *folder, const char *name, char *text, size_t size);
+/* Whether the PMU says that it does not have the raw event @config. Only Arm's can say so. */
+bool pmu_lacks(const struct pmu *pmu, uint64_t config);
 
 #endif

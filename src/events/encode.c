@@ -1,0 +1,132 @@
+#include "events/encode.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "host/host.h"
+
+#define SEE_LIST "steadycount list shows what this machine can count"
+
+int encode_refuse(struct event *event, const char *cause, const char *remedy, const char *format,
+		  ...)
+{
+	va_list arguments;
+	int length;
+
+	event->term_count = 0;
+	event->cause = cause;
+	event->remedy = remedy ? remedy : SEE_LIST;
+	va_start(arguments, format);
+	length = vasprintf(&event->detail, format, arguments);
+	va_end(arguments);
+	if (length < 0)
+		event->detail = NULL;
+	return length < 0 ? -ENOMEM : 0;
+}
+
+int encode_no_pmu(struct event *event)
+{
+	return encode_refuse(event, "no-pmu",
+			     "use a machine or a virtual machine that exposes hardware counters",
+			     "this machine has no hardware counters");
+}
+
+/* A sum is counted on a PMU whole or not at all. */
+static bool keep_if_complete(struct event *event, int index)
+{
+	const struct pmu *pmu = &pmus_core()->pmus[index];
+	bool complete = true;
+
+	for (int i = 0; i < event->term_count; i++) {
+		const struct event_code *code = &event->terms[i].codes[index];
+
+		if (!code->valid || (code->type == pmu->type && pmu_lacks(pmu, code->config)))
+			complete = false;
+	}
+	for (int i = 0; i < event->term_count; i++)
+		event->terms[i].codes[index].valid = complete;
+	return complete;
+}
+
+int encode_finish(struct event *event, int only)
+{
+	const struct core_pmus *core = pmus_core();
+	int term_count = event->term_count, kept = 0, lacking = -1, result;
+
+	if (!core->count)
+		return encode_no_pmu(event);
+	event->one_core_type = only != EVERY_CORE_PMU && core->count > 1;
+	if (event->one_core_type)
+		event->flow = EVENT_FLOW_NONE;
+	for (int i = 0; i < core->count; i++) {
+		if (only != EVERY_CORE_PMU && i != only)
+			continue;
+		if (keep_if_complete(event, i))
+			kept++;
+		else
+			lacking = i;
+	}
+	if (lacking < 0)
+		return 0;
+	result = encode_refuse(event, "unsupported-event",
+			       kept ? "pin the work to a kind of core that has the event" : NULL,
+			       "the PMU %s has no counter for %s", core->pmus[lacking].name,
+			       event->name);
+	event->term_count = kept ? term_count : 0;
+	return result;
+}
+
+static void add_term(struct event *event, const struct counter *counter, bool subtract, int only)
+{
+	struct event_term *term = &event->terms[event->term_count++];
+
+	term->subtract = subtract;
+	for (int i = 0; i < pmus_core()->count; i++)
+		if (only == EVERY_CORE_PMU || i == only)
+			term->codes[i] = counter_encode(counter, i);
+}
+
+int encode_named(struct event *event, const struct named_event *named, int only)
+{
+	event->id = named->name;
+	event->unit = named->nanoseconds ? "ns" : "";
+	event->kind = names_kind(named);
+	event->flow = names_flow(named);
+	if (event->kind == EVENT_SOFTWARE)
+		event->terms[event->term_count++].codes[0] = (struct event_code){
+			.valid = true, .type = PERF_TYPE_SOFTWARE, .config = named->first->config
+		};
+	if (event->kind != EVENT_HARDWARE)
+		return 0;
+	if (!named->first)
+		return encode_refuse(event, "unsupported-event",
+				     "count it in user mode, with the translator",
+				     "only the translator counts %s", named->name);
+	add_term(event, named->first, false, only);
+	if (named->plus && (!named->plus_on_intel_only || pmus_core()->pmus[0].vendor == PMU_INTEL))
+		add_term(event, named->plus, false, only);
+	if (named->minus)
+		add_term(event, named->minus, true, only);
+	return encode_finish(event, only);
+}
+
+int encode_device(struct event *event, const struct pmu *pmu, struct event_code code)
+{
+	const struct named_event *named = names_find_generic(code.type, code.config);
+	char cpus[4096];
+
+	if (named)
+		return encode_named(event, named, EVERY_CORE_PMU);
+	event->kind = EVENT_DEVICE;
+	event->terms[event->term_count++].codes[0] = code;
+	if (host_text(cpus, sizeof(cpus), PMUS_DIRECTORY "/%s/cpumask", pmu->name) <= 0)
+		return 0;
+	event->device_cpus = malloc(sizeof(*event->device_cpus));
+	if (!event->device_cpus)
+		return -ENOMEM;
+	cpus_parse(cpus, event->device_cpus, NULL);
+	return 0;
+}

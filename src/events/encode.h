@@ -1,0 +1,23 @@
+/* Filling in an event: the steps that every form of name shares. */
+#ifndef EVENTS_ENCODE_H
+#define EVENTS_ENCODE_H
+
+#include "events/names.h"
+
+#define EVERY_CORE_PMU (-1)
+
+/* Each function that returns int gives 0 or -ENOMEM. */
+
+/* Leave @event with no terms, for the @cause "no-pmu" or "unsupported-event". */
+int encode_refuse(struct event *event, const char *cause, const char *remedy, const char *format,
+		  ...) __attribute__((format(printf, 4, 5)));
+int encode_no_pmu(struct event *event);
+
+/* @only is the index of a core PMU, or EVERY_CORE_PMU. */
+int encode_named(struct event *event, const struct named_event *named, int only);
+/* Finish a hardware event whose codes are in place: drop those that a PMU lacks, and say so. */
+int encode_finish(struct event *event, int only);
+/* For a PMU that belongs to no core. */
+int encode_device(struct event *event, const struct pmu *pmu, struct event_code code);
+
+#endif

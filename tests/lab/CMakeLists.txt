@@ -1,0 +1,31 @@
+# test_*.c and test_*.sh run in each of the lab's machines, test_plain_* and test_hybrid_* in one
+# kind only. The files in programs/ are put on their PATH.
+file(GLOB sources CONFIGURE_DEPENDS test_*.c programs/*.c)
+if(STEADYCOUNT_LAB)
+  file(GLOB hardware_tests CONFIGURE_DEPENDS ../hardware/test_*.c)
+  list(APPEND sources ${hardware_tests})
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lab-bin)
+endif()
+
+# The host's build names them too, though it never builds them, so that the linter sees them.
+add_custom_target(lab-tests)
+foreach(source ${sources})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(lab_${name} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(lab_${name} PRIVATE steady_flags steadycount cmocka jansson m pthread)
+  target_include_directories(lab_${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  if(STEADYCOUNT_LAB)
+    set_target_properties(lab_${name} PROPERTIES OUTPUT_NAME ${name})
+  endif()
+  add_dependencies(lab-tests lab_${name})
+endforeach()
+
+set(run ${CMAKE_CURRENT_SOURCE_DIR}/run)
+add_test(NAME lab/build COMMAND ${run} --build)
+set_tests_properties(lab/build PROPERTIES FIXTURES_SETUP lab LABELS lab TIMEOUT 900)
+foreach(kernel 6.1 6.12)
+  add_test(NAME lab/${kernel}-plain COMMAND ${run} --kernel ${kernel} --suite)
+  add_test(NAME lab/${kernel}-hybrid COMMAND ${run} --kernel ${kernel} --hybrid --suite)
+  set_tests_properties(lab/${kernel}-plain lab/${kernel}-hybrid PROPERTIES
+    FIXTURES_REQUIRED lab LABELS lab TIMEOUT 900)
+endforeach()

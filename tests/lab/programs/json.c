@@ -1,4 +1,5 @@
-/* json FILE KEY...: print the value at that path. A number indexes a list, and # gives its length. */
+/* json FILE KEY...: print the value at that path. A number indexes a list, and # gives its length.
+ */
 #include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -22,6 +22,6 @@ if(STEADYCOUNT_ANALYSIS)
   set_target_properties(steadycount-analysis PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
   target_compile_definitions(steadycount-command PRIVATE
-    ANALYSIS_PROGRAM="../libexec/steadycount-analysis")
+    ANALYSIS_PROGRAM="steadycount-analysis")
   add_dependencies(steadycount-command steadycount-analysis)
 endif()

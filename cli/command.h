@@ -63,6 +63,7 @@ struct cli_call {
 	 * if nothing was written, no file is touched. See also cli_flush().
 	 */
 	FILE *out;
+	bool has_output;       /* -o was given */
 	bool terminal, colour; /* of where @out is going */
 	int width;	       /* of that terminal; 0 if there is none */
 };

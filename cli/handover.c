@@ -1,12 +1,11 @@
 #include "handover.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/auxv.h>
 #include <unistd.h>
 
+#include "base/installed.h"
 #include "command.h"
 
 static char **arguments;
@@ -19,16 +18,15 @@ void handover_init(int argc, char **argv)
 
 void handover_to_analysis(void)
 {
-#ifdef ANALYSIS_PROGRAM /* its path from this program's directory */
-	const char *name = (const char *)getauxval(AT_EXECFN);
-	char self[PATH_MAX], path[PATH_MAX + sizeof(ANALYSIS_PROGRAM) + 1];
+#ifdef ANALYSIS_PROGRAM
+	char path[PATH_MAX];
 
-	if (!realpath("/proc/self/exe", self) && !realpath(name, self))
-		exit(cli_fail(CLI_UNMEASURED, "cannot find %s: %s", name, strerror(errno)));
-	*strrchr(self, '/') = '\0';
-	snprintf(path, sizeof(path), "%s/%s", self, ANALYSIS_PROGRAM);
+	if (installed_program(ANALYSIS_PROGRAM, path) < 0)
+		exit(cli_fail(CLI_UNMEASURED,
+			      "cannot find libexec/" ANALYSIS_PROGRAM
+			      ", which is part of steadycount\n"
+			      "keep bin and libexec side by side when moving or copying them"));
 	execv(path, arguments);
-	exit(cli_fail(CLI_UNMEASURED, "cannot run %s, which is part of steadycount: %s", path,
-		      strerror(errno)));
+	exit(cli_fail(CLI_UNMEASURED, "cannot run %s: %s", path, strerror(errno)));
 #endif
 }

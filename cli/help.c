@@ -76,7 +76,8 @@ static void write_program(FILE *out)
 
 	fputs("steadycount: " HELP_SUMMARY "\n\n"
 	      "Usage: steadycount COMMAND [OPTION...]\n"
-	      "       steadycount --version\n\nCommands:\n",
+	      "       steadycount --version | --commands | --manual [COMMAND]\n"
+	      "       steadycount --completion bash|zsh\n\nCommands:\n",
 	      out);
 	for (size_t i = 0; i < count; i++) {
 		int column = fprintf(out, "  %-8s", commands[i]->name);

@@ -44,6 +44,15 @@ static int unknown_command(const char *name)
 			*name == '-' ? "option" : "command", name);
 }
 
+static void list_commands(void)
+{
+	size_t count;
+	const struct cli_command *const *commands = cli_commands(&count);
+
+	for (size_t i = 0; i < count; i++)
+		puts(commands[i]->name);
+}
+
 /* Everything that is not a subcommand. @topic may be NULL. */
 static int describe(const char *request, const char *topic)
 {
@@ -56,8 +65,18 @@ static int describe(const char *request, const char *topic)
 		return unknown_command(topic);
 	if (help)
 		help_write(stdout, command);
-	else
+	else if (manual)
+		manual_write(stdout, command);
+	else if (strcmp(request, "--commands") == 0)
+		list_commands();
+	else if (strcmp(request, "--completion") != 0)
 		return unknown_command(request);
+	else if (topic && strcasecmp(topic, "bash") == 0)
+		completion_write_bash(stdout);
+	else if (topic && strcasecmp(topic, "zsh") == 0)
+		completion_write_zsh(stdout);
+	else
+		return cli_fail(CLI_USAGE, "--completion takes bash or zsh");
 	return finish_stdout();
 }
 

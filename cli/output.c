@@ -146,6 +146,7 @@ int output_begin(struct cli_call *call, const char *pattern)
 
 	result.fd = command->always_stderr || (command->runs_command && call->argc) ? STDERR_FILENO
 										    : STDOUT_FILENO;
+	call->has_output = pattern != NULL;
 	if (pattern) {
 		result.path = output_name_expand(pattern, &error);
 		if (!result.path)

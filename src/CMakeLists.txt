@@ -36,6 +36,14 @@ function(steady_library name)
 endfunction()
 
 steady_layer(steady_base base)
+# A project that includes this one runs it from the build tree.
+if(top_level)
+  set(libexec ${CMAKE_INSTALL_PREFIX}/libexec)
+else()
+  set(libexec ${PROJECT_BINARY_DIR}/libexec)
+endif()
+set_source_files_properties(base/installed.c PROPERTIES
+  COMPILE_DEFINITIONS STEADY_LIBEXEC="${libexec}")
 steady_layer(steady_host host)
 steady_layer(steady_counting events perf set tools/doctor tools/watch tools/cores)
 target_link_libraries(steady_counting PUBLIC m)

@@ -59,17 +59,21 @@ void table_cell(struct table *table, const char *format, ...)
 	add(table, cli_need(text));
 }
 
+void table_title(struct table *table, const char *title)
+{
+	table_text(table, title);
+	table_style(table, TEXT_DIM);
+	table->has_heading = true;
+}
+
 void table_heading(struct table *table, ...)
 {
 	va_list titles;
 
 	va_start(titles, table);
-	for (size_t i = 0; i < table->columns; i++) {
-		table_text(table, va_arg(titles, const char *));
-		table_style(table, TEXT_DIM);
-	}
+	for (size_t i = 0; i < table->columns; i++)
+		table_title(table, va_arg(titles, const char *));
 	va_end(titles);
-	table->has_heading = true;
 }
 
 void table_style(struct table *table, enum text_style style)

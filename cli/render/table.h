@@ -10,6 +10,8 @@ struct table;
 struct table *table_new(const char *alignment);
 /* Add the first row, with one string for each column. */
 void table_heading(struct table *table, ...);
+/* The same, a column at a time. */
+void table_title(struct table *table, const char *title);
 /* Add the next cell; a row ends when it is full. Any text is safe, as in text_write(). */
 void table_cell(struct table *table, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void table_text(struct table *table, const char *text); /* may be NULL */

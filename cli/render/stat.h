@@ -1,0 +1,36 @@
+/* The result of stat, in each format. */
+#ifndef CLI_RENDER_STAT_H
+#define CLI_RENDER_STAT_H
+
+#include "command.h"
+#include "render/readings.h"
+
+/* One kind of part, and its words. */
+struct stat_split {
+	enum steady_part_kind kind;
+	const char *key, *name;
+};
+
+#define STAT_SPLITS 4
+extern const struct stat_split stat_splits[STAT_SPLITS];
+
+struct stat_result {
+	struct steady_set *set;
+	size_t count;
+	struct steady_reading *readings;
+	size_t part_counts[STAT_SPLITS]; /* in the order of stat_splits */
+	struct steady_runs runs;
+	char *const *argv; /* empty if there was no command */
+	bool times_only;   /* the command only said how long to count */
+	bool ran;
+	int status, signal; /* of the command, if it ran */
+};
+
+void stat_write_table(const struct stat_result *result, const struct cli_call *call);
+void stat_write_csv(const struct stat_result *result, FILE *out);
+json_t *stat_json(const struct stat_result *result);
+
+/* Return: whether event @index was measured more than once, with @spread filled in. */
+bool stat_spread(const struct stat_result *result, size_t index, struct steady_spread *spread);
+
+#endif

@@ -1,0 +1,186 @@
+/* The result of stat for people. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "render/stat.h"
+#include "render/table.h"
+
+#define INDENT 2
+#define SAME_WORK_PERCENT 5 /* how far a shared event may vary among passes without a warning */
+#define PART_COLUMNS 4	    /* before the events */
+
+static void write_heading(const struct stat_result *result, const struct cli_call *call)
+{
+	char *command = text_command(result->argv);
+
+	if (*command) {
+		fputs(result->times_only ? "During:  " : "Command: ", call->out);
+		text_write_styled(call->out, command, TEXT_BOLD, call->colour);
+		if (result->signal)
+			fprintf(call->out, " (ended by signal %d: %s)", result->signal,
+				strsignal(result->signal));
+		else if (!result->ran)
+			fputs(" (not run)", call->out);
+		else if (result->status)
+			fprintf(call->out, " (exit status %d)", result->status);
+		fputc('\n', call->out);
+	}
+	text_wrap(call->out, steady_scope_text(result->set), fprintf(call->out, "Scope:   "),
+		  strlen("Scope:   "), call->width);
+	fputc('\n', call->out);
+	free(command);
+}
+
+static void add_status(struct table *table, const struct steady_reading *reading)
+{
+	const char *status = steady_status_name(reading->status);
+
+	if (reading->status == STEADY_ESTIMATED)
+		table_cell(table, "%s from %.1f%%", status, 100 * reading->coverage);
+	else if (reading->cause)
+		table_cell(table, "%s: %s", status, reading->cause);
+	else
+		table_text(table, status);
+	table_style(table, reading_style(reading->status));
+}
+
+static void add_spread(struct table *table, const struct stat_result *result, size_t index)
+{
+	struct steady_reading low = result->readings[index], high = low;
+	struct steady_spread spread;
+
+	if (!stat_spread(result, index, &spread)) {
+		table_text(table, NULL);
+	} else if (spread.minimum == spread.maximum) {
+		table_text(table, "always the same");
+	} else {
+		low.value = spread.minimum;
+		high.value = spread.maximum;
+		table_cell(table, "%s to %s", reading_value(&low).text, reading_value(&high).text);
+	}
+}
+
+static void add_metric(struct table *table, const struct steady_metric *metric)
+{
+	bool counted = metric->status == STEADY_COUNTED;
+
+	table_cell(table, "%s %s%s%s%s%s%s", metric->name, text_decimal(metric->value, 2).text,
+		   *metric->unit && *metric->unit != '%' ? " " : "", metric->unit,
+		   counted ? "" : " (", counted ? "" : steady_status_name(metric->status),
+		   counted ? "" : ")");
+}
+
+static void write_totals(const struct stat_result *result, const struct cli_call *call)
+{
+	struct steady_metric metrics[STEADY_MAX_METRICS];
+	size_t metric_count = steady_metrics(result->set, result->readings, metrics);
+	struct table *table = table_new("rllllll");
+
+	for (size_t i = 0; i < result->count; i++) {
+		const struct steady_reading *reading = &result->readings[i];
+
+		table_text(table, reading_value(reading).text);
+		table_style(table, TEXT_BOLD);
+		table_text(table, reading_unit(reading));
+		table_text(table, reading->event);
+		table_text(table, reading_source(reading->source));
+		table_style(table, TEXT_DIM);
+		add_status(table, reading);
+		add_spread(table, result, i);
+		for (size_t m = 0; m < metric_count; m++) {
+			if (metrics[m].numerator == i && metrics[m].status != STEADY_MISSING) {
+				add_metric(table, &metrics[m]);
+				break;
+			}
+		}
+		table_end_row(table);
+	}
+	table_finish(table, call->out, INDENT, call->colour);
+}
+
+static void add_id(struct table *table, int id)
+{
+	if (id < 0)
+		table_text(table, NULL);
+	else
+		table_cell(table, "%d", id);
+}
+
+static void add_part_value(struct table *table, const struct steady_reading *reading)
+{
+	const char *unit = reading_unit(reading);
+	bool counted = reading->status == STEADY_COUNTED;
+
+	if (reading->cause && strcmp(reading->cause, "not-split") == 0) {
+		table_text(table, NULL);
+		return;
+	}
+	table_cell(table, "%s%s%s%s%s", reading_value(reading).text, *unit ? " " : "", unit,
+		   counted ? "" : " ", counted ? "" : steady_status_name(reading->status));
+	table_style(table, reading_style(reading->status));
+}
+
+/* A row for each part, and a column for each event that can be split so. */
+static void write_parts(const struct stat_result *result, size_t split, const struct cli_call *call)
+{
+	static const char *const titles[PART_COLUMNS] = { "cpu", "pid", "tid", "name" };
+	struct steady_reading *readings = cli_need(calloc(result->count, sizeof(*readings)));
+	char *alignment = cli_need(calloc(PART_COLUMNS + result->count + 1, 1));
+	struct steady_part part;
+	struct table *table;
+
+	memset(alignment, 'r', PART_COLUMNS + result->count);
+	alignment[PART_COLUMNS - 1] = 'l';
+	table = table_new(alignment);
+	for (size_t i = 0; i < PART_COLUMNS + result->count; i++)
+		table_title(table, i < PART_COLUMNS ? titles[i]
+						    : result->readings[i - PART_COLUMNS].event);
+	for (size_t i = 0; i < result->part_counts[split]; i++) {
+		if (steady_part_read(result->set, stat_splits[split].kind, i, &part, readings,
+				     NULL))
+			continue;
+		add_id(table, part.cpu);
+		add_id(table, part.pid);
+		add_id(table, part.tid);
+		table_text(table, part.name);
+		for (size_t event = 0; event < result->count; event++)
+			add_part_value(table, &readings[event]);
+	}
+	fputc('\n', call->out);
+	table_finish(table, call->out, INDENT, call->colour);
+	free(alignment);
+	free(readings);
+}
+
+static void write_runs(const struct steady_runs *runs, FILE *out)
+{
+	const struct steady_spread *shared = &runs->shared;
+	unsigned planned = runs->passes * runs->repeats;
+
+	if (planned <= 1 || !runs->done)
+		return;
+	fputc('\n', out);
+	if (runs->passes > 1)
+		fprintf(out, "The events took %u passes. ", runs->passes);
+	if (runs->repeats > 1)
+		fprintf(out, "Each value is the median of %u runs. ", runs->repeats);
+	fprintf(out, "%u of %u runs were made.\n", runs->done, planned);
+	if (runs->passes == 1 || !runs->shared_event || shared->runs < 2)
+		return;
+	fprintf(out, "%s ranged from %s to %s across them%s.\n", runs->shared_event,
+		text_count(shared->minimum).text, text_count(shared->maximum).text,
+		shared->maximum - shared->minimum > shared->maximum / 100 * SAME_WORK_PERCENT
+			? ", so the passes did different work"
+			: "");
+}
+
+void stat_write_table(const struct stat_result *result, const struct cli_call *call)
+{
+	write_heading(result, call);
+	write_totals(result, call);
+	for (size_t i = 0; i < STAT_SPLITS; i++)
+		if (result->part_counts[i])
+			write_parts(result, i, call);
+	write_runs(&result->runs, call->out);
+	readings_explain(call->out, result->readings, result->count, call->width);
+}

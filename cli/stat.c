@@ -1,0 +1,327 @@
+/* steadycount stat: count a command, a process or whole CPUs, and report once. */
+#include <limits.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "child.h"
+#include "handover.h"
+#include "output.h"
+#include "progress.h"
+#include "render/stat.h"
+#include "scope.h"
+#include "stat_analysis.h"
+
+#define MAX_REPEATS 100000
+#define DEFAULT_TOP 20
+#define TARGET_POLL_NS 50000000 /* for a target that no descriptor stands for */
+
+static const char *events;
+static int source;
+static uint64_t repeats, delay_ms;
+static bool rerun, per_thread, per_process, top_given;
+static struct scope_options scope;
+static struct stat_analysis analysis = { .top = DEFAULT_TOP };
+
+static const char *const by_words[] = { "", "function", "line", NULL };
+
+static const struct cli_option options[] = {
+	{ "events", 'e', "LIST",
+	  "count these events, separated by commas; by default, a useful set for this machine",
+	  .events = &events },
+	{ "source", 0, "SOURCE", "what counts hardware events; auto prefers a PMU that works",
+	  .choice = &source, .choices = cli_sources },
+	{ "rerun", 0, NULL, "run the command as often as it takes to count every event in full",
+	  .flag = &rerun },
+	{ "repeat", 'r', "N", "measure N times, and give the median and the spread",
+	  .number = &repeats, .minimum = 1, .maximum = MAX_REPEATS },
+	{ "delay", 'D', "MS", "begin counting after MS milliseconds; not for the translator",
+	  .number = &delay_ms },
+	SCOPE_OPTIONS(scope),
+	{ "per-thread", 0, NULL, "add a row for each thread", .flag = &per_thread },
+	{ "per-process", 0, NULL, "add a row for each program that the command runs",
+	  .flag = &per_process },
+	{ "stable", 0, NULL,
+	  "fix the environment, address layout and CPU model, so that the count repeats",
+	  .flag = &analysis.stable },
+	{ "env", 0, "NAME[=VALUE]", "with --stable, also pass this variable",
+	  .list = &analysis.env },
+	{ "seed", 0, "N", "make the command's random bytes follow from N", .number = &analysis.seed,
+	  .maximum = INT64_MAX, .given = &analysis.seeded },
+	{ "by", 0, "WHAT", "also show where the instructions ran", .choice = &analysis.by,
+	  .choices = by_words },
+	{ "top", 0, "N", "with --by, show the N costliest rows in the table (default 20)",
+	  .number = &analysis.top, .minimum = 1, .given = &top_given },
+	{ "callgrind", 0, "FILE", "write a profile for KCachegrind and callgrind_annotate",
+	  .text = &analysis.callgrind },
+	{ 0 },
+};
+
+/* Return: the first option given that asks for the code behind stat_analysis.h, or NULL. */
+static const char *analysis_option(void)
+{
+	return analysis.stable	    ? "--stable"
+	       : analysis.seeded    ? "--seed"
+	       : analysis.by	    ? "--by"
+	       : analysis.callgrind ? "--callgrind"
+				    : NULL;
+}
+
+static int check_options(const struct cli_call *call, bool counts_command)
+{
+	const char *translated = per_process ? "--per-process" : analysis_option();
+
+	if (analysis.env.count && !analysis.stable)
+		return cli_usage_error(call, "--env needs --stable; without it, the command gets "
+					     "your whole environment");
+	if (top_given && !analysis.by)
+		return cli_usage_error(call, "--top needs --by");
+	if ((rerun || repeats > 1) && !call->argc)
+		return cli_usage_error(call, "%s needs a command to run again",
+				       rerun ? "--rerun" : "--repeat");
+	if (translated && !counts_command)
+		return cli_usage_error(call,
+				       "%s is for a command that steadycount starts, so it cannot "
+				       "go with -p, -t, --whole-cpu, -a or --cgroup",
+				       translated);
+	if (translated && source == STEADY_SOURCE_PMU)
+		return cli_usage_error(call, "%s needs the translator, not --source pmu",
+				       translated);
+	if (per_thread && !counts_command && !scope.pid && !scope.tid)
+		return cli_usage_error(call, "--per-thread needs a command or -p");
+	return analysis.callgrind ? cli_file_check(analysis.callgrind) : 0;
+}
+
+static int make_request(const struct cli_call *call, struct steady_options *request)
+{
+	*request = (struct steady_options){
+		.source = source,
+		.rerun = rerun,
+		.repeats = repeats,
+		.delay_ms = delay_ms,
+		.per_thread = per_thread,
+		.per_process = per_process,
+		.stable = analysis.stable,
+		.seeded = analysis.seeded,
+		.seed = analysis.seed,
+		.profile = analysis.by || analysis.callgrind,
+	};
+	if (scope_apply(call, &scope, request))
+		return CLI_USAGE;
+	return check_options(call, request->scope == STEADY_SCOPE_COMMAND);
+}
+
+static int start(struct steady_set *set)
+{
+	struct steady_error error;
+	int ret = steady_start(set);
+
+	if (ret == 0)
+		return 0;
+	steady_explain(ret, &error);
+	return cli_report(CLI_UNMEASURED, &error);
+}
+
+static void wait_for_target(struct steady_set *set)
+{
+	struct pollfd target = { .fd = steady_target_fd(set), .events = POLLIN };
+	const struct timespec pause = { .tv_nsec = TARGET_POLL_NS };
+	sigset_t all, before;
+
+	progress_during("counting; Ctrl-C ends it");
+	/* Signals arrive only inside ppoll(), so that none is lost just before it. */
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, &before);
+	while (!child_interruption && !steady_target_ended(set))
+		ppoll(&target, 1, target.fd < 0 && (scope.pid || scope.tid) ? &pause : NULL,
+		      &before);
+	sigprocmask(SIG_SETMASK, &before, NULL);
+}
+
+/* Count something other than the command. Return: as run_once(). */
+static int run_beside(struct stat_result *result, int *status)
+{
+	int failure = 0, pid;
+
+	/* A delay runs from the command's start; without one, its first work must not be missed. */
+	if (!delay_ms)
+		failure = start(result->set);
+	if (!failure && *result->argv)
+		failure = child_spawn_uncounted(result->argv, &pid);
+	if (!failure && delay_ms)
+		failure = start(result->set);
+	if (failure)
+		return failure;
+	if (*result->argv)
+		*status = child_wait_uncounted();
+	else
+		wait_for_target(result->set);
+	steady_stop(result->set);
+	return 0;
+}
+
+/* Store the command's exit status. Return: 0, or an exit status if it could not be started. */
+static int run_once(struct stat_result *result, int *status)
+{
+	int failure;
+
+	if (result->times_only)
+		return run_beside(result, status);
+	failure = child_spawn(result->set, result->argv, analysis.environment);
+	if (!failure)
+		*status = child_wait(result->set);
+	return failure;
+}
+
+/* Keep the first failure of the command. Return: as run_once(). */
+static int run_all(struct stat_result *result)
+{
+	/* Each run should read the same input, which a file allows and a pipe does not. */
+	off_t input = rerun || repeats > 1 ? lseek(STDIN_FILENO, 0, SEEK_CUR) : -1;
+
+	for (;;) {
+		int status = 0, failure = run_once(result, &status);
+
+		if (failure)
+			return failure;
+		result->ran = true;
+		if (!result->status) {
+			result->status = status;
+			result->signal = child_fatal_signal();
+		}
+		if (!steady_next_run(result->set) || child_interruption)
+			return 0;
+		if (input >= 0)
+			lseek(STDIN_FILENO, input, SEEK_SET);
+	}
+}
+
+/* Store the forecasts as the readings. Return: whether any event can be counted. */
+static bool forecast(struct stat_result *result)
+{
+	for (size_t i = 0; i < result->count; i++)
+		if (steady_forecast(result->set, i, &result->readings[i]) == 0 &&
+		    result->readings[i].status != STEADY_MISSING)
+			return true;
+	return false;
+}
+
+static void read_result(struct stat_result *result)
+{
+	steady_read_all(result->set, result->readings);
+	steady_runs(result->set, &result->runs);
+	for (size_t i = 0; i < STAT_SPLITS; i++)
+		result->part_counts[i] = steady_part_count(result->set, stat_splits[i].kind);
+}
+
+static bool fell_short(const struct stat_result *result)
+{
+	for (size_t i = 0; events && i < result->count; i++)
+		if (result->readings[i].status == STEADY_MISSING ||
+		    result->readings[i].status == STEADY_PARTIAL)
+			return true;
+	return !result->ran;
+}
+
+static int write_result(struct cli_call *call, const struct stat_result *result)
+{
+	json_t *document = call->format == CLI_JSON ? stat_json(result) : NULL;
+	bool analysed = analysis_option() && result->ran;
+	int status = 0;
+
+	if (call->format == CLI_TABLE)
+		stat_write_table(result, call);
+	else if (call->format == CLI_CSV && !(analysed && analysis.by))
+		stat_write_csv(result, call->out);
+	if (analysed) {
+		progress_during("naming functions");
+		status = stat_analysis_end(&analysis, call, result->set, document);
+	}
+	if (document)
+		json_finish(document, call->out);
+	return status;
+}
+
+static int measure(struct cli_call *call, struct stat_result *result)
+{
+	int failure = 0, late_failure = 0;
+
+	if (forecast(result)) {
+		failure = run_all(result);
+		if (failure && result->times_only && !result->ran)
+			steady_stop(result->set);
+		read_result(result);
+	}
+	/* On a terminal, the message has said all; but a file must not keep an older result. */
+	if (!failure || result->ran || call->format != CLI_TABLE || call->has_output)
+		late_failure = write_result(call, result);
+	if (result->status || failure)
+		return result->status ? result->status : failure;
+	return fell_short(result) ? CLI_UNMEASURED : late_failure;
+}
+
+static int prepare_analysis(void)
+{
+	if (!stat_analysis_begin)
+		handover_to_analysis();
+	if (!stat_analysis_begin)
+		return cli_fail(CLI_UNMEASURED, "%s needs a build with STEADYCOUNT_ANALYSIS on",
+				analysis_option());
+	return stat_analysis_begin(&analysis);
+}
+
+static int run(struct cli_call *call)
+{
+	struct stat_result result = { .argv = call->argv };
+	struct steady_options request;
+	struct steady_error error;
+	int status = make_request(call, &request);
+
+	if (!status && analysis_option())
+		status = prepare_analysis();
+	if (status)
+		return status;
+	/* A shell starts its background jobs with SIGINT ignored, and still ends them with it. */
+	if (!call->argc)
+		signal(SIGINT, SIG_DFL);
+	child_catch_signals();
+	result.set = steady_open(events, &request, &error);
+	if (!result.set)
+		return cli_report(cli_status_of(&error), &error);
+	result.times_only = request.scope != STEADY_SCOPE_COMMAND;
+	result.count = steady_size(result.set);
+	result.readings = cli_need(calloc(result.count + 1, sizeof(*result.readings)));
+	status = measure(call, &result);
+	free(result.readings);
+	steady_close(result.set);
+	return status;
+}
+
+CLI_COMMAND(stat) = {
+	.name = "stat",
+	.summary = "count events for a command, a process or whole CPUs",
+	.usage = "[OPTION...] -- COMMAND [ARGUMENT...]\n"
+		 "[OPTION...] (-p PID | --whole-cpu CPUS | -a) [-- COMMAND...]",
+	.description =
+		"Run COMMAND once, and count it with its threads and children. Instructions are "
+		"counted exactly even where there are no hardware counters. Each value has a "
+		"status, "
+		"and anything that was not counted in full has a reason and a remedy.\n"
+		"With -p, -t, --whole-cpu, -a or --cgroup, count that instead: for as long as "
+		"COMMAND "
+		"runs, or else until the target ends or Ctrl-C.\n"
+		"The result goes to standard error. The exit status is the command's own if it "
+		"failed, and otherwise 125 if an event named with -e is missing or partial.",
+	.examples = "steadycount stat -- ls -R /usr/include\n"
+		    "# Exact instructions, and times from a second, native run\n"
+		    "steadycount stat --rerun -e instructions,task-clock -- ls -R /usr/include\n"
+		    "# Where do they go?\n"
+		    "steadycount stat --by function -- ls -R /usr/include\n"
+		    "# A running process, for a second\n"
+		    "steadycount stat -e task-clock,page-faults -p $$ -- sleep 1",
+	.options = options,
+	.formats = CLI_CSV,
+	.runs_command = true,
+	.always_stderr = true,
+	.run = run,
+};

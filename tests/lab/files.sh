@@ -35,7 +35,7 @@ stage_project() {
 		find "$lab" -maxdepth 1 -name 'test_*.sh' -exec install -t "$stage$build/lab-bin" {} +
 	fi
 	install -D -t "$stage/lab" "$lab"/guest/*
-	ln -s lab/init "$stage/init"
+	mv "$stage/lab/init" "$stage/init"
 	chmod -R a+rX "$stage"
 }
 

@@ -4,7 +4,8 @@
 
 cache=$(realpath -m "${XDG_CACHE_HOME:-$HOME/.cache}/steadycount-lab")
 root_packages=(busybox-static libc6 libstdc++6 libpfm4 libjansson4 libdw1 libcmocka0)
-sysroot_packages=(libc6-dev libstdc++6 libpfm4-dev libjansson-dev libdw-dev libcmocka-dev)
+sysroot_packages=(libc6-dev libstdc++6 libpfm4-dev libjansson-dev libdw-dev libiberty-dev
+	libcmocka-dev)
 
 # With private lists and nothing "installed", apt resolves whole sets of dependencies.
 apt_options=(-oAPT::Architecture=arm64 -oAPT::Architectures=arm64

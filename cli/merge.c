@@ -46,7 +46,8 @@ static void worsen(struct steady_reading *total, const struct steady_reading *re
 {
 	static const struct steady_reading opposite = {
 		.cause = "opposite-bounds",
-		.detail = "this value and an earlier one are bounds that err in opposite directions",
+		.detail =
+			"this value and an earlier one are bounds that err in opposite directions",
 		.remedy = "report on the partial and the inflated results apart",
 	};
 	enum steady_status status = steady_status_combine(total->status, reading->status);
@@ -130,7 +131,8 @@ void merge_add(struct merge *merge, const char *file, const struct steady_readin
 
 	merge->files = grown(merge->files, earlier, sizeof(*merge->files));
 	merge->files[earlier] = file;
-	for (const struct steady_reading *reading = readings; reading < readings + count; reading++) {
+	for (const struct steady_reading *reading = readings; reading < readings + count;
+	     reading++) {
 		struct merged_event *event = event_for(merge, reading);
 
 		/* An event that was named twice did not happen twice. */

@@ -98,6 +98,9 @@ static int add_operand(struct inputs *inputs, const char *path)
 
 static int merge_inputs(const struct inputs *inputs, struct merge *merge)
 {
+	const char *first_failure = NULL;
+	size_t failures = 0;
+
 	for (const struct input *input = inputs->first; input; input = input->next) {
 		struct steady_error error;
 		struct result_file file;
@@ -106,8 +109,14 @@ static int merge_inputs(const struct inputs *inputs, struct merge *merge)
 		if (result_file_load(&file, input->path, &error))
 			return cli_report(CLI_USAGE, &error);
 		merge_add(merge, input->path, file.readings, file.count);
+		if (json_integer_value(json_object_get(file.document, "exit_status")) &&
+		    !failures++)
+			first_failure = input->path;
 		result_file_release(&file);
 	}
+	if (failures)
+		cli_warn("the command failed in %zu of %zu results, first in %s", failures,
+			 inputs->count, first_failure);
 	merge_finish(merge);
 	return CLI_OK;
 }

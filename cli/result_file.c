@@ -25,7 +25,8 @@ static ssize_t read_all(int fd, char **text)
 
 	do {
 		if (size == capacity) {
-			if (size >= limit || (size && !fstat(fd, &file) && file.st_size >= limit))
+			if (size &&
+			    (size >= limit || (!fstat(fd, &file) && (size_t)file.st_size >= limit)))
 				return -EFBIG;
 			capacity = capacity ? 2 * capacity : 16384;
 			*text = cli_need(realloc(*text, capacity + 1));
@@ -72,7 +73,8 @@ static json_t *parse(const char *text, const char *end, const char *path,
 	json_decref(document);
 	if (!last_line) {
 		malformed(error, "%s has more text after its result", path);
-		error_set_remedy(error, "give each process its own file, as with -o result.%%r.json");
+		error_set_remedy(error,
+				 "give each process its own file, as with -o result.%%r.json");
 		return NULL;
 	}
 	document = json_loadb(last_line, end - last_line, 0, &why);
@@ -150,16 +152,16 @@ static int parse_readings(struct result_file *file, const char *path, struct ste
 	if (written_by(file->document, "report"))
 		return malformed(error, "%s is itself a report, and would be counted twice", path);
 	if (format != 1 || !json_is_array(list))
-		return malformed(error, "%s is not a result of stat or watch: it has no \"%s\"", path,
-				 format == 1 ? "readings" : "format");
+		return malformed(error, "%s is not a result of stat or watch: it has no \"%s\"",
+				 path, format == 1 ? "readings" : "format");
 	file->count = json_array_size(list);
 	file->readings = cli_need(calloc(file->count + 1, sizeof(*file->readings)));
 	for (size_t i = 0; i < file->count; i++) {
 		const char *key = parse_reading(json_array_get(list, i), &file->readings[i]);
 
 		if (key)
-			return malformed(error, "reading %zu of %s has no valid \"%s\"", i + 1, path,
-					 key);
+			return malformed(error, "reading %zu of %s has no valid \"%s\"", i + 1,
+					 path, key);
 	}
 	return 0;
 }

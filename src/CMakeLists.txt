@@ -27,6 +27,12 @@ function(steady_library name)
   add_library(${name}-static STATIC ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
   set_target_properties(${name}-static PROPERTIES OUTPUT_NAME ${name} LINKER_LANGUAGE C)
 
+  foreach(layer ${ARGN})
+    get_target_property(libraries ${layer} INTERFACE_LINK_LIBRARIES)
+    list(FILTER libraries EXCLUDE REGEX "steady|NOTFOUND")
+    target_link_libraries(${name}-static INTERFACE ${libraries})
+  endforeach()
+
   foreach(target ${name} ${name}-static)
     target_include_directories(${target} INTERFACE
       $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
@@ -63,5 +69,5 @@ if(STEADYCOUNT_ANALYSIS)
   target_link_libraries(steady_analysis PUBLIC ${analysis_libraries})
   steady_library(steadycount-test steady_base steady_analysis)
   target_link_libraries(steadycount-test PUBLIC steadycount)
-  target_link_libraries(steadycount-test-static INTERFACE steadycount-static ${analysis_libraries})
+  target_link_libraries(steadycount-test-static INTERFACE steadycount-static)
 endif()

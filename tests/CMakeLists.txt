@@ -1,4 +1,5 @@
 # steady_unit_tests(GLOB LIBRARY...): each matching file is a cmocka program and a test.
+add_custom_target(unit-tests)
 function(steady_unit_tests pattern)
   file(GLOB sources CONFIGURE_DEPENDS ${pattern})
   get_filename_component(group ${CMAKE_CURRENT_SOURCE_DIR} NAME)
@@ -7,6 +8,7 @@ function(steady_unit_tests pattern)
     add_executable(${group}_${name} ${source})
     target_link_libraries(${group}_${name} PRIVATE steady_flags cmocka ${ARGN})
     target_include_directories(${group}_${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+    add_dependencies(unit-tests ${group}_${name})
     add_test(NAME ${group}/${name} COMMAND ${group}_${name})
     set_tests_properties(${group}/${name} PROPERTIES LABELS unit SKIP_RETURN_CODE 77 TIMEOUT 120)
   endforeach()

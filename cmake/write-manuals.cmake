@@ -1,0 +1,17 @@
+# cmake -DPROGRAM=steadycount -DOUT=directory -P this: the manual pages and completion scripts.
+function(write file)
+  execute_process(COMMAND ${PROGRAM} ${ARGN} OUTPUT_VARIABLE text RESULT_VARIABLE status)
+  if(NOT status EQUAL 0)
+    message(FATAL_ERROR "${PROGRAM} ${ARGN}: ${status}")
+  endif()
+  file(WRITE ${OUT}/${file} "${text}")
+endfunction()
+
+execute_process(COMMAND ${PROGRAM} --commands OUTPUT_VARIABLE commands)
+string(REGEX MATCHALL "[a-z]+" commands "${commands}")
+foreach(command ${commands})
+  write(man1/steadycount-${command}.1 --manual ${command})
+endforeach()
+write(bash/steadycount --completion bash)
+write(zsh/_steadycount --completion zsh)
+write(man1/steadycount.1 --manual)

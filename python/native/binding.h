@@ -1,0 +1,51 @@
+/* What the files of the extension module share. */
+#ifndef PYTHON_BINDING_H
+#define PYTHON_BINDING_H
+
+#define PY_SSIZE_T_CLEAN
+#define Py_LIMITED_API 0x030A0000
+#include <Python.h>
+
+#include <steadycount/test.h>
+
+#define METHOD(function) ((PyCFunction)(void (*)(void))(function))
+
+/* Raise steadycount.Error. Return: NULL. */
+PyObject *raise_error(const struct steady_error *error);
+/* The same, for the negative @result of a call on a set. */
+PyObject *raise_result(int result);
+
+/* counter.c: a list of events, with its idle sets and the cost of an empty block. */
+struct counter;
+
+/* A set, lent to one block at a time. */
+struct lease {
+	struct lease *next;
+	struct steady_meter meter;
+	struct steady_reading readings[];
+};
+
+extern PyType_Spec counter_spec;
+extern PyTypeObject *counter_type;
+/* Return: a stopped set, or NULL with an exception raised. */
+struct lease *counter_borrow(struct counter *counter);
+void counter_give_back(struct counter *counter, struct lease *lease);
+void lease_close(struct lease *lease);
+/*
+ * Read a stopped set, less what an empty block counts when it ends by way of @route.
+ * Return: a new pair of the readings and the cost (or None), or NULL with an exception raised.
+ */
+PyObject *counter_read(struct counter *counter, struct lease *lease, const void *route);
+
+/* block.c: one measured interval. */
+PyObject *block_type_new(void);
+
+/* attribute.c: instructions by Python function. */
+PyObject *attribute(PyObject *module, PyObject *arguments);
+
+/* costs.c: costs, baseline files and the judgements on them. */
+extern PyMethodDef cost_functions[];
+/* Return: a new object that owns @cost, or NULL with an exception raised. */
+PyObject *cost_wrap(struct steady_cost *cost);
+
+#endif

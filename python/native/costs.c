@@ -1,0 +1,224 @@
+/* Costs and baseline files as opaque objects, and the library's judgements on them. */
+#include "binding.h"
+
+#define COST "steadycount.cost"
+#define BASELINES "steadycount.baselines"
+
+static void cost_release(PyObject *capsule)
+{
+	steady_cost_free(PyCapsule_GetPointer(capsule, COST));
+}
+
+PyObject *cost_wrap(struct steady_cost *cost)
+{
+	PyObject *capsule = cost ? PyCapsule_New(cost, COST, cost_release) : PyErr_NoMemory();
+
+	if (!capsule)
+		steady_cost_free(cost);
+	return capsule;
+}
+
+static int to_cost(PyObject *capsule, struct steady_cost **cost)
+{
+	*cost = PyCapsule_GetPointer(capsule, COST);
+	return *cost != NULL;
+}
+
+static int to_baselines(PyObject *capsule, struct steady_baselines **baselines)
+{
+	*baselines = PyCapsule_GetPointer(capsule, BASELINES);
+	return *baselines != NULL;
+}
+
+/* Unlike the format "K", this refuses a number that is out of range. */
+static int to_count(PyObject *number, uint64_t *count)
+{
+	*count = PyLong_AsUnsignedLongLong(number);
+	return !PyErr_Occurred();
+}
+
+static PyObject *none_or_no_memory(int ret)
+{
+	return ret ? PyErr_NoMemory() : Py_NewRef(Py_None);
+}
+
+static PyObject *set_runtime(PyObject *module, PyObject *arguments)
+{
+	struct steady_cost *cost;
+	const char *runtime;
+
+	if (!PyArg_ParseTuple(arguments, "O&s", to_cost, &cost, &runtime))
+		return NULL;
+	return none_or_no_memory(steady_cost_set(cost, STEADY_RUNTIME, runtime));
+}
+
+static PyObject *set_functions(PyObject *module, PyObject *arguments)
+{
+	struct steady_profile_row *rows;
+	PyObject *list, *result = NULL;
+	struct steady_cost *cost;
+	Py_ssize_t count, i = 0;
+
+	if (!PyArg_ParseTuple(arguments, "O&O!", to_cost, &cost, &PyList_Type, &list))
+		return NULL;
+	count = PyList_Size(list);
+	rows = PyMem_Calloc(count, sizeof(*rows));
+	if (!rows)
+		return PyErr_NoMemory();
+	while (i < count && PyArg_ParseTuple(PyList_GetItem(list, i), "yyO&", &rows[i].name,
+					     &rows[i].object, to_count, &rows[i].instructions))
+		i++;
+	if (i == count)
+		result = none_or_no_memory(steady_cost_set_functions(cost, rows, count));
+	PyMem_Free(rows);
+	return result;
+}
+
+static PyObject *verdict_pair(const struct steady_verdict *verdict)
+{
+	return Py_BuildValue("NN", PyBool_FromLong(verdict->outcome == STEADY_PASSED),
+			     PyUnicode_DecodeFSDefault(verdict->message));
+}
+
+static PyObject *expect_at_most(PyObject *module, PyObject *arguments)
+{
+	struct steady_verdict verdict;
+	struct steady_cost *cost;
+	uint64_t budget;
+
+	if (!PyArg_ParseTuple(arguments, "O&O&", to_cost, &cost, to_count, &budget))
+		return NULL;
+	steady_expect_at_most(&verdict, cost, budget);
+	return verdict_pair(&verdict);
+}
+
+static PyObject *expect_cheaper(PyObject *module, PyObject *arguments)
+{
+	struct steady_cost *cheaper, *dearer;
+	struct steady_verdict verdict;
+
+	if (!PyArg_ParseTuple(arguments, "O&O&", to_cost, &cheaper, to_cost, &dearer))
+		return NULL;
+	steady_expect_cheaper(&verdict, cheaper, dearer);
+	return verdict_pair(&verdict);
+}
+
+/* @list holds (size, cost) pairs, and the arrays have room for them. */
+static PyObject *judge_growth(enum steady_order order, PyObject *list, size_t *sizes,
+			      struct steady_cost **costs)
+{
+	Py_ssize_t count = PyList_Size(list);
+	struct steady_verdict verdict;
+
+	for (Py_ssize_t i = 0; i < count; i++) {
+		uint64_t size;
+
+		if (!PyArg_ParseTuple(PyList_GetItem(list, i), "O&O&", to_count, &size, to_cost,
+				      &costs[i]))
+			return NULL;
+		sizes[i] = size;
+	}
+	steady_expect_growth(&verdict, order, sizes, costs, count);
+	return verdict_pair(&verdict);
+}
+
+static PyObject *expect_growth(PyObject *module, PyObject *arguments)
+{
+	struct steady_cost **costs;
+	PyObject *list, *result;
+	const char *text;
+	size_t *sizes;
+	int order;
+
+	if (!PyArg_ParseTuple(arguments, "sO!", &text, &PyList_Type, &list))
+		return NULL;
+	order = steady_order_parse(text);
+	if (order < 0)
+		return PyErr_Format(
+			PyExc_ValueError,
+			"the order is O(1), O(log n), O(n), O(n log n) or O(n^2), not \"%s\"",
+			text);
+	sizes = PyMem_Calloc(PyList_Size(list), sizeof(*sizes));
+	costs = PyMem_Calloc(PyList_Size(list), sizeof(struct steady_cost *));
+	result = sizes && costs ? judge_growth(order, list, sizes, costs) : PyErr_NoMemory();
+	PyMem_Free(sizes);
+	PyMem_Free(costs);
+	return result;
+}
+
+static PyObject *expect_baseline(PyObject *module, PyObject *arguments)
+{
+	struct steady_baselines *baselines;
+	const char *name, *how_to_update;
+	struct steady_verdict verdict;
+	struct steady_cost *cost;
+	double limit;
+
+	if (!PyArg_ParseTuple(arguments, "O&sO&ds", to_baselines, &baselines, &name, to_cost, &cost,
+			      &limit, &how_to_update))
+		return NULL;
+	steady_expect_baseline(&verdict, baselines, name, cost, limit, how_to_update);
+	return verdict_pair(&verdict);
+}
+
+static void baselines_release(PyObject *capsule)
+{
+	steady_baselines_close(PyCapsule_GetPointer(capsule, BASELINES));
+}
+
+static PyObject *baselines_open(PyObject *module, PyObject *arguments)
+{
+	struct steady_baselines *baselines;
+	struct steady_error error;
+	PyObject *capsule;
+	const char *path;
+
+	if (!PyArg_ParseTuple(arguments, "y", &path))
+		return NULL;
+	baselines = steady_baselines_open(path, &error);
+	if (!baselines)
+		return raise_error(&error);
+	capsule = PyCapsule_New(baselines, BASELINES, baselines_release);
+	if (!capsule)
+		steady_baselines_close(baselines);
+	return capsule;
+}
+
+static PyObject *baselines_put(PyObject *module, PyObject *arguments)
+{
+	struct steady_baselines *baselines;
+	struct steady_error error;
+	struct steady_cost *cost;
+	const char *name;
+
+	if (!PyArg_ParseTuple(arguments, "O&sO&", to_baselines, &baselines, &name, to_cost, &cost))
+		return NULL;
+	if (steady_baselines_put(baselines, name, cost, &error))
+		return raise_error(&error);
+	Py_RETURN_NONE;
+}
+
+static PyObject *baselines_save(PyObject *module, PyObject *capsule)
+{
+	struct steady_baselines *baselines;
+	struct steady_error error;
+
+	if (!to_baselines(capsule, &baselines))
+		return NULL;
+	if (steady_baselines_save(baselines, &error))
+		return raise_error(&error);
+	Py_RETURN_NONE;
+}
+
+PyMethodDef cost_functions[] = {
+	{ "set_runtime", set_runtime, METH_VARARGS, NULL },
+	{ "set_functions", set_functions, METH_VARARGS, NULL },
+	{ "expect_at_most", expect_at_most, METH_VARARGS, NULL },
+	{ "expect_cheaper", expect_cheaper, METH_VARARGS, NULL },
+	{ "expect_growth", expect_growth, METH_VARARGS, NULL },
+	{ "expect_baseline", expect_baseline, METH_VARARGS, NULL },
+	{ "baselines_open", baselines_open, METH_VARARGS, NULL },
+	{ "baselines_put", baselines_put, METH_VARARGS, NULL },
+	{ "baselines_save", baselines_save, METH_O, NULL },
+	{ 0 },
+};

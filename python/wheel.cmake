@@ -1,0 +1,13 @@
+# The package holds a whole relocatable tree, in which each part finds the others as usual.
+# A wheel cannot hold symbolic links, so each library is one file, named by its soname.
+set_target_properties(steadycount steadycount-test PROPERTIES VERSION 0 INSTALL_RPATH $ORIGIN)
+set_target_properties(steadycount-python PROPERTIES INSTALL_RPATH $ORIGIN/lib)
+
+set(rules COMPONENT wheel EXCLUDE_FROM_ALL)
+install(TARGETS steadycount-python LIBRARY DESTINATION steadycount ${rules})
+install(TARGETS steadycount steadycount-test LIBRARY DESTINATION steadycount/lib NAMELINK_SKIP ${rules})
+install(TARGETS steadycount-command DESTINATION steadycount/bin ${rules})
+install(TARGETS steadycount-analysis DESTINATION steadycount/libexec ${rules})
+if(TARGET steadycount-launcher)
+  install(TARGETS steadycount-launcher DESTINATION steadycount/libexec/steadycount ${rules})
+endif()

@@ -1,0 +1,155 @@
+"""Costs that repeat, and the assertions on them."""
+
+import cProfile
+import gc
+import re
+import sys
+
+import pytest
+
+
+@pytest.fixture
+def steady():
+    from steadycount import testing
+
+    return testing
+
+
+def linear(size):
+    total = 0
+    for _ in range(size):
+        total ^= 1
+    return total
+
+
+def quadratic(size):
+    for _ in range(size):
+        linear(size)
+
+
+def test_budget(steady):
+    cost = steady.warm(quadratic, 30)
+    steady.assert_at_most(cost, cost.instructions)
+    with pytest.raises(AssertionError) as failure:
+        steady.assert_at_most(cost, cost.instructions - 1)
+    message = str(failure.value)
+    assert f"{cost.instructions:,}" in message and "translator" in message
+    assert re.search(r"linear.*test_assertions.py.*\n.*quadratic", message)
+    with pytest.raises(OverflowError):
+        steady.assert_at_most(cost, -1)
+
+
+def test_cheaper(steady):
+    small, large = steady.warm(linear, 100), steady.warm(linear, 101)
+    steady.assert_cheaper(small, large)
+    with pytest.raises(AssertionError):
+        steady.assert_cheaper(large, small)
+
+
+def test_growth(steady):
+    def costs(function):
+        return {size: steady.warm(function, size) for size in (200, 50, 100)}
+
+    steady.assert_growth("O(n)", costs(linear))
+    steady.assert_growth("n^2", costs(quadratic))
+    with pytest.raises(AssertionError, match="linear"):
+        steady.assert_growth("O(n log n)", costs(quadratic))
+    with pytest.raises(ValueError, match="the order is"):
+        steady.assert_growth("fast", costs(linear))
+    with pytest.raises(AssertionError):
+        steady.assert_growth("O(n)", {})
+
+
+def test_what_is_not_a_cost_is_refused(steady):
+    with pytest.raises(TypeError, match="warm"):
+        steady.assert_at_most(linear, 10**9)
+    with pytest.raises(RuntimeError, match="has not ended"):
+        steady.assert_at_most(steady.once(), 10**9)
+
+
+def test_what_could_not_be_measured_never_passes(project):
+    output = project.python("-c", """if True:
+        from steadycount import testing
+        testing.assert_at_most(testing.warm(int), 10**12)
+    """, status=1, STEADYCOUNT_SOURCE="nonsense")
+    assert "STEADYCOUNT_SOURCE" in output
+
+
+def test_once_runs_once_and_warm_as_often_as_it_says(steady):
+    calls = []
+    with steady.once() as cost:
+        calls.append(linear(100))
+    assert len(calls) == 1 and cost.instructions > 100
+    steady.warm(calls.append, 0, warmup=2)
+    assert len(calls) == 1 + 2 + 4
+
+
+def test_setup_is_fresh_for_each_call_and_not_counted(steady):
+    def consume(items, size):
+        items.pop()
+        linear(size)
+
+    cheap = steady.warm(consume, 1000, setup=lambda: [0])
+    dear = steady.warm(consume, 1000, setup=lambda: [linear(10_000)])
+    assert dear.instructions == pytest.approx(cheap.instructions, rel=0.002)
+
+
+def test_a_first_call_is_not_in_a_warm_cost(steady):
+    def lazy(table):
+        table or table.append(linear(10_000))
+        linear(1000)
+
+    first, later = steady.warm(lazy, []), steady.warm(lazy, [0])
+    assert first.instructions == later.instructions
+
+
+@pytest.mark.parametrize("enabled", [True, False])
+def test_the_collector_waits_and_is_left_as_it_was(steady, enabled):
+    collections = []
+    gc.callbacks.append(lambda *_: collections.append(None))
+    gc.enable() if enabled else gc.disable()
+    try:
+        with pytest.raises(ZeroDivisionError), steady.once():
+            before = len(collections)
+            garbage = [[] for _ in range(10_000)]
+            divmod(len(garbage), len(collections) - before)
+        assert gc.isenabled() == enabled
+    finally:
+        gc.callbacks.pop()
+        gc.enable()
+
+
+def test_a_tracer_is_not_counted_and_carries_on(steady):
+    plain, seen = steady.warm(linear, 1000), []
+
+    def tracer(frame, event, argument):
+        seen.append(frame.f_code.co_name)
+        return tracer
+
+    sys.settrace(tracer)
+    try:
+        traced = steady.warm(linear, 1000)
+        with steady.once():
+            quadratic(2)
+        assert sys.gettrace() is tracer
+    finally:
+        sys.settrace(None)
+    assert traced.instructions == plain.instructions
+    assert "linear" in seen and "quadratic" not in seen
+
+
+def test_a_profiler_is_not_counted_and_carries_on(steady):
+    plain = steady.warm(quadratic, 30)
+    with cProfile.Profile() as profiler:
+        profiled = steady.warm(quadratic, 30)
+        quadratic(1)
+    calls = {entry.code: entry.callcount for entry in profiler.getstats()}
+    assert profiled.instructions == plain.instructions
+    assert calls[quadratic.__code__] == 2
+
+
+def test_an_exception_in_any_call_leaves_no_hook_behind(steady):
+    for good_calls in range(5):
+        with pytest.raises(StopIteration):
+            steady.warm(next, iter(range(good_calls)), warmup=1)
+        assert sys.getprofile() is None and gc.isenabled()

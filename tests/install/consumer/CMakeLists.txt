@@ -1,0 +1,22 @@
+# A user's project. With -DREPOSITORY=URL it fetches steadycount; otherwise it finds it installed.
+cmake_minimum_required(VERSION 3.18)
+project(consumer C)
+
+if(REPOSITORY)
+  include(FetchContent)
+  FetchContent_Declare(steadycount GIT_REPOSITORY ${REPOSITORY} GIT_TAG ${COMMIT})
+  FetchContent_MakeAvailable(steadycount)
+else()
+  find_package(steadycount 0.1 REQUIRED)
+endif()
+
+enable_testing()
+foreach(library steadycount steadycount-static steadycount-test steadycount-test-static)
+  add_executable(with-${library} main.c)
+  target_link_libraries(with-${library} PRIVATE steadycount::${library})
+  if(library MATCHES test)
+    target_compile_definitions(with-${library} PRIVATE WITH_PROFILES)
+  endif()
+  add_test(NAME ${library} COMMAND with-${library})
+endforeach()
+add_test(NAME command COMMAND steadycount::command stat --by function -e instructions -- true)

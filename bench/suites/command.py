@@ -60,7 +60,8 @@ def run(bench: Bench) -> Iterator[Table]:
                   ["Job", "CPU time", "perf's", "Ratio", "Peak memory", "perf's", "Ratio"])
     clock = ["stat", "-e", "task-clock", "--", "true"]
     against_perf(bench, table, "stat -e task-clock true", clock, clock)
-    against_perf(bench, table, "stat, exact instructions of true", bench.counted(["true"])[1:], clock)
+    exact = bench.counted(["true"])[1:]
+    against_perf(bench, table, "stat, exact instructions of true", exact, clock)
     against_perf(bench, table, "stat, default events of true", ["stat", "true"], ["stat", "true"])
     against_perf(bench, table, "list", ["list"], ["list"])
     for threads in 100, 1000:

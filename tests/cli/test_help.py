@@ -41,9 +41,9 @@ def test_the_examples_run(command):
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_manual_page_is_clean_and_has_every_option(command):
-    page = subprocess.run(
-        ["groff", "-man", "-ww", "-Tascii", "-P-cbou", BUILD / f"manuals/man1/steadycount-{command}.1"],
-        capture_output=True, text=True, check=True)
+    source = BUILD / f"manuals/man1/steadycount-{command}.1"
+    page = subprocess.run(["groff", "-man", "-ww", "-Tascii", "-P-cbou", source],
+                          capture_output=True, text=True, check=True)
     assert page.stderr == ""
     assert all(option in page.stdout for option in long_options(command))
 

@@ -37,7 +37,7 @@ def test_json_has_the_exact_count():
 
 
 def test_table_has_grouped_digits_and_the_scope():
-    table = run("stat", "--source", " Translator ", "-e", "instructions,task-clock", COUNTDOWN).stderr
+    table = run("stat", "--source= Translator ", "-e", "instructions,task-clock", COUNTDOWN).stderr
     assert re.search(r"100,004 +instructions +translator +counted", table)
     assert re.search(r"\d\.\d{3} +ms +task-clock +kernel +inflated", table)
     assert "Scope:" in table and "--rerun" in table
@@ -113,10 +113,11 @@ def test_without_rerun_the_command_runs_once():
 def test_each_run_reads_the_whole_input_file():
     Path("input").write_text("line\n")
     with open("input") as source:
-        assert run("stat", "-r", "2", "-e", "task-clock", "cat", stdin=source).stdout == "line\n" * 2
+        assert run("stat", "-r2", "-e", "task-clock", "cat", stdin=source).stdout == "line\n" * 2
 
 
-@pytest.mark.parametrize("option, key", [("--per-process", "processes"), ("--per-thread", "threads")])
+@pytest.mark.parametrize("option, key",
+                         [("--per-process", "processes"), ("--per-thread", "threads")])
 def test_rows_add_up_to_the_total(option, key):
     script = ("sh", "-c", '"$0"; "$0"; :', COUNTDOWN)
     document = stat(option, "-e", "instructions", *script)
@@ -192,7 +193,8 @@ def test_a_process_is_counted_while_the_command_runs(target, option):
 @pytest.mark.parametrize("option", ["-p", "-t"])
 @pytest.mark.parametrize("ending", ["target ends", "interrupt"])
 def test_attached_counting_ends_with_a_result(target, option, ending):
-    terminal = Terminal("stat", option, str(target.pid), "-e", "page-faults", "--json", "-oresult.json")
+    terminal = Terminal(
+        "stat", option, str(target.pid), "-e", "page-faults", "--json", "-oresult.json")
     terminal.read_until("Ctrl-C")
     os.write(target.stdin.fileno(), b"\n")
     wait_until(Path("touched").exists)

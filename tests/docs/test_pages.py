@@ -18,6 +18,7 @@ PAGES = [SOURCE / "README.md", *sorted((SOURCE / "docs").rglob("*.md"))]
 BLOCK = re.compile(
     r"^(?: *<!-- (?P<note>.*) -->\n+)?(?P<indent> *)```(?P<language>\S*) *(?P<file>\S*)\n"
     r"(?P<body>(?:.*\n)*?)(?P=indent)```$", re.M)
+CHECK_C = "cc -fsyntax-only -Wall -Werror $(pkg-config --cflags steadycount)"
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -37,10 +38,9 @@ def script_for(page):
     for block in blocks(page):
         if name := block["file"]:
             body = textwrap.dedent(block["body"])
-            lines.append(f"mkdir -p $(dirname {name}); cat >{name} <<'END-OF-BLOCK'\n{body}END-OF-BLOCK")
+            lines += [f"mkdir -p $(dirname {name})", f"cat >{name} <<'END_BLOCK'\n{body}END_BLOCK"]
             if name.endswith(".c") and name not in everything:
-                lines.append(f"cc -fsyntax-only -Wall -Werror $(pkg-config --cflags steadycount) {name}")
-                lines.append("expect $? 0")
+                lines += [f"{CHECK_C} {name}", "expect $? 0"]
         elif block["language"] == "console":
             last = re.match(r"exit (\d+)", block["note"] or "")
             for left, command in zip(range(len(commands(block)), 0, -1), commands(block)):

@@ -10,7 +10,7 @@ TOOLS = "awk cat dirname env grep paste sed sort tr".split()
 STAND_INS = {
     "id": "echo 0",
     "dpkg-query": "echo 'installed have,virtual (= 1), other'; echo 'config-files removed,'",
-    "apt-cache": r"printf 'removed:\n  Candidate: 1\nnew:\n  Candidate: 2\nold:\n  Candidate: (none)\n'",
+    "apt-cache": r"printf '%s:\n  Candidate: %s\n' removed 1 new 2 old '(none)'",
     "apt-get": 'echo "apt-get $*" >>log',
     "sudo": 'echo "sudo $1" >>log; [ "$1" = -n ] || exec "$@"',
 }

@@ -75,7 +75,7 @@ def test_pkg_config_names_all_that_a_static_link_needs(shell):
 
 
 def test_a_link_to_the_command_works(shell, prefix):
-    shell(f"ln -s {prefix}/bin/steadycount link; PATH=/usr/bin:/bin; ./link stat --by function true")
+    shell(f"ln -s {prefix}/bin/steadycount link; PATH=/usr/bin ./link stat --by function true")
 
 
 @pytest.mark.parametrize("library", ["libsteadycount", "libsteadycount-test"])

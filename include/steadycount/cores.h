@@ -107,14 +107,20 @@ struct steady_cores {
 };
 
 enum steady_cores_flag {
-	/* Start all cores at once from a barrier, so the function must be thread-safe. */
+	/*
+	 * Start all cores at once from a barrier. Unless they are fresh, each round has new threads,
+	 * and the function must be thread-safe.
+	 */
 	STEADY_CORES_TOGETHER = 1 << 0,
 	/*
 	 * Measure in children made by fork(), so that each first call is truly the first, and a
 	 * crash or a hang is an error. The caller sees none of the function's effects on memory.
 	 */
 	STEADY_CORES_FRESH = 1 << 1,
-	/* Skip the extra calls, with flushed caches and under the translator, that test causes. */
+	/*
+	 * Skip the extra calls that test causes, with flushed caches and under the translator. They
+	 * are always made in a child, and are dropped if they fail there.
+	 */
 	STEADY_CORES_NO_EXPERIMENTS = 1 << 2,
 	/* Hold latency_us for the run, as steady_latency_hold() does. */
 	STEADY_CORES_HOLD_LATENCY = 1 << 3,
@@ -133,7 +139,7 @@ struct steady_cores_options {
 	int (*setup)(void *argument, struct steady_error *error);
 	unsigned flags;	     /* of enum steady_cores_flag */
 	unsigned rounds;     /* visits to each core, each with a first call if fresh; default 5 */
-	size_t calls;	     /* warm calls in each round; by default, as many as take 12 ms */
+	size_t calls;	     /* warm calls in each round; by default, those of 12 ms, up to 500 */
 	uint64_t idle_ns;    /* also measure calls after a sleep this long */
 	uint64_t timeout_ns; /* if fresh, the longest that one call may take; default 10 s */
 	uint32_t latency_us;

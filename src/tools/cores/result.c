@@ -20,6 +20,37 @@ void facts_init(struct facts *facts)
 	memset(facts, 0xff, offsetof(struct facts, type));
 }
 
+struct idle_state *facts_add_idle_state(struct facts *facts, const char *name)
+{
+	if (facts->idle_state_count == MAX_IDLE_STATES)
+		return NULL;
+
+	struct idle_state *state = &facts->idle_states[facts->idle_state_count++];
+
+	(void)snprintf(state->name, sizeof(state->name), "%s", name);
+	return state;
+}
+
+static void keep_lower(uint64_t *figure, uint64_t other)
+{
+	*figure = other < *figure ? other : *figure;
+}
+
+void facts_merge(struct facts *facts, const struct facts *more)
+{
+	keep_lower(&facts->fault_ns, more->fault_ns);
+	keep_lower(&facts->gauge_ns, more->gauge_ns);
+	figure_add(&facts->sibling_busy_ticks, more->sibling_busy_ticks);
+	figure_add(&facts->sibling_ticks, more->sibling_ticks);
+	for (int phase = 0; phase < CALL_PHASES; phase++) {
+		keep_lower(&facts->translated[phase], more->translated[phase]);
+		figure_add(&facts->interrupts[phase], more->interrupts[phase]);
+		for (size_t i = 0; i < facts->idle_state_count; i++)
+			figure_add(&facts->idle_states[i].entries[phase],
+				   more->idle_states[i].entries[phase]);
+	}
+}
+
 void *result_allocate(struct result *result, size_t size)
 {
 	struct owned *block = calloc(1, sizeof(*block) + size);
@@ -247,4 +278,20 @@ const char *steady_phase_name(enum steady_phase phase)
 	};
 
 	return (unsigned)phase < PHASE_COUNT ? names[phase] : "unknown";
+}
+
+int options_adopt(void *options, size_t size, const void *given, struct steady_error *error)
+{
+	size_t given_size = given ? *(const size_t *)given : 0;
+
+	memset(options, 0, size);
+	if (given && (given_size < sizeof(size_t) || given_size > 4096))
+		return error_set(error, EINVAL, "bad-option", "set the size field of the options");
+	for (size_t i = size; i < given_size; i++)
+		if (((const char *)given)[i])
+			return error_set(error, EINVAL, "bad-option",
+					 "an option is set that needs a later release");
+	if (given)
+		memcpy(options, given, given_size < size ? given_size : size);
+	return 0;
 }

@@ -41,6 +41,7 @@ struct facts {
 	uint64_t sibling_busy_ticks, sibling_ticks;
 	uint64_t fault_ns; /* the first touch of one page */
 	uint64_t gauge_ns; /* a fixed chain of arithmetic, whose time follows the clock alone */
+	uint64_t waiting_ppm; /* of the time of warm calls, what other tasks took from the thread */
 	uint64_t overflow;
 	uint64_t interrupts[CALL_PHASES];
 	uint64_t translated[CALL_PHASES]; /* instructions of one call */
@@ -81,12 +82,21 @@ static inline bool known(uint64_t figure)
 	return figure != STEADY_UNKNOWN;
 }
 
+/* A sum is unknown until it has a known term. */
+static inline void figure_add(uint64_t *sum, uint64_t term)
+{
+	if (known(term))
+		*sum = known(*sum) ? *sum + term : term;
+}
+
 static inline const uint64_t *sample_counts(const struct steady_sample *sample)
 {
 	return (const uint64_t *)(sample + 1);
 }
 
 void facts_init(struct facts *facts);
+/* Return: the new state, or NULL if there is no room. */
+struct idle_state *facts_add_idle_state(struct facts *facts, const char *name);
 
 struct result *result_new(const char *name);
 /* Memory and text that last as long as the result. Failure sets its "exhausted" flag. */
@@ -105,5 +115,10 @@ struct core *result_core(struct result *result, int cpu);
 int result_add_sample(struct result *result, const struct steady_sample *sample,
 		      const uint64_t *counts, const int *indexes, size_t count,
 		      struct steady_error *error);
+/* Add to @facts the totals of @more, and whatever else only @more knows. */
+void facts_merge(struct facts *facts, const struct facts *more);
+
+/* Copy a caller's @given options, which may be NULL or from another release, into @options. */
+int options_adopt(void *options, size_t size, const void *given, struct steady_error *error);
 
 #endif

@@ -1,0 +1,133 @@
+/* From the JSON of the cores command back to a result. Its conclusions are drawn afresh. */
+#include <errno.h>
+#include <string.h>
+
+#include "base/cpus.h"
+#include "base/error.h"
+#include "cores_show.h"
+#include "tools/cores/account.h"
+#include "tools/cores/schema.h"
+
+struct reader {
+	struct result *result;
+	const char *fault;
+	struct steady_error *error;
+};
+
+static const char *text_in(const json_t *object, const char *key)
+{
+	const char *text = json_string_value(json_object_get(object, key));
+
+	return text ? text : "";
+}
+
+static uint64_t figure_in(struct reader *reader, const json_t *object, const char *key)
+{
+	const json_t *value = json_object_get(object, key);
+
+	if (json_is_integer(value) && json_integer_value(value) >= 0)
+		return json_integer_value(value);
+	if (value && !json_is_null(value))
+		reader->fault = "a count or a time is not a whole number";
+	return STEADY_UNKNOWN;
+}
+
+static void read_figures(struct reader *reader, const json_t *object, const struct field *fields,
+			 void *structure)
+{
+	for (; fields->name; fields++)
+		if (json_object_get(object, fields->name))
+			*field_in(fields, structure) =
+				strcmp(fields->name, "phase") == 0
+					? phase_find(text_in(object, "phase"))
+					: figure_in(reader, object, fields->name);
+}
+
+static int read_event(struct reader *reader, const json_t *object)
+{
+	struct steady_cores_event event = { .name = text_in(object, "event") };
+
+	if (*text_in(object, "cause"))
+		event = (struct steady_cores_event){ event.name, text_in(object, "cause"),
+						     text_in(object, "detail"),
+						     text_in(object, "remedy") };
+	return result_add_event(reader->result, &event, reader->error);
+}
+
+static int read_core(struct reader *reader, const json_t *object)
+{
+	uint64_t cpu = figure_in(reader, object, "cpu");
+	const json_t *item;
+	size_t i;
+
+	if (cpu >= CPUS_MAX) {
+		reader->fault = "a core needs a cpu, from 0 to 8191";
+		return 0;
+	}
+
+	struct facts *facts = &((struct core *)cli_need(result_core(reader->result, (int)cpu)))->facts;
+
+	snprintf(facts->type, sizeof(facts->type), "%s", text_in(object, "type"));
+	read_figures(reader, json_object_get(object, "facts"), facts_fields, facts);
+	json_array_foreach(json_object_get(object, "idle_states"), i, item) {
+		struct idle_state *state = facts_add_idle_state(facts, text_in(item, "name"));
+
+		if (state)
+			read_figures(reader, item, idle_state_fields, state);
+	}
+	return 0;
+}
+
+static int read_sample(struct reader *reader, const json_t *object)
+{
+	const json_t *given = json_object_get(object, "counts");
+	size_t count = reader->result->shown.event_count;
+	struct steady_sample sample;
+	uint64_t counts[MAX_EVENTS];
+	int indexes[MAX_EVENTS];
+
+	memset(&sample, 0xff, sizeof(sample));
+	read_figures(reader, object, sample_fields, &sample);
+	for (size_t i = 0; i < count; i++) {
+		counts[i] = figure_in(reader, given, reader->result->events[i].name);
+		indexes[i] = (int)i;
+	}
+	if (!reader->fault)
+		reader->fault = sample_fault(&sample);
+	if (reader->fault)
+		return 0;
+	return result_add_sample(reader->result, &sample, counts, indexes, count, reader->error);
+}
+
+static int read_each(struct reader *reader, const json_t *array,
+		     int (*read)(struct reader *reader, const json_t *object))
+{
+	int status = 0;
+
+	for (size_t i = 0; i < json_array_size(array) && status >= 0 && !reader->fault; i++)
+		status = read(reader, json_array_get(array, i));
+	return status;
+}
+
+struct steady_cores *cores_from_json(const json_t *document, const char *path,
+				     struct steady_error *error)
+{
+	struct reader reader = { cli_need(result_new(text_in(document, "name"))), NULL, error };
+	const json_t *samples = json_object_get(document, "samples");
+
+	if (figure_in(&reader, document, "format") != SAMPLES_FORMAT)
+		reader.fault = "its format is not 1, which this release reads";
+	else if (!json_is_array(samples))
+		reader.fault = "it has no list of samples";
+	read_figures(&reader, document, result_fields, reader.result);
+
+	int status = read_each(&reader, json_object_get(document, "events"), read_event);
+
+	if (status >= 0)
+		status = read_each(&reader, json_object_get(document, "cores"), read_core);
+	if (status >= 0)
+		status = read_each(&reader, samples, read_sample);
+	if (reader.fault)
+		status = error_set(error, EINVAL, "malformed-file", "%s: %s", path, reader.fault);
+	return account_finish(reader.result, status, error);
+}

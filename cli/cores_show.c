@@ -1,0 +1,44 @@
+#include "cores_show.h"
+
+#include <stdlib.h>
+
+#include "output.h"
+#include "render/cores.h"
+
+static int write_page(const struct steady_cores *cores, const char *path)
+{
+	char *page = NULL;
+	size_t size = 0;
+	FILE *out = cli_need(open_memstream(&page, &size));
+
+	cores_write_html(out, cores);
+	if (fclose(out))
+		cli_need(NULL);
+
+	int status = cli_file_write(path, page, size);
+
+	free(page);
+	return status;
+}
+
+int cores_show(struct cli_call *call, const struct steady_cores *cores, const char *html)
+{
+	switch (call->format) {
+	case CLI_JSON:
+		cores_write_json(call->out, cores);
+		break;
+	case CLI_CSV:
+		cores_write_csv(call->out, cores);
+		break;
+	case CLI_MARKDOWN:
+		/* Unwrapped, no line begins with a user's text, so none can end the block. */
+		fputs("```text\n", call->out);
+		cores_write_text(&(struct cli_call){ .out = call->out }, cores);
+		fputs("```\n", call->out);
+		break;
+	case CLI_TABLE:
+		cores_write_text(call, cores);
+		break;
+	}
+	return html ? write_page(cores, html) : CLI_OK;
+}

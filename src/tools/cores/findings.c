@@ -1,0 +1,271 @@
+#include "tools/cores/findings.h"
+
+#include "tools/cores/duration.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#define TIME(ns) duration((double)(ns)).text
+
+const struct miss_event miss_events[] = {
+	{ EVENT_CACHE_MISSES, 100 },
+	{ EVENT_ICACHE_MISSES, 20 },
+	{ EVENT_ITLB_MISSES, 30 },
+	{ EVENT_DTLB_MISSES, 30 },
+	{ NULL, 0 },
+};
+
+static const char *reference_text(struct result *result, const struct account *account)
+{
+	if (account->reference->core == account->core)
+		return "in a warm call";
+	return result_text(result, "on CPU %d", account->reference->core->shown.cpu);
+}
+
+static double event_of(const struct result *result, const struct account *account, const char *name)
+{
+	return group_event(result, account->core, &account->core->groups[account->phase], name);
+}
+
+static const char *off_cpu_text(struct result *result, const struct account *account)
+{
+	return result_text(result,
+			   "The call slept or waited, and was off the CPU for %s: "
+			   "%" PRIu64 " switches in %zu calls.",
+			   TIME(account->parts[CAUSE_OFF_CPU]), account->calls->switches,
+			   account->calls->count);
+}
+
+static const char *preemption_text(struct result *result, const struct account *account)
+{
+	double ns = account->parts[CAUSE_PREEMPTION];
+
+	return result_text(result,
+			   "Another task took this CPU for %.0f%% of the time, which adds %s to the "
+			   "average call. The longest call took %s.",
+			   100 * ns / account->typical, TIME(ns), TIME(account->calls->max_ns));
+}
+
+static const char *migration_text(struct result *result, const struct account *account)
+{
+	return result_text(result, "%" PRIu64 " of %zu calls moved to another CPU as they ran.",
+			   account->calls->moves, account->calls->count);
+}
+
+static const char *page_faults_text(struct result *result, const struct account *account)
+{
+	uint64_t faults = account->calls->page_faults;
+
+	return result_text(result,
+			   "The call touched memory for the first time: %" PRIu64
+			   " page fault%s, at about %s each.",
+			   faults, faults == 1 ? "" : "s",
+			   TIME(account->parts[CAUSE_PAGE_FAULTS] / (double)faults));
+}
+
+static const char *kernel_text(struct result *result, const struct account *account)
+{
+	return result_text(result,
+			   "%.0f%% of the cycles were spent in the kernel, more than page faults "
+			   "account for.",
+			   100 * account->calls->kernel_share);
+}
+
+static const char *halted_text(struct result *result, const struct account *account)
+{
+	return result_text(result,
+			   "The core was not running this code for %.1f%% of the time: %.0f reference "
+			   "cycles cover %s of %s. It was halted, or held by firmware%s.",
+			   100 * account->not_running / account->on_cpu.median,
+			   event_of(result, account, EVENT_REF_CYCLES),
+			   TIME(account->on_cpu.median - account->not_running),
+			   TIME(account->on_cpu.median),
+			   isnan(account->kernel) ? ", a hypervisor or the kernel" : " or a hypervisor");
+}
+
+static const char *frequency_text(struct result *result, const struct account *account)
+{
+	const struct account *reference = account->reference;
+
+	if (isnan(account->calls->ghz))
+		return result_text(result,
+				   "The core ran at %.0f%% of the frequency of CPU %d: a fixed chain of "
+				   "arithmetic took %s here and %s there.",
+				   100 * account->frequency_ratio, reference->core->shown.cpu,
+				   TIME(account->core->facts.gauge_ns),
+				   TIME(reference->core->facts.gauge_ns));
+	if (account->ghz > account->calls->ghz)
+		return result_text(result, "The core ran at %.2f GHz, below its nominal %.2f GHz.",
+				   account->calls->ghz, account->ghz);
+	return result_text(result, "The core ran at %.2f GHz, against %.2f GHz %s.", account->ghz,
+			   reference->ghz, reference_text(result, account));
+}
+
+static const char *deep_idle_text(struct result *result, const struct account *account)
+{
+	const struct idle_state *state = account->idle_state;
+
+	return result_text(result,
+			   "The core had just woken from a deep idle state: it entered %s, which takes "
+			   "%" PRIu64 " us to leave, %" PRIu64 " times for %zu calls.",
+			   state->name, state->latency_us, state->entries[STEADY_PHASE_IDLE],
+			   account->calls->count);
+}
+
+static const char *caches_text(struct result *result, const struct account *account)
+{
+	const char *text = "";
+
+	if (isnan(account->misses_ns))
+		return result_text(result,
+				   "The call ran for %s longer than %s, as it does with cold caches: "
+				   "flushing them added %s to a warm call on CPU %d.",
+				   TIME(account->running - account->reference->running),
+				   reference_text(result, account), TIME(account->flush_ns),
+				   account->reference->core->shown.cpu);
+	for (const struct miss_event *event = miss_events; event->name; event++) {
+		double own = event_of(result, account, event->name);
+		double other = event_of(result, account->reference, event->name);
+
+		if (own > other)
+			text = result_text(result, "%s%s %.0f %s against %.0f", text, *text ? "," : "",
+					   own, event->name, other);
+	}
+	return result_text(result, "The call missed the caches more often than %s:%s.",
+			   reference_text(result, account), text);
+}
+
+static const char *work_text(struct result *result, const struct account *account)
+{
+	return result_text(result, "The call ran %" PRIu64 " instructions, against %" PRIu64 " %s.",
+			   account->calls->instructions, account->reference->calls->instructions,
+			   reference_text(result, account));
+}
+
+static const char *kind_text(struct result *result, const struct facts *facts)
+{
+	if (!known(facts->capacity))
+		return facts->type;
+	return result_text(result, "%s%scapacity %" PRIu64, facts->type, *facts->type ? ", " : "",
+			   facts->capacity);
+}
+
+static const char *core_type_text(struct result *result, const struct account *account)
+{
+	const struct core *other = account->reference->core;
+
+	return result_text(result, "This is a slower kind of core (%s) than CPU %d (%s).",
+			   kind_text(result, &account->core->facts), other->shown.cpu,
+			   kind_text(result, &other->facts));
+}
+
+static const char *sibling_text(struct result *result, const struct account *account)
+{
+	return result_text(result, "CPU %d, which shares this core, was busy for %.0f%% of the time.",
+			   account->core->shown.sibling, 100 * account->core->shown.sibling_busy);
+}
+
+static const struct {
+	const char *name;
+	const char *(*detail)(struct result *result, const struct account *account);
+	const char *remedy;
+} causes[CAUSE_COUNT] = {
+	[CAUSE_OFF_CPU] = { "off-cpu", off_cpu_text,
+			    "Find the sleep, lock or I/O with strace -T, and move it out of the call." },
+	[CAUSE_PREEMPTION] = { "preemption", preemption_text,
+			       "Keep other tasks off this CPU with taskset or a cpuset, or give the "
+			       "thread a real-time priority with chrt." },
+	[CAUSE_MIGRATION] = { "migration", migration_text,
+			      "Pin the thread to one CPU with sched_setaffinity() or taskset." },
+	[CAUSE_PAGE_FAULTS] = { "page-faults", page_faults_text,
+				"Touch the memory beforehand, or call mlockall(MCL_CURRENT | "
+				"MCL_FUTURE), and reuse buffers." },
+	[CAUSE_KERNEL_TIME] = { "kernel-time", kernel_text,
+				"Look for system calls with strace, and steer interrupts to other "
+				"CPUs in /proc/irq." },
+	[CAUSE_HALTED] = { "halted", halted_text,
+			   "Make a warm-up call shortly before, and keep the core awake with "
+			   "--hold-latency 0. A change of frequency or of vector width halts a core." },
+	[CAUSE_LOW_FREQUENCY] = { "low-frequency", frequency_text,
+				  "Choose the performance governor, or keep the core busy beforehand; "
+				  "check its thermal and power limits." },
+	[CAUSE_DEEP_IDLE] = { "deep-idle", deep_idle_text,
+			      "Keep the core out of that state with --hold-latency 0 or "
+			      "steady_latency_hold(), or poll instead of sleeping." },
+	[CAUSE_COLD_CACHES] = { "cold-caches", caches_text,
+				"Make a warm-up call on this core shortly before, or prefetch the "
+				"data, and keep other work from evicting it." },
+	[CAUSE_DIFFERENT_WORK] = { "different-work", work_text,
+				   "Look for lazy set-up, or for work that depends on the CPU; "
+				   "steadycount stat --by function shows where it is." },
+	[CAUSE_SLOWER_CORE] = { "slower-core", core_type_text,
+				"Pin the thread to a core of the faster kind." },
+	[CAUSE_BUSY_SIBLING] = { "busy-sibling", sibling_text,
+				 "Leave the sibling idle, or choose a core whose sibling is." },
+};
+
+uint64_t finding_add(struct result *result, const struct account *account, enum cause cause)
+{
+	struct core *core = account->core;
+	struct steady_finding *finding = &core->findings[core->shown.finding_count++];
+
+	*finding = (struct steady_finding){
+		.cause = causes[cause].name,
+		.phase = account->phase,
+		.ns = (uint64_t)account->parts[cause],
+		.share = account->parts[cause] / account->typical,
+		.detail = causes[cause].detail(result, account),
+		.remedy = causes[cause].remedy,
+	};
+	return finding->ns;
+}
+
+static const char *listed(struct result *result, const char *list, bool wanted, const char *item)
+{
+	if (!wanted)
+		return list;
+	return list ? result_text(result, "%s; %s", list, item) : item;
+}
+
+static const char *ruled_out(struct result *result, const struct account *account)
+{
+	const struct steady_calls *calls = account->calls, *other = account->reference->calls;
+	bool compared = calls != other;
+	bool clock_is_known = !isnan(account->not_running) || compared;
+	const char *list = NULL;
+
+	if (!isnan(calls->ghz) && clock_is_known && account->parts[CAUSE_LOW_FREQUENCY] == 0 &&
+	    !(calls->ghz < 0.9 * other->ghz))
+		list = result_text(result, "low frequency (%.2f GHz while running)", calls->ghz);
+	list = listed(result, list, calls->page_faults == 0, "page faults");
+	list = listed(result, list, calls->switches == 0 && account->parts[CAUSE_PREEMPTION] == 0,
+		      "time off the CPU");
+	return listed(result, list,
+		      compared && known(calls->instructions) &&
+			      calls->instructions <= other->instructions && known(other->instructions),
+		      "extra instructions");
+}
+
+static const char *settle(struct result *result, const struct account *account, bool open)
+{
+	const struct steady_calls *calls = account->calls;
+	const char *list = NULL;
+
+	list = listed(result, list, !known(calls->page_faults), "page-faults (first touches)");
+	list = listed(result, list, isnan(account->kernel), "cycles:k (time in the kernel)");
+	if (!open)
+		return listed(result, list, true, "msr/smi/ (firmware)");
+	list = listed(result, list, !known(calls->instructions), "instructions (extra work)");
+	list = listed(result, list, isnan(calls->ghz), "cycles and ref-cycles (frequency, halts)");
+	list = listed(result, list, isnan(event_of(result, account, EVENT_ICACHE_MISSES)),
+		      EVENT_ICACHE_MISSES " and " EVENT_CACHE_MISSES " (cold caches)");
+	return listed(result, list, true, "branch-misses (cold predictors)");
+}
+
+void findings_qualify(struct result *result, const struct account *account, bool open)
+{
+	/* Halted time has several possible authors, so it leaves a question too. */
+	if (open || account->parts[CAUSE_HALTED] >= account->typical / 4)
+		account->calls->settle = settle(result, account, open);
+	account->calls->ruled_out = ruled_out(result, account);
+}

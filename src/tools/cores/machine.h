@@ -1,0 +1,32 @@
+/* What sysfs and procfs say about one CPU. */
+#ifndef TOOLS_CORES_MACHINE_H
+#define TOOLS_CORES_MACHINE_H
+
+#include "base/cpus.h"
+#include "tools/cores/result.h"
+
+/* Running totals. Any may be STEADY_UNKNOWN. */
+struct activity {
+	uint64_t interrupts;
+	uint64_t idle_entries[MAX_IDLE_STATES];
+	uint64_t sibling_busy_ticks, sibling_ticks;
+};
+
+/* Fill in the type, capacity, sibling and idle states of @cpu. */
+void machine_describe(int cpu, struct facts *facts);
+void machine_activity(int cpu, const struct facts *facts, struct activity *activity);
+/* Add to @facts what happened in @phase since @activity was taken, and take it again. */
+void machine_note_activity(int cpu, enum steady_phase phase, struct activity *activity,
+			   struct facts *facts);
+
+/* Return: the sum of the column of @cpu in the text of /proc/interrupts, or STEADY_UNKNOWN. */
+uint64_t interrupts_of_cpu(const char *table, int cpu);
+
+/* Turn @list, or NULL for this thread's affinity, into CPUs that this thread can be moved to. */
+int machine_choose_cpus(const char *list, struct cpus *chosen, struct steady_error *error);
+int machine_pin(int cpu, struct steady_error *error);
+/* Run @work, which may change this thread's affinity, then restore that. Return: its result. */
+int machine_keep_affinity(int (*work)(void *context, struct steady_error *error), void *context,
+			  struct steady_error *error);
+
+#endif

@@ -1,0 +1,241 @@
+#include "tools/cores/recorder.h"
+
+#include "base/error.h"
+#include "tools/cores/switches.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+#define WARM_UP_PAIRS 4
+
+/*
+ * All that a pair writes. A fork leaves this memory writable in the parent, so that it never
+ * faults, and blank in the child, where the buffer therefore looks full.
+ */
+struct tape {
+	uint64_t *next, *limit;
+	pthread_t owner;
+	bool begun;
+	int cpu;
+	uint64_t start, faults;
+	uint64_t phase, overflow;
+	struct switches switches;
+	uint64_t totals[MAX_EVENTS];
+	uint64_t rows[]; /* as in a result, but timed in ticks */
+};
+
+static size_t row_words(const struct recorder *recorder)
+{
+	return SAMPLE_WORDS + recorder->event_count;
+}
+
+static uint64_t faults_so_far(void)
+{
+	struct rusage usage = { 0 };
+
+	getrusage(RUSAGE_THREAD, &usage);
+	return usage.ru_minflt + usage.ru_majflt;
+}
+
+static bool on_own_thread(const struct tape *tape)
+{
+	return pthread_equal(pthread_self(), tape->owner);
+}
+
+/* The dearest reads are outermost, and the timestamps innermost. */
+static void begin(struct steady_probe *probe)
+{
+	struct recorder *recorder = (struct recorder *)probe;
+	struct tape *tape = recorder->tape;
+
+	if (tape->next == tape->limit)
+		return;
+	tape->begun = true;
+	if (!on_own_thread(tape)) {
+		tape->cpu = sched_getcpu();
+		tape->start = ticks_now(&recorder->clock);
+		return;
+	}
+	if (recorder->faults)
+		tape->faults = faults_so_far();
+	if (recorder->set)
+		steady_peek(recorder->set, tape->totals);
+	tape->cpu = sched_getcpu();
+	tape->start = ticks_now(&recorder->clock);
+	if (switches_pending(&tape->switches)) {
+		tape->cpu = sched_getcpu();
+		tape->start = switches_restart(&tape->switches, &recorder->clock);
+	}
+}
+
+static void take_counts(struct recorder *recorder, uint64_t *counts)
+{
+	bool full = steady_peek(recorder->set, counts) == 0;
+
+	for (size_t i = 0; i < recorder->event_count; i++)
+		counts[i] = full ? counts[i] - recorder->tape->totals[i] : STEADY_UNKNOWN;
+}
+
+static void end(struct steady_probe *probe)
+{
+	struct recorder *recorder = (struct recorder *)probe;
+	uint64_t now = ticks_now(&recorder->clock);
+	struct tape *tape = recorder->tape;
+
+	if (!tape->begun) {
+		tape->overflow += tape->next == tape->limit;
+		return;
+	}
+
+	struct steady_sample *sample = (struct steady_sample *)tape->next;
+	bool switched = switches_pending(&tape->switches);
+	uint64_t cpu = tape->cpu < 0 ? 0 : tape->cpu;
+
+	if (on_own_thread(tape)) {
+		if (recorder->set)
+			take_counts(recorder, tape->next + SAMPLE_WORDS);
+		*sample = (struct steady_sample){ .cpu = cpu, .page_faults = STEADY_UNKNOWN };
+		if (switched) {
+			sample->moved = sched_getcpu() != tape->cpu;
+			now = switches_collect(&tape->switches, &recorder->clock, tape->start, now,
+					       sample);
+		}
+		if (recorder->faults)
+			sample->page_faults = faults_so_far() - tape->faults;
+	} else {
+		/* The counters and the switches are those of the thread that opened the probe. */
+		memset(sample, 0xff, row_words(recorder) * sizeof(uint64_t));
+		sample->cpu = cpu;
+	}
+	sample->phase = tape->phase;
+	sample->start_ns = tape->start;
+	sample->ns = now - tape->start;
+	tape->next += row_words(recorder);
+	tape->begun = false;
+}
+
+static int map_tape(struct recorder *recorder, size_t rows, struct steady_error *error)
+{
+	size_t words = rows * row_words(recorder);
+	size_t size = sizeof(struct tape) + words * sizeof(uint64_t);
+	struct tape *tape = mmap(NULL, size, PROT_READ | PROT_WRITE,
+				 MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+
+	if (tape == MAP_FAILED)
+		return error_no_memory(error);
+	madvise(tape, size, MADV_WIPEONFORK);
+	/* Beyond the user's limit on locked memory, the pages are still present unless swapped. */
+	mlock(tape, size);
+	tape->next = tape->rows;
+	tape->limit = tape->rows + words;
+	tape->owner = pthread_self();
+	recorder->tape = tape;
+	recorder->mapped = size;
+	return 0;
+}
+
+static void record_nothing(struct recorder *recorder, int pairs)
+{
+	struct steady_probe *volatile probe = &recorder->calls;
+
+	for (int i = 0; i < pairs; i++) {
+		steady_probe_begin(probe);
+		steady_probe_end(probe);
+	}
+}
+
+/* Take every path once, so that none of them faults or looks up a symbol in a real sample. */
+static void warm_up(struct recorder *recorder)
+{
+	struct tape *tape = recorder->tape;
+	uint64_t now = switches_restart(&tape->switches, &recorder->clock);
+
+	switches_collect(&tape->switches, &recorder->clock, now, now, &(struct steady_sample){ 0 });
+	record_nothing(recorder, WARM_UP_PAIRS);
+	tape->next = tape->rows;
+}
+
+int recorder_open(struct recorder *recorder, const struct pass *pass, size_t capacity, bool faults,
+		  struct steady_error *error)
+{
+	*recorder = (struct recorder){
+		.calls = { begin, end },
+		.event_count = pass->count,
+		.faults = faults,
+	};
+	if (map_tape(recorder, EMPTY_PAIRS + capacity, error) < 0)
+		return -ENOMEM;
+	if (pass->count) {
+		recorder->set = steady_open(pass->list, &native_options, error);
+		if (!recorder->set) {
+			recorder_close(recorder);
+			return -EINVAL;
+		}
+		steady_start(recorder->set);
+	}
+	ticks_calibrate(&recorder->clock);
+	switches_open(&recorder->tape->switches, &recorder->clock);
+	warm_up(recorder);
+	recorder_set_phase(recorder, STEADY_PHASE_EMPTY);
+	record_nothing(recorder, EMPTY_PAIRS);
+	recorder_set_phase(recorder, STEADY_PHASE_WARM);
+	return 0;
+}
+
+void recorder_close(struct recorder *recorder)
+{
+	steady_close(recorder->set);
+	switches_close(&recorder->tape->switches);
+	munmap(recorder->tape, recorder->mapped);
+}
+
+void recorder_set_phase(struct recorder *recorder, enum steady_phase phase)
+{
+	recorder->tape->phase = phase;
+}
+
+size_t recorder_count(const struct recorder *recorder)
+{
+	const struct tape *tape = recorder->tape;
+
+	return tape->next ? (size_t)(tape->next - tape->rows) / row_words(recorder) : 0;
+}
+
+uint64_t recorder_overflow(const struct recorder *recorder)
+{
+	return recorder->tape->overflow;
+}
+
+/* The C library finds the CPU in the vDSO on x86, and elsewhere only through rseq. */
+static bool cpu_needs_syscall(void)
+{
+#if defined(__x86_64__)
+	return false;
+#else
+	extern const unsigned int __rseq_size __attribute__((weak));
+
+	return !&__rseq_size || !__rseq_size;
+#endif
+}
+
+bool recorder_makes_syscalls(const struct recorder *recorder)
+{
+	return recorder->faults || switches_need_syscalls(&recorder->tape->switches) ||
+	       (recorder->set && !steady_reads_in_user_space(recorder->set)) || cpu_needs_syscall();
+}
+
+const uint64_t *recorder_sample(const struct recorder *recorder, size_t index,
+				struct steady_sample *sample)
+{
+	const struct tick_clock *clock = &recorder->clock;
+	const uint64_t *row = recorder->tape->rows + index * row_words(recorder);
+
+	memcpy(sample, row, sizeof(*sample));
+	sample->round = 0;
+	sample->start_ns = clock->origin.ns + ticks_to_ns(clock, sample->start_ns - clock->origin.ticks);
+	sample->ns = ticks_to_ns(clock, sample->ns);
+	return row + SAMPLE_WORDS;
+}

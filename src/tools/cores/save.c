@@ -1,0 +1,92 @@
+/* Saved samples are CSV, after lines that begin with "#" and hold what else is known. */
+#include "base/error.h"
+#include "base/file.h"
+#include "tools/cores/schema.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* A record is one line, so control characters become spaces. */
+static void write_text(FILE *out, const char *text)
+{
+	(void)fputs(",\"", out);
+	for (; text && *text; text++) {
+		if (*text == '"')
+			(void)fputc('"', out);
+		(void)fputc((unsigned char)*text < ' ' ? ' ' : *text, out);
+	}
+	(void)fputc('"', out);
+}
+
+/* End the line with a name and a value for each known figure. */
+static void write_figures(FILE *out, const struct field *fields, const void *structure)
+{
+	for (; fields->name; fields++)
+		if (known(*field_in(fields, structure)))
+			(void)fprintf(out, ",%s,%" PRIu64, fields->name, *field_in(fields, structure));
+	(void)fputc('\n', out);
+}
+
+static void write_core(FILE *out, const struct core *core)
+{
+	(void)fprintf(out, "# core,%d", core->shown.cpu);
+	write_text(out, core->facts.type);
+	write_figures(out, facts_fields, &core->facts);
+	for (size_t i = 0; i < core->facts.idle_state_count; i++) {
+		(void)fprintf(out, "# idle_state,%d", core->shown.cpu);
+		write_text(out, core->facts.idle_states[i].name);
+		write_figures(out, idle_state_fields, &core->facts.idle_states[i]);
+	}
+}
+
+static void write_event(FILE *out, const struct steady_cores_event *event)
+{
+	(void)fputs("# event", out);
+	write_text(out, event->name);
+	write_text(out, event->cause);
+	write_text(out, event->detail);
+	write_text(out, event->remedy);
+	(void)fputc('\n', out);
+}
+
+static void write_result(FILE *out, const struct result *result)
+{
+	const struct steady_cores *cores = &result->shown;
+
+	(void)fprintf(out, "# " SAMPLES_TITLE ",%d\n# count,%zu\n# run", SAMPLES_FORMAT,
+		      cores->sample_count);
+	write_text(out, cores->name);
+	write_figures(out, result_fields, result);
+	for (size_t i = 0; i < cores->event_count; i++)
+		write_event(out, &result->events[i]);
+	for (size_t i = 0; i < cores->core_count; i++)
+		write_core(out, result->cores[i]);
+	for (const struct field *field = sample_fields; field->name; field++)
+		(void)fprintf(out, "%s%s", field == sample_fields ? "" : ",", field->name);
+	for (size_t i = 0; i < cores->event_count; i++)
+		if (!result->events[i].cause)
+			write_text(out, result->events[i].name);
+	(void)fputc('\n', out);
+	for (size_t i = 0; i < cores->sample_count; i++)
+		sample_write_csv(out, cores, i);
+}
+
+int steady_cores_save(const struct steady_cores *cores, const char *path, struct steady_error *error)
+{
+	char *text = NULL;
+	size_t size = 0;
+	FILE *out = open_memstream(&text, &size);
+
+	if (!out)
+		return error_no_memory(error);
+	write_result(out, (const struct result *)cores);
+
+	bool failed = ferror(out);
+
+	failed |= fclose(out) != 0;
+
+	int status = failed ? error_no_memory(error) : file_replace(path, text, size, FILE_DURABLE, error);
+
+	free(text);
+	return status;
+}

@@ -12,7 +12,8 @@
 #include <cmocka.h>
 
 #define LENGTH(array) (sizeof(array) / sizeof(*(array)))
-#define OPTIONS(...) (&(struct steady_options){ .size = sizeof(struct steady_options), __VA_ARGS__ })
+#define OPTIONS(...) \
+	(&(struct steady_options){ .size = sizeof(struct steady_options), __VA_ARGS__ })
 #define PMU_OPTIONS(...) OPTIONS(.source = STEADY_SOURCE_PMU, __VA_ARGS__)
 
 struct naive_count {

@@ -1,4 +1,5 @@
-/* Boots the machine under the command: SIM_MACHINE names it; SIM_WATCHDOG and SIM_RIVAL add users. */
+/* Boots the machine under the command: SIM_MACHINE names it; SIM_WATCHDOG and SIM_RIVAL add users.
+ */
 #include <stdlib.h>
 
 #include "sim/sim.h"

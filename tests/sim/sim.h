@@ -63,7 +63,7 @@ void sim_write_file(const char *text, const char *path_format, ...)
 	__attribute__((format(printf, 2, 3)));
 
 struct sim_statistics {
-	int descriptors, pages;	   /* held now */
+	int descriptors, pages;	  /* held now */
 	int opens, reads, rdpmcs; /* since the boot */
 };
 extern struct sim_statistics sim_statistics;

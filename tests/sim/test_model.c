@@ -23,8 +23,9 @@ static int group_runs(const uint64_t *codes, int count)
 	return result;
 }
 
-#define RUNS(...) \
-	group_runs((uint64_t[]){ __VA_ARGS__ }, sizeof((uint64_t[]){ __VA_ARGS__ }) / sizeof(uint64_t))
+#define RUNS(...)                               \
+	group_runs((uint64_t[]){ __VA_ARGS__ }, \
+		   sizeof((uint64_t[]){ __VA_ARGS__ }) / sizeof(uint64_t))
 
 static void test_fixed_counters_add_to_general_ones(void **state)
 {

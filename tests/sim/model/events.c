@@ -13,7 +13,7 @@ static bool group_is_valid(struct sim_event *added)
 	struct sim_event *events[MAX_ON_CPU + 1];
 	int count = 0;
 
-	for_each_event(event) {
+	for_each_event (event) {
 		if (event->leader != added->leader || !event->core)
 			continue;
 		if (event->core != added->core || count == MAX_ON_CPU)

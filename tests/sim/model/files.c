@@ -59,7 +59,9 @@ static void create_pmu(const struct core_model *core)
 		{ "events/slots", core->fixed > 3 ? "event=0x00,umask=0x4" : NULL },
 		{ "caps/pmu_name", core->name },
 		{ "perf_event_mux_interval_ms", "4" },
-		{ "cpus", core->cpus == 0xf ? NULL : core->cpus == 0x3 ? "0-1" : "2-3" },
+		{ "cpus", core->cpus == 0xf   ? NULL
+			  : core->cpus == 0x3 ? "0-1"
+					      : "2-3" },
 	};
 	char type[16];
 

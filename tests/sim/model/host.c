@@ -30,7 +30,7 @@ WRAPS(sched_getcpu);
 /* A descriptor that the library does not hold is a bug in it. */
 static struct sim_event *find(int fd)
 {
-	for_each_event(event)
+	for_each_event (event)
 		if (event->fd == fd && fd >= 0)
 			return event;
 	abort();
@@ -97,7 +97,7 @@ ssize_t WRAP(host_perf_read)(int fd, void *buffer, size_t size)
 		return 0;
 	words[0] = format & PERF_FORMAT_GROUP ? 0 : target->count_1024 / 1024;
 	out = put_times(out, format & PERF_FORMAT_GROUP ? target->leader : target, format);
-	for_each_event(event) {
+	for_each_event (event) {
 		if (format & PERF_FORMAT_GROUP ? event->leader != target->leader : event != target)
 			continue;
 		if (format & PERF_FORMAT_GROUP) {
@@ -148,7 +148,7 @@ const volatile struct perf_event_mmap_page *WRAP(host_perf_map)(int fd)
 
 void WRAP(host_perf_unmap)(const volatile struct perf_event_mmap_page *page)
 {
-	for_each_event(event)
+	for_each_event (event)
 		if (event->page == page)
 			event->page = NULL;
 	free((void *)page);
@@ -160,7 +160,7 @@ uint64_t WRAP(host_counter_read)(uint32_t index)
 {
 	sim_run_in_kernel(world.machine->guest ? TRAPPED_RDPMC_NS : RDPMC_NS);
 	sim_statistics.rdpmcs++;
-	for_each_event(event)
+	for_each_event (event)
 		if (event->page && event->page->index == index &&
 		    (event->cpu < 0 || event->cpu == world.cpu))
 			return (event->count_1024 / 1024 - event->page->offset) &

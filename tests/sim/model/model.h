@@ -39,7 +39,12 @@ struct machine {
 	bool no_smt, erratum, guest, dead;
 };
 
-enum state { STATE_ERROR, STATE_OFF, STATE_INACTIVE, STATE_ACTIVE };
+enum state {
+	STATE_ERROR,
+	STATE_OFF,
+	STATE_INACTIVE,
+	STATE_ACTIVE
+};
 
 struct sim_event {
 	int fd; /* -1 for the watchdog and the rival */
@@ -50,10 +55,10 @@ struct sim_event {
 	const struct core_model *core; /* NULL for a software event */
 	uint64_t raw, filter;
 	enum state state;
-	bool left_off;	      /* at the last attempt, for want of a counter */
-	int counter;	      /* where it last ran, or -1 */
-	uint64_t place;	      /* in its list, which rotates */
-	uint64_t count_1024;  /* in 1024ths */
+	bool left_off;	     /* at the last attempt, for want of a counter */
+	int counter;	     /* where it last ran, or -1 */
+	uint64_t place;	     /* in its list, which rotates */
+	uint64_t count_1024; /* in 1024ths */
 	uint64_t enabled, running;
 	struct perf_event_mmap_page *page;
 };
@@ -71,8 +76,8 @@ struct world {
 };
 extern struct world world;
 
-#define for_each_event(event)                                                        \
-	for (struct sim_event **at_##event = world.events, *event; /* NOLINT */       \
+#define for_each_event(event)                                                          \
+	for (struct sim_event **at_##event = world.events, *event; /* NOLINT */        \
 	     at_##event < world.events + world.event_count && ((event) = *at_##event); \
 	     at_##event++)
 

@@ -27,7 +27,8 @@ void page_update(struct sim_event *event)
 	page->offset = (int64_t)(event->count_1024 / 1024);
 	if (!on_counter)
 		return;
-	page->index = 1 + (event->counter < FIXED ? event->counter : 1 << 30 | (event->counter - FIXED));
+	page->index =
+		1 + (event->counter < FIXED ? event->counter : 1 << 30 | (event->counter - FIXED));
 	/* The counter starts far below zero, so a reader must extend its sign. */
 	page->offset += (1LL << (COUNTER_BITS - 1)) - 1;
 }
@@ -41,7 +42,7 @@ static bool is_present_on(const struct sim_event *event, int cpu)
 
 static const struct core_model *core_of_group(const struct sim_event *leader)
 {
-	for_each_event(event)
+	for_each_event (event)
 		if (event->leader == leader && event->core)
 			return event->core;
 	return NULL;
@@ -51,7 +52,8 @@ static bool can_run_on(const struct sim_event *leader, int cpu)
 {
 	const struct core_model *core;
 
-	if (leader->leader != leader || leader->state < STATE_INACTIVE || !is_present_on(leader, cpu))
+	if (leader->leader != leader || leader->state < STATE_INACTIVE ||
+	    !is_present_on(leader, cpu))
 		return false;
 	core = core_of_group(leader);
 	return !core || (core->cpus >> cpu & 1);
@@ -61,7 +63,7 @@ static bool put_on(struct sim_event *leader, struct occupancy *occupancy)
 {
 	struct occupancy with = *occupancy;
 
-	for_each_event(event) {
+	for_each_event (event) {
 		if (event->leader != leader || !event->core || event->state < STATE_INACTIVE)
 			continue;
 		if (with.count == MAX_ON_CPU)
@@ -75,7 +77,7 @@ static bool put_on(struct sim_event *leader, struct occupancy *occupancy)
 		with.exclusive = leader->attr.exclusive;
 	}
 	*occupancy = with;
-	for_each_event(event)
+	for_each_event (event)
 		if (event->leader == leader && event->state == STATE_INACTIVE)
 			event->state = STATE_ACTIVE;
 	return true;
@@ -85,7 +87,7 @@ static struct sim_event *next_in_list(int cpu, bool cpu_wide, bool pinned, uint6
 {
 	struct sim_event *next = NULL;
 
-	for_each_event(event)
+	for_each_event (event)
 		if (event->cpu_wide == cpu_wide && event->attr.pinned == pinned &&
 		    event->place > after && (!next || event->place < next->place) &&
 		    can_run_on(event, cpu))
@@ -135,7 +137,7 @@ void schedule_all(void)
 /* The counters that this frees stay idle until the next tick or switch. */
 void schedule_take_off(struct sim_event *target)
 {
-	for_each_event(event) {
+	for_each_event (event) {
 		if ((event == target || event->leader == target) && event->state == STATE_ACTIVE) {
 			event->state = STATE_INACTIVE;
 			page_update(event);
@@ -185,7 +187,7 @@ static void pass_time(uint64_t ns, bool user)
 {
 	world.now += ns;
 	world.thread_time += world.asleep ? 0 : ns;
-	for_each_event(event) {
+	for_each_event (event) {
 		if (MIN(event->state, event->leader->state) < STATE_INACTIVE ||
 		    (world.asleep && !event->cpu_wide))
 			continue;

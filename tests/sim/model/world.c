@@ -43,7 +43,7 @@ void sim_run_in_kernel(uint64_t ns)
 
 static void count_software_event(uint64_t config)
 {
-	for_each_event(event)
+	for_each_event (event)
 		if (!event->core && event->attr.config == config && event->state == STATE_ACTIVE &&
 		    !event->attr.exclude_kernel && (event->cpu < 0 || event->cpu == world.cpu))
 			event->count_1024 += 1024;

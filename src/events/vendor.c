@@ -104,8 +104,10 @@ static unsigned modes_asked(const char *name, const struct perf_event_attr *attr
 		return 0;
 	if (other.exclude_kernel != attr->exclude_kernel)
 		return 0;
-	return (attr->exclude_user ? 0 : EVENT_USER) | (attr->exclude_kernel ? 0 : EVENT_KERNEL) |
-	       (attr->exclude_hv ? 0 : EVENT_HYPERVISOR);
+	/* Where a PMU has no hypervisor mode, libpfm4 turns it on along with the kernel's. */
+	if (attr->exclude_user && attr->exclude_kernel)
+		return EVENT_HYPERVISOR;
+	return (attr->exclude_user ? 0 : EVENT_USER) | (attr->exclude_kernel ? 0 : EVENT_KERNEL);
 }
 
 int vendor_encode(struct event *event, const char *name, struct modifiers *modifiers)

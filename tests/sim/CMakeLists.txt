@@ -11,10 +11,13 @@ list(TRANSFORM wrapped PREPEND LINKER:--wrap=)
 add_library(steady_sim INTERFACE)
 target_link_libraries(steady_sim INTERFACE steady_sim_model steady_core)
 target_sources(steady_sim INTERFACE $<TARGET_OBJECTS:steady_sim_model>)
-target_link_options(steady_sim INTERFACE ${wrapped})
+target_link_options(steady_sim_model INTERFACE ${wrapped})
 
 steady_unit_tests(test_*.c steady_sim steady_translator)
 
 add_executable(steadycount-sim command.c ${PROJECT_SOURCE_DIR}/cli/handover.c)
 target_link_libraries(steadycount-sim PRIVATE steady_cli steady_sim steady_translator)
 steady_python_tests(test_*.py)
+
+add_executable(sim-encode encode.c)
+target_link_libraries(sim-encode PRIVATE steady_sim steady_translator)

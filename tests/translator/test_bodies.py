@@ -1,0 +1,59 @@
+"""Exact counts of the bodies in tests/programs, from arithmetic or from single-stepping.
+
+The comment that opens a body may give the count of any event, and these:
+
+stepped = 0  it is too long for the oracle
+region = 0   its counts include other threads, processes or asynchronous handlers
+leaves = 1   a region may call itself partial
+"""
+
+import harness
+from harness import EVENT_LISTS, ISA, TESTS, declared, plus, region, stat, stepped
+
+
+class Oracle(harness.TestCase):
+    """The two sources of truth agree. No translator is involved."""
+
+    def check(self, name, facts):
+        self.assert_counts(stepped(f"./{name}"), plus(facts, "start.S"))
+
+
+class Command(harness.TestCase):
+    def check(self, name, facts):
+        expected = plus(facts, "start.S")
+        if facts.get("stepped", 1):
+            truth = stepped(f"./{name}")
+            self.assert_ran(truth)
+            expected = truth.counts | expected
+        for events in EVENT_LISTS:
+            self.assert_counts(stat(f"./{name}", events=events), expected)
+
+
+class Region(harness.TestCase):
+    def check(self, name, facts):
+        if facts.get("stepped", 1):
+            truth = stepped("--call", "./call_body", f"./{name}.so", "instructions", "stepped")
+            self.assert_ran(truth)
+            facts = truth.counts | facts
+        expected = plus(facts, "bracket.S")
+        for events in EVENT_LISTS:
+            result = region(f"./{name}.so", events)
+            if facts.get("leaves") and result.statuses == {"partial"}:
+                self.assert_ran(result)
+                self.assertLessEqual(result.counts["instructions"], expected["instructions"])
+            else:
+                self.assert_counts(result, expected)
+
+
+def add_tests():
+    programs = TESTS / "programs"
+    for source in [*programs.glob("bodies/*"), *programs.glob(f"{ISA}/bodies/*")]:
+        name, facts = source.stem, declared(source)
+        Command.add(name, Command.check, name, facts)
+        if facts.get("region", 1):
+            Region.add(name, Region.check, name, facts)
+        if facts.get("stepped", 1) and "instructions" in facts:
+            Oracle.add(name, Oracle.check, name, facts)
+
+
+add_tests()

@@ -3,6 +3,7 @@
  * and print a line "EVENT VALUE counted" for each event. It follows threads and children.
  * With --call it counts one call, of the function whose address the program queues with SIGRTMAX.
  */
+#include <sched.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -126,8 +127,14 @@ int main(int argc, char **argv)
 	CHECK(argc > 1);
 	bool one_call = strcmp(argv[1], "--call") == 0;
 	char **arguments = argv + 1 + one_call;
-	pid_t command = fork();
+	cpu_set_t here;
 	int status;
+
+	/* A step is several times faster when it wakes no other CPU. */
+	CPU_ZERO(&here);
+	CPU_SET(sched_getcpu(), &here);
+	sched_setaffinity(0, sizeof(here), &here);
+	pid_t command = fork();
 
 	if (command == 0) {
 		SKIP_UNLESS(ptrace(PTRACE_TRACEME, 0, NULL, NULL) == 0);

@@ -9,6 +9,7 @@ import contextlib
 import json
 import os
 import platform
+import re
 import shlex
 import signal
 import subprocess
@@ -24,6 +25,8 @@ PREFIX = shlex.split(os.environ.get("STEADYCOUNT_PREFIX", ""))
 PROGRAMS = BUILD / "test-programs"
 STEADYCOUNT = BUILD / "bin" / "steadycount"
 TIMEOUT = 600 if PREFIX else 60
+# Each variable is more instructions for the oracle to step through.
+ENVIRONMENT = None if PREFIX else {"PATH": os.defpath}
 
 EVENTS = ["instructions", "branches", "conditional-branches", "calls", "syscalls",
           "rep-iterations", "loads", "stores"]
@@ -45,7 +48,7 @@ class Result:
         return f"\n{self.command}\nstatus {self.status}\n{self.output[-3000:]}{self.errors[-3000:]}"
 
 
-def run(*command, cwd=PROGRAMS, env=None, timeout=TIMEOUT):
+def run(*command, cwd=PROGRAMS, env=ENVIRONMENT, timeout=TIMEOUT):
     """The status is as a shell gives it; 77 skips the test."""
     words = [*PREFIX, *map(str, command)]
     # Files, unlike pipes, do not make us wait for a child that outlives the command.
@@ -62,7 +65,7 @@ def run(*command, cwd=PROGRAMS, env=None, timeout=TIMEOUT):
         output.seek(0)
         errors.seek(0)
         result = Result(f"cd {cwd} && {shlex.join(words)}", status if status >= 0 else 128 - status,
-                        *(file.read().decode(errors="replace") for file in (output, errors)))
+                        *(file.read().decode("latin-1") for file in (output, errors)))
     if result.status == 77:
         raise unittest.SkipTest(result.output.strip())
     return result
@@ -84,15 +87,11 @@ def stat(*command, events=EVENTS[:1], options=(), under=(), **settings):
 
 def with_printed_counts(result):
     """Move the lines "EVENT VALUE STATUS" out of the output."""
-    others = []
-    for line in result.output.splitlines(keepends=True):
-        words = line.split()
-        if len(words) == 3 and words[0] in EVENTS:
-            result.counts[words[0]] = int(words[1])
-            result.statuses.add(words[2])
-        else:
-            others.append(line)
-    result.output = "".join(others)
+    line = re.compile(rf"({'|'.join(EVENTS)}) (\d+) (\w+)\n")
+    for event, value, status in line.findall(result.output):
+        result.counts[event] = int(value)
+        result.statuses.add(status)
+    result.output = line.sub("", result.output)
     return result
 
 

@@ -10,13 +10,17 @@
 	cross "lea 1f(%rip), %rax; jmp *%rax"
 	cross "lea -128(%rsp), %rsp; call leaf; lea 128(%rsp), %rsp"
 	cross "lea -128(%rsp), %rsp; lea leaf(%rip), %rax; call *%rax; lea 128(%rsp), %rsp"
-	cross "system SYS_getppid"
+	cross getppid
 	.irp keeper, "shl %cl, %rax", "sar %cl, %eax", "rol %cl, %rax", "shld %cl, %rdx, %rax", \
 		"shl $0, %rax", "shl $32, %eax", "shr $64, %rax", "repe cmpsb", "repne scasb", \
 		"not %rax"
 	cross "jmp 2f; 2: \keeper; jmp 1f"
 	cross "lea 2f(%rip), %rax; jmp *%rax; 2: \keeper; jrcxz 1f"
 	.endr
+.endm
+
+.macro getppid
+	system SYS_getppid
 .endm
 
 /* Leave the six arithmetic flags in ax. */

@@ -16,5 +16,6 @@ function body
 	.rept 2000
 	jmp 1f
 	ud2
-1:	.endr
+1:
+	.endr
 	succeed

@@ -15,7 +15,8 @@
 
 function body
 	mov $70000000, %ecx
-1:	.rept 62
+1:
+	.rept 62
 	nop
 	.endr
 	dec %ecx

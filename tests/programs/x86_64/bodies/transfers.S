@@ -11,7 +11,8 @@
 1:	{disp32} j\condition 1f
 	nop
 	nop
-1:	.endr
+1:
+	.endr
 .endm
 
 .macro counted instruction, count

@@ -1,0 +1,181 @@
+/* Scenarios that only x86-64 has. */
+#include <asm/prctl.h>
+#include <elf.h>
+#include <sys/rseq.h>
+#include <sys/syscall.h>
+
+#include "scenarios/faults.h"
+
+#define CODE(bytes) memcpy(map(1, PROT_READ | PROT_WRITE | PROT_EXEC), bytes, sizeof(bytes))
+
+SCENARIO(code_changes_its_next_instruction)
+{
+	/* incb 1(%rip); mov $0, %eax; ret */
+	generated_function *function = CODE("\xfe\x05\x01\0\0\0\xb8\0\0\0\0\xc3");
+
+	for (int i = 1; i < 200; i++)
+		CHECK_EQUAL(function(), i);
+}
+
+SCENARIO(code_changes_the_target_of_a_linked_jump)
+{
+	/* jmp 1f; 1: mov $1, %eax; ret; mov $2, %eax; ret */
+	volatile char *code = CODE("\xeb\0\xb8\1\0\0\0\xc3\xb8\2\0\0\0\xc3");
+
+	for (int i = 0; i < 1000; i++) {
+		code[1] = (char)(i / 100 % 2 * 6);
+		CHECK_EQUAL(((generated_function *)code)(), 1 + i / 100 % 2);
+	}
+}
+
+static void check_fault(const char *code, int signal, int pc)
+{
+	struct fault fault = fault_of(code, NULL);
+
+	CHECK_EQUAL(fault.signal, signal);
+	CHECK_EQUAL((const char *)fault.pc - code, pc);
+}
+
+FAULT_SCENARIO(faults_and_traps_of_x86)
+{
+	check_fault(CODE("\x90\xcc\xc3"), SIGTRAP, 2);	      /* int3 */
+	check_fault(CODE("\x90\xf4"), SIGSEGV, 1);	      /* hlt */
+	check_fault(CODE("\x90\x06"), SIGILL, 1);	      /* no such opcode in 64-bit mode */
+	check_fault(CODE("\x90\xf0\x90"), SIGILL, 1);	      /* lock nop */
+	check_fault(CODE("\x90\xff\xff"), SIGILL, 1);	      /* no such member of its group */
+	check_fault(CODE("\x31\xc9\xf7\xf1"), SIGFPE, 2);     /* xor %ecx, %ecx; div %ecx */
+	check_fault(CODE("\x90\xff\x27"), SIGSEGV, 1);	      /* jmp *(%rdi) */
+	check_fault(CODE("\x90\x0f\x28\x04\x24"), SIGSEGV, 1); /* movaps (%rsp), misaligned */
+	check_fault(CODE("\x90"
+			 "fffffffffffffff\x90"),
+		    SIGSEGV, 1); /* 16 bytes long */
+	work();
+}
+
+/* Zydis 4.0 knows none of these. Each must run or fault as this CPU has it. */
+FAULT_SCENARIO(instructions_newer_than_the_decoder)
+{
+	printf("vpmadd52luq: %d\n", fault_of(CODE("\xc4\xe2\xf1\xb4\xc2\xc3"), NULL).signal);
+	printf("vpdpbssd: %d\n", fault_of(CODE("\xc4\xe2\x73\x50\xc2\xc3"), NULL).signal);
+	printf("vsha512msg1: %d\n", fault_of(CODE("\xc4\xe2\x7f\xcc\xc1\xc3"), NULL).signal);
+	printf("rex2 mov: %d\n", fault_of(CODE("\xd5\x18\x89\xc0\xc3"), NULL).signal);
+	work();
+}
+
+static volatile int checked;
+extern const char marked_start[], marked_end[];
+
+static void check_registers(int signal, siginfo_t *info, void *context)
+{
+	const greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+	const char *pc = (const char *)registers[REG_RIP];
+
+	if (pc < marked_start || pc >= marked_end)
+		return;
+	for (int index = REG_R8; index <= REG_RCX; index++)
+		if (index != REG_RBP && index != REG_RBX)
+			CHECK_EQUAL(registers[index], 100 + index);
+	CHECK(registers[REG_EFL] & 1);
+	if (++checked == 500)
+		((ucontext_t *)context)->uc_mcontext.gregs[REG_EFL] &= ~1;
+}
+
+/* Calls, returns and indirect jumps are where a translator borrows registers. */
+SCENARIO(handler_sees_native_registers, .kind = NO_REGION, .slack = ANY)
+{
+	handle(SIGALRM, check_registers, 0);
+	set_timer(200, 200);
+	__asm__ volatile(".set value, 100\n"
+			 ".irp r, r8, r9, r10, r11, r12, r13, r14, r15, rdi, rsi, rbp, rbx, rdx, "
+			 "rax, rcx\n"
+			 ".ifnc \\r, rbp; mov $value, %%\\r; .endif\n"
+			 ".set value, value + 1\n"
+			 ".endr\n"
+			 "lea 2f(%%rip), %%rbx; stc\n"
+			 "marked_start: call *%%rbx; call 3f; jc marked_start; jmp marked_end\n"
+			 "3: jmp *%%rbx\n"
+			 "2: ret\n"
+			 "marked_end:" ::
+				 : "rax", "rbx", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10",
+				   "r11", "r12", "r13", "r14", "r15", "memory", "cc");
+	set_timer(0, 0);
+	CHECK(checked >= 500);
+}
+
+SCENARIO(fs_base_reads_back)
+{
+	uintptr_t base;
+
+	CHECK(syscall(SYS_arch_prctl, ARCH_GET_FS, &base) == 0);
+	CHECK_EQUAL(base, __builtin_thread_pointer());
+}
+
+SCENARIO(gs_base_belongs_to_the_program, .own = 1, .leaves = true)
+{
+	static const long value = 77;
+	uintptr_t base;
+	long loaded;
+
+	CHECK(syscall(SYS_arch_prctl, ARCH_GET_GS, &base) == 0 && base == 0);
+	CHECK(syscall(SYS_arch_prctl, ARCH_SET_GS, &value) == 0);
+	__asm__ volatile("mov %%gs:0, %0" : "=r"(loaded));
+	CHECK_EQUAL(loaded, 77);
+	work();
+}
+
+static void do_nothing(int signal, siginfo_t *info, void *context)
+{
+}
+
+/* The critical section is an endless loop, which only an abort can end. */
+SCENARIO(rseq_critical_section_aborts, .slack = ANY, .leaves = true)
+{
+	struct rseq *area = (void *)((char *)__builtin_thread_pointer() + __rseq_offset);
+
+	SKIP_UNLESS(__rseq_size > 0);
+	handle(SIGALRM, do_nothing, 0);
+	set_timer(1000, 1000);
+	__asm__ volatile(".pushsection .data; .balign 32\n"
+			 "4: .quad 0, 1f, 2f - 1f, 3f\n"
+			 ".popsection\n"
+			 "lea 4b(%%rip), %%rax; mov %%rax, %0\n"
+			 "1: jmp 1b\n"
+			 "2: .long %c1\n"
+			 "3:"
+			 : "=m"(area->rseq_cs)
+			 : "i"(RSEQ_SIG)
+			 : "rax", "memory");
+	set_timer(0, 0);
+}
+
+static void run_32_bit_program(void)
+{
+	execl("./program-32", "program-32", NULL);
+	SKIP_UNLESS(errno != ENOEXEC);
+}
+
+SCENARIO(child_of_32_bits_runs_natively, .kind = NO_REGION, .own = 1, .escapes = true)
+{
+	struct image {
+		Elf32_Ehdr header;
+		Elf32_Phdr segment;
+		char code[12];
+	} image = {
+		{ .e_ident = "\177ELF\1\1\1",
+		  .e_type = ET_EXEC,
+		  .e_machine = EM_386,
+		  .e_version = 1,
+		  .e_entry = 0x400000 + offsetof(struct image, code),
+		  .e_phoff = offsetof(struct image, segment),
+		  .e_phentsize = sizeof(Elf32_Phdr),
+		  .e_phnum = 1 },
+		{ PT_LOAD, 0, 0x400000, 0, sizeof(image), sizeof(image), PF_R | PF_X, 4096 },
+		"\xb8\1\0\0\0\xbb\x20\0\0\0\xcd\x80", /* exit(32) */
+	};
+
+	write_file("program-32", &image, sizeof(image), 0700);
+	int status = wait_for(start_child(run_32_bit_program));
+	SKIP_UNLESS(status != 77);
+	CHECK_EQUAL(status, 32);
+	work();
+}

@@ -1,0 +1,63 @@
+"""Random instruction sequences give the registers, flags, memory and counts of a native run.
+
+STEADYCOUNT_SEEDS  the range of seeds, as FIRST-LAST (default: 1-20)
+STEADYCOUNT_KEEP   a directory in which to leave each sequence's source and programs
+CC                 the compiler for the programs' architecture
+"""
+
+import importlib
+import os
+import subprocess
+from pathlib import Path
+
+import harness
+from harness import EVENT_LISTS, EVENTS, ISA, TESTS, plus, region, run, stat, stepped
+
+Sequence = importlib.import_module(f"{ISA}.sequences").Sequence
+FIRST, LAST = map(int, os.environ.get("STEADYCOUNT_SEEDS", "1-20").split("-"))
+PROGRAMS = TESTS / "programs" / ISA
+
+
+class Case(harness.TestCase):
+    def build(self, seed, rounds):
+        """Return the program, and the state and counts that its tallying twin gives."""
+        sequence = Sequence(seed, rounds)
+        program = Path(os.environ.get("STEADYCOUNT_KEEP") or self.directory()) / f"seed-{seed}"
+        Path(f"{program}.s").write_text(sequence.source())
+        start = PROGRAMS / "start.S"
+        for suffix, *arguments in (
+            (".o", "-c", f"{program}.s"),
+            ("", "-static-pie" if seed % 2 else "-static", f"{program}.o", start),
+            (".so", "-shared", f"{program}.o"),
+            ("-tally", "-static", "-Wa,--defsym,TALLY=1", f"{program}.s", start),
+        ):
+            subprocess.run([os.environ.get("CC", "cc"), "-nostdlib", "-o", f"{program}{suffix}",
+                            *arguments], check=True)
+        twin = run(f"{program}-tally")
+        self.assert_ran(twin)
+        counts = sequence.counts(twin.output.encode("latin-1"), EVENTS)
+        return program, sequence.state(twin.output), counts
+
+    def assert_same(self, result, state, counts):
+        self.assert_ran(result)
+        self.assertTrue(Sequence.state(result.output) == state, f"other state: {result.command}")
+        self.assert_counts(result, counts)
+
+
+class Oracle(Case):
+    def test_tallies_agree_with_single_stepping(self):
+        program, state, counts = self.build(FIRST, rounds=2)
+        self.assert_same(stepped(program), state, plus(counts, "start.S"))
+
+
+class Translated(Case):
+    def check(self, seed):
+        program, state, counts = self.build(seed, rounds=300)
+        self.assertTrue(Sequence.state(run(program).output) == state, "the twins differ natively")
+        for events in EVENT_LISTS:
+            self.assert_same(stat(program, events=events), state, plus(counts, "start.S"))
+            self.assert_same(region(f"{program}.so", events), state, plus(counts, "bracket.S"))
+
+
+for number in range(FIRST, LAST + 1):
+    Translated.add(f"seed_{number}", Translated.check, number)

@@ -11,19 +11,19 @@
 
 #define CHECK(condition) ((condition) ? (void)0 : FAIL("%s (errno %d)", #condition, errno))
 
-#define CHECK_RANGE(value, low, high)                                                          \
-	do {                                                                                   \
-		long long value_ = (long long)(value);                                         \
-		long long low_ = (long long)(low), high_ = (long long)(high);                  \
-		if (value_ < low_ || value_ > high_)                                           \
+#define CHECK_RANGE(value, low, high)                                                           \
+	do {                                                                                    \
+		long long value_ = (long long)(value);                                          \
+		long long low_ = (long long)(low), high_ = (long long)(high);                   \
+		if (value_ < low_ || value_ > high_)                                            \
 			FAIL("%s is %lld, not from %lld to %lld", #value, value_, low_, high_); \
 	} while (0)
 
-#define CHECK_EQUAL(value, expected)                                                   \
-	do {                                                                           \
+#define CHECK_EQUAL(value, expected)                                                      \
+	do {                                                                              \
 		long long value_ = (long long)(value), expected_ = (long long)(expected); \
-		if (value_ != expected_)                                               \
-			FAIL("%s is %lld, not %lld", #value, value_, expected_);       \
+		if (value_ != expected_)                                                  \
+			FAIL("%s is %lld, not %lld", #value, value_, expected_);          \
 	} while (0)
 
 /* End the program as skipped, for want of something that this machine lacks. */

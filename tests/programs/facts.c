@@ -18,6 +18,7 @@
 extern const ElfW(Ehdr) __ehdr_start;
 extern const char _start[], _end[];
 static char **argv;
+char zeroed[100000];
 
 static size_t read_file(const char *path, void *bytes, size_t capacity)
 {
@@ -70,7 +71,7 @@ static void name(void)
 	print_file("/proc/self/comm");
 }
 
-static void print_auxiliary(const ElfW(auxv_t) *entry)
+static void print_auxiliary(const ElfW(auxv_t) * entry)
 {
 	for (; entry->a_type != AT_NULL; entry++) {
 		uintptr_t type = entry->a_type, value = entry->a_un.a_val;
@@ -154,10 +155,10 @@ static void relatives(void)
 
 static void memory(void)
 {
-	static char zeroed[100000];
+
 	char *start = sbrk(0);
 
-	printf("zeroed %d\n", !memchr(zeroed, 1, sizeof(zeroed)) && !zeroed[argv[0][0]]);
+	printf("zeroed %d\n", !memchr(zeroed, 1, sizeof(zeroed)));
 	printf("break above the program %d\n", start >= _end || __ehdr_start.e_type == ET_DYN);
 	printf("break grows %d\n", sbrk(1 << 30) == start);
 }
@@ -169,14 +170,17 @@ static void ids(void)
 
 int main(int argc, char **words)
 {
-#define TOPIC(function) { #function, function }
+#define TOPIC(function)             \
+	{                           \
+#function, function \
+	}
 	static const struct {
 		const char *name;
 		void (*print)(void);
 	} topics[] = {
-		TOPIC(arguments),  TOPIC(proc_arguments), TOPIC(name),	      TOPIC(auxiliary),
-		TOPIC(proc_auxiliary), TOPIC(executable), TOPIC(descriptors), TOPIC(limits),
-		TOPIC(signals),	   TOPIC(relatives),	  TOPIC(memory),      TOPIC(ids),
+		TOPIC(arguments),      TOPIC(proc_arguments), TOPIC(name),	  TOPIC(auxiliary),
+		TOPIC(proc_auxiliary), TOPIC(executable),     TOPIC(descriptors), TOPIC(limits),
+		TOPIC(signals),	       TOPIC(relatives),      TOPIC(memory),	  TOPIC(ids),
 	};
 
 	argv = words;

@@ -76,7 +76,8 @@ class Rows(Case):
     def units_by(self, part, name):
         result = in_new_directory(stat, name, options=[f"--per-{part}"])
         self.assert_ran(result)
-        counts = [row["readings"][0]["value"] for row in result.document[f"per_{part}"]]
+        rows = result.document[{"thread": "threads", "process": "processes"}[part]]
+        counts = [row["readings"][0]["value"] for row in rows]
         self.assertEqual(sum(counts), result.counts["instructions"], result)
         return [count // UNIT for count in counts]
 

@@ -24,7 +24,8 @@ int body(void)
 {
 	for (int i = 0; i < 2; i++) {
 		getcontext(&contexts[i]);
-		contexts[i].uc_stack = (stack_t){ .ss_sp = stacks[i], .ss_size = sizeof(stacks[i]) };
+		contexts[i].uc_stack =
+			(stack_t){ .ss_sp = stacks[i], .ss_size = sizeof(stacks[i]) };
 		contexts[i].uc_link = i ? &caller : &contexts[1];
 		makecontext(&contexts[i], (void (*)(void))coroutine, 1, i);
 	}

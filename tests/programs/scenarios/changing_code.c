@@ -220,7 +220,9 @@ static void *stay_blocked(void *unused)
 /* Run ARGUMENT MiB of new code, in one small buffer, while other threads are inside the cache. */
 SCENARIO(code_fills_the_cache, .kind = HELPER, .own = 1, .slack = ANY)
 {
-	enum { PADDING = 4096 };
+	enum {
+		PADDING = 4096
+	};
 	char *code = map(MIB, PROT_NONE);
 	long resident = memory_use("VmRSS"), total = strtol(arguments[0], NULL, 10) * MIB;
 

@@ -217,7 +217,9 @@ SCENARIO(exec_of_file_being_written_fails, .own = 1)
 	work();
 }
 
-enum { NOBODY = 65534 };
+enum {
+	NOBODY = 65534
+};
 
 /* As su and daemons do. The shell is the one program that any user is sure to be able to run. */
 SCENARIO(exec_after_dropping_privileges, .kind = NO_REGION, .own = 1, .status = 9)

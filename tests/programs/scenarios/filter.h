@@ -7,7 +7,8 @@
 
 /* Give system call @number the seccomp action @action, and every other one @otherwise. */
 bool filter_one_call(int number, unsigned action, unsigned otherwise);
-/* No page may be writable and executable, or become executable: as systemd's MemoryDenyWriteExecute. */
+/* No page may be writable and executable, or become executable: as systemd's
+ * MemoryDenyWriteExecute. */
 bool forbid_writable_code(void);
 /* Only private, read-only mappings of files may be executable. */
 bool forbid_generated_code(void);

@@ -262,13 +262,18 @@ REGIONS(region_is_left_by_longjmp, .own = 2)
 	check_exact(set, 100);
 }
 
-void start_and_throw(struct steady_set *set); /* in throw.cpp; it returns from a catch */
+void call_and_throw(void (*function)(void *), void *argument);
+
+static void start(void *set)
+{
+	steady_start(set);
+}
 
 REGIONS(region_is_left_by_an_exception, .own = 1)
 {
 	struct steady_set *set = open_instructions(false);
 
-	start_and_throw(set);
+	call_and_throw(start, set);
 	work();
 	CHECK(steady_stop(set) == 0);
 	check_units(set, 1, 0, false);

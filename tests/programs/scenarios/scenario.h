@@ -43,10 +43,10 @@ struct scenario {
 	bool escapes;  /* stat must call it partial */
 };
 
-#define SCENARIO(label, ...)                                                                     \
-	static void label(void);                                                                 \
+#define SCENARIO(label, ...)                                                                      \
+	static void label(void);                                                                  \
 	__attribute__((used, section("scenarios"))) static const struct scenario *label##_entry = \
-		&(const struct scenario){ .name = #label, .run = label, __VA_ARGS__ };           \
+		&(const struct scenario){ .name = #label, .run = label, __VA_ARGS__ };            \
 	static void label(void)
 
 /* From machine.S. */

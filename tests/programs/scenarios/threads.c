@@ -64,8 +64,8 @@ static void *work_then_stay(void *busy)
 	sem_post(&done);
 	if (busy)
 		jump_forever();
-	for (;;)
-		pause();
+	pause();
+	return NULL;
 }
 
 static void leave_threads(int count, void *busy)
@@ -176,7 +176,10 @@ SCENARIO(threads_in_turn, .kind = HELPER, .slack = ANY)
 	CHECK_RANGE(memory_use("VmSize"), 0, mapped + 64 * MIB);
 }
 
-enum { FRESH_FUNCTIONS = 20000, FRESH_SPACING = 16 };
+enum {
+	FRESH_FUNCTIONS = 20000,
+	FRESH_SPACING = 16
+};
 static char *fresh_code;
 
 static void write_fresh_code(void)

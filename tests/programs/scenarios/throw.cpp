@@ -1,15 +1,14 @@
-#include <steadycount.h>
-
-[[gnu::noinline]] static void start_then_throw(steady_set *set)
+// Call a function that starts a region, then leave the frame by an exception.
+[[gnu::noinline]] static void call_then_throw(void (*function)(void *), void *argument)
 {
-	steady_start(set);
+	function(argument);
 	throw 1;
 }
 
-extern "C" void start_and_throw(steady_set *set)
+extern "C" void call_and_throw(void (*function)(void *), void *argument)
 {
 	try {
-		start_then_throw(set);
+		call_then_throw(function, argument);
 	} catch (int) {
 	}
 }

@@ -38,13 +38,13 @@ static void check_fault(const char *code, int signal, int pc)
 
 FAULT_SCENARIO(faults_and_traps_of_x86)
 {
-	check_fault(CODE("\x90\xcc\xc3"), SIGTRAP, 2);	      /* int3 */
-	check_fault(CODE("\x90\xf4"), SIGSEGV, 1);	      /* hlt */
-	check_fault(CODE("\x90\x06"), SIGILL, 1);	      /* no such opcode in 64-bit mode */
-	check_fault(CODE("\x90\xf0\x90"), SIGILL, 1);	      /* lock nop */
-	check_fault(CODE("\x90\xff\xff"), SIGILL, 1);	      /* no such member of its group */
-	check_fault(CODE("\x31\xc9\xf7\xf1"), SIGFPE, 2);     /* xor %ecx, %ecx; div %ecx */
-	check_fault(CODE("\x90\xff\x27"), SIGSEGV, 1);	      /* jmp *(%rdi) */
+	check_fault(CODE("\x90\xcc\xc3"), SIGTRAP, 2);	       /* int3 */
+	check_fault(CODE("\x90\xf4"), SIGSEGV, 1);	       /* hlt */
+	check_fault(CODE("\x90\x06"), SIGILL, 1);	       /* no such opcode in 64-bit mode */
+	check_fault(CODE("\x90\xf0\x90"), SIGILL, 1);	       /* lock nop */
+	check_fault(CODE("\x90\xff\xff"), SIGILL, 1);	       /* no such member of its group */
+	check_fault(CODE("\x31\xc9\xf7\xf1"), SIGFPE, 2);      /* xor %ecx, %ecx; div %ecx */
+	check_fault(CODE("\x90\xff\x27"), SIGSEGV, 1);	       /* jmp *(%rdi) */
 	check_fault(CODE("\x90\x0f\x28\x04\x24"), SIGSEGV, 1); /* movaps (%rsp), misaligned */
 	check_fault(CODE("\x90"
 			 "fffffffffffffff\x90"),

@@ -1,0 +1,19 @@
+/* What perf_event_open allows here, and why it refuses the rest. */
+#ifndef PERF_ACCESS_H
+#define PERF_ACCESS_H
+
+#include "perf/group.h"
+
+/* Try to count @place in user mode, or in kernel mode too. Return: 0 or a negative errno value. */
+int access_try(const struct place *place, bool kernel);
+/* Explain the negative @result of an open in @place that was not the event's own fault. */
+int access_explain(int result, const struct place *place, bool kernel, struct steady_error *why);
+int access_explain_no_pmu(struct steady_error *why);
+int access_explain_descriptors(size_t needed, struct steady_error *why);
+
+/* Raise the soft limit on descriptors to the hard one. Return: whether it rose. */
+bool access_raise_descriptor_limit(void);
+/* Undo that, in a child that is about to run another program. */
+void access_restore_descriptor_limit(void);
+
+#endif

@@ -1,0 +1,63 @@
+#include "perf/causes.h"
+
+const struct cause cause_busy = {
+	"counters-busy",
+	"other users hold the hardware counters that this event needs",
+	"stop them, or count with --source translator; `steadycount doctor` names them",
+};
+
+const struct cause cause_multiplexed = {
+	"multiplexed",
+	"the event shared a counter with others, so its count is scaled up from part of the time",
+	"add --rerun for full counts, or count fewer events",
+};
+
+const struct cause cause_never_ran = {
+	"never-scheduled",
+	"there are more events than counters, and this one's turn did not come",
+	"add --rerun for full counts, count fewer events, or count for longer",
+};
+
+const struct cause cause_taken = {
+	"counters-busy",
+	"a pinned event lost its counter to another user",
+	"drop the :D modifier, or stop the other user; `steadycount doctor` names it",
+};
+
+const struct cause cause_disabled = {
+	"disabled",
+	"the counters were switched off while the program ran, as by "
+	"prctl(PR_TASK_PERF_EVENTS_DISABLE)",
+	"remove that call, or count the program as a command",
+};
+
+const struct cause cause_detached = {
+	"detached",
+	"the target used more CPU time than its counters saw; the kernel detaches them from a "
+	"setuid, setgid or unreadable program",
+	"count a plain, readable copy of that program, or count everything on its CPUs",
+};
+
+const struct cause cause_offline = {
+	"cpu-offline",
+	"a CPU went offline or came online, and its counters stood still for a time",
+	"count again while the CPUs stay online",
+};
+
+const struct cause cause_core_type = {
+	"unsupported-event",
+	"the work ran in part on a kind of core that cannot count this event",
+	"keep it on one kind of core with --pin",
+};
+
+const struct cause cause_attach_race = {
+	"attach-race",
+	"the process kept starting threads while its counters were opened, and some may have none",
+	"attach while it is quieter, or run it as a command",
+};
+
+const struct cause cause_unreadable = {
+	"read-failed",
+	"the kernel did not give the counter's value",
+	"do not close descriptors that belong to a set",
+};

@@ -1,0 +1,116 @@
+/* A list of groups, open on a target: in each of its places, and on each kind of core. */
+#ifndef PERF_COUNTERS_H
+#define PERF_COUNTERS_H
+
+#include "perf/tally.h"
+#include "perf/target.h"
+#include "perf/userpage.h"
+
+/* One group in one place. */
+struct cell {
+	struct copy *copies;
+	int copy_count;
+	int64_t balance_ns;  /* expected less running time; below 0 by the skew between reads */
+	uint64_t pending_ns; /* expected time that no estimate covers yet */
+	struct tally *tallies;
+};
+
+/* One thread, one CPU, or a thread on a CPU. */
+struct station {
+	struct place place;
+	int pmu; /* of its CPU; -1 if that has none, or the place is on every CPU */
+	bool open, ever_open;
+	/* How long the target was here, where a group's own enabled time does not tell. */
+	struct copy witness;
+	/* On a whole CPU: always running, unless the CPU has been offline. */
+	struct copy sentinel;
+	uint64_t sampled_at;
+	struct cell *cells;
+};
+
+/* The calling thread's CPU time and switches at a recent moment. */
+struct anchor {
+	uint64_t at, cpu_ns, switches;
+};
+
+struct counters {
+	struct target target;
+	const struct group_list *list;
+	struct thread_list threads;
+	int cpu_count; /* stations for each thread */
+	int station_count;
+	struct station *stations;
+	bool witnessed, has_hardware;
+	bool own_thread; /* then the first group is of software events */
+	bool raced;	 /* with the start of a thread */
+	bool running;
+	int turn; /* the group that is enabled, when they take turns */
+	uint64_t task_ns; /* that the threads have run while counted */
+	struct anchor anchor;
+	/* The tallies of every cell: now, and at the ends of the last two laps. */
+	int tally_count;
+	struct tally *tallies, *lap_end, *lap_start;
+	bool lapped;
+	/* The one hardware group's pages, on each kind of core, if it is read from user space. */
+	const struct cell *mapped;
+	struct userpages pages[PMUS_MAX_CORE];
+	struct cell *cells;
+	struct copy *copies;
+};
+
+/* Which stations to add up: -1 stands for all. */
+struct selection {
+	int cpu, tid;
+	bool lap;
+};
+
+/* In stations.c */
+
+/* Open @list, paused, unless it starts at an exec. @list must outlast the result. */
+struct counters *counters_open(const struct group_list *list, const struct target *target,
+			       struct steady_error *why);
+/* In the child of a fork, which has no pages: let go of the parent's events, but keep the tallies. */
+void counters_disown(struct counters *counters);
+void counters_close(struct counters *counters);
+int station_open(struct counters *counters, struct station *station);
+void station_close(const struct counters *counters, struct station *station);
+
+/* In sampling.c. None of these allocates. */
+
+/* Bring paused counters back to zero. */
+void counters_reset(struct counters *counters);
+void counters_resume(struct counters *counters);
+void counters_pause(struct counters *counters);
+/* Bring the tallies of running counters up to date. */
+void counters_sample(struct counters *counters);
+/* End a lap at the last sample, and let the next group have its turn. */
+void counters_lap(struct counters *counters);
+/* Note that work escaped from every counter of @station, or of all stations if it is NULL. */
+void counters_gap(struct counters *counters, struct station *station, const struct cause *cause);
+/* Return: false if no station is selected. */
+bool counters_sum(const struct counters *counters, int group, int member,
+		  const struct selection *selection, struct tally *sum);
+
+/* In frozen.c: counters can stand still with equal times, so these are compared with clocks. */
+
+/* Call this before a stretch on the calling thread, and the next after each sample of it. */
+void frozen_anchor(struct counters *counters);
+void frozen_check_thread(struct counters *counters, uint64_t now, uint64_t enabled_ns);
+/* Return: whether the station's CPU has been offline since the last check. */
+bool frozen_check_cpu(struct station *station);
+
+/*
+ * Store what each member of the mapped group has gained since the last sample, with no system call.
+ * Return: false if a sample is needed.
+ */
+static inline bool counters_glance(const struct counters *counters, uint64_t *gains)
+{
+	const struct cell *cell = counters->mapped;
+
+	for (int i = 0; i < cell->copy_count; i++)
+		if (userpages_read(&counters->pages[i], &cell->copies[i], gains))
+			return true;
+	return false;
+}
+
+#endif

@@ -1,0 +1,192 @@
+#include "perf/group.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#define LEADER_FLAGS (EVENT_PINNED | EVENT_EXCLUSIVE)
+#define ARM_USER_READS 2 /* format/rdpmc, in config1 */
+#define READ_ATTEMPTS 1000
+
+const struct group group_of_time = {
+	.kind = EVENT_SOFTWARE,
+	.count = 1,
+	.counters = { { .codes = { { true, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY, 0, 0 } },
+			.modes = EVENT_USER } },
+};
+
+static bool same_code(const struct event_code *a, const struct event_code *b)
+{
+	if (!a->valid || !b->valid)
+		return a->valid == b->valid;
+	return a->type == b->type && a->config == b->config && a->config1 == b->config1 &&
+	       a->config2 == b->config2;
+}
+
+static bool same_counter(const struct member *a, const struct member *b)
+{
+	for (int pmu = 0; pmu < PMUS_MAX_CORE; pmu++)
+		if (!same_code(&a->codes[pmu], &b->codes[pmu]))
+			return false;
+	return a->modes == b->modes && a->flags == b->flags && a->one_core_type == b->one_core_type;
+}
+
+static int find_or_add(struct group *group, const struct member *wanted)
+{
+	for (int i = 0; i < group->count; i++) {
+		struct member *counter = &group->counters[i];
+
+		if (same_counter(counter, wanted) && !(counter->claimed && wanted->claimed)) {
+			counter->claimed |= wanted->claimed;
+			return i;
+		}
+	}
+	if (group->count == GROUP_MAX)
+		return -1;
+	group->counters[group->count] = *wanted;
+	return group->count++;
+}
+
+bool group_add(struct group *group, const struct event *event, unsigned modes,
+	       int members[EVENT_MAX_TERMS])
+{
+	int count = group->count;
+	bool hardware = event->kind == EVENT_HARDWARE;
+	struct member wanted = {
+		.modes = modes,
+		.flags = event->flags &
+			 ~(EVENT_WEAK_GROUP | (event->kind == EVENT_SOFTWARE ? LEADER_FLAGS : 0)),
+		.one_core_type = event->one_core_type,
+		.claimed = hardware && event->term_count == 1,
+	};
+
+	if (count && ((group->counters[0].flags ^ wanted.flags) & LEADER_FLAGS))
+		return false;
+	for (int term = 0; term < event->term_count; term++) {
+		for (int pmu = 0; pmu < (hardware ? PMUS_MAX_CORE : 1); pmu++)
+			wanted.codes[pmu] = event->terms[term].codes[pmu];
+		members[term] = find_or_add(group, &wanted);
+		if (members[term] < 0) {
+			group->count = count;
+			return false;
+		}
+	}
+	group->device_cpus = event->device_cpus;
+	return true;
+}
+
+bool group_is_pinned(const struct group *group)
+{
+	return group->counters[0].flags & EVENT_PINNED;
+}
+
+int group_size_on(const struct group *group, int pmu)
+{
+	int size = 0;
+
+	for (int i = 0; i < group->count; i++)
+		size += group->counters[i].codes[pmu].valid;
+	return size;
+}
+
+struct group *group_list_append(struct group_list *list, enum event_kind kind)
+{
+	struct group *groups = reallocarray(list->groups, list->count + 1, sizeof(*groups));
+
+	if (!groups)
+		return NULL;
+	list->groups = groups;
+	groups[list->count] = (struct group){ .kind = kind };
+	return &groups[list->count++];
+}
+
+static int open_counter(const struct group *group, const struct member *counter, int pmu,
+			const struct place *place, int leader)
+{
+	const struct event_code *code = &counter->codes[pmu];
+	unsigned long flags = place->cgroup ? PERF_FLAG_PID_CGROUP : 0;
+	bool leads = leader < 0;
+	/* Only the leader is disabled: the kernel leaves disabled members out of its check of fit. */
+	struct perf_event_attr attr = {
+		.type = code->type,
+		.size = sizeof(attr),
+		.config = code->config,
+		.config1 = code->config1,
+		.config2 = code->config2,
+		.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED |
+			       PERF_FORMAT_TOTAL_TIME_RUNNING,
+		.disabled = leads,
+		.enable_on_exec = leads && place->on_exec,
+		.pinned = leads && (counter->flags & EVENT_PINNED),
+		.exclusive = leads && (counter->flags & EVENT_EXCLUSIVE),
+		.inherit = place->threads || place->children,
+		.inherit_thread = place->threads && !place->children,
+		.exclude_user = !(counter->modes & EVENT_USER),
+		.exclude_kernel = !(counter->modes & EVENT_KERNEL),
+		.exclude_hv = !(counter->modes & EVENT_HYPERVISOR),
+		.exclude_idle = !!(counter->flags & EVENT_NOT_IDLE),
+		.exclude_host =
+			(counter->flags & (EVENT_GUEST_ONLY | EVENT_HOST_ONLY)) == EVENT_GUEST_ONLY,
+		.exclude_guest =
+			(counter->flags & (EVENT_GUEST_ONLY | EVENT_HOST_ONLY)) == EVENT_HOST_ONLY,
+	};
+	int fd;
+
+	if (place->user_reads && group->kind == EVENT_HARDWARE &&
+	    pmus_core()->pmus[pmu].vendor == PMU_ARM)
+		attr.config1 |= ARM_USER_READS;
+	fd = host_perf_open(&attr, place->pid, place->cpu, leader, flags);
+	if (fd == -EOPNOTSUPP && !(counter->flags & EVENT_GUEST_ONLY)) {
+		/* Apple's cores cannot count in a guest, and want that said. */
+		attr.exclude_guest = true;
+		fd = host_perf_open(&attr, place->pid, place->cpu, leader, flags);
+	}
+	return fd;
+}
+
+int copy_open(struct copy *copy, const struct group *group, int pmu, const struct place *place)
+{
+	*copy = (struct copy){ .pmu = pmu };
+	for (int i = 0; i < group->count; i++) {
+		int fd;
+
+		if (!group->counters[i].codes[pmu].valid)
+			continue;
+		fd = open_counter(group, &group->counters[i], pmu, place,
+				  copy->count ? copy->fds[0] : -1);
+		if (fd < 0) {
+			copy_close(copy);
+			return fd;
+		}
+		copy->members[copy->count] = i;
+		copy->fds[copy->count++] = fd;
+	}
+	return 0;
+}
+
+void copy_close(struct copy *copy)
+{
+	/* The leader goes last, or its members would start to run by themselves. */
+	while (copy->count)
+		host_perf_close(copy->fds[--copy->count]);
+}
+
+void copy_enable(const struct copy *copy, bool enabled)
+{
+	if (copy->count)
+		host_perf_enable(copy->fds[0], enabled);
+}
+
+int copy_read(const struct copy *copy, struct sample *sample)
+{
+	ssize_t size = (ssize_t)(offsetof(struct sample, values) + copy->count * sizeof(uint64_t));
+	ssize_t got = host_perf_read(copy->fds[0], sample, size);
+
+	/* An inherited group is incomplete for a moment, while its thread starts or ends. */
+	for (int attempt = 1; got == -ECHILD && attempt < READ_ATTEMPTS; attempt++) {
+		nanosleep(&(struct timespec){ .tv_nsec = 20000 }, NULL);
+		got = host_perf_read(copy->fds[0], sample, size);
+	}
+	if (got == size)
+		return 0;
+	return got ? -EIO : -EBUSY;
+}

@@ -1,0 +1,354 @@
+/*
+ * From the kernel's running totals to tallies. Nothing is ever reset in the kernel.
+ *
+ * Copies are switched and read one after another, so their times differ. The one that says how long
+ * a group should have run (the witness, or else its last copy) is enabled last, and disabled and
+ * read first. Its time then lies inside the others', and any excess over their sum is a real loss.
+ */
+#include <errno.h>
+#include <string.h>
+
+#include "perf/counters.h"
+
+/* What the copies of a cell gained in one sample. */
+struct gain {
+	uint64_t enabled_ns, running_ns;
+	const struct cause *gap;
+};
+
+static bool has_turn(const struct counters *counters, int index)
+{
+	enum event_kind kind = counters->list->groups[index].kind;
+
+	return kind == EVENT_DEVICE ||
+	       (kind == EVENT_HARDWARE && (!counters->target.take_turns || index == counters->turn));
+}
+
+static void switch_cell(const struct cell *cell, bool on)
+{
+	for (int i = 0; i < cell->copy_count; i++)
+		copy_enable(&cell->copies[on ? i : cell->copy_count - 1 - i], on);
+}
+
+static void switch_station(const struct counters *counters, const struct station *station, bool on)
+{
+	int count = counters->list->count;
+
+	if (!on && counters->witnessed)
+		copy_enable(&station->witness, false);
+	for (int i = 0; i < count; i++) {
+		int index = on ? i : count - 1 - i;
+
+		if (has_turn(counters, index))
+			switch_cell(&station->cells[index], on);
+	}
+	if (on && counters->witnessed)
+		copy_enable(&station->witness, true);
+}
+
+/* Return: NULL, or why some of the count was lost. @sample is the last one if none can be had. */
+static const struct cause *read_copy(const struct copy *copy, bool running, struct sample *sample)
+{
+	int result = copy_read(copy, sample);
+	const struct cause *gap = result == -EBUSY ? &cause_taken : &cause_unreadable;
+
+	if (!result)
+		return NULL;
+	if (result == -EBUSY) {
+		/* Only an enable takes a pinned group out of its error state. */
+		copy_enable(copy, true);
+		if (!running)
+			copy_enable(copy, false);
+		result = copy_read(copy, sample);
+	}
+	if (result) {
+		*sample = copy->last;
+		sample->count = 0;
+	}
+	return gap;
+}
+
+static void keep_sample(struct copy *copy, const struct sample *sample)
+{
+	copy->last.enabled = sample->enabled;
+	copy->last.running = sample->running;
+	for (int i = 0; i < copy->count; i++)
+		copy->last.values[i] = sample->values[i];
+}
+
+/* Read the copies of @cell, and add what they counted to its raw tallies and to @counts. */
+static struct gain read_cell(const struct cell *cell, bool running, uint64_t *counts)
+{
+	struct gain gain = { 0 };
+
+	for (int i = cell->copy_count - 1; i >= 0; i--) {
+		struct copy *copy = &cell->copies[i];
+		const struct cause *gap;
+		struct sample now;
+
+		if (!copy->count)
+			continue;
+		gap = read_copy(copy, running, &now);
+		if (copy->stale) {
+			keep_sample(copy, &now);
+			copy->stale = !now.count;
+			gap = &cause_taken;
+		}
+		gain.gap = gap ? gap : gain.gap;
+		if (i == cell->copy_count - 1)
+			gain.enabled_ns = now.enabled - copy->last.enabled;
+		gain.running_ns += now.running - copy->last.running;
+		for (int j = 0; j < copy->count; j++) {
+			uint64_t count = now.values[j] - copy->last.values[j];
+
+			counts[copy->members[j]] += count;
+			cell->tallies[copy->members[j]].raw[copy->pmu] += count;
+		}
+		keep_sample(copy, &now);
+	}
+	return gain;
+}
+
+/* Return: the time that a cell newly lost, given that it should have run for @elapsed_ns. */
+static uint64_t settle(struct cell *cell, uint64_t elapsed_ns, uint64_t running_ns)
+{
+	int64_t balance = cell->balance_ns + (int64_t)(elapsed_ns - running_ns);
+
+	cell->balance_ns = balance < 0 ? balance : 0;
+	return balance < 0 ? 0 : balance;
+}
+
+static bool is_absent(const struct group *group, const struct station *station, int member)
+{
+	return group->kind == EVENT_HARDWARE && station->place.cpu >= 0 &&
+	       (station->pmu < 0 || !group->counters[member].codes[station->pmu].valid);
+}
+
+/* Return: the enabled time that the cell gained. */
+static uint64_t sample_cell(const struct counters *counters, const struct station *station,
+			    int index, uint64_t witnessed_ns)
+{
+	const struct group *group = &counters->list->groups[index];
+	struct cell *cell = &station->cells[index];
+	uint64_t counts[GROUP_MAX], lost_ns = 0;
+	struct gain gain;
+
+	memset(counts, 0, group->count * sizeof(counts[0]));
+	gain = read_cell(cell, counters->running, counts);
+	if (group->kind != EVENT_SOFTWARE && cell->copies[0].count)
+		lost_ns = settle(cell, counters->witnessed ? witnessed_ns : gain.enabled_ns,
+				 gain.running_ns);
+	/* A pinned group does not take turns: what it misses is no fair sample of the whole. */
+	if (lost_ns && group_is_pinned(group))
+		gain.gap = &cause_taken;
+	cell->pending_ns += gain.running_ns + (gain.gap ? 0 : lost_ns);
+	for (int i = 0; i < group->count; i++) {
+		struct tally *tally = &cell->tallies[i];
+
+		if (is_absent(group, station, i)) {
+			if (witnessed_ns && !group->counters[i].one_core_type) {
+				tally->expected_ns += witnessed_ns;
+				tally_gap(tally, &cause_core_type);
+			}
+			continue;
+		}
+		/* Only the new count is scaled, so the past is never revised downward. */
+		tally->value += tally_scale(counts[i], cell->pending_ns, gain.running_ns);
+		tally->expected_ns += gain.running_ns + lost_ns;
+		tally->running_ns += gain.running_ns;
+		if (gain.gap)
+			tally_gap(tally, gain.gap);
+	}
+	if (gain.running_ns)
+		cell->pending_ns = 0;
+	return gain.enabled_ns;
+}
+
+/* Return: how long the station's thread ran, on any CPU. */
+static uint64_t sample_station(const struct counters *counters, struct station *station)
+{
+	uint64_t witnessed_ns = 0, task_ns = 0;
+	struct sample now;
+
+	if (counters->witnessed && copy_read(&station->witness, &now) == 0) {
+		witnessed_ns = now.running - station->witness.last.running;
+		task_ns = now.enabled - station->witness.last.enabled;
+		keep_sample(&station->witness, &now);
+	}
+	for (int i = counters->list->count - 1; i >= 0; i--) {
+		uint64_t enabled_ns = sample_cell(counters, station, i, witnessed_ns);
+
+		if (station->cells[i].copies[0].count &&
+(!counters->witnessed || counters->list->groups[i].kind == EVENT_SOFTWARE))
+			task_ns = enabled_ns;
+	}
+	return task_ns;
+}
+
+/* Take a new baseline. Return: whether the copy's enabled time had advanced. */
+static bool skip_copy(struct copy *copy)
+{
+	uint64_t before = copy->last.enabled;
+	struct sample now;
+
+	if (!copy->count)
+		return false;
+	read_copy(copy, false, &now);
+	copy->stale = !now.count;
+	keep_sample(copy, &now);
+	return now.enabled != before;
+}
+
+static void skip_station(struct counters *counters, struct station *station)
+{
+	skip_copy(&station->witness);
+	for (int i = counters->list->count - 1; i >= 0; i--) {
+		struct cell *cell = &station->cells[i];
+
+		cell->balance_ns = 0;
+		for (int j = 0; j < cell->copy_count; j++) {
+			struct copy *copy = &cell->copies[j];
+
+			/* The caller is running, so its software events must have been too. */
+			if (!skip_copy(copy) && counters->own_thread &&
+			    counters->list->groups[i].kind == EVENT_SOFTWARE)
+				copy_enable(copy, true);
+		}
+	}
+}
+
+/* A CPU's events do not come back with it. Return: whether any of its work may have been missed. */
+static bool revive_cpu(struct counters *counters, struct station *station)
+{
+	bool was_open = station->open;
+
+	if (was_open && !frozen_check_cpu(station))
+		return false;
+	station_close(counters, station);
+	if (station_open(counters, station) == -ENODEV)
+		return was_open;
+	if (station->open && counters->running)
+		switch_station(counters, station, true);
+	return true;
+}
+
+void counters_gap(struct counters *counters, struct station *station, const struct cause *cause)
+{
+	struct tally *tallies = station ? station->cells[0].tallies : counters->tallies;
+	int count = counters->tally_count / (station ? counters->station_count : 1);
+
+	for (int i = 0; i < count; i++)
+		tally_gap(&tallies[i], cause);
+}
+
+void counters_sample(struct counters *counters)
+{
+	uint64_t now = counters->own_thread ? host_clock_ns(CLOCK_MONOTONIC) : 0, task_ns = 0;
+	bool cpu_wide = target_is_cpu_wide(&counters->target);
+
+	for (int i = 0; i < counters->station_count; i++) {
+		struct station *station = &counters->stations[i];
+		uint64_t ran_ns = station->open ? sample_station(counters, station) : 0;
+
+		if (counters->cpu_count == 1 || i % counters->cpu_count == 0)
+			task_ns += ran_ns;
+		if (cpu_wide && revive_cpu(counters, station))
+			counters_gap(counters, station, &cause_offline);
+	}
+	counters->task_ns += task_ns;
+	if (counters->own_thread)
+		frozen_check_thread(counters, now, task_ns);
+	if (counters->raced)
+		counters_gap(counters, NULL, &cause_attach_race);
+}
+
+void counters_reset(struct counters *counters)
+{
+	memset(counters->tallies, 0,
+	       (counters->lapped ? 3 : 1) * counters->tally_count * sizeof(struct tally));
+	for (int i = 0; i < counters->station_count * counters->list->count; i++)
+		counters->cells[i].pending_ns = 0;
+	counters->lapped = false;
+	counters->task_ns = 0;
+}
+
+void counters_resume(struct counters *counters)
+{
+	if (counters->own_thread)
+		frozen_anchor(counters);
+	for (int i = 0; i < counters->station_count; i++) {
+		if (target_is_cpu_wide(&counters->target))
+			revive_cpu(counters, &counters->stations[i]);
+		skip_station(counters, &counters->stations[i]);
+	}
+	if (counters->own_thread)
+		counters->stations[0].sampled_at = host_clock_ns(CLOCK_MONOTONIC);
+	counters->running = true;
+	for (int i = 0; i < counters->station_count; i++)
+		switch_station(counters, &counters->stations[i], true);
+}
+
+void counters_pause(struct counters *counters)
+{
+	for (int i = counters->station_count - 1; i >= 0; i--)
+		switch_station(counters, &counters->stations[i], false);
+	counters->running = false;
+	counters_sample(counters);
+}
+
+static void pass_turn(struct counters *counters)
+{
+	int previous = counters->turn;
+
+	do
+		counters->turn = (counters->turn + 1) % counters->list->count;
+	while (counters->list->groups[counters->turn].kind != EVENT_HARDWARE);
+	for (int i = 0; counters->running && i < counters->station_count; i++) {
+		switch_cell(&counters->stations[i].cells[previous], false);
+		switch_cell(&counters->stations[i].cells[counters->turn], true);
+	}
+}
+
+void counters_lap(struct counters *counters)
+{
+	size_t size = counters->tally_count * sizeof(struct tally);
+
+	memcpy(counters->lap_start, counters->lap_end, size);
+	memcpy(counters->lap_end, counters->tallies, size);
+	counters->lapped = true;
+	if (counters->target.take_turns)
+		pass_turn(counters);
+}
+
+bool counters_sum(const struct counters *counters, int group, int member,
+		  const struct selection *selection, struct tally *sum)
+{
+	int first = 0, end = counters->station_count;
+	uint64_t unseen_ns = 0;
+	bool found = false;
+
+	*sum = (struct tally){ 0 };
+	if (selection->tid >= 0) {
+		first = target_find_thread(&counters->threads, selection->tid) * counters->cpu_count;
+		end = first + counters->cpu_count;
+	}
+	for (int i = first; i >= 0 && i < end; i++) {
+		const struct station *station = &counters->stations[i];
+		ptrdiff_t index = &station->cells[group].tallies[member] - counters->tallies;
+		struct tally tally = (selection->lap ? counters->lap_end : counters->tallies)[index];
+
+		if (selection->cpu >= 0 && station->place.cpu != selection->cpu)
+			continue;
+		if (selection->lap)
+			tally_subtract(&tally, &counters->lap_start[index]);
+		if (selection->cpu >= 0 && !station->open && target_is_cpu_wide(&counters->target))
+			tally_gap(&tally, &cause_offline);
+		unseen_ns += tally.running_ns ? 0 : tally.expected_ns;
+		tally_add(sum, &tally);
+		found = true;
+	}
+	/* Nothing can be scaled up for a place where the counter never ran. */
+	if (sum->running_ns && !sum->gaps && unseen_ns > sum->expected_ns / 10)
+		tally_gap(sum, &cause_busy);
+	return found;
+}

@@ -1,0 +1,328 @@
+/* Opening and closing the counters of a target. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+
+#include "base/error.h"
+#include "perf/access.h"
+#include "perf/counters.h"
+#include "perf/trial.h"
+
+#define ATTACH_ATTEMPTS 100
+#define ATTACH_PATIENCE_NS 200000000
+
+/* Whether a kind of core lacks one of the events, so that time on it has to be told apart. */
+static bool is_uneven(const struct group_list *list)
+{
+	for (int i = 0; i < list->count; i++) {
+		const struct group *group = &list->groups[i];
+
+		for (int pmu = 0; group->kind == EVENT_HARDWARE && pmu < pmus_core()->count; pmu++)
+			if (group_size_on(group, pmu) != group->count)
+				return true;
+	}
+	return false;
+}
+
+static int pmu_of_cpu(int cpu)
+{
+	const struct core_pmus *core = pmus_core();
+
+	for (int pmu = 0; pmu < core->count; pmu++)
+		if (core->count == 1 || cpus_has(&core->pmus[pmu].cpus, cpu))
+			return pmu;
+	return -1;
+}
+
+static int copies_of(const struct group *group, bool by_cpu)
+{
+	return group->kind == EVENT_HARDWARE && !by_cpu ? pmus_core()->count : 1;
+}
+
+static int open_cell(const struct counters *counters, struct station *station, int index)
+{
+	const struct group *group = &counters->list->groups[index];
+	struct cell *cell = &station->cells[index];
+	struct place place = station->place;
+	bool hardware = group->kind == EVENT_HARDWARE;
+
+	if (group->device_cpus && !cpus_has(group->device_cpus, place.cpu))
+		return 0;
+	if (hardware && place.cpu >= 0 && station->pmu < 0)
+		return 0;
+	if (hardware && counters->target.take_turns && index != counters->turn)
+		place.on_exec = false;
+	for (int i = 0; i < cell->copy_count; i++) {
+		int pmu = hardware && place.cpu >= 0 ? station->pmu : i;
+		int result = copy_open(&cell->copies[i], group, pmu, &place);
+
+		if (result)
+			return result;
+	}
+	/* Software events hold nothing scarce, so they stay on and cost one read at each end. */
+	if (group->kind == EVENT_SOFTWARE && !place.on_exec)
+		copy_enable(&cell->copies[0], true);
+	return 0;
+}
+
+int station_open(struct counters *counters, struct station *station)
+{
+	int result = 0;
+
+	if (target_is_cpu_wide(&counters->target)) {
+		const struct place cpu = { .pid = -1, .cpu = station->place.cpu };
+
+		result = copy_open(&station->sentinel, &group_of_time, 0, &cpu);
+		copy_enable(&station->sentinel, true);
+		station->sampled_at = host_clock_ns(CLOCK_MONOTONIC);
+	}
+	for (int i = 0; !result && i < counters->list->count; i++)
+		result = open_cell(counters, station, i);
+	if (!result && counters->witnessed)
+		result = copy_open(&station->witness, &group_of_time, 0, &station->place);
+	if (result)
+		station_close(counters, station);
+	else
+		station->open = station->ever_open = true;
+	return result;
+}
+
+void station_close(const struct counters *counters, struct station *station)
+{
+	for (int i = 0; i < counters->list->count; i++)
+		for (int j = 0; j < station->cells[i].copy_count; j++)
+			copy_close(&station->cells[i].copies[j]);
+	copy_close(&station->witness);
+	copy_close(&station->sentinel);
+	station->open = false;
+}
+
+static void free_stations(struct counters *counters)
+{
+	for (int i = 0; i < counters->station_count; i++)
+		station_close(counters, &counters->stations[i]);
+	free(counters->stations);
+	free(counters->cells);
+	free(counters->copies);
+	free(counters->tallies);
+	counters->station_count = 0;
+	counters->stations = NULL;
+	counters->cells = NULL;
+	counters->copies = NULL;
+	counters->tallies = NULL;
+}
+
+static size_t descriptors_needed(const struct counters *counters)
+{
+	size_t each = counters->witnessed + target_is_cpu_wide(&counters->target);
+
+	for (int i = 0; i < counters->list->count; i++) {
+		const struct group *group = &counters->list->groups[i];
+
+		each += group->count * copies_of(group, counters->target.by_cpu);
+	}
+	return each * counters->cpu_count * (counters->target.process ? counters->threads.count : 1);
+}
+
+static int allocate_stations(struct counters *counters, const struct cpus *cpus)
+{
+	const struct group_list *list = counters->list;
+	const struct target *target = &counters->target;
+	size_t count = (size_t)counters->cpu_count * (target->process ? counters->threads.count : 1);
+	size_t copies = 0, tallies = 0;
+	int cpu = -1;
+
+	for (int i = 0; i < list->count; i++) {
+		copies += copies_of(&list->groups[i], target->by_cpu);
+		tallies += list->groups[i].count;
+	}
+	if (!count || !copies || !tallies)
+		return -EINVAL;
+	counters->stations = calloc(count, sizeof(struct station));
+	counters->cells = calloc(count * list->count, sizeof(struct cell));
+	counters->copies = calloc(count * copies, sizeof(struct copy));
+	counters->tallies = calloc(3 * count * tallies, sizeof(struct tally));
+	if (!counters->stations || !counters->cells || !counters->copies || !counters->tallies)
+		return -ENOMEM;
+	counters->station_count = (int)count;
+	counters->tally_count = (int)(count * tallies);
+	counters->lap_end = counters->tallies + counters->tally_count;
+	counters->lap_start = counters->lap_end + counters->tally_count;
+	copies = tallies = 0;
+	for (size_t i = 0; i < count; i++) {
+		struct station *station = &counters->stations[i];
+
+		if (target->by_cpu)
+			cpu = cpus_next(cpus, i % counters->cpu_count ? cpu : -1);
+		station->place = target->place;
+		station->place.cpu = cpu;
+		if (target->process)
+			station->place.pid = counters->threads.tids[i / counters->cpu_count];
+		station->pmu = cpu >= 0 && counters->has_hardware ? pmu_of_cpu(cpu) : -1;
+		station->cells = &counters->cells[i * list->count];
+		for (int j = 0; j < list->count; j++) {
+			station->cells[j] = (struct cell){
+				.copies = &counters->copies[copies],
+				.copy_count = copies_of(&list->groups[j], target->by_cpu),
+				.tallies = &counters->tallies[tallies],
+			};
+			copies += station->cells[j].copy_count;
+			tallies += list->groups[j].count;
+		}
+	}
+	return 0;
+}
+
+static int open_stations(struct counters *counters, const struct cpus *cpus)
+{
+	int result, absence = -ESRCH, opened = 0;
+	struct rlimit limit;
+
+	/* A hopeless size is refused before memory is spent on it. */
+	if (counters->target.process && getrlimit(RLIMIT_NOFILE, &limit) == 0 &&
+	    descriptors_needed(counters) > limit.rlim_cur)
+		return -EMFILE;
+	result = allocate_stations(counters, cpus);
+	for (int i = 0; !result && i < counters->station_count; i++) {
+		result = station_open(counters, &counters->stations[i]);
+		opened += !result;
+		/* A thread that has ended, or a CPU that is offline, does no work. */
+		if (result == -ESRCH || (result == -ENODEV && target_is_cpu_wide(&counters->target))) {
+			absence = result;
+			result = 0;
+		}
+	}
+	return result || opened ? result : absence;
+}
+
+static bool has_new_threads(const struct counters *counters)
+{
+	struct thread_list now = { 0 };
+	bool found = false;
+
+	if (target_list_threads(counters->target.place.pid, &now) == 0)
+		for (int i = 0; !found && i < now.count; i++)
+			found = target_find_thread(&counters->threads, now.tids[i]) < 0;
+	free(now.tids);
+	return found;
+}
+
+/*
+ * A thread that starts during the opens may or may not inherit counters, and nothing tells which.
+ * So the only whole attachment is one during which no thread that still lives was started.
+ */
+static int attach(struct counters *counters, const struct cpus *cpus)
+{
+	uint64_t deadline = host_clock_ns(CLOCK_MONOTONIC) + ATTACH_PATIENCE_NS;
+
+	for (int attempt = 1;; attempt++) {
+		int result = target_list_threads(counters->target.place.pid, &counters->threads);
+
+		if (!result)
+			result = open_stations(counters, cpus);
+		/* A thread that starts another can also pull a group away from its next member. */
+		if (result && result != -EINVAL)
+			return result;
+		counters->raced = result || has_new_threads(counters);
+		if (!counters->raced || attempt == ATTACH_ATTEMPTS ||
+		    (!result && host_clock_ns(CLOCK_MONOTONIC) > deadline))
+			return result;
+		free_stations(counters);
+	}
+}
+
+static void map_pages(struct counters *counters)
+{
+	const struct cell *cell = &counters->stations[0].cells[counters->turn];
+
+	for (int i = 0; i < cell->copy_count; i++)
+		if (!userpages_map(&counters->pages[i], &cell->copies[i]))
+			return;
+	counters->mapped = cell;
+}
+
+static void choose_shape(struct counters *counters, struct cpus *cpus)
+{
+	struct target *target = &counters->target;
+	bool uneven = is_uneven(counters->list), pinned = false, scarce = false;
+	int hardware_groups = 0;
+
+	for (int i = counters->list->count - 1; i >= 0; i--) {
+		const struct group *group = &counters->list->groups[i];
+
+		pinned |= group_is_pinned(group);
+		scarce |= group->kind != EVENT_SOFTWARE;
+		if (group->kind == EVENT_HARDWARE) {
+			hardware_groups++;
+			counters->turn = i;
+		}
+	}
+	target->by_cpu |= uneven || target->cpus || target_is_cpu_wide(target);
+	target->take_turns &= hardware_groups > 1;
+	counters->has_hardware = hardware_groups > 0;
+	counters->own_thread = !target->place.pid && !target->place.cgroup;
+	counters->witnessed = uneven || pinned || target->take_turns ||
+			      (scarce && target->by_cpu && !target_is_cpu_wide(target));
+	target->place.user_reads = counters->own_thread && hardware_groups == 1 &&
+				   !target->place.threads && !target->by_cpu &&
+				   trial_user_reads(NULL);
+	if (target->cpus)
+		*cpus = *target->cpus;
+	else if (target->by_cpu)
+		target_present_cpus(cpus);
+	counters->cpu_count = target->by_cpu ? cpus_count(cpus) : 1;
+}
+
+struct counters *counters_open(const struct group_list *list, const struct target *target,
+			       struct steady_error *why)
+{
+	struct counters *counters = calloc(1, sizeof(*counters));
+	struct cpus cpus;
+	int result;
+
+	if (!counters) {
+		error_no_memory(why);
+		return NULL;
+	}
+	counters->list = list;
+	counters->target = *target;
+	choose_shape(counters, &cpus);
+	do {
+		free_stations(counters);
+		result = target->process ? attach(counters, &cpus) : open_stations(counters, &cpus);
+	} while (result == -EMFILE && target->may_raise_limit && access_raise_descriptor_limit());
+	if (result) {
+		size_t needed = descriptors_needed(counters);
+
+		counters_close(counters);
+		if (result == -EMFILE)
+			access_explain_descriptors(needed, why);
+		else
+			access_explain(result, &target->place, false, why);
+		return NULL;
+	}
+	if (counters->target.place.user_reads)
+		map_pages(counters);
+	counters->running = target->place.on_exec;
+	return counters;
+}
+
+void counters_disown(struct counters *counters)
+{
+	memset(counters->pages, 0, sizeof(counters->pages));
+	counters->mapped = NULL;
+	for (int i = 0; i < counters->station_count; i++)
+		station_close(counters, &counters->stations[i]);
+}
+
+void counters_close(struct counters *counters)
+{
+	if (!counters)
+		return;
+	for (int i = 0; i < PMUS_MAX_CORE; i++)
+		userpages_unmap(&counters->pages[i]);
+	free_stations(counters);
+	free(counters->threads.tids);
+	free(counters);
+}

@@ -1,0 +1,73 @@
+#include "perf/target.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static int add_thread(const char *name, void *context)
+{
+	struct thread_list *threads = context;
+
+	if (threads->count == threads->capacity) {
+		int capacity = 2 * threads->capacity + 16;
+		pid_t *tids = reallocarray(threads->tids, capacity, sizeof(*tids));
+
+		if (!tids)
+			return -ENOMEM;
+		threads->tids = tids;
+		threads->capacity = capacity;
+	}
+	threads->tids[threads->count++] = (pid_t)strtol(name, NULL, 10);
+	return 0;
+}
+
+static int compare_tids(const void *a, const void *b)
+{
+	return *(const pid_t *)a - *(const pid_t *)b;
+}
+
+int target_list_threads(pid_t pid, struct thread_list *threads)
+{
+	char path[32];
+	int result;
+
+	snprintf(path, sizeof(path), "/proc/%d/task", pid);
+	threads->count = 0;
+	result = host_directory_visit(path, add_thread, threads);
+	if (result == -ENOMEM || result == -EMFILE)
+		return result;
+	if (!threads->count)
+		return -ESRCH;
+	qsort(threads->tids, threads->count, sizeof(pid_t), compare_tids);
+	return 0;
+}
+
+int target_find_thread(const struct thread_list *threads, pid_t tid)
+{
+	const pid_t *found = bsearch(&tid, threads->tids, threads->count, sizeof(tid), compare_tids);
+
+	return found ? (int)(found - threads->tids) : -1;
+}
+
+static bool read_cpus(const char *name, struct cpus *cpus)
+{
+	char text[4096];
+
+	return host_text(text, sizeof(text), "/sys/devices/system/cpu/%s", name) > 0 &&
+	       cpus_parse(text, cpus, NULL) == 0;
+}
+
+void target_online_cpus(struct cpus *cpus)
+{
+	/* Some sandboxes have no sysfs. */
+	if (!read_cpus("online", cpus)) {
+		*cpus = (struct cpus){ 0 };
+		host_affinity_get((cpu_set_t *)cpus, sizeof(*cpus));
+	}
+}
+
+void target_present_cpus(struct cpus *cpus)
+{
+	if (!read_cpus("present", cpus))
+		target_online_cpus(cpus);
+}

@@ -1,0 +1,27 @@
+/* Short runs on the calling thread that show what the PMUs can do now: an open proves little. */
+#ifndef PERF_TRIAL_H
+#define PERF_TRIAL_H
+
+#include "perf/group.h"
+
+/* Whether @group runs in full on every kind of core. */
+bool trial_fits(const struct group *group);
+/* Return: how many copies of @counter run together on @pmu. */
+int trial_capacity(const struct member *counter, int pmu);
+
+/*
+ * Try a hardware or device @event alone, and drop its codes from the PMUs that refuse it.
+ * Return: 0; -EBUSY if it opens but finds no free counter; or another negative errno value.
+ */
+int trial_event(struct event *event, struct steady_error *why);
+/* Count a known loop on every kind of core. Return: 0, -EBUSY, or -EIO if a count is wrong. */
+int trial_known_answer(struct steady_error *why);
+/* Whether counters can be read from user space, and faster than by a system call. */
+bool trial_user_reads(struct steady_error *why);
+/* Fill @counter with the event @name. Return: whether any PMU has a code for it. */
+bool trial_counter(const char *name, struct member *counter);
+
+/* Results are shared within the process: successes for good, failures for a second or two. */
+void trial_forget(void);
+
+#endif

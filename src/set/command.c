@@ -1,0 +1,249 @@
+/* Counting a command, from its exec to its end. */
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "set/launch.h"
+#include "set/set.h"
+
+/*
+ * CPU time that counters rightly miss: the start of the exec, each switch to a task, and the freeing
+ * of its memory when it ends.
+ */
+#define UNCOUNTED_BASE_NS 5000000
+#define UNCOUNTED_NS_PER_SWITCH 100000
+#define UNCOUNTED_NS_PER_FAULT 500
+#define UNCOUNTED_NS_PER_KIB 250
+
+/* A process that ignores SIGCHLD is never told how its children ended. */
+static bool children_were_ignored;
+
+static void open_run(struct steady_set *set)
+{
+	struct translation *translation = &set->translation;
+	struct translator_gap why;
+
+	parts_forget(set);
+	if (translation->run)
+		translator_run_close(translation->run);
+	free(translation->failure);
+	translation->run = translator_run_open(&translation->request, &why);
+	translation->failure =
+		translation->run ? NULL : note_from_words(why.cause, why.detail, why.remedy);
+	translation->collected = false;
+}
+
+static void dedicate(const struct pass *pass)
+{
+	struct sigaction action;
+
+	if (sigaction(SIGCHLD, NULL, &action) == 0 && action.sa_handler == SIG_IGN) {
+		signal(SIGCHLD, SIG_DFL);
+		children_were_ignored = true;
+	}
+	if (pass->usage_items)
+		prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+static void begin_counting(struct steady_set *set, const struct launch *launch)
+{
+	struct pass *pass = set->pass;
+
+	set->command = launch->pid;
+	set->state = SET_RUNNING;
+	set->baseline = pass->usage_mark = launch->baseline;
+	set->privileged = pass->counters && launch_is_privileged(launch);
+	set->whole_command = !set->scope.options.delay_ms;
+	if (set->whole_command)
+		return;
+	scope_delay(&set->scope);
+	set->ended_early = scope_target_ended(&set->scope);
+	pass_resume(set, pass);
+}
+
+SET_CALL(int, spawn,
+	 (struct steady_set * set, char *const argv[], char *const envp[], int *pid,
+	  struct steady_error *error))
+{
+	KEEP_ERRNO;
+	struct launch launch = { .argv = argv, .envp = envp ? envp : environ };
+	int result;
+
+	if (set_enter(set) || set->scope.options.scope != STEADY_SCOPE_COMMAND || set->command)
+		return error_set(error, EINVAL, "wrong-state",
+				 "only a set with the command scope and no command can spawn");
+	if (!argv || !argv[0])
+		return error_set(error, EINVAL, "bad-options", "there is no command to run");
+	set_begin_run(set);
+	set->pass->begun = set->ended_early = false;
+	set->state = SET_STOPPED;
+	if (set->scope.options.dedicated)
+		dedicate(set->pass);
+	if (set->pass->translated) {
+		open_run(set);
+		launch.run = set->translation.run;
+	}
+	launch.pin = set->scope.pinned ? &set->scope.pin : NULL;
+	launch.ignore_children = children_were_ignored;
+	launch.usage_items = set->pass->usage_items;
+	result = launch_hold(&launch, error);
+	if (result)
+		return result;
+	if (pid)
+		*pid = launch.pid;
+	scope_follow(&set->scope, launch.pid);
+	set->scope.target.place.pid = launch.pid;
+	pass_open(set, set->pass);
+	pass_reset(set, set->pass);
+	set->pass->wall_mark = host_clock_ns(CLOCK_MONOTONIC);
+	result = launch_release(&launch, error);
+	if (!result) {
+		begin_counting(set, &launch);
+		return 0;
+	}
+	set->pass->begun = false;
+	if (pid)
+		*pid = 0;
+	return result;
+}
+
+static void add_rusage(struct rusage *sum, const struct rusage *more)
+{
+	timeradd(&sum->ru_utime, &more->ru_utime, &sum->ru_utime);
+	timeradd(&sum->ru_stime, &more->ru_stime, &sum->ru_stime);
+	sum->ru_minflt += more->ru_minflt;
+	sum->ru_majflt += more->ru_majflt;
+	sum->ru_nvcsw += more->ru_nvcsw;
+	sum->ru_nivcsw += more->ru_nivcsw;
+	sum->ru_maxrss += more->ru_maxrss;
+}
+
+/* The usage of the orphans that this process adopted. */
+struct orphans {
+	struct rusage ended;
+	bool any, alive;
+};
+
+static bool adopts(const struct steady_set *set)
+{
+	return set->scope.options.dedicated && set->pass->usage_items;
+}
+
+/* Wait until the command has ended, but leave it for procfs to show. */
+static int await_end(const struct steady_set *set, struct orphans *orphans)
+{
+	for (;;) {
+		siginfo_t child = { 0 };
+		struct rusage rusage;
+
+		if (TEMP_FAILURE_RETRY(waitid(adopts(set) ? P_ALL : P_PID, set->command, &child,
+					      WEXITED | WNOWAIT)))
+			return -errno;
+		if (child.si_pid == set->command)
+			return 0;
+		if (wait4(child.si_pid, NULL, 0, &rusage) > 0)
+			add_rusage(&orphans->ended, &rusage);
+		orphans->any = true;
+	}
+}
+
+static void reap_orphans(struct orphans *orphans)
+{
+	struct rusage rusage;
+	pid_t pid;
+
+	while ((pid = wait4(-1, NULL, WNOHANG, &rusage)) > 0) {
+		add_rusage(&orphans->ended, &rusage);
+		orphans->any = true;
+	}
+	orphans->alive = pid == 0;
+}
+
+/* Procfs saw the command's own threads; wait4 adds those of all that has ended. */
+static void finish_usage(struct steady_set *set, const struct usage *whole,
+			 const struct orphans *orphans)
+{
+	struct pass *pass = set->pass;
+
+	for (int item = 0; item < USAGE_ITEMS; item++) {
+		struct tally *tally = &pass->usage[item];
+		uint64_t mark = pass->usage_mark.values[item];
+
+		if (whole->known & USAGE_BIT(item)) {
+			tally->value += whole->values[item] > mark ? whole->values[item] - mark : 0;
+			tally->gaps = set->whole_command ? 0 : tally->gaps;
+		} else if (orphans->any) {
+			tally_gap(tally, &cause_usage_short);
+		}
+		if (orphans->alive)
+			tally_gap(tally, &cause_orphans);
+	}
+}
+
+/* A detached counter keeps equal times, so only the command's CPU time shows what it missed. */
+static bool was_detached(const struct steady_set *set, const struct usage *whole, long peak_kib)
+{
+	const uint64_t *end = whole->values, *start = set->baseline.values;
+	uint64_t counted_ns = set->pass->counters->task_ns;
+	uint64_t allowed_ns = start[USAGE_TIME] + counted_ns + counted_ns / 10;
+
+	if (!set->privileged)
+		allowed_ns += UNCOUNTED_BASE_NS + end[USAGE_SWITCHES] * UNCOUNTED_NS_PER_SWITCH +
+			      end[USAGE_FAULTS] * UNCOUNTED_NS_PER_FAULT +
+			      peak_kib * UNCOUNTED_NS_PER_KIB;
+	return end[USAGE_TIME] > allowed_ns;
+}
+
+static void finish(struct steady_set *set, struct rusage *rusage, struct orphans *orphans)
+{
+	struct usage whole = { 0 };
+
+	if (adopts(set))
+		reap_orphans(orphans);
+	add_rusage(rusage, &orphans->ended);
+	usage_from_rusage(rusage, &whole);
+	finish_usage(set, &whole, orphans);
+	if (set->pass->counters && set->whole_command && was_detached(set, &whole, rusage->ru_maxrss))
+		counters_gap(set->pass->counters, NULL, &cause_detached);
+}
+
+SET_CALL(int, wait, (struct steady_set * set, int *status))
+{
+	KEEP_ERRNO;
+	struct orphans orphans = { 0 };
+	struct rusage rusage;
+	int result;
+
+	if (set_enter(set) || !set->command)
+		return set && set->state == SET_FORKED ? -ECHILD : -EINVAL;
+	result = await_end(set, &orphans);
+	if (set->state == SET_RUNNING)
+		pass_sample(set, set->pass, true);
+	if (!result && wait4(set->command, status, 0, &rusage) < 0)
+		result = -errno;
+	set->command = 0;
+	if (!result && set->state == SET_RUNNING)
+		finish(set, &rusage, &orphans);
+	if (set->pass->translated && set->translation.run)
+		set_collect(set);
+	if (set->state != SET_STOPPED)
+		set_end_run(set);
+	/* The caller reaped the command itself, or ignores SIGCHLD. */
+	return result == -ECHILD ? -ESRCH : result;
+}
+
+SET_CALL(unsigned, variations, (const struct steady_set *set))
+{
+	return set->translation.run && !set->command ?
+		       translator_run_variations(set->translation.run) :
+		       0;
+}
+
+const char *steady_stable_cpu(void)
+{
+	return translator_stable_cpu();
+}

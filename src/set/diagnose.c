@@ -1,0 +1,71 @@
+/* What this machine allows, in the words that readings use. */
+#include "base/error.h"
+#include "perf/access.h"
+#include "perf/limits.h"
+#include "perf/trial.h"
+#include "set/set.h"
+
+static int try_place(struct place place, bool kernel, struct steady_error *why)
+{
+	int result = access_try(&place, kernel);
+
+	return result ? access_explain(result, &place, kernel, why) : 0;
+}
+
+static int try_hardware(struct steady_error *why)
+{
+	int result = pmus_core()->count ? try_place((struct place){ .cpu = -1 }, false, why) :
+					  access_explain_no_pmu(why);
+
+	trial_forget();
+	return result ? result : trial_known_answer(why);
+}
+
+static int try_translator(struct steady_error *why)
+{
+	const struct translator_gap *gap = translator_unavailable();
+
+	if (!gap)
+		return 0;
+	error_set(why, ENOTSUP, gap->cause, "%s", gap->detail);
+	error_set_remedy(why, "%s", gap->remedy);
+	return -ENOTSUP;
+}
+
+int steady_diagnose(enum steady_ability ability, struct steady_error *why)
+{
+	struct steady_error unused;
+	struct cpus online;
+	int result;
+
+	why = why ? why : &unused;
+	switch (ability) {
+	case STEADY_CAN_OPEN_EVENTS:
+	case STEADY_CAN_COUNT_KERNEL:
+		return try_place((struct place){ .cpu = -1 }, ability == STEADY_CAN_COUNT_KERNEL, why);
+	case STEADY_CAN_COUNT_HARDWARE:
+		return try_hardware(why);
+	case STEADY_CAN_COUNT_WHOLE_CPU:
+		target_online_cpus(&online);
+		return try_place((struct place){ .pid = -1, .cpu = cpus_next(&online, -1) }, false, why);
+	case STEADY_CAN_READ_IN_USER_SPACE:
+		result = try_hardware(why);
+		return result || trial_user_reads(why) ? result : -why->code;
+	case STEADY_CAN_TRANSLATE:
+		return try_translator(why);
+	default:
+		return error_set(why, EINVAL, "bad-options", "there is no ability %d", (int)ability);
+	}
+}
+
+size_t steady_core_types(struct steady_core_type *types, size_t capacity)
+{
+	trial_forget();
+	return limits_core_types(types, capacity);
+}
+
+size_t steady_limits(struct steady_error *limits, size_t capacity)
+{
+	trial_forget();
+	return limits_find(limits, capacity);
+}

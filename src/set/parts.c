@@ -1,0 +1,231 @@
+/* Readings split by CPU, kind of core, thread or program; and profiles. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "set/set.h"
+
+void parts_forget(struct steady_set *set)
+{
+	free(set->threads.rows);
+	free(set->programs.rows);
+	set->threads = set->programs = (struct rows){ 0 };
+}
+
+static struct row *append_row(struct rows *rows)
+{
+	if (rows->count == rows->capacity) {
+		struct row *more = reallocarray(rows->rows, 2 * rows->count + 16, sizeof(*more));
+
+		if (!more)
+			return NULL;
+		rows->rows = more;
+		rows->capacity = 2 * rows->count + 16;
+	}
+	return &rows->rows[rows->count++];
+}
+
+static void add_thread_row(const struct translator_row *given, void *context)
+{
+	struct row *row = append_row(context);
+
+	if (!row)
+		return;
+	row->part = (struct steady_part){ -1, given->pid, given->tid, given->program };
+	memcpy(row->counts, given->counts, sizeof(row->counts));
+}
+
+static int by_process_then_order(const void *left, const void *right)
+{
+	const struct row *a = left, *b = right;
+
+	return a->part.pid != b->part.pid ? a->part.pid - b->part.pid : a->order - b->order;
+}
+
+static int by_order(const void *left, const void *right)
+{
+	return ((const struct row *)left)->order - ((const struct row *)right)->order;
+}
+
+/* A process begins a program with a row for its first thread; the other threads' rows follow. */
+static void merge_threads(struct rows *rows)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < rows->count; i++)
+		rows->rows[i].order = (int)i;
+	qsort(rows->rows, rows->count, sizeof(struct row), by_process_then_order);
+	for (size_t i = 0; i < rows->count; i++) {
+		const struct row *row = &rows->rows[i];
+		struct row *program = count ? &rows->rows[count - 1] : NULL;
+
+		if (program && program->part.pid == row->part.pid && row->part.tid != row->part.pid) {
+			for (int event = 0; event < TRANSLATOR_EVENT_COUNT; event++)
+				program->counts[event] += row->counts[event];
+		} else {
+			rows->rows[count] = *row;
+			rows->rows[count++].part.tid = -1;
+		}
+	}
+	rows->count = count;
+	qsort(rows->rows, rows->count, sizeof(struct row), by_order);
+}
+
+/* Return: NULL if these parts do not come from a translated command. */
+static const struct rows *translated_rows(struct steady_set *set, enum steady_part_kind kind)
+{
+	const struct steady_options *options = &set->scope.options;
+	bool programs = kind == STEADY_PART_PROCESS;
+	struct rows *rows = programs ? &set->programs : &set->threads;
+
+	if (!set->translation.run || set->command ||
+	    !(programs ? options->per_process : kind == STEADY_PART_THREAD && options->per_thread))
+		return NULL;
+	if (!rows->listed) {
+		translator_run_rows(set->translation.run, add_thread_row, rows);
+		if (programs && rows->count)
+			merge_threads(rows);
+		rows->listed = true;
+	}
+	return rows;
+}
+
+static const struct counters *first_counters(const struct steady_set *set)
+{
+	for (int i = 0; i < set->pass_count; i++)
+		if (set->passes[i].counters)
+			return set->passes[i].counters;
+	return NULL;
+}
+
+/* Return: the CPU of part @index, or -1 with @count set to how many there are. */
+static int find_cpu(const struct counters *counters, size_t index, size_t *count)
+{
+	*count = 0;
+	for (int i = 0; i < counters->cpu_count; i++) {
+		const struct station *station = &counters->stations[i];
+
+		if ((station->ever_open || counters->target.process) && (*count)++ == index)
+			return station->place.cpu;
+	}
+	return -1;
+}
+
+SET_CALL(size_t, part_count, (struct steady_set * set, enum steady_part_kind kind))
+{
+	KEEP_ERRNO;
+	const struct rows *rows = translated_rows(set, kind);
+	const struct counters *counters = first_counters(set);
+	size_t count = 0;
+
+	if (rows || !counters)
+		return rows ? rows->count : 0;
+	if (kind == STEADY_PART_CPU && set->scope.options.per_cpu)
+		find_cpu(counters, SIZE_MAX, &count);
+	else if (kind == STEADY_PART_THREAD && set->scope.options.per_thread)
+		count = counters->threads.count;
+	else if (kind == STEADY_PART_CORE_TYPE && counters->has_hardware && pmus_core()->count > 1)
+		count = pmus_core()->count;
+	return count;
+}
+
+/* Lost time belongs to no kind of core in particular, so each raw part is then a lower bound. */
+static bool narrow_to_core_type(const struct slot *slot, int pmu, struct evidence *evidence)
+{
+	struct tally *tally = &evidence->tally;
+
+	tally->value = tally->raw[pmu];
+	if (tally->running_ns < tally->expected_ns)
+		evidence->shortfall = &cause_multiplexed;
+	return slot->event->kind == EVENT_HARDWARE && slot->event->terms[0].codes[pmu].valid;
+}
+
+static void read_part(const struct steady_set *set, const struct slot *slot, const struct row *row,
+		      const struct selection *selection, int pmu, struct steady_reading *reading)
+{
+	struct evidence evidence;
+	bool split = true;
+
+	if (!slot_circumstances(set, slot, &evidence)) {
+		slot_judge(slot, &evidence, reading);
+		return;
+	}
+	if (row) {
+		split = slot->source == STEADY_SOURCE_TRANSLATOR;
+		evidence.tally.value = split ? row->counts[slot->event->flow] : 0;
+		evidence.shortfall = set->translation.gap.cause ? &set->translation.gap : NULL;
+	} else if (!slot_sum_counters(set, slot, selection, &evidence.tally)) {
+		split = false;
+	} else if (pmu >= 0) {
+		split = narrow_to_core_type(slot, pmu, &evidence);
+	} else if (slot->usage != USAGE_NONE) {
+		evidence.shortfall = &cause_user_mode_part;
+	}
+	if (!split)
+		evidence.absence = &cause_not_split;
+	slot_judge(slot, &evidence, reading);
+}
+
+SET_CALL(int, part_read,
+	 (struct steady_set * set, enum steady_part_kind kind, size_t index,
+	  struct steady_part *part, struct steady_reading *totals, struct steady_reading *laps))
+{
+	KEEP_ERRNO;
+	const struct row *row = NULL;
+	int pmu = -1, result = set_enter(set);
+	size_t count;
+
+	if (result || index >= set_part_count(set, kind))
+		return result ? result : -ENOENT;
+	*part = (struct steady_part){ -1, -1, -1, "" };
+	if (translated_rows(set, kind)) {
+		row = &translated_rows(set, kind)->rows[index];
+		*part = row->part;
+	} else if (kind == STEADY_PART_CPU) {
+		part->cpu = find_cpu(first_counters(set), index, &count);
+	} else if (kind == STEADY_PART_THREAD) {
+		part->pid = set->scope.target.place.pid;
+		part->tid = first_counters(set)->threads.tids[index];
+	} else {
+		pmu = (int)index;
+		part->name = pmus_core()->pmus[pmu].name;
+	}
+	for (int i = 0; i < set->size; i++) {
+		read_part(set, &set->slots[i], row, &(struct selection){ part->cpu, part->tid, false },
+			  pmu, &totals[i]);
+		if (laps)
+			read_part(set, &set->slots[i], row,
+				  &(struct selection){ part->cpu, part->tid, true }, pmu, &laps[i]);
+	}
+	return 0;
+}
+
+struct site_visit {
+	void (*visit)(const struct steady_site *site, void *context);
+	void *context;
+};
+
+static void pass_site_on(const struct translator_site *site, void *context)
+{
+	const struct site_visit *user = context;
+
+	user->visit(&(struct steady_site){ site->object, site->offset, site->count }, user->context);
+}
+
+int steady_sites(struct steady_set *set,
+		 void (*visit)(const struct steady_site *site, void *context), void *context)
+{
+	KEEP_ERRNO;
+	struct site_visit user = { visit, context };
+
+	if (!set || set->state != SET_STOPPED)
+		return -EINVAL;
+	if (!set->translation.request.profile || !set->passes[set->pass_count - 1].begun)
+		return -ENODATA;
+	if (set->translation.region)
+		translator_region_profile(set->translation.region, pass_site_on, &user);
+	else if (set->translation.run)
+		translator_run_profile(set->translation.run, pass_site_on, &user);
+	else
+		return -ENODATA;
+	return 0;
+}

@@ -1,0 +1,127 @@
+/* The native sources of one run: perf counters, the kernel's other accounts, and the wall clock. */
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "set/set.h"
+
+/* A running thread's CPU time is brought up to date only at each tick. */
+#define PROCESS_CLOCK_SLACK_NS 20000000
+
+void pass_open(struct steady_set *set, struct pass *pass)
+{
+	struct steady_error why;
+
+	pass->owner = identity_thread();
+	if (!pass->groups.count)
+		return;
+	counters_close(pass->counters);
+	free(pass->failure);
+	pass->counters = counters_open(&pass->groups, &set->scope.target, &why);
+	pass->failure = pass->counters ? NULL : note_from_error(&why);
+}
+
+/* The threads that a region starts are the rest of its process only if it starts alone. */
+static void widen_usage(struct pass *pass)
+{
+	struct task_status status;
+
+	pass->usage_short = !usage_task_status(getpid(), false, &status) || status.threads > 1;
+	if (!pass->usage_short)
+		pass->subject.reach = USAGE_OWN_PROCESS;
+}
+
+void pass_reset(struct steady_set *set, struct pass *pass)
+{
+	pass->begun = true;
+	pass->overlapped = false;
+	pass->wall_ns = 0;
+	if (pass->counters)
+		counters_reset(pass->counters);
+	if (pass->usage_items) {
+		memset(pass->usage, 0, sizeof(pass->usage));
+		pass->subject = set->scope.subject;
+		if (set->scope.options.threads)
+			widen_usage(pass);
+	}
+}
+
+void pass_resume(struct steady_set *set, struct pass *pass)
+{
+	pass->epoch = translator_epoch;
+	if (pass->timed)
+		pass->wall_mark = host_clock_ns(CLOCK_MONOTONIC);
+	if (pass->usage_items)
+		usage_read(&pass->subject, pass->usage_items, &pass->usage_mark);
+	if (!pass->counters)
+		return;
+	counters_resume(pass->counters);
+	if (set->scope.target.process) {
+		pass->process_mark = usage_process_time(set->scope.target.place.pid);
+		pass->task_mark = pass->counters->task_ns;
+	}
+}
+
+void pass_add_usage(struct pass *pass, const struct usage *now)
+{
+	struct usage *mark = &pass->usage_mark, next = *now;
+	unsigned doubts = usage_doubts(mark, now);
+
+	for (int item = 0; item < USAGE_ITEMS; item++) {
+		bool known = mark->known & now->known & USAGE_BIT(item);
+
+		if (known && now->values[item] > mark->values[item])
+			pass->usage[item].value += now->values[item] - mark->values[item];
+		/* What a command's ended tasks take with them comes back when it is waited for. */
+		else if (pass->subject.reach == USAGE_FAMILY && (mark->known & USAGE_BIT(item)))
+			next.values[item] = mark->values[item];
+		if (doubts & USAGE_BIT(item))
+			tally_gap(&pass->usage[item], &cause_usage_short);
+	}
+	if (pass->subject.reach == USAGE_FAMILY)
+		next.known |= mark->known;
+	*mark = next;
+}
+
+/* Counters that were detached or disabled keep equal times, but the process's clock goes on. */
+static void check_process(const struct steady_set *set, struct pass *pass, uint64_t process_ns)
+{
+	uint64_t counted_ns = pass->counters->task_ns - pass->task_mark;
+
+	if (process_ns < pass->process_mark || scope_target_ended(&set->scope))
+		return;
+	if (process_ns - pass->process_mark > 4 * counted_ns + PROCESS_CLOCK_SLACK_NS) {
+		counters_gap(pass->counters, NULL,
+			     set->scope.options.pid ? &cause_detached : &cause_disabled);
+	} else if (counted_ns > PROCESS_CLOCK_SLACK_NS) {
+		pass->process_mark = process_ns;
+		pass->task_mark = pass->counters->task_ns;
+	}
+}
+
+void pass_sample(struct steady_set *set, struct pass *pass, bool pause)
+{
+	const struct target *target = &set->scope.target;
+
+	if (pass->counters) {
+		uint64_t process_ns = target->process ? usage_process_time(target->place.pid) : 0;
+
+		(pause ? counters_pause : counters_sample)(pass->counters);
+		if (process_ns)
+			check_process(set, pass, process_ns);
+	}
+	if (pass->usage_items) {
+		struct usage now;
+
+		usage_read(&pass->subject, pass->usage_items, &now);
+		pass_add_usage(pass, &now);
+	}
+	if (pass->timed) {
+		uint64_t now = host_clock_ns(CLOCK_MONOTONIC);
+
+		pass->wall_ns += now - pass->wall_mark;
+		pass->wall_mark = now;
+	}
+	if (set->scope.subject.reach <= USAGE_OWN_PROCESS && !target_is_cpu_wide(target))
+		pass->overlapped |= translator_epoch != pass->epoch || (pass->epoch & 1);
+}

@@ -1,0 +1,394 @@
+/* From a set's sources to its readings. */
+#include <string.h>
+
+#include "set/set.h"
+
+static const struct selection everything = { .cpu = -1, .tid = -1 };
+
+bool slot_measures_cost(const struct slot *slot)
+{
+	const struct event *event = slot->event;
+	size_t length = event->id ? strlen(event->id) : 0, suffix = strlen("cycles");
+
+	return event->kind != EVENT_HARDWARE ||
+	       (length >= suffix && strcmp(event->id + length - suffix, "cycles") == 0);
+}
+
+void set_collect(struct steady_set *set)
+{
+	struct translation *translation = &set->translation;
+	const struct translator_gap *gap = &translation->result.gap;
+
+	if (translation->collected)
+		return;
+	if (translation->region)
+		translator_region_read(translation->region, &translation->result);
+	else
+		translator_run_read(translation->run, &translation->result);
+	translation->gap = (struct cause){ gap->cause, gap->detail, gap->remedy };
+	translation->collected = true;
+}
+
+void set_refresh(struct steady_set *set)
+{
+	if (set->state != SET_RUNNING)
+		return;
+	pass_sample(set, set->pass, false);
+	if (set->pass->translated)
+		set->translation.collected = false;
+	set_prepare_glance(set);
+}
+
+static const struct cause *find_absence(const struct steady_set *set, const struct slot *slot)
+{
+	const struct translation *translation = &set->translation;
+	const struct pass *pass = &set->passes[slot->pass];
+
+	if (slot->absence)
+		return slot->absence;
+	if (set->state == SET_FORKED)
+		return &cause_forked;
+	if (!pass->begun)
+		return set->passes[0].begun ? &cause_not_run : &cause_not_started;
+	if (set->ended_early)
+		return &cause_ended_early;
+	if (slot->source == STEADY_SOURCE_TRANSLATOR) {
+		if (!translation->region && !translation->run)
+			return translation->failure ? &translation->failure->cause : &cause_unreadable;
+		return set->command && set->pass == pass ? &cause_still_running : NULL;
+	}
+	if (slot->on_perf && slot->usage == USAGE_NONE && !pass->counters)
+		return pass->failure ? &pass->failure->cause : &cause_unreadable;
+	return NULL;
+}
+
+bool slot_circumstances(const struct steady_set *set, const struct slot *slot,
+			struct evidence *evidence)
+{
+	const struct pass *pass = &set->passes[slot->pass];
+	bool translating = pass->translated && (set->translation.region || set->translation.run);
+
+	*evidence = (struct evidence){
+		.absence = find_absence(set, slot),
+		.shortfall = slot->shortfall,
+		.excess = slot->excess,
+		.starved = pass->hardware_groups > 1 && !slot->busy ? &cause_never_ran : &cause_busy,
+	};
+	if (!evidence->absence && slot_is_native(slot) && (translating || pass->overlapped)) {
+		if (slot_measures_cost(slot))
+			evidence->excess = &cause_translated;
+		else
+			evidence->absence = &cause_beside_translator;
+	}
+	return !evidence->absence;
+}
+
+bool slot_sum_counters(const struct steady_set *set, const struct slot *slot,
+		       const struct selection *selection, struct tally *tally)
+{
+	const struct counters *counters = set->passes[slot->pass].counters;
+	const struct seat *seat = &slot->seat;
+
+	if (!slot->on_perf || !counters ||
+	    !counters_sum(counters, seat->group, seat->members[0], selection, tally))
+		return false;
+	for (int i = 1; i < slot->event->term_count; i++) {
+		struct tally term;
+
+		counters_sum(counters, seat->group, seat->members[i], selection, &term);
+		tally_combine(tally, &term, slot->event->terms[i].subtract);
+	}
+	return true;
+}
+
+static void gather_usage(const struct steady_set *set, const struct slot *slot,
+			 struct evidence *evidence)
+{
+	const struct pass *pass = &set->passes[slot->pass];
+	struct tally *tally = &evidence->tally, user_mode;
+
+	*tally = pass->usage[slot->usage];
+	if (pass->usage_short)
+		evidence->shortfall = &cause_usage_short;
+	if (!slot_sum_counters(set, slot, &everything, &user_mode) || user_mode.value <= tally->value)
+		return;
+	/* Perf also counts a fault that is retried or fatal; a large excess is another task's. */
+	if (!tally->gaps && set->scope.options.scope == STEADY_SCOPE_COMMAND &&
+	    !set->scope.options.dedicated && !set->command &&
+	    user_mode.value > tally->value + tally->value / 8 + 16)
+		evidence->shortfall = &cause_orphans;
+	if (tally->gaps || evidence->shortfall)
+		tally->value = user_mode.value;
+}
+
+static void gather(struct steady_set *set, struct slot *slot, struct evidence *evidence)
+{
+	struct translation *translation = &set->translation;
+	struct tally *tally = &evidence->tally;
+
+	if (!slot_circumstances(set, slot, evidence))
+		return;
+	if (slot->source == STEADY_SOURCE_TRANSLATOR) {
+		set_collect(set);
+		tally->value = translation->result.counts[slot->event->flow];
+		evidence->shortfall = translation->gap.cause ? &translation->gap : NULL;
+	} else if (slot->usage != USAGE_NONE) {
+		gather_usage(set, slot, evidence);
+	} else if (!slot_sum_counters(set, slot, &everything, tally)) {
+		tally->value = set->passes[slot->pass].wall_ns;
+	}
+	/* A difference of two counters can dip, as they are not read at one instant. */
+	if (tally->value < slot->highest)
+		tally->value = slot->highest;
+	slot->highest = tally->value;
+}
+
+void slot_judge(const struct slot *slot, const struct evidence *evidence,
+		struct steady_reading *reading)
+{
+	reading->event = slot->event->name;
+	reading->unit = slot->event->unit;
+	reading->source = slot->source;
+	reading_judge(evidence, reading);
+}
+
+void slot_read(struct steady_set *set, struct slot *slot, struct steady_reading *reading)
+{
+	struct evidence evidence;
+
+	gather(set, slot, &evidence);
+	slot_judge(slot, &evidence, reading);
+}
+
+static void read_or_recall(struct steady_set *set, int index, struct steady_reading *reading)
+{
+	if (set->state == SET_FORKED || !runs_median(&set->slots[index], reading))
+		slot_read(set, &set->slots[index], reading);
+}
+
+void set_prepare_glance(struct steady_set *set)
+{
+	const struct pass *pass = set->pass;
+
+	set->glancing = pass->counters && pass->counters->mapped && set->runs_wanted == 1;
+	for (int i = 0; set->glancing && i < set->size; i++) {
+		struct slot *slot = &set->slots[i];
+
+		set->glancing = slot->event->kind == EVENT_HARDWARE && slot->event->term_count == 1 &&
+				slot->on_perf;
+		if (set->glancing) {
+			slot_read(set, slot, &set->glimpses[i]);
+			set->glancing = set->glimpses[i].status == STEADY_COUNTED;
+		}
+	}
+}
+
+/* Return: whether the pages gave the @gains since the glimpses were made, with nothing lost. */
+static inline bool glance(const struct steady_set *set, uint64_t *gains)
+{
+	return set && set->glancing && set->process == *identity_process_word &&
+	       set->owner == identity_thread_word && set->pass->epoch == translator_epoch &&
+	       !(translator_epoch & 1) && counters_glance(set->pass->counters, gains);
+}
+
+static inline void complete(const struct steady_set *set, int index, const uint64_t *gains,
+			    struct steady_reading *reading)
+{
+	*reading = set->glimpses[index];
+	reading->value += gains[set->slots[index].seat.members[0]];
+}
+
+static __attribute__((noinline)) int read_range(struct steady_set *set, int first, int count,
+						struct steady_reading *readings)
+{
+	KEEP_ERRNO;
+	int result = set_enter(set);
+
+	if (result)
+		return result;
+	set_refresh(set);
+	for (int i = 0; i < count; i++)
+		read_or_recall(set, first + i, &readings[i]);
+	return 0;
+}
+
+SET_CALL(int, read_all, (struct steady_set * set, struct steady_reading *readings))
+{
+	uint64_t gains[GROUP_MAX];
+
+	if (!glance(set, gains))
+		return read_range(set, 0, set ? set->size : 0, readings);
+	for (int i = 0, size = set->size; i < size; i++)
+		complete(set, i, gains, &readings[i]);
+	return 0;
+}
+
+SET_CALL(int, read_at, (struct steady_set * set, size_t index, struct steady_reading *reading))
+{
+	uint64_t gains[GROUP_MAX];
+
+	if (!set || index >= (size_t)set->size)
+		return set ? -ENOENT : -EINVAL;
+	if (!glance(set, gains))
+		return read_range(set, (int)index, 1, reading);
+	complete(set, (int)index, gains, reading);
+	return 0;
+}
+
+SET_CALL(int, read, (struct steady_set * set, const char *event, struct steady_reading *reading))
+{
+	KEEP_ERRNO;
+
+	if (!set || !event)
+		return -EINVAL;
+	return set_read_at(set, (size_t)event_list_find(&set->list, event), reading);
+}
+
+SET_CALL(int, count, (struct steady_set * set, const char *event, uint64_t *value))
+{
+	struct steady_reading reading;
+	int result = set_read(set, event, &reading);
+
+	if (result || reading.status != STEADY_COUNTED)
+		return result ? result : -ENODATA;
+	*value = reading.value;
+	return 0;
+}
+
+SET_CALL(int, lap,
+	 (struct steady_set * set, struct steady_reading *totals, struct steady_reading *laps))
+{
+	KEEP_ERRNO;
+	int result = set_enter(set);
+
+	if (result)
+		return result;
+	set_refresh(set);
+	for (int i = 0; i < set->size; i++) {
+		struct slot *slot = &set->slots[i];
+		struct evidence evidence;
+		struct tally total;
+
+		gather(set, slot, &evidence);
+		slot_judge(slot, &evidence, &totals[i]);
+		total = evidence.tally;
+		tally_subtract(&evidence.tally, &slot->lap_mark);
+		slot_judge(slot, &evidence, &laps[i]);
+		slot->lap_mark = total;
+	}
+	set->lapped = true;
+	if (set->pass->counters)
+		counters_lap(set->pass->counters);
+	return 0;
+}
+
+SET_CALL(bool, reads_in_user_space, (const struct steady_set *set))
+{
+	const struct pass *pass = set->pass;
+
+	if (!pass->counters || !pass->counters->mapped || pass->translated)
+		return false;
+	for (int i = 0; i < set->size; i++)
+		if (set->slots[i].source && set->slots[i].event->kind != EVENT_HARDWARE)
+			return false;
+	return true;
+}
+
+/* Return: a number that grows whenever an event loses time or work. */
+static uint64_t peek_slots(struct steady_set *set, const uint64_t *gains, uint64_t *values)
+{
+	uint64_t losses = 0;
+
+	for (int i = 0; i < set->size; i++) {
+		struct slot *slot = &set->slots[i];
+		struct evidence evidence;
+
+		values[i] = 0;
+		if (!slot->source || &set->passes[slot->pass] != set->pass)
+			continue;
+		gather(set, slot, &evidence);
+		values[i] = evidence.tally.value;
+		for (int j = 0; gains && j < slot->event->term_count; j++)
+			values[i] += slot->event->terms[j].subtract ? -gains[slot->seat.members[j]] :
+								      gains[slot->seat.members[j]];
+		losses += evidence.tally.gaps + evidence.tally.expected_ns - evidence.tally.running_ns;
+		if (evidence.absence || evidence.shortfall || evidence.excess)
+			losses += set->peeked_losses + 1;
+	}
+	return losses;
+}
+
+static __attribute__((noinline)) int peek_slowly(struct steady_set *set, uint64_t *values)
+{
+	KEEP_ERRNO;
+	uint64_t gains[GROUP_MAX], before;
+	int result = set_enter(set);
+	bool glanced;
+
+	if (result || set->state == SET_FORKED || !set->pass->begun)
+		return result ? result : set->state == SET_FORKED ? -ECHILD : -EINVAL;
+	glanced = set->state == SET_RUNNING && set_reads_in_user_space(set) &&
+		  set->pass->epoch == translator_epoch && !(translator_epoch & 1) &&
+		  counters_glance(set->pass->counters, gains);
+	if (!glanced)
+		set_refresh(set);
+	before = set->peeked_losses;
+	set->peeked_losses = peek_slots(set, glanced ? gains : NULL, values);
+	return set->peeked_losses != before;
+}
+
+SET_CALL(int, peek, (struct steady_set * set, uint64_t *values))
+{
+	uint64_t gains[GROUP_MAX];
+
+	if (!glance(set, gains))
+		return peek_slowly(set, values);
+	for (int i = 0, size = set->size; i < size; i++)
+		values[i] = set->glimpses[i].value + gains[set->slots[i].seat.members[0]];
+	return 0;
+}
+
+SET_CALL(int, forecast, (struct steady_set * set, size_t index, struct steady_reading *reading))
+{
+	struct evidence evidence;
+	const struct slot *slot;
+	const struct pass *pass;
+
+	if (!set || index >= (size_t)set->size)
+		return set ? -ENOENT : -EINVAL;
+	slot = &set->slots[index];
+	pass = &set->passes[slot->pass];
+	evidence = (struct evidence){
+		.tally = { .expected_ns = 1, .running_ns = 1 },
+		.absence = slot->absence ? slot->absence : slot->busy,
+		.shortfall = slot->shortfall,
+		.excess = pass->translated && slot_is_native(slot) ? &cause_translated : slot->excess,
+	};
+	if (slot->on_perf && slot->usage == USAGE_NONE && pass->failure)
+		evidence.absence = &pass->failure->cause;
+	if (slot->source == STEADY_SOURCE_TRANSLATOR && set->translation.failure)
+		evidence.absence = &set->translation.failure->cause;
+	if (slot->on_perf && slot->event->kind == EVENT_HARDWARE)
+		evidence.tally.expected_ns = pass->hardware_groups;
+	slot_judge(slot, &evidence, reading);
+	return 0;
+}
+
+SET_CALL(size_t, metrics,
+	 (const struct steady_set *set, const struct steady_reading *readings,
+	  struct steady_metric metrics[STEADY_MAX_METRICS]))
+{
+	int count = set->metric_count < STEADY_MAX_METRICS ? set->metric_count : STEADY_MAX_METRICS;
+
+	for (int i = 0; i < count; i++) {
+		const struct metric_match *match = &set->metrics[i];
+
+		metrics[i] = (struct steady_metric){ .name = match->metric->name,
+						     .unit = match->metric->unit,
+						     .numerator = match->numerator,
+						     .denominator = match->denominator };
+		metrics[i].status = metric_compute(match->metric, &readings[match->numerator],
+						   &readings[match->denominator], &metrics[i].value);
+	}
+	return count;
+}

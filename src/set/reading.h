@@ -1,0 +1,26 @@
+/* The one place that decides a reading's status. */
+#ifndef SET_READING_H
+#define SET_READING_H
+
+#include <steadycount.h>
+
+#include "perf/tally.h"
+
+/* All that is known of one event over one stretch of time. */
+struct evidence {
+	struct tally tally;
+	const struct cause *absence;   /* there is no value at all */
+	const struct cause *shortfall; /* some of the work cannot be seen */
+	const struct cause *excess;    /* more than the work was counted */
+	const struct cause *starved;   /* why the counter never ran, if it did not */
+};
+
+/* Fill in the value, status, coverage and cause of @reading. */
+void reading_judge(const struct evidence *evidence, struct steady_reading *reading);
+
+extern const struct cause cause_not_started, cause_not_run, cause_forked, cause_not_split,
+	cause_still_running, cause_ended_early, cause_translated, cause_beside_translator,
+	cause_usage_short, cause_orphans, cause_no_modes, cause_kernel_only, cause_wrong_source,
+	cause_user_mode_part, cause_device_scope, cause_too_few_counters;
+
+#endif

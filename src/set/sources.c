@@ -1,0 +1,325 @@
+/* Choosing each event's source. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "perf/access.h"
+#include "perf/trial.h"
+#include "set/set.h"
+
+#define BOTH_MODES (EVENT_USER | EVENT_KERNEL)
+
+struct note *note_from_error(const struct steady_error *error)
+{
+	struct note *note = malloc(sizeof(*note));
+
+	if (note) {
+		note->words = *error;
+		note->cause = (struct cause){ note->words.cause, note->words.message,
+					      note->words.remedy };
+	}
+	return note;
+}
+
+struct note *note_from_words(const char *cause, const char *detail, const char *remedy)
+{
+	struct steady_error words;
+
+	error_set(&words, ENODATA, cause, "%s", detail ? detail : "");
+	error_set_remedy(&words, "%s", remedy ? remedy : "");
+	return note_from_error(&words);
+}
+
+/* Point @field, one of the causes of @slot, at @note. */
+static int attach(struct slot *slot, const struct cause **field, struct note *note)
+{
+	if (!note)
+		return -ENOMEM;
+	free(slot->note);
+	slot->note = note;
+	*field = &note->cause;
+	return 0;
+}
+
+static int refuse(struct slot *slot, const struct steady_error *why)
+{
+	return attach(slot, &slot->absence, note_from_error(why));
+}
+
+/* A command is tried on this thread, and a target of many places in one of them. */
+static struct place sample_place(const struct scope *scope)
+{
+	struct place place = scope->target.place;
+	struct cpus online;
+
+	if (target_is_cpu_wide(&scope->target)) {
+		target_online_cpus(&online);
+		place.cpu = cpus_next(scope->target.cpus ? scope->target.cpus : &online, -1);
+	}
+	return place;
+}
+
+/* Return: whether perf may count the scope, in kernel mode too if @kernel. */
+static bool may_count(struct survey *survey, bool kernel)
+{
+	struct answer *answer = kernel ? &survey->kernel : &survey->user;
+
+	if (!kernel && survey->kernel.asked && !survey->kernel.result)
+		return true;
+	if (!answer->asked) {
+		struct place place = sample_place(survey->scope);
+
+		answer->asked = true;
+		answer->result = access_try(&place, kernel);
+		/* A process lives on after its first thread, which is the one that was tried. */
+		if (answer->result == -ESRCH) {
+			place.pid = 0;
+			answer->result = access_try(&place, kernel);
+		}
+		answer->why.code = 0;
+	}
+	return !answer->result;
+}
+
+/* Finding the cause takes several system calls, which an event with another source never needs. */
+static const struct steady_error *refusal(struct survey *survey, bool kernel)
+{
+	struct answer *answer = kernel && may_count(survey, false) ? &survey->kernel : &survey->user;
+
+	if (!answer->why.code) {
+		struct place place = sample_place(survey->scope);
+
+		access_explain(answer->result, &place, answer == &survey->kernel, &answer->why);
+	}
+	return &answer->why;
+}
+
+static void put_on_perf(struct slot *slot, enum steady_source source, unsigned modes)
+{
+	slot->source = source;
+	slot->on_perf = true;
+	slot->modes = modes;
+}
+
+static bool happens_only_in_kernel(const struct event *event)
+{
+	uint64_t config = event->terms[0].codes[0].config;
+
+	return config == PERF_COUNT_SW_CONTEXT_SWITCHES || config == PERF_COUNT_SW_CPU_MIGRATIONS ||
+	       config == PERF_COUNT_SW_CGROUP_SWITCHES;
+}
+
+/* Perf may not count kernel mode: use the kernel's other accounts, or else user mode alone. */
+static int choose_without_kernel_mode(struct survey *survey, struct slot *slot)
+{
+	const struct scope *scope = survey->scope;
+	const struct event *event = slot->event;
+	enum usage_item item = usage_item_of(event);
+	bool has_usage = !scope->target.cpus && !target_is_cpu_wide(&scope->target) &&
+			 (item == USAGE_TIME || (event->modes & BOTH_MODES) == BOTH_MODES) &&
+			 usage_available(item, scope->subject.reach);
+	bool usage_is_whole = has_usage && scope->calling_thread && !scope->options.threads &&
+			      !scope->options.per_cpu;
+
+	if (!usage_is_whole && !happens_only_in_kernel(event) &&
+	    (item == USAGE_TIME || (event->modes & EVENT_USER)) && may_count(survey, false)) {
+		put_on_perf(slot, STEADY_SOURCE_KERNEL, EVENT_USER);
+		if (item == USAGE_TIME)
+			return 0;
+		if (!has_usage)
+			return attach(slot, &slot->shortfall, note_from_error(refusal(survey, true)));
+	}
+	if (!has_usage)
+		return refuse(slot, refusal(survey, true));
+	slot->source = STEADY_SOURCE_KERNEL;
+	slot->usage = item;
+	return 0;
+}
+
+static int choose_software(struct survey *survey, struct slot *slot)
+{
+	const struct event *event = slot->event;
+	bool clock = usage_item_of(event) == USAGE_TIME;
+	bool kernel = clock || (event->modes & EVENT_KERNEL);
+
+	if (!(event->modes & EVENT_KERNEL) && happens_only_in_kernel(event)) {
+		slot->absence = &cause_kernel_only;
+		return 0;
+	}
+	if (clock && (event->modes & BOTH_MODES) != BOTH_MODES)
+		slot->excess = &cause_no_modes;
+	if (may_count(survey, kernel)) {
+		put_on_perf(slot, STEADY_SOURCE_KERNEL, event->modes);
+		return 0;
+	}
+	return kernel ? choose_without_kernel_mode(survey, slot) :
+			refuse(slot, refusal(survey, false));
+}
+
+static int refuse_without_terms(struct survey *survey, struct slot *slot)
+{
+	const struct event *event = slot->event;
+	struct steady_error why;
+
+	if (strcmp(event->cause, "no-pmu") != 0)
+		return attach(slot, &slot->absence,
+			      note_from_words(event->cause, event->detail, event->remedy));
+	if (may_count(survey, false)) {
+		access_explain_no_pmu(&why);
+	} else {
+		why = *refusal(survey, false);
+		strncat(why.message, "; nor has this machine any hardware counters",
+			sizeof(why.message) - strlen(why.message) - 1);
+	}
+	return refuse(slot, &why);
+}
+
+static bool pmu_is_broken(struct survey *survey)
+{
+	if (!survey->pmu.asked)
+		survey->pmu.result = trial_known_answer(&survey->pmu.why);
+	survey->pmu.asked = true;
+	return survey->pmu.result == -EIO;
+}
+
+static bool device_is_in_scope(const struct event *event, const struct scope *scope)
+{
+	struct cpus cpus = *event->device_cpus;
+
+	if (scope->target.cpus)
+		cpus_intersect(&cpus, scope->target.cpus);
+	return scope->options.scope == STEADY_SCOPE_WHOLE_CPU && cpus_count(&cpus);
+}
+
+static int choose_pmu(struct survey *survey, struct slot *slot)
+{
+	struct event *event = slot->event;
+	unsigned max_counters = survey->scope->options.max_counters;
+	bool kernel = event->modes & EVENT_KERNEL;
+	struct steady_error why;
+	int result = 0;
+
+	if (!event->term_count)
+		return refuse_without_terms(survey, slot);
+	if (!may_count(survey, kernel))
+		return refuse(slot, refusal(survey, kernel));
+	if (event->kind == EVENT_HARDWARE && pmu_is_broken(survey))
+		return refuse(slot, &survey->pmu.why);
+	if (max_counters && event->term_count > (int)max_counters)
+		slot->absence = &cause_too_few_counters;
+	else if (event->device_cpus && !device_is_in_scope(event, survey->scope))
+		slot->absence = &cause_device_scope;
+	else if (!event->device_cpus)
+		result = trial_event(event, &why);
+	if (result && result != -EBUSY)
+		return refuse(slot, &why);
+	if (!slot->absence)
+		put_on_perf(slot, STEADY_SOURCE_PMU, event->modes);
+	slot->busy = result ? &cause_busy : NULL;
+	return 0;
+}
+
+static void put_on_translator(struct slot *slot)
+{
+	free(slot->note);
+	*slot = (struct slot){ .event = slot->event,
+			       .source = STEADY_SOURCE_TRANSLATOR,
+			       .usage = USAGE_NONE };
+}
+
+static bool prefers_translator(const struct scope *scope)
+{
+	const struct steady_options *options = &scope->options;
+
+	return options->source == STEADY_SOURCE_TRANSLATOR || scope->must_translate ||
+	       (options->scope == STEADY_SCOPE_COMMAND &&
+		(options->per_thread || options->per_process));
+}
+
+static int choose_flow(struct survey *survey, struct slot *slot)
+{
+	const struct scope *scope = survey->scope;
+	const struct translator_gap *gap;
+	int result;
+
+	if (slot->event->term_count && !prefers_translator(scope)) {
+		result = choose_pmu(survey, slot);
+		if (result || (slot->on_perf && !slot->busy))
+			return result;
+	}
+	gap = translator_unavailable();
+	if (!gap) {
+		put_on_translator(slot);
+		return 0;
+	}
+	if (slot->on_perf || slot->absence)
+		return 0;
+	if (slot->event->term_count && scope->options.source == STEADY_SOURCE_AUTO &&
+	    !scope->must_translate)
+		return choose_pmu(survey, slot);
+	return attach(slot, &slot->absence, note_from_words(gap->cause, gap->detail, gap->remedy));
+}
+
+int sources_choose(struct survey *survey, struct slot *slot)
+{
+	const struct scope *scope = survey->scope;
+	const struct event *event = slot->event;
+
+	slot->usage = USAGE_NONE;
+	switch (event->kind) {
+	case EVENT_WALL_TIME:
+		slot->source = STEADY_SOURCE_KERNEL;
+		return 0;
+	case EVENT_SOFTWARE:
+		return choose_software(survey, slot);
+	case EVENT_DEVICE:
+		return choose_pmu(survey, slot);
+	default:
+		break;
+	}
+	if (scope->options.source == STEADY_SOURCE_KERNEL) {
+		slot->absence = &cause_wrong_source;
+		return 0;
+	}
+	if (event->flow != EVENT_FLOW_NONE && scope->can_translate &&
+	    scope->options.source != STEADY_SOURCE_PMU)
+		return choose_flow(survey, slot);
+	return choose_pmu(survey, slot);
+}
+
+int sources_choose_all(struct steady_set *set)
+{
+	struct survey survey = { .scope = &set->scope };
+	const struct steady_options *options = &set->scope.options;
+	struct translator_request *request = &set->translation.request;
+	bool translated = set->scope.must_translate && !translator_unavailable();
+
+	for (int i = 0; i < set->size; i++) {
+		int result = sources_choose(&survey, &set->slots[i]);
+
+		if (result)
+			return result;
+		translated |= set->slots[i].source == STEADY_SOURCE_TRANSLATOR;
+	}
+	if (!translated)
+		return 0;
+	*request = (struct translator_request){
+		.events = 1U << TRANSLATOR_INSTRUCTIONS,
+		.profile = options->profile,
+		.threads = options->threads,
+		.rows = options->per_thread || options->per_process,
+		.stable = options->stable,
+		.seeded = options->seeded,
+		.seed = options->seed,
+	};
+	/* Once it runs, a PMU would count its code: it takes all that it can count. */
+	for (int i = 0; i < set->size; i++) {
+		enum event_flow flow = set->slots[i].event->flow;
+
+		if (set->slots[i].event->kind == EVENT_HARDWARE && flow != EVENT_FLOW_NONE) {
+			put_on_translator(&set->slots[i]);
+			request->events |= 1U << flow;
+		}
+	}
+	return 0;
+}

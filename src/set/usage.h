@@ -1,0 +1,74 @@
+/* Software events without perf: from getrusage, CPU clocks and procfs. All include kernel mode. */
+#ifndef SET_USAGE_H
+#define SET_USAGE_H
+
+#include <sys/resource.h>
+
+#include "events/events.h"
+#include "host/host.h"
+
+enum usage_item {
+	USAGE_NONE = -1,
+	USAGE_TIME,
+	USAGE_FAULTS,
+	USAGE_MINOR_FAULTS,
+	USAGE_MAJOR_FAULTS,
+	USAGE_SWITCHES,
+	USAGE_MIGRATIONS,
+	USAGE_ITEMS
+};
+
+#define USAGE_BIT(item) (1U << (item))
+#define USAGE_ALL_FAULTS \
+	(USAGE_BIT(USAGE_FAULTS) | USAGE_BIT(USAGE_MINOR_FAULTS) | USAGE_BIT(USAGE_MAJOR_FAULTS))
+#define USAGE_BY_THREAD (USAGE_BIT(USAGE_SWITCHES) | USAGE_BIT(USAGE_MIGRATIONS))
+
+enum usage_reach {
+	USAGE_OWN_THREAD,
+	USAGE_OWN_PROCESS,
+	USAGE_THREAD,
+	USAGE_PROCESS,
+	USAGE_FAMILY, /* a process, with its children */
+};
+
+struct usage_subject {
+	enum usage_reach reach;
+	pid_t pid;
+	uint64_t birth; /* tells it from a later task with the same number */
+};
+
+/* Totals since the subject began. */
+struct usage {
+	uint64_t values[USAGE_ITEMS];
+	unsigned known;
+	unsigned lacking; /* known only in part, because children are running */
+	/* Procfs forgets the switches and migrations of tasks that end. These show that some have. */
+	unsigned forgetful;
+	int64_t ended_ns_low, ended_ns_high;
+	uint64_t ended_children;
+};
+
+/* What procfs says of a task. */
+struct task_status {
+	char state;
+	int threads;
+	uint64_t birth, minor_faults, major_faults;
+	uint64_t child_minor_faults, child_major_faults, child_ticks;
+};
+
+enum usage_item usage_item_of(const struct event *event);
+/* Whether this kernel shows @item for tasks of that @reach. */
+bool usage_available(enum usage_item item, enum usage_reach reach);
+/* Read at least the @wanted items, as far as they can be had. */
+void usage_read(const struct usage_subject *subject, unsigned wanted, struct usage *usage);
+/* Store the time, faults and switches of @rusage. */
+void usage_from_rusage(const struct rusage *rusage, struct usage *usage);
+/* Return: the items whose gain from @before to @after may be too low. */
+unsigned usage_doubts(const struct usage *before, const struct usage *after);
+
+/* Read the thread @pid, or else its whole process. Return: false if it is gone. */
+bool usage_task_status(pid_t pid, bool thread, struct task_status *status);
+/* Return: 0 if it is gone. */
+uint64_t usage_process_time(pid_t pid);
+
+#endif

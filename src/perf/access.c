@@ -79,13 +79,16 @@ static int explain_total_refusal(int result, struct steady_error *why)
 		error_set(why, -result, "seccomp",
 			  "a seccomp filter, such as a container's, refuses perf_event_open (%s)",
 			  strerror(-result));
-		error_set_remedy(why, "allow the call in the filter, as with `docker run --cap-add PERFMON`");
+		error_set_remedy(
+			why,
+			"allow the call in the filter, as with `docker run --cap-add PERFMON`");
 	} else if (result == -EACCES || result == -EPERM) {
 		error_set(why, -result, "denied",
 			  "perf_event_open is refused (%s) at kernel.perf_event_paranoid=%ld, by a "
 			  "security module or for want of a capability outside this namespace",
 			  strerror(-result), paranoid_level());
-		error_set_remedy(why, "look for the denial with `sudo journalctl -k -g perf_event`");
+		error_set_remedy(why,
+				 "look for the denial with `sudo journalctl -k -g perf_event`");
 	} else {
 		error_set(why, -result, "no-perf", "this kernel or sandbox has no perf events (%s)",
 			  strerror(-result));

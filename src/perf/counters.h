@@ -44,7 +44,7 @@ struct counters {
 	bool own_thread; /* then the first group is of software events */
 	bool raced;	 /* with the start of a thread */
 	bool running;
-	int turn; /* the group that is enabled, when they take turns */
+	int turn;	  /* the group that is enabled, when they take turns */
 	uint64_t task_ns; /* that the threads have run while counted */
 	struct anchor anchor;
 	/* The tallies of every cell: now, and at the ends of the last two laps. */
@@ -69,7 +69,8 @@ struct selection {
 /* Open @list, paused, unless it starts at an exec. @list must outlast the result. */
 struct counters *counters_open(const struct group_list *list, const struct target *target,
 			       struct steady_error *why);
-/* In the child of a fork, which has no pages: let go of the parent's events, but keep the tallies. */
+/* In the child of a fork, which has no pages: let go of the parent's events, but keep the tallies.
+ */
 void counters_disown(struct counters *counters);
 void counters_close(struct counters *counters);
 int station_open(struct counters *counters, struct station *station);

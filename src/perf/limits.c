@@ -77,7 +77,8 @@ static bool watchdog_holds_counter(int pmu, const struct steady_core_type *type)
 {
 	struct member cycles;
 
-	if (host_number(0, "/proc/sys/kernel/nmi_watchdog") != 1 || !trial_counter("cycles", &cycles))
+	if (host_number(0, "/proc/sys/kernel/nmi_watchdog") != 1 ||
+	    !trial_counter("cycles", &cycles))
 		return false;
 	return trial_capacity(&cycles, pmu) < (int)count_accepted(&cycles, pmu);
 }
@@ -112,7 +113,9 @@ static size_t find_on(int pmu, struct steady_error *limits)
 		error_set(limit, EBUSY, "counters-busy",
 			  "other users hold %u of the %u counters of %s",
 			  type.counters - type.free_counters - explained, type.counters, type.name);
-		error_set_remedy(limit++, "find them with `sudo find /proc/[0-9]*/fd -lname '*perf_event*'`");
+		error_set_remedy(
+			limit++,
+			"find them with `sudo find /proc/[0-9]*/fd -lname '*perf_event*'`");
 	}
 	return limit - limits;
 }

@@ -48,12 +48,13 @@ bool packing_needs_offcore(const struct event *event)
 		const struct event_code *code = &event->terms[0].codes[pmu];
 		uint8_t low = code->config & 0xff;
 
-		if (!event->term_count || !code->valid || pmus_core()->pmus[pmu].vendor != PMU_INTEL)
+		if (!event->term_count || !code->valid ||
+		    pmus_core()->pmus[pmu].vendor != PMU_INTEL)
 			continue;
 		if (code->type == PERF_TYPE_HW_CACHE
 			    ? low == PERF_COUNT_HW_CACHE_LL || low == PERF_COUNT_HW_CACHE_NODE
-			    : code->config1 && (low == 0xb7 || low == 0xbb || low == 0x2a ||
-						low == 0x2b))
+			    : code->config1 &&
+				      (low == 0xb7 || low == 0xbb || low == 0x2a || low == 0x2b))
 			return true;
 	}
 	return false;

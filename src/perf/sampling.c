@@ -20,8 +20,8 @@ static bool has_turn(const struct counters *counters, int index)
 {
 	enum event_kind kind = counters->list->groups[index].kind;
 
-	return kind == EVENT_DEVICE ||
-	       (kind == EVENT_HARDWARE && (!counters->target.take_turns || index == counters->turn));
+	return kind == EVENT_DEVICE || (kind == EVENT_HARDWARE &&
+					(!counters->target.take_turns || index == counters->turn));
 }
 
 static void switch_cell(const struct cell *cell, bool on)
@@ -179,7 +179,7 @@ static uint64_t sample_station(const struct counters *counters, struct station *
 		uint64_t enabled_ns = sample_cell(counters, station, i, witnessed_ns);
 
 		if (station->cells[i].copies[0].count &&
-(!counters->witnessed || counters->list->groups[i].kind == EVENT_SOFTWARE))
+		    (!counters->witnessed || counters->list->groups[i].kind == EVENT_SOFTWARE))
 			task_ns = enabled_ns;
 	}
 	return task_ns;
@@ -329,13 +329,15 @@ bool counters_sum(const struct counters *counters, int group, int member,
 
 	*sum = (struct tally){ 0 };
 	if (selection->tid >= 0) {
-		first = target_find_thread(&counters->threads, selection->tid) * counters->cpu_count;
+		first = target_find_thread(&counters->threads, selection->tid) *
+			counters->cpu_count;
 		end = first + counters->cpu_count;
 	}
 	for (int i = first; i >= 0 && i < end; i++) {
 		const struct station *station = &counters->stations[i];
 		ptrdiff_t index = &station->cells[group].tallies[member] - counters->tallies;
-		struct tally tally = (selection->lap ? counters->lap_end : counters->tallies)[index];
+		struct tally tally =
+			(selection->lap ? counters->lap_end : counters->tallies)[index];
 
 		if (selection->cpu >= 0 && station->place.cpu != selection->cpu)
 			continue;

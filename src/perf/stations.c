@@ -122,14 +122,16 @@ static size_t descriptors_needed(const struct counters *counters)
 
 		each += group->count * copies_of(group, counters->target.by_cpu);
 	}
-	return each * counters->cpu_count * (counters->target.process ? counters->threads.count : 1);
+	return each * counters->cpu_count *
+	       (counters->target.process ? counters->threads.count : 1);
 }
 
 static int allocate_stations(struct counters *counters, const struct cpus *cpus)
 {
 	const struct group_list *list = counters->list;
 	const struct target *target = &counters->target;
-	size_t count = (size_t)counters->cpu_count * (target->process ? counters->threads.count : 1);
+	size_t count =
+		(size_t)counters->cpu_count * (target->process ? counters->threads.count : 1);
 	size_t copies = 0, tallies = 0;
 	int cpu = -1;
 
@@ -188,7 +190,8 @@ static int open_stations(struct counters *counters, const struct cpus *cpus)
 		result = station_open(counters, &counters->stations[i]);
 		opened += !result;
 		/* A thread that has ended, or a CPU that is offline, does no work. */
-		if (result == -ESRCH || (result == -ENODEV && target_is_cpu_wide(&counters->target))) {
+		if (result == -ESRCH ||
+		    (result == -ENODEV && target_is_cpu_wide(&counters->target))) {
 			absence = result;
 			result = 0;
 		}

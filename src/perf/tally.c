@@ -48,7 +48,8 @@ void tally_subtract(struct tally *tally, const struct tally *earlier)
 	if (tally->running_ns) {
 		uint64_t own = tally_scale(tally_raw(tally), tally->expected_ns, tally->running_ns);
 
-		if (tally->expected_ns == tally->running_ns || earlier->expected_ns > earlier->running_ns)
+		if (tally->expected_ns == tally->running_ns ||
+		    earlier->expected_ns > earlier->running_ns)
 			tally->value = own;
 	}
 }
@@ -57,6 +58,6 @@ void tally_combine(struct tally *tally, const struct tally *term, bool subtract)
 {
 	tally->value = subtract ? gain(tally->value, term->value) : tally->value + term->value;
 	for (int pmu = 0; pmu < PMUS_MAX_CORE; pmu++)
-		tally->raw[pmu] = subtract ? gain(tally->raw[pmu], term->raw[pmu]) :
-					     tally->raw[pmu] + term->raw[pmu];
+		tally->raw[pmu] = subtract ? gain(tally->raw[pmu], term->raw[pmu])
+					   : tally->raw[pmu] + term->raw[pmu];
 }

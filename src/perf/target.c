@@ -44,7 +44,8 @@ int target_list_threads(pid_t pid, struct thread_list *threads)
 
 int target_find_thread(const struct thread_list *threads, pid_t tid)
 {
-	const pid_t *found = bsearch(&tid, threads->tids, threads->count, sizeof(tid), compare_tids);
+	const pid_t *found =
+		bsearch(&tid, threads->tids, threads->count, sizeof(tid), compare_tids);
 
 	return found ? (int)(found - threads->tids) : -1;
 }

@@ -5,8 +5,8 @@
 #include "perf/group.h"
 
 struct target {
-	struct place place; /* its CPU is ignored */
-	bool process;	    /* every thread of the process place.pid */
+	struct place place;	 /* its CPU is ignored */
+	bool process;		 /* every thread of the process place.pid */
 	const struct cpus *cpus; /* NULL for all */
 	bool by_cpu;		 /* keep each CPU's counts apart */
 	bool take_turns;	 /* enable one hardware group at a time */

@@ -98,7 +98,8 @@ static uint64_t hash_group(const struct group *group, int pmu)
 		if (!code->valid)
 			continue;
 		hash = mix(mix(mix(hash, code->config), code->config1), code->config2);
-		hash = mix(hash, (uint64_t)code->type << 32 | counter->modes << 16 | counter->flags);
+		hash = mix(hash,
+			   (uint64_t)code->type << 32 | counter->modes << 16 | counter->flags);
 	}
 	return hash;
 }
@@ -178,7 +179,8 @@ int trial_event(struct event *event, struct steady_error *why)
 
 	group_add(&group, event, event->modes, members);
 	for (int pmu = 0; pmu < pmus; pmu++) {
-		int result = group_size_on(&group, pmu) == group.count ? try_on(&group, pmu) : -ENOENT;
+		int result =
+			group_size_on(&group, pmu) == group.count ? try_on(&group, pmu) : -ENOENT;
 
 		if (is_refusal_of_event(result)) {
 			refusal = result;
@@ -225,7 +227,8 @@ static int check_answer(const char *name, uint64_t least, int pmu, struct steady
 	error_set(why, EIO, "broken-pmu",
 		  "the PMU %s ran throughout a loop of %d instructions, yet counted %" PRIu64 " %s",
 		  pmus_core()->pmus[pmu].name, 2 * KNOWN_TURNS, sample.values[0], name);
-	error_set_remedy(why, "use --source translator, or have the host's owner fix its virtual PMU");
+	error_set_remedy(why,
+			 "use --source translator, or have the host's owner fix its virtual PMU");
 	return -EIO;
 }
 
@@ -308,8 +311,7 @@ static int race_reads(const struct group *group, int pmu, struct steady_error *w
 		if (core->vendor == PMU_ARM)
 			error_set_remedy(why, "run `sudo sysctl kernel.perf_user_access=1`");
 		else
-			error_set_remedy(why,
-					 "run `echo 1 | sudo tee " PMUS_DIRECTORY "/%s/rdpmc`",
+			error_set_remedy(why, "run `echo 1 | sudo tee " PMUS_DIRECTORY "/%s/rdpmc`",
 					 core->name);
 	}
 	return -1;

@@ -11,8 +11,8 @@
 #include "set/set.h"
 
 /*
- * CPU time that counters rightly miss: the start of the exec, each switch to a task, and the freeing
- * of its memory when it ends.
+ * CPU time that counters rightly miss: the start of the exec, each switch to a task, and the
+ * freeing of its memory when it ends.
  */
 #define UNCOUNTED_BASE_NS 5000000
 #define UNCOUNTED_NS_PER_SWITCH 100000
@@ -207,7 +207,8 @@ static void finish(struct steady_set *set, struct rusage *rusage, struct orphans
 	add_rusage(rusage, &orphans->ended);
 	usage_from_rusage(rusage, &whole);
 	finish_usage(set, &whole, orphans);
-	if (set->pass->counters && set->whole_command && was_detached(set, &whole, rusage->ru_maxrss))
+	if (set->pass->counters && set->whole_command &&
+	    was_detached(set, &whole, rusage->ru_maxrss))
 		counters_gap(set->pass->counters, NULL, &cause_detached);
 }
 
@@ -238,9 +239,9 @@ SET_CALL(int, wait, (struct steady_set * set, int *status))
 
 SET_CALL(unsigned, variations, (const struct steady_set *set))
 {
-	return set->translation.run && !set->command ?
-		       translator_run_variations(set->translation.run) :
-		       0;
+	return set->translation.run && !set->command
+		       ? translator_run_variations(set->translation.run)
+		       : 0;
 }
 
 const char *steady_stable_cpu(void)

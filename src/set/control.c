@@ -118,7 +118,8 @@ static bool needs_opening(const struct steady_set *set, const struct pass *pass)
 {
 	if (!pass->owner || pass->failure)
 		return true;
-	return set->scope.calling_thread && (pass->owner != set->owner || set->scope.options.threads);
+	return set->scope.calling_thread &&
+	       (pass->owner != set->owner || set->scope.options.threads);
 }
 
 SET_CALL(int, start, (struct steady_set * set))

@@ -14,8 +14,8 @@ static int try_place(struct place place, bool kernel, struct steady_error *why)
 
 static int try_hardware(struct steady_error *why)
 {
-	int result = pmus_core()->count ? try_place((struct place){ .cpu = -1 }, false, why) :
-					  access_explain_no_pmu(why);
+	int result = pmus_core()->count ? try_place((struct place){ .cpu = -1 }, false, why)
+					: access_explain_no_pmu(why);
 
 	trial_forget();
 	return result ? result : trial_known_answer(why);
@@ -42,19 +42,22 @@ int steady_diagnose(enum steady_ability ability, struct steady_error *why)
 	switch (ability) {
 	case STEADY_CAN_OPEN_EVENTS:
 	case STEADY_CAN_COUNT_KERNEL:
-		return try_place((struct place){ .cpu = -1 }, ability == STEADY_CAN_COUNT_KERNEL, why);
+		return try_place((struct place){ .cpu = -1 }, ability == STEADY_CAN_COUNT_KERNEL,
+				 why);
 	case STEADY_CAN_COUNT_HARDWARE:
 		return try_hardware(why);
 	case STEADY_CAN_COUNT_WHOLE_CPU:
 		target_online_cpus(&online);
-		return try_place((struct place){ .pid = -1, .cpu = cpus_next(&online, -1) }, false, why);
+		return try_place((struct place){ .pid = -1, .cpu = cpus_next(&online, -1) }, false,
+				 why);
 	case STEADY_CAN_READ_IN_USER_SPACE:
 		result = try_hardware(why);
 		return result || trial_user_reads(why) ? result : -why->code;
 	case STEADY_CAN_TRANSLATE:
 		return try_translator(why);
 	default:
-		return error_set(why, EINVAL, "bad-options", "there is no ability %d", (int)ability);
+		return error_set(why, EINVAL, "bad-options", "there is no ability %d",
+				 (int)ability);
 	}
 }
 

@@ -17,8 +17,8 @@ static void forget_process(void)
 /* The handler misses a bare clone or _Fork, and emulators ignore the advice, so both are used. */
 static void watch_for_forks(void)
 {
-	void *page =
-		mmap(NULL, getpagesize(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	void *page = mmap(NULL, getpagesize(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+			  -1, 0);
 
 	if (page != MAP_FAILED) {
 		madvise(page, getpagesize(), MADV_WIPEONFORK);

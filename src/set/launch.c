@@ -47,8 +47,8 @@ static int find_program(struct launch *launch)
 	if (!*name)
 		return ENOENT;
 	if (strchr(name, '/'))
-		return snprintf(launch->path, PATH_MAX, "%s", name) < PATH_MAX ? check_program(name) :
-										 ENAMETOOLONG;
+		return snprintf(launch->path, PATH_MAX, "%s", name) < PATH_MAX ? check_program(name)
+									       : ENAMETOOLONG;
 	for (char *const *variable = launch->envp; *variable; variable++) {
 		if (strncmp(*variable, "PATH=", strlen("PATH=")) == 0) {
 			folder = *variable + strlen("PATH=");

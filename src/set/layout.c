@@ -128,8 +128,8 @@ static int share_event(struct steady_set *set, struct group_list *hardware)
 
 static int pack_hardware(struct steady_set *set, struct group_list *hardware)
 {
-	struct seat *seats = calloc(set->size, sizeof(*seats));
-	bool *wanted = calloc(set->size, sizeof(*wanted)), any = false;
+	struct seat *seats = calloc((unsigned)set->size, sizeof(*seats));
+	bool *wanted = calloc((unsigned)set->size, sizeof(*wanted)), any = false;
 	int result = seats && wanted ? 0 : -ENOMEM;
 
 	for (int i = 0; !result && i < set->size; i++)

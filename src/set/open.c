@@ -6,10 +6,10 @@
 #include "base/error.h"
 #include "set/set.h"
 
-#define USUAL_EVENTS                                                                      \
+#define USUAL_EVENTS                                                                   \
 	"instructions,cycles,branches,branch-misses,task-clock,wall-time,page-faults," \
 	"context-switches,cpu-migrations"
-#define USUAL_TRANSLATED_EVENTS                                                               \
+#define USUAL_TRANSLATED_EVENTS                                                           \
 	"instructions,branches,conditional-branches,calls,syscalls,cycles,branch-misses," \
 	"task-clock,wall-time,page-faults,context-switches"
 

@@ -58,7 +58,8 @@ static void merge_threads(struct rows *rows)
 		const struct row *row = &rows->rows[i];
 		struct row *program = count ? &rows->rows[count - 1] : NULL;
 
-		if (program && program->part.pid == row->part.pid && row->part.tid != row->part.pid) {
+		if (program && program->part.pid == row->part.pid &&
+		    row->part.tid != row->part.pid) {
 			for (int event = 0; event < TRANSLATOR_EVENT_COUNT; event++)
 				program->counts[event] += row->counts[event];
 		} else {
@@ -190,8 +191,8 @@ SET_CALL(int, part_read,
 		part->name = pmus_core()->pmus[pmu].name;
 	}
 	for (int i = 0; i < set->size; i++) {
-		read_part(set, &set->slots[i], row, &(struct selection){ part->cpu, part->tid, false },
-			  pmu, &totals[i]);
+		read_part(set, &set->slots[i], row,
+			  &(struct selection){ part->cpu, part->tid, false }, pmu, &totals[i]);
 		if (laps)
 			read_part(set, &set->slots[i], row,
 				  &(struct selection){ part->cpu, part->tid, true }, pmu, &laps[i]);
@@ -208,7 +209,8 @@ static void pass_site_on(const struct translator_site *site, void *context)
 {
 	const struct site_visit *user = context;
 
-	user->visit(&(struct steady_site){ site->object, site->offset, site->count }, user->context);
+	user->visit(&(struct steady_site){ site->object, site->offset, site->count },
+		    user->context);
 }
 
 int steady_sites(struct steady_set *set,

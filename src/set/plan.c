@@ -77,7 +77,8 @@ static bool fits_a_pass(const struct steady_set *set, const struct slot *slot)
 	if (slot->absence || slot->busy)
 		return false;
 	if (slot->source == STEADY_SOURCE_TRANSLATOR ||
-	    (translated && slot->event->kind == EVENT_HARDWARE && slot->event->flow != EVENT_FLOW_NONE))
+	    (translated && slot->event->kind == EVENT_HARDWARE &&
+	     slot->event->flow != EVENT_FLOW_NONE))
 		return translated;
 	for (int i = 0; i < set->pass_count; i++) {
 		const struct pass *pass = &set->passes[i];

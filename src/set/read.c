@@ -54,7 +54,8 @@ static const struct cause *find_absence(const struct steady_set *set, const stru
 		return &cause_ended_early;
 	if (slot->source == STEADY_SOURCE_TRANSLATOR) {
 		if (!translation->region && !translation->run)
-			return translation->failure ? &translation->failure->cause : &cause_unreadable;
+			return translation->failure ? &translation->failure->cause
+						    : &cause_unreadable;
 		return set->command && set->pass == pass ? &cause_still_running : NULL;
 	}
 	if (slot->on_perf && slot->usage == USAGE_NONE && !pass->counters)
@@ -72,7 +73,8 @@ bool slot_circumstances(const struct steady_set *set, const struct slot *slot,
 		.absence = find_absence(set, slot),
 		.shortfall = slot->shortfall,
 		.excess = slot->excess,
-		.starved = pass->hardware_groups > 1 && !slot->busy ? &cause_never_ran : &cause_busy,
+		.starved =
+			pass->hardware_groups > 1 && !slot->busy ? &cause_never_ran : &cause_busy,
 	};
 	if (!evidence->absence && slot_is_native(slot) && (translating || pass->overlapped)) {
 		if (slot_measures_cost(slot))
@@ -110,7 +112,8 @@ static void gather_usage(const struct steady_set *set, const struct slot *slot,
 	*tally = pass->usage[slot->usage];
 	if (pass->usage_short)
 		evidence->shortfall = &cause_usage_short;
-	if (!slot_sum_counters(set, slot, &everything, &user_mode) || user_mode.value <= tally->value)
+	if (!slot_sum_counters(set, slot, &everything, &user_mode) ||
+	    user_mode.value <= tally->value)
 		return;
 	/* Perf also counts a fault that is retried or fatal; a large excess is another task's. */
 	if (!tally->gaps && set->scope.options.scope == STEADY_SCOPE_COMMAND &&
@@ -174,8 +177,8 @@ void set_prepare_glance(struct steady_set *set)
 	for (int i = 0; set->glancing && i < set->size; i++) {
 		struct slot *slot = &set->slots[i];
 
-		set->glancing = slot->event->kind == EVENT_HARDWARE && slot->event->term_count == 1 &&
-				slot->on_perf;
+		set->glancing = slot->event->kind == EVENT_HARDWARE &&
+				slot->event->term_count == 1 && slot->on_perf;
 		if (set->glancing) {
 			slot_read(set, slot, &set->glimpses[i]);
 			set->glancing = set->glimpses[i].status == STEADY_COUNTED;
@@ -309,9 +312,10 @@ static uint64_t peek_slots(struct steady_set *set, const uint64_t *gains, uint64
 		gather(set, slot, &evidence);
 		values[i] = evidence.tally.value;
 		for (int j = 0; gains && j < slot->event->term_count; j++)
-			values[i] += slot->event->terms[j].subtract ? -gains[slot->seat.members[j]] :
-								      gains[slot->seat.members[j]];
-		losses += evidence.tally.gaps + evidence.tally.expected_ns - evidence.tally.running_ns;
+			values[i] += slot->event->terms[j].subtract ? -gains[slot->seat.members[j]]
+								    : gains[slot->seat.members[j]];
+		losses += evidence.tally.gaps + evidence.tally.expected_ns -
+			  evidence.tally.running_ns;
 		if (evidence.absence || evidence.shortfall || evidence.excess)
 			losses += set->peeked_losses + 1;
 	}
@@ -362,7 +366,8 @@ SET_CALL(int, forecast, (struct steady_set * set, size_t index, struct steady_re
 		.tally = { .expected_ns = 1, .running_ns = 1 },
 		.absence = slot->absence ? slot->absence : slot->busy,
 		.shortfall = slot->shortfall,
-		.excess = pass->translated && slot_is_native(slot) ? &cause_translated : slot->excess,
+		.excess =
+			pass->translated && slot_is_native(slot) ? &cause_translated : slot->excess,
 	};
 	if (slot->on_perf && slot->usage == USAGE_NONE && pass->failure)
 		evidence.absence = &pass->failure->cause;
@@ -387,8 +392,9 @@ SET_CALL(size_t, metrics,
 						     .unit = match->metric->unit,
 						     .numerator = match->numerator,
 						     .denominator = match->denominator };
-		metrics[i].status = metric_compute(match->metric, &readings[match->numerator],
-						   &readings[match->denominator], &metrics[i].value);
+		metrics[i].status =
+			metric_compute(match->metric, &readings[match->numerator],
+				       &readings[match->denominator], &metrics[i].value);
 	}
 	return count;
 }

@@ -55,7 +55,8 @@ const struct cause cause_beside_translator = {
 
 const struct cause cause_usage_short = {
 	"unseen-tasks",
-	"perf may not count kernel mode here, and the kernel's other accounts leave out some threads "
+	"perf may not count kernel mode here, and the kernel's other accounts leave out some "
+	"threads "
 	"or children",
 	"allow perf events in kernel mode: `sudo sysctl kernel.perf_event_paranoid=1`",
 };
@@ -174,7 +175,8 @@ void steady_explain(int result, struct steady_error *error)
 	} misuses[] = {
 		{ EINVAL,
 		  { "wrong-state", "the set is not in a state that allows this call",
-		    "start before stopping or pausing, pause before resuming, and spawn a command" } },
+		    "start before stopping or pausing, pause before resuming, and spawn a "
+		    "command" } },
 		{ EPERM,
 		  { "wrong-thread", "the set is counting another thread",
 		    "use it from the thread that started it, or open a set for each thread" } },

@@ -79,7 +79,8 @@ static struct steady_spread spread_of(const uint64_t *sorted, unsigned count)
 		return (struct steady_spread){ 0 };
 	low = sorted[(count - 1) / 2];
 	high = sorted[count / 2];
-	return (struct steady_spread){ count, sorted[0], low + (high - low) / 2, sorted[count - 1] };
+	return (struct steady_spread){ count, sorted[0], low + (high - low) / 2,
+				       sorted[count - 1] };
 }
 
 bool runs_median(const struct slot *slot, struct steady_reading *reading)
@@ -118,7 +119,8 @@ SET_CALL(int, spread, (struct steady_set * set, size_t index, struct steady_spre
 	if (result)
 		return result;
 	if (set->runs_wanted > 1)
-		*spread = spread_of(set->slots[index].history.values, set->slots[index].history.count);
+		*spread = spread_of(set->slots[index].history.values,
+				    set->slots[index].history.count);
 	else
 		*spread = spread_of(&reading.value, reading.status != STEADY_MISSING);
 	return 0;

@@ -31,7 +31,8 @@ static int copy_options(struct steady_options *own, const struct steady_options 
 	if (!given)
 		return 0;
 	if (given->size < sizeof(given->size) || given->size > OPTIONS_SIZE_MAX)
-		return refuse(error, "the options' size must be set to sizeof(struct steady_options)");
+		return refuse(error,
+			      "the options' size must be set to sizeof(struct steady_options)");
 	for (size_t i = known; i < given->size; i++)
 		if (((const char *)given)[i])
 			return refuse(error, "the options use a field that this release lacks, or "
@@ -162,8 +163,8 @@ static int find_task(struct scope *scope, struct steady_error *error)
 		error_set_remedy(error, "count that process, or this one thread");
 		return -EINVAL;
 	}
-	scope->subject = (struct usage_subject){ process ? USAGE_PROCESS : USAGE_THREAD, pid,
-						 status.birth };
+	scope->subject =
+		(struct usage_subject){ process ? USAGE_PROCESS : USAGE_THREAD, pid, status.birth };
 	if (process)
 		scope_follow(scope, pid);
 	return 0;
@@ -251,9 +252,9 @@ int scope_open(struct scope *scope, const struct steady_options *given, struct s
 	result = copy_options(options, given, error);
 	options->repeats += !options->repeats;
 	scope->calling_thread = options->scope == STEADY_SCOPE_THREAD && !options->pid;
-	scope->can_translate = !options->cpus &&
-			       (scope->calling_thread ||
-				(options->scope == STEADY_SCOPE_COMMAND && !options->delay_ms));
+	scope->can_translate =
+		!options->cpus && (scope->calling_thread ||
+				   (options->scope == STEADY_SCOPE_COMMAND && !options->delay_ms));
 	scope->must_translate = options->profile || options->stable || options->seeded;
 	scope->pinned = options->pin;
 	scope->target.cpus = options->cpus ? &scope->cpus : NULL;

@@ -13,9 +13,9 @@
 #include "translator/translator.h"
 
 /* SET_CALL(int, stop, (struct steady_set *set)) { ... } defines steady_stop(), as a gate. */
-#define SET_CALL(type, name, parameters)                                  \
-	__attribute__((used)) type set_##name parameters; /* NOLINT */    \
-	TRANSLATOR_GATE(steady_##name, set_##name);                       \
+#define SET_CALL(type, name, parameters)                               \
+	__attribute__((used)) type set_##name parameters; /* NOLINT */ \
+	TRANSLATOR_GATE(steady_##name, set_##name);                    \
 	type set_##name parameters /* NOLINT */
 
 /* Leave errno as it was when the enclosing block ends. */
@@ -79,7 +79,7 @@ struct pass {
 	struct usage_subject subject;
 	struct usage usage_mark;
 	struct tally usage[USAGE_ITEMS];
-	bool usage_short; /* it sees one thread of several */
+	bool usage_short;		  /* it sees one thread of several */
 	uint64_t process_mark, task_mark; /* a process's CPU time, and its counters' */
 };
 
@@ -117,8 +117,8 @@ struct steady_set {
 	enum set_state state;
 	/* While running, all is counted so far, and the pages give each reading from @glimpses. */
 	bool glancing;
-	uint64_t owner;	  /* the thread that started it */
-	uint64_t process; /* the one that last used it */
+	uint64_t owner;	      /* the thread that started it */
+	uint64_t process;     /* the one that last used it */
 	int size, slot_count; /* after the user's events come the passes' shared ones */
 	struct slot *slots;
 	struct steady_reading *glimpses;
@@ -131,11 +131,11 @@ struct steady_set {
 	struct metric_match *metrics;
 	bool lapped;
 	uint64_t peeked_losses;
-	pid_t command;	    /* until it has been waited for */
-	bool whole_command; /* counting has not paused since its exec */
+	pid_t command;	       /* until it has been waited for */
+	bool whole_command;    /* counting has not paused since its exec */
 	struct usage baseline; /* what it had used by then */
-	bool privileged;    /* its file makes the kernel detach counters */
-	bool ended_early;   /* before the delay did */
+	bool privileged;       /* its file makes the kernel detach counters */
+	bool ended_early;      /* before the delay did */
 	struct rows threads, programs;
 	struct cpus affinity; /* to go back to, if pinned */
 	struct scope scope;

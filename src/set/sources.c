@@ -84,7 +84,8 @@ static bool may_count(struct survey *survey, bool kernel)
 /* Finding the cause takes several system calls, which an event with another source never needs. */
 static const struct steady_error *refusal(struct survey *survey, bool kernel)
 {
-	struct answer *answer = kernel && may_count(survey, false) ? &survey->kernel : &survey->user;
+	struct answer *answer =
+		kernel && may_count(survey, false) ? &survey->kernel : &survey->user;
 
 	if (!answer->why.code) {
 		struct place place = sample_place(survey->scope);
@@ -127,7 +128,8 @@ static int choose_without_kernel_mode(struct survey *survey, struct slot *slot)
 		if (item == USAGE_TIME)
 			return 0;
 		if (!has_usage)
-			return attach(slot, &slot->shortfall, note_from_error(refusal(survey, true)));
+			return attach(slot, &slot->shortfall,
+				      note_from_error(refusal(survey, true)));
 	}
 	if (!has_usage)
 		return refuse(slot, refusal(survey, true));
@@ -152,8 +154,8 @@ static int choose_software(struct survey *survey, struct slot *slot)
 		put_on_perf(slot, STEADY_SOURCE_KERNEL, event->modes);
 		return 0;
 	}
-	return kernel ? choose_without_kernel_mode(survey, slot) :
-			refuse(slot, refusal(survey, false));
+	return kernel ? choose_without_kernel_mode(survey, slot)
+		      : refuse(slot, refusal(survey, false));
 }
 
 static int refuse_without_terms(struct survey *survey, struct slot *slot)

@@ -183,8 +183,9 @@ static void read_own(const struct usage_subject *subject, unsigned wanted, struc
 	    getrusage(thread ? RUSAGE_THREAD : RUSAGE_SELF, &rusage) == 0)
 		usage_from_rusage(&rusage, usage);
 	if (wanted & USAGE_BIT(USAGE_TIME))
-		set_item(usage, USAGE_TIME,
-			 host_clock_ns(thread ? CLOCK_THREAD_CPUTIME_ID : CLOCK_PROCESS_CPUTIME_ID));
+		set_item(
+			usage, USAGE_TIME,
+			host_clock_ns(thread ? CLOCK_THREAD_CPUTIME_ID : CLOCK_PROCESS_CPUTIME_ID));
 }
 
 static void read_other(const struct usage_subject *subject, unsigned wanted, struct usage *usage)
@@ -209,7 +210,8 @@ static void read_other(const struct usage_subject *subject, unsigned wanted, str
 		usage->ended_children = status.child_minor_faults;
 		status.minor_faults += status.child_minor_faults;
 		status.major_faults += status.child_major_faults;
-		time_ns += time_ns ? status.child_ticks * (NS_PER_SECOND / sysconf(_SC_CLK_TCK)) : 0;
+		time_ns +=
+			time_ns ? status.child_ticks * (NS_PER_SECOND / sysconf(_SC_CLK_TCK)) : 0;
 	}
 	if (time_ns)
 		set_item(usage, USAGE_TIME, time_ns);

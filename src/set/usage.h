@@ -42,7 +42,8 @@ struct usage {
 	uint64_t values[USAGE_ITEMS];
 	unsigned known;
 	unsigned lacking; /* known only in part, because children are running */
-	/* Procfs forgets the switches and migrations of tasks that end. These show that some have. */
+	/* Procfs forgets the switches and migrations of tasks that end. These show that some have.
+	 */
 	unsigned forgetful;
 	int64_t ended_ns_low, ended_ns_high;
 	uint64_t ended_children;

@@ -7,6 +7,9 @@
 #include <stdint.h>
 
 #ifdef __cplusplus
+/* As with stat(), a few calls share their name with the struct that they fill in. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow"
 extern "C" {
 #endif
 
@@ -363,5 +366,6 @@ STEADY_API const char *steady_version(void);
 
 #ifdef __cplusplus
 }
+#pragma GCC diagnostic pop
 #endif
 #endif

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "events/pmus.h"
+#include "perf/trial.h"
 #include "model.h"
 
 #define RIVAL_EVENT 0x01a8 /* on any general counter of every model */
@@ -29,6 +30,7 @@ void sim_boot(const char *machine)
 	sim_statistics = (struct sim_statistics){ 0 };
 	files_create();
 	pmus_forget();
+	trial_forget();
 }
 
 void sim_run(uint64_t ns)

@@ -45,7 +45,7 @@ endforeach()
 
 add_subdirectory(src)
 add_subdirectory(cli)
-if(top_level AND NOT SKBUILD AND EXISTS ${PROJECT_SOURCE_DIR}/src/set/open.c)
+if(top_level AND NOT SKBUILD)
   add_executable(example-region examples/region.c)
   target_link_libraries(example-region PRIVATE steady_flags steadycount)
   set_target_properties(example-region PROPERTIES

@@ -4,7 +4,6 @@ list(FILTER sources EXCLUDE REGEX "/handover\\.c$")
 add_library(steady_cli OBJECT ${sources})
 target_include_directories(steady_cli PUBLIC .)
 target_link_libraries(steady_cli PUBLIC steady_flags jansson m)
-target_link_options(steady_cli PUBLIC LINKER:--warn-unresolved-symbols -no-pie)
 
 add_executable(steadycount-command handover.c)
 target_link_libraries(steadycount-command PRIVATE steady_cli steady_core steady_translator)

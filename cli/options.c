@@ -202,8 +202,9 @@ static void fill_tables(struct getopt_tables *tables, const struct cli_command *
 		*letter++ = '+';
 	for (size_t i = 0; i < tables->count; i++) {
 		const struct cli_option *option = tables->options[i];
+		int has_argument = option->refusal ? optional_argument : option->argument != NULL;
 
-		tables->longs[i] = (struct option){ option->name, option->argument != NULL, NULL,
+		tables->longs[i] = (struct option){ option->name, has_argument, NULL,
 						    FIRST_LONG_OPTION + (int)i };
 		if (option->letter)
 			*letter++ = option->letter;

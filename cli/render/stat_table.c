@@ -106,12 +106,14 @@ static void add_id(struct table *table, int id)
 		table_cell(table, "%d", id);
 }
 
-static void add_part_value(struct table *table, const struct steady_reading *reading)
+static void add_part_value(struct table *table, const struct steady_reading *reading,
+			   const struct steady_reading *total)
 {
 	const char *unit = reading_unit(reading);
 	bool counted = reading->status == STEADY_COUNTED;
 
-	if (reading->cause && strcmp(reading->cause, "not-split") == 0) {
+	if (reading->status == STEADY_MISSING &&
+	    (total->status == STEADY_MISSING || strcmp(reading->cause, "not-split") == 0)) {
 		table_text(table, NULL);
 		return;
 	}
@@ -144,7 +146,7 @@ static void write_parts(const struct stat_result *result, size_t split, const st
 		add_id(table, part.tid);
 		table_text(table, part.name);
 		for (size_t event = 0; event < result->count; event++)
-			add_part_value(table, &readings[event]);
+			add_part_value(table, &readings[event], &result->readings[event]);
 	}
 	fputc('\n', call->out);
 	table_finish(table, call->out, INDENT, call->colour);
@@ -161,10 +163,11 @@ static void write_runs(const struct steady_runs *runs, FILE *out)
 		return;
 	fputc('\n', out);
 	if (runs->passes > 1)
-		fprintf(out, "The events took %u passes. ", runs->passes);
+		fprintf(out, "The events took %u passes.\n", runs->passes);
 	if (runs->repeats > 1)
-		fprintf(out, "Each value is the median of %u runs. ", runs->repeats);
-	fprintf(out, "%u of %u runs were made.\n", runs->done, planned);
+		fprintf(out, "Each value is the median of %u runs.\n", runs->repeats);
+	if (runs->done < planned)
+		fprintf(out, "Only %u of %u runs were made.\n", runs->done, planned);
 	if (runs->passes == 1 || !runs->shared_event || shared->runs < 2)
 		return;
 	fprintf(out, "%s ranged from %s to %s across them%s.\n", runs->shared_event,

@@ -56,7 +56,7 @@ def test_commands_that_cannot_run(way):
     assert "no-such-program" in run("stat", *way, "no-such-program", status=127).stderr
     assert "plain" in run("stat", *way, "./plain", status=126).stderr
     Path("result.json").write_text("an older result")
-    assert stat(*way, "./absent", status=127)["readings"][0]["status"] == "missing"
+    assert stat(*way, "./absent", status=127)["exit_status"] is None
 
 
 def test_a_script_with_no_first_line_runs_in_the_shell(way):

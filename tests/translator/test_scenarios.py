@@ -36,7 +36,7 @@ class Case(harness.TestCase):
 
     def assert_units(self, result, units, slack=0, status="counted"):
         self.assertEqual(result.statuses, {status}, result)
-        self.assertIn(result.counts["instructions"] // UNIT, range(units, units + slack + 1), result)
+        self.assertIn(result.counts["instructions"] // UNIT - units, range(slack + 1), result)
 
 
 class Native(Case):

@@ -69,12 +69,17 @@ SCENARIO(timer_at_5_khz_loses_no_work, .prepare = install_counter, .own = 30)
 
 static volatile int in_spin;
 
+static bool is_in_spin(uintptr_t pc)
+{
+	return pc >= (uintptr_t)spin && pc < (uintptr_t)spin_end;
+}
+
 static void look_at_context(int signal, siginfo_t *info, void *context)
 {
 	uintptr_t pc = CONTEXT_PC(context);
 	void *frames[16];
 
-	if (pc < (uintptr_t)spin || pc >= (uintptr_t)spin_end)
+	if (!is_in_spin(pc))
 		return;
 	CHECK_RANGE(CONTEXT_ARGUMENT(context), 0, UNIT / 2);
 	CHECK_RANGE(backtrace(frames, 16), 5, 16);
@@ -97,7 +102,7 @@ SCENARIO(handler_sees_native_addresses_and_backtraces, .kind = NO_REGION, .slack
 
 static void end_spin(int signal, siginfo_t *info, void *context)
 {
-	if ((uintptr_t)CONTEXT_PC(context) == (uintptr_t)spin)
+	if (is_in_spin(CONTEXT_PC(context)))
 		CONTEXT_ARGUMENT(context) = 1;
 }
 

@@ -1,0 +1,80 @@
+/* Resource limits that counting can run into. */
+#include <errno.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "host/host.h"
+#include "tools/doctor/findings.h"
+
+/* An ordinary large job: this many events on each CPU, or on each of this many threads. */
+#define JOB_EVENTS 8
+#define JOB_THREADS 64
+#define SPARE_DESCRIPTORS 64
+
+static long job_counters(void)
+{
+	long cpus = sysconf(_SC_NPROCESSORS_ONLN);
+
+	return JOB_EVENTS * (cpus > JOB_THREADS ? cpus : JOB_THREADS);
+}
+
+int check_descriptor_limit(struct steady_error *why)
+{
+	unsigned long need = job_counters() + SPARE_DESCRIPTORS;
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) || limit.rlim_cur >= need)
+		return 0;
+	error_set(why, EMFILE, "fd-limit",
+		  "a process may open %lu descriptors (hard limit %lu), and %d events on each of "
+		  "%ld CPUs or threads need about %lu",
+		  (unsigned long)limit.rlim_cur, (unsigned long)limit.rlim_max, JOB_EVENTS,
+		  job_counters() / JOB_EVENTS, need);
+	if (limit.rlim_max >= need)
+		error_set_remedy(why, "raise it in this shell: `ulimit -Sn %lu`",
+				 (unsigned long)limit.rlim_max);
+	else
+		error_set_remedy(why, "raise it in this shell: `sudo prlimit --nofile=%lu --pid $$`",
+				 need);
+	return 1;
+}
+
+/* The budget is shared by all of a user's processes, so only a trial shows what is left. */
+static bool page_is_refused(void)
+{
+	const struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_DUMMY,
+		.disabled = 1,
+		.exclude_kernel = 1,
+	};
+	int fd = host_perf_open(&attr, 0, -1, -1, 0);
+
+	if (fd < 0)
+		return false;
+
+	const volatile struct perf_event_mmap_page *page = host_perf_map(fd);
+
+	if (page)
+		host_perf_unmap(page);
+	host_perf_close(fd);
+	return !page;
+}
+
+int check_locked_memory(struct steady_error *why)
+{
+	long budget_kib = host_number(0, "/proc/sys/kernel/perf_event_mlock_kb");
+	struct rlimit limit;
+
+	if (!page_is_refused() || getrlimit(RLIMIT_MEMLOCK, &limit))
+		return 0;
+	error_set(why, EPERM, "memlock-limit",
+		  "an event's page cannot be mapped, so reads take a system call: this user has "
+		  "spent perf_event_mlock_kb=%ld for each CPU, and ulimit -l is %ld KiB",
+		  budget_kib, (long)(limit.rlim_cur / 1024));
+	error_set_remedy(why, "`sudo sysctl kernel.perf_event_mlock_kb=%ld`",
+			 budget_kib + job_counters() * (sysconf(_SC_PAGESIZE) / 1024));
+	return 1;
+}

@@ -1,0 +1,280 @@
+/* A set, and the clock that ends its laps. */
+#include <errno.h>
+#include <math.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include <steadycount/watch.h>
+
+#include "base/error.h"
+#include "host/host.h"
+
+#define NS_PER_SECOND 1000000000
+
+enum watch_state {
+	WATCH_OPEN,
+	WATCH_RUNNING,
+	WATCH_OVER,
+};
+
+enum wake {
+	WAKE_FINISH,
+	WAKE_TARGET,
+	WAKE_COUNT,
+};
+
+struct steady_watch {
+	struct steady_set *set;
+	enum watch_state state;
+	uint64_t interval_ns, start_ns;
+	struct pollfd wakes[WAKE_COUNT];
+	bool command_running;
+	int command_status;
+	struct steady_interval interval;
+	struct steady_metric metrics[STEADY_MAX_METRICS];
+	struct steady_reading readings[]; /* the totals, then the deltas */
+};
+
+static int explain(int result, struct steady_error *error)
+{
+	if (result < 0 && error)
+		steady_explain(result, error);
+	return result;
+}
+
+static struct steady_set *open_native(const char *events, const struct steady_options *given,
+				      struct steady_error *error)
+{
+	struct steady_options options = { .size = sizeof(options) };
+
+	if (given && given->size != sizeof(options)) {
+		error_set(error, EINVAL, "bad-options", "the options' size is %zu, and must be %zu",
+			  given->size, sizeof(options));
+		return NULL;
+	}
+	if (given)
+		options = *given;
+	if (options.source == STEADY_SOURCE_TRANSLATOR || options.profile || options.stable ||
+	    options.seeded || options.rerun || options.repeats > 1) {
+		error_set(error, EINVAL, "bad-options",
+			  "a watch counts one run, and never uses the translator");
+		return NULL;
+	}
+	if (options.source == STEADY_SOURCE_AUTO)
+		options.source = STEADY_SOURCE_PMU;
+	return steady_open(events, &options, error);
+}
+
+struct steady_watch *steady_watch_open(const char *events, const struct steady_options *options,
+				       uint64_t interval_ns, struct steady_error *error)
+{
+	if (interval_ns < STEADY_WATCH_MIN_NS || interval_ns > STEADY_WATCH_MAX_NS) {
+		error_set(error, EINVAL, "bad-options",
+			  "the interval must be from a microsecond to a week");
+		return NULL;
+	}
+
+	/* Before the set, which may use up every descriptor and then says so in its readings. */
+	int finish_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+
+	if (finish_fd < 0) {
+		error_set(error, errno, "fd-limit", "cannot open a descriptor: %s", strerror(errno));
+		return NULL;
+	}
+
+	struct steady_set *set = open_native(events, options, error);
+	size_t count = set ? steady_size(set) : 0;
+	struct steady_watch *watch =
+		set ? calloc(1, sizeof(*watch) + 2 * count * sizeof(watch->readings[0])) : NULL;
+
+	if (!watch) {
+		if (set)
+			error_no_memory(error);
+		steady_close(set);
+		close(finish_fd);
+		return NULL;
+	}
+	watch->set = set;
+	watch->interval_ns = interval_ns;
+	watch->wakes[WAKE_FINISH] = (struct pollfd){ .fd = finish_fd, .events = POLLIN };
+	watch->interval = (struct steady_interval){
+		.event_count = count,
+		.totals = watch->readings,
+		.deltas = watch->readings + count,
+		.metrics = watch->metrics,
+	};
+	return watch;
+}
+
+void steady_watch_close(struct steady_watch *watch)
+{
+	if (!watch)
+		return;
+	steady_close(watch->set);
+	close(watch->wakes[WAKE_FINISH].fd);
+	free(watch);
+}
+
+struct steady_set *steady_watch_set(struct steady_watch *watch)
+{
+	return watch->set;
+}
+
+static void begin(struct steady_watch *watch)
+{
+	/* poll() passes over a negative descriptor. */
+	watch->wakes[WAKE_TARGET] =
+		(struct pollfd){ .fd = steady_target_fd(watch->set), .events = POLLIN };
+	watch->start_ns = host_clock_ns(CLOCK_MONOTONIC);
+	watch->state = WATCH_RUNNING;
+}
+
+int steady_watch_start(struct steady_watch *watch, struct steady_error *error)
+{
+	int result = watch->state == WATCH_OPEN ? steady_start(watch->set) : -EINVAL;
+
+	if (!result)
+		begin(watch);
+	return explain(result, error);
+}
+
+int steady_watch_spawn(struct steady_watch *watch, char *const argv[], char *const envp[], int *pid,
+		       struct steady_error *error)
+{
+	if (watch->state != WATCH_OPEN)
+		return explain(-EINVAL, error);
+
+	int result = steady_spawn(watch->set, argv, envp, pid, error);
+
+	if (!result) {
+		watch->command_running = true;
+		begin(watch);
+	}
+	return result;
+}
+
+void steady_watch_finish(struct steady_watch *watch)
+{
+	int saved_errno = errno;
+
+	eventfd_write(watch->wakes[WAKE_FINISH].fd, 1);
+	errno = saved_errno;
+}
+
+static int reap(struct steady_watch *watch)
+{
+	if (!watch->command_running)
+		return 0;
+	watch->command_running = false;
+	return steady_wait(watch->set, &watch->command_status);
+}
+
+int steady_watch_wait(struct steady_watch *watch, int *status)
+{
+	if (watch->state == WATCH_OPEN)
+		return -EINVAL;
+
+	int result = reap(watch);
+
+	watch->state = WATCH_OVER;
+	if (status)
+		*status = watch->command_status;
+	return result;
+}
+
+/* Ticks lie on a grid from the start, so lateness never adds up. Those that passed are skipped. */
+static int sleep_until_tick(struct steady_watch *watch)
+{
+	uint64_t ticks = watch->interval.elapsed_ns / watch->interval_ns + 1;
+	uint64_t tick_ns = watch->start_ns + ticks * watch->interval_ns;
+
+	for (;;) {
+		uint64_t now_ns = host_clock_ns(CLOCK_MONOTONIC);
+		uint64_t left_ns = tick_ns > now_ns ? tick_ns - now_ns : 0;
+		const struct timespec left = { (time_t)(left_ns / NS_PER_SECOND),
+					       (long)(left_ns % NS_PER_SECOND) };
+
+		if (ppoll(watch->wakes, WAKE_COUNT, &left, NULL) >= 0)
+			return 0;
+		if (errno != EINTR)
+			return -errno;
+	}
+}
+
+static bool target_ended(struct steady_watch *watch)
+{
+	const struct pollfd *target = &watch->wakes[WAKE_TARGET];
+
+	return target->fd >= 0 ? target->revents != 0 : steady_target_ended(watch->set);
+}
+
+static int end_interval(struct steady_watch *watch)
+{
+	struct steady_interval *interval = &watch->interval;
+
+	interval->target_ended = target_ended(watch);
+	interval->last = interval->target_ended || watch->wakes[WAKE_FINISH].revents;
+
+	/* Only a command that has been waited for gives its whole account. */
+	int result = interval->target_ended ? reap(watch) : 0;
+	uint64_t elapsed_ns = host_clock_ns(CLOCK_MONOTONIC) - watch->start_ns;
+
+	if (!result)
+		result = steady_lap(watch->set, watch->readings,
+				    watch->readings + interval->event_count);
+	if (result)
+		return result;
+	interval->number++;
+	interval->duration_ns = elapsed_ns - interval->elapsed_ns;
+	interval->elapsed_ns = elapsed_ns;
+	interval->unix_ns = host_clock_ns(CLOCK_REALTIME);
+	interval->metric_count = steady_watch_metrics(watch, interval->deltas, watch->metrics);
+	return 0;
+}
+
+int steady_watch_next(struct steady_watch *watch, const struct steady_interval **interval,
+		      struct steady_error *error)
+{
+	if (watch->state != WATCH_RUNNING)
+		return watch->state == WATCH_OVER ? 0 : explain(-EINVAL, error);
+
+	int result = sleep_until_tick(watch);
+
+	if (!result)
+		result = end_interval(watch);
+	if (result)
+		return explain(result, error);
+	if (watch->interval.last)
+		watch->state = WATCH_OVER;
+	*interval = &watch->interval;
+	return 1;
+}
+
+double steady_watch_rate(const struct steady_interval *interval, const struct steady_reading *delta)
+{
+	if (delta->status == STEADY_MISSING || !interval->duration_ns)
+		return NAN;
+	return (double)delta->value * NS_PER_SECOND / (double)interval->duration_ns;
+}
+
+/* Events that take turns see different phases of the work, and their ratio describes none. */
+static bool counted_together(const struct steady_reading *a, const struct steady_reading *b)
+{
+	return a->status == b->status && a->coverage == b->coverage;
+}
+
+size_t steady_watch_metrics(const struct steady_watch *watch, const struct steady_reading *deltas,
+			    struct steady_metric metrics[STEADY_MAX_METRICS])
+{
+	size_t count = steady_metrics(watch->set, deltas, metrics), kept = 0;
+
+	for (size_t i = 0; i < count; i++)
+		if (metrics[i].status != STEADY_MISSING &&
+		    counted_together(&deltas[metrics[i].numerator],
+				     &deltas[metrics[i].denominator]))
+			metrics[kept++] = metrics[i];
+	return kept;
+}

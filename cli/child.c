@@ -12,6 +12,7 @@
 #define SIGNAL_STATUS_BASE 128
 
 volatile sig_atomic_t child_interruption;
+void (*volatile child_on_interruption)(void);
 static int child_pid, fatal_signal;
 static volatile sig_atomic_t undelivered; /* arrived while there was no command to pass it to */
 
@@ -23,6 +24,8 @@ static void on_signal(int number, siginfo_t *info, void *context)
 	bool shared = info->si_code == SI_KERNEL && (number != SIGHUP || getsid(0) != getpid());
 
 	child_interruption = number;
+	if (child_on_interruption)
+		child_on_interruption();
 	if (pid <= 0)
 		undelivered = number;
 	else if (!shared && info->si_pid != pid)
@@ -82,6 +85,24 @@ int child_spawn(struct steady_set *set, char *const argv[], char *const envp[])
 int child_wait(struct steady_set *set)
 {
 	int status, ret = steady_wait(set, &status);
+
+	return ret < 0 ? lost(-ret) : ended(status);
+}
+
+int child_spawn_watched(struct steady_watch *watch, char *const argv[])
+{
+	struct steady_error error;
+
+	prepare();
+	if (steady_watch_spawn(watch, argv, NULL, &child_pid, &error) == 0)
+		return started();
+	child_pid = 0;
+	return cli_report(cli_status_of(&error), &error);
+}
+
+int child_wait_watched(struct steady_watch *watch)
+{
+	int status, ret = steady_watch_wait(watch, &status);
 
 	return ret < 0 ? lost(-ret) : ended(status);
 }

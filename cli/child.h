@@ -3,10 +3,12 @@
 #define CLI_CHILD_H
 
 #include <signal.h>
-#include <steadycount.h>
+#include <steadycount/watch.h>
 
 /* The last signal that asked this process to end, or 0. */
 extern volatile sig_atomic_t child_interruption;
+/* If set, the signal handler calls this too. */
+extern void (*volatile child_on_interruption)(void);
 
 /*
  * Outlive SIGINT, SIGQUIT, SIGTERM and SIGHUP, so that there is still a result. They interrupt
@@ -19,6 +21,9 @@ void child_catch_signals(void);
 int child_spawn(struct steady_set *set, char *const argv[], char *const envp[]);
 /* Wait for it, which stops @set. Return: its exit status, or 128 plus its signal. */
 int child_wait(struct steady_set *set);
+/* The same two for a watch. Waiting again gives the same status. */
+int child_spawn_watched(struct steady_watch *watch, char *const argv[]);
+int child_wait_watched(struct steady_watch *watch);
 
 /* Start @argv uncounted, to time the counting of something else. Return: as child_spawn(). */
 int child_spawn_uncounted(char *const argv[], int *pid);

@@ -73,20 +73,30 @@ static int write_failed(int status, const char *path, int code)
 	return cli_report(status, &error);
 }
 
-/* Write to @fd, or else replace @path. A closed pipe or a size limit is an error, not a signal. */
+static void do_nothing(int signal_number)
+{
+}
+
+/* A closed pipe or a size limit is an error. Unlike SIG_IGN, a handler is not left to commands. */
+static void survive_write_signals(void)
+{
+	static const int signals[] = { SIGPIPE, SIGXFSZ };
+	static bool done;
+	struct sigaction action = { .sa_handler = do_nothing }, old;
+
+	for (size_t i = 0; !done && i < sizeof(signals) / sizeof(*signals); i++)
+		if (sigaction(signals[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
+			sigaction(signals[i], &action, NULL);
+	done = true;
+}
+
+/* Write to @fd, or else replace @path. */
 static int deliver(int fd, const char *path, const void *data, size_t size)
 {
-	struct sigaction ignore = { .sa_handler = SIG_IGN }, on_pipe, on_size;
-	int ret;
-
 	progress_erase();
-	sigaction(SIGPIPE, &ignore, &on_pipe);
-	sigaction(SIGXFSZ, &ignore, &on_size);
-	ret = fd >= 0 ? file_write_all(fd, data, size)
-		      : file_replace(path, data, size, FILE_TRANSIENT, NULL);
-	sigaction(SIGPIPE, &on_pipe, NULL);
-	sigaction(SIGXFSZ, &on_size, NULL);
-	return ret;
+	survive_write_signals();
+	return fd >= 0 ? file_write_all(fd, data, size)
+		       : file_replace(path, data, size, FILE_TRANSIENT, NULL);
 }
 
 static int open_in_place(const char *path)
@@ -137,6 +147,13 @@ static void describe_terminal(struct cli_call *call)
 	call->width = size.ws_col ? size.ws_col : 80;
 	call->colour = call->format == CLI_TABLE && !(no_colour && *no_colour) &&
 		       !(kind && strcmp(kind, "dumb") == 0);
+}
+
+int cli_terminal_rows(void)
+{
+	struct winsize size;
+
+	return ioctl(result.fd, TIOCGWINSZ, &size) == 0 && size.ws_row ? size.ws_row : 24;
 }
 
 int output_begin(struct cli_call *call, const char *pattern)

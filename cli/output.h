@@ -9,6 +9,8 @@
  * the first flush and added to from then on. Return: 0, or CLI_UNMEASURED after a message.
  */
 int cli_flush(struct cli_call *call);
+/* The present height of the terminal that results go to. */
+int cli_terminal_rows(void);
 
 /*
  * For further files, such as a profile or a page. A regular file is replaced atomically; "-", a

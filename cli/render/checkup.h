@@ -1,0 +1,13 @@
+/* The doctor's result, for people and as JSON. */
+#ifndef CLI_RENDER_CHECKUP_H
+#define CLI_RENDER_CHECKUP_H
+
+#include <steadycount/doctor.h>
+
+#include "command.h"
+#include "render/json.h"
+
+void checkup_write(const struct cli_call *call, const struct steady_checkup *checkup);
+json_t *checkup_json(const struct steady_checkup *checkup);
+
+#endif

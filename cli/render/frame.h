@@ -1,0 +1,46 @@
+/* One interval of a watch, as each output format sees it. */
+#ifndef CLI_RENDER_FRAME_H
+#define CLI_RENDER_FRAME_H
+
+#include <steadycount/watch.h>
+
+#include "command.h"
+
+/* The whole target, or its share on one CPU. */
+struct frame_part {
+	int cpu; /* -1 for the whole */
+	/* Until the last frame, a total is missing if its delta is: it would only be a repeat. */
+	struct steady_reading *totals, *deltas;
+	size_t metric_count;
+	struct steady_metric metrics[STEADY_MAX_METRICS];
+};
+
+/* Start with only @scope and @per_cpu set. */
+struct frame {
+	const char *scope;
+	bool per_cpu, first, last;
+	const struct steady_interval *interval;
+	size_t event_count, part_count, capacity;
+	struct frame_part *parts; /* the whole, then any CPUs */
+};
+
+void frame_fill(struct frame *frame, struct steady_watch *watch,
+		const struct steady_interval *interval, bool last);
+void frame_free(struct frame *frame);
+/* Return: the metric that is shown beside event @index, or NULL. */
+const struct steady_metric *frame_metric(const struct frame_part *part, size_t index);
+
+/* In frame_lines.c: formats that add to their output at each interval. */
+void frame_write_plain(FILE *out, const struct frame *frame);
+void frame_write_json(FILE *out, const struct frame *frame);
+void frame_write_csv(FILE *out, const struct frame *frame);
+/* Return: whether @delta has a cause that no earlier call has seen. */
+bool frame_cause_is_new(const struct steady_reading *delta);
+
+/* In frame_live.c: a table on the terminal, which each interval redraws. */
+void frame_write_live(const struct cli_call *call, const struct frame *frame, int rows);
+
+/* In openmetrics.c. Every series has the label target=@target. */
+void frame_write_openmetrics(FILE *out, const struct frame *frame, const char *target);
+
+#endif

@@ -1,0 +1,137 @@
+/* A watch as a table that is redrawn in place. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "render/frame.h"
+#include "render/readings.h"
+#include "render/table.h"
+
+#define ERASE_BELOW "\033[J"
+#define SAVE_CURSOR "\0337"
+#define RESTORE_CURSOR "\0338"
+#define SCROLL_ALL "\033[r"
+#define NO_WRAP "\033[?7l" /* so that each line takes one row */
+#define WRAP "\033[?7h"
+#define DOWN "\033D" /* scrolls at the bottom, and keeps the column */
+
+static int rows_drawn;
+
+static void add_value(struct table *table, const struct steady_reading *reading)
+{
+	table_text(table, reading_value(reading).text);
+	table_style(table, reading_style(reading->status));
+}
+
+static void add_rate(struct table *table, const struct steady_interval *interval,
+		     const struct steady_reading *delta)
+{
+	double rate = steady_watch_rate(interval, delta);
+	struct steady_reading shown = *delta;
+
+	if (isnan(rate))
+		shown.status = STEADY_MISSING;
+	else
+		shown.value = (uint64_t)(rate + 0.5);
+	add_value(table, &shown);
+}
+
+static void add_row(struct table *table, const struct frame *frame, const struct frame_part *part,
+		    size_t index)
+{
+	const struct steady_reading *total = &part->totals[index], *delta = &part->deltas[index];
+	const struct steady_reading *doubtful = delta->cause ? delta : total;
+	const struct steady_metric *metric = frame_metric(part, index);
+
+	if (part->cpu >= 0)
+		table_cell(table, "%d", part->cpu);
+	else
+		table_text(table, frame->per_cpu ? "all" : NULL);
+	table_text(table, total->event);
+	add_rate(table, frame->interval, delta);
+	add_value(table, total);
+	table_text(table, reading_unit(total));
+	if (metric)
+		table_cell(table, "%s %.2f%s", metric->name, metric->value, metric->unit);
+	else
+		table_text(table, NULL);
+	if (doubtful->cause) {
+		table_cell(table, "%s%s: %s, %.0f%% covered", doubtful == total ? "total " : "",
+			   steady_status_name(doubtful->status), doubtful->cause,
+			   100 * doubtful->coverage);
+		table_style(table, reading_style(doubtful->status));
+	}
+	table_end_row(table);
+}
+
+static void write_table(FILE *out, const struct frame *frame, bool colour)
+{
+	struct table *table = table_new("rlrrlll");
+	unsigned long seconds = frame->interval->elapsed_ns / 1000000000;
+
+	fprintf(out, "%lu:%02lu:%02lu  ", seconds / 3600, seconds / 60 % 60, seconds % 60);
+	text_write_styled(out, frame->scope, TEXT_BOLD, colour);
+	fputc('\n', out);
+	table_heading(table, "cpu", "event", "per second", "total", "", "", "");
+	for (size_t part = 0; part < frame->part_count; part++)
+		for (size_t i = 0; i < frame->event_count; i++)
+			add_row(table, frame, &frame->parts[part], i);
+	table_finish(table, out, 2, colour);
+}
+
+/* Cut @text to at most @limit lines, with no line feed after the last. Return: their number. */
+static int clip(char *text, int limit)
+{
+	int lines = 1;
+
+	for (text = strchr(text, '\n'); text[1] && lines < limit; text = strchr(text + 1, '\n'))
+		lines++;
+	*text = '\0';
+	return lines;
+}
+
+/* The cursor rests below the table, and anything typed there is erased with it. */
+static void draw_at_cursor(FILE *out, const char *table, int lines)
+{
+	if (rows_drawn)
+		fprintf(out, "\r\033[%dA" ERASE_BELOW, rows_drawn);
+	if (lines)
+		fprintf(out, NO_WRAP "%s" WRAP "\n", table);
+}
+
+/* The command shares the terminal, so its output scrolls in the rows above the table. */
+static void draw_at_bottom(FILE *out, const char *table, int lines, int rows)
+{
+	if (rows_drawn)
+		fprintf(out, SAVE_CURSOR SCROLL_ALL "\033[%d;1H" ERASE_BELOW RESTORE_CURSOR,
+			rows > rows_drawn ? rows - rows_drawn + 1 : rows);
+	if (!lines)
+		return;
+	for (int i = 0; i < lines; i++)
+		fputs(DOWN, out);
+	fprintf(out, "\033[%dA" SAVE_CURSOR "\033[1;%dr\033[%d;1H", lines, rows - lines,
+		rows - lines + 1);
+	fprintf(out, NO_WRAP "%s" WRAP RESTORE_CURSOR, table);
+}
+
+void frame_write_live(const struct cli_call *call, const struct frame *frame, int rows)
+{
+	char *table = NULL;
+	size_t size;
+	FILE *draft = cli_need(open_memstream(&table, &size));
+	int lines;
+
+	write_table(draft, frame, call->colour);
+	fclose(draft);
+	lines = frame->last ? 0 : clip(cli_need(table), call->argc ? rows / 2 : rows - 1);
+	if (call->argc)
+		draw_at_bottom(call->out, table, lines, rows);
+	else
+		draw_at_cursor(call->out, table, lines);
+	rows_drawn = lines;
+	if (frame->last) {
+		fputs(cli_need(table), call->out);
+		readings_explain(call->out, frame->parts->totals, frame->event_count, call->width);
+	}
+	free(table);
+}

@@ -21,8 +21,8 @@ static uint64_t calls, rounds, latency_us;
 static bool together, no_experiments, holds_latency;
 
 static const struct cli_option options[] = {
-	{ "cpus", 0, "CPUS", "measure on these CPUs, such as 0-3,8; by default, all that it may use",
-	  .cpus = &cpus },
+	{ "cpus", 0, "CPUS",
+	  "measure on these CPUs, such as 0-3,8; by default, all that it may use", .cpus = &cpus },
 	{ "setup", 0, "FUNCTION", "call this function of the library first, unmeasured",
 	  .text = &setup_name },
 	{ "idle", 0, "TIME", "also measure calls after a sleep of 200us, 5ms or the like",
@@ -36,9 +36,11 @@ static const struct cli_option options[] = {
 	  .minimum = 1 },
 	{ "timeout", 0, "TIME", "give up on a call that takes longer; by default 10s",
 	  .text = &timeout },
-	{ "hold-latency", 0, "MICROSECONDS", "during the run, forbid idle states that take longer to leave",
-	  .number = &latency_us, .given = &holds_latency },
-	{ "no-experiments", 0, NULL, "make no extra calls with flushed caches or under the translator",
+	{ "hold-latency", 0, "MICROSECONDS",
+	  "during the run, forbid idle states that take longer to leave", .number = &latency_us,
+	  .given = &holds_latency },
+	{ "no-experiments", 0, NULL,
+	  "make no extra calls with flushed caches or under the translator",
 	  .flag = &no_experiments },
 	{ "html", 0, "FILE", "also write a page of charts", .text = &html },
 	{ "save", 0, "FILE", "also save the samples, for steadycount report", .text = &save },
@@ -126,12 +128,15 @@ static int parse_target(const struct cli_call *call, const char *operand)
 	return 0;
 }
 
-static int parse_time(const struct cli_call *call, const char *option, const char *text, uint64_t *ns)
+static int parse_time(const struct cli_call *call, const char *option, const char *text,
+		      uint64_t *ns)
 {
 	static const struct {
 		const char *name;
 		double ns;
-	} units[] = { { "ns", 1 }, { "us", 1e3 }, { "\xc2\xb5s", 1e3 }, { "ms", 1e6 }, { "s", 1e9 } };
+	} units[] = {
+		{ "ns", 1 }, { "us", 1e3 }, { "\xc2\xb5s", 1e3 }, { "ms", 1e6 }, { "s", 1e9 }
+	};
 	char *rest, unit[8] = "", extra;
 
 	if (!text)
@@ -148,8 +153,10 @@ static int parse_time(const struct cli_call *call, const char *option, const cha
 			return 0;
 		}
 	}
-	return cli_usage_error(call, "--%s takes a time with its unit, such as 200us, 5ms or 2s, of up "
-				     "to a day, not '%s'", option, text);
+	return cli_usage_error(call,
+			       "--%s takes a time with its unit, such as 200us, 5ms or 2s, of up "
+			       "to a day, not '%s'",
+			       option, text);
 }
 
 static bool was_asked_for(const char *event)

@@ -65,11 +65,13 @@ static int read_core(struct reader *reader, const json_t *object)
 		return 0;
 	}
 
-	struct facts *facts = &((struct core *)cli_need(result_core(reader->result, (int)cpu)))->facts;
+	struct facts *facts =
+		&((struct core *)cli_need(result_core(reader->result, (int)cpu)))->facts;
 
 	snprintf(facts->type, sizeof(facts->type), "%s", text_in(object, "type"));
 	read_figures(reader, json_object_get(object, "facts"), facts_fields, facts);
-	json_array_foreach(json_object_get(object, "idle_states"), i, item) {
+	json_array_foreach(json_object_get(object, "idle_states"), i, item)
+	{
 		struct idle_state *state = facts_add_idle_state(facts, text_in(item, "name"));
 
 		if (state)

@@ -30,13 +30,7 @@ int cores_show(struct cli_call *call, const struct steady_cores *cores, const ch
 	case CLI_CSV:
 		cores_write_csv(call->out, cores);
 		break;
-	case CLI_MARKDOWN:
-		/* Unwrapped, no line begins with a user's text, so none can end the block. */
-		fputs("```text\n", call->out);
-		cores_write_text(&(struct cli_call){ .out = call->out }, cores);
-		fputs("```\n", call->out);
-		break;
-	case CLI_TABLE:
+	default:
 		cores_write_text(call, cores);
 		break;
 	}

@@ -7,10 +7,19 @@
 #include <sys/stat.h>
 
 #include "command.h"
+#include "cores_show.h"
 #include "merge.h"
+#include "output.h"
 #include "progress.h"
 #include "render/merged.h"
 #include "result_file.h"
+
+static const char *html;
+
+static const struct cli_option options[] = {
+	{ "html", 0, "FILE", "for samples, also write a page of charts", .text = &html },
+	{ 0 },
+};
 
 struct input {
 	dev_t device;
@@ -96,7 +105,25 @@ static int add_operand(struct inputs *inputs, const char *path)
 	return S_ISDIR(file.st_mode) ? add_directory(inputs, path) : add_file(inputs, path, &file);
 }
 
-static int merge_inputs(const struct inputs *inputs, struct merge *merge)
+/* Release @file, which holds samples or else was to be shown as a page. */
+static int show_samples(struct cli_call *call, const struct inputs *inputs, const char *path,
+			struct result_file *file)
+{
+	int status;
+
+	if (!file->samples)
+		status =
+			cli_usage_error(call, "--html is for samples, and %s holds readings", path);
+	else if (inputs->count > 1)
+		status = cli_usage_error(call, "%s holds samples, so it must be the only file",
+					 path);
+	else
+		status = cores_show(call, file->samples, html);
+	result_file_release(file);
+	return status;
+}
+
+static int report_inputs(struct cli_call *call, const struct inputs *inputs, struct merge *merge)
 {
 	const char *first_failure = NULL;
 	size_t failures = 0;
@@ -108,6 +135,8 @@ static int merge_inputs(const struct inputs *inputs, struct merge *merge)
 		progress_show("reading results", merge->file_count, inputs->count);
 		if (result_file_load(&file, input->path, &error))
 			return cli_report(CLI_USAGE, &error);
+		if (file.samples || html)
+			return show_samples(call, inputs, input->path, &file);
 		merge_add(merge, input->path, file.readings, file.count);
 		if (json_integer_value(json_object_get(file.document, "exit_status")) &&
 		    !failures++)
@@ -118,6 +147,7 @@ static int merge_inputs(const struct inputs *inputs, struct merge *merge)
 		cli_warn("the command failed in %zu of %zu results, first in %s", failures,
 			 inputs->count, first_failure);
 	merge_finish(merge);
+	merged_write(call, merge);
 	return CLI_OK;
 }
 
@@ -125,14 +155,12 @@ static int run(struct cli_call *call)
 {
 	struct inputs inputs = { .end = &inputs.first };
 	struct merge merge = { 0 };
-	int status = CLI_OK;
+	int status = html ? cli_file_check(html) : CLI_OK;
 
 	for (int i = 0; i < call->argc && status == CLI_OK; i++)
 		status = add_operand(&inputs, call->argv[i]);
 	if (status == CLI_OK)
-		status = merge_inputs(&inputs, &merge);
-	if (status == CLI_OK)
-		merged_write(call, &merge);
+		status = report_inputs(call, &inputs, &merge);
 	merge_release(&merge);
 	tdestroy(inputs.by_identity, free);
 	return status;
@@ -151,6 +179,7 @@ CLI_COMMAND(report) = {
 	.examples = "# Which rank does the most work?\n"
 		    "mpirun -n 4 steadycount stat --json -o rank.%r.json -- ./solver\n"
 		    "steadycount report rank.*.json",
+	.options = options,
 	.formats = CLI_CSV,
 	.file_operands = true,
 	.min_operands = 1,

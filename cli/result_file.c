@@ -9,6 +9,8 @@
 
 #include "base/error.h"
 #include "command.h"
+#include "cores_show.h"
+#include "tools/cores/schema.h"
 
 #define MAX_MIB 1024
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -84,28 +86,40 @@ static json_t *parse(const char *text, const char *end, const char *path,
 	return document;
 }
 
-static json_t *load_document(const char *path, struct steady_error *error)
+/* Return: whether @text is meant as samples, even if they cannot be read. */
+static bool parse_samples(struct result_file *file, char *text, size_t size, const char *path,
+			  struct steady_error *error)
+{
+	if (!size || text[strspn(text, BYTE_ORDER_MARK SPACES)] == '{')
+		return false;
+
+	FILE *stream = cli_need(fmemopen(text, size, "r"));
+
+	file->samples = samples_read(stream, path, error);
+	fclose(stream);
+	return file->samples || strcmp(error->cause, "not-samples") != 0;
+}
+
+static void load(struct result_file *file, const char *path, struct steady_error *error)
 {
 	int fd = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
 	char *text = NULL;
 	ssize_t size = fd < 0 ? -errno : read_all(fd, &text);
-	json_t *document = NULL;
 
 	if (size == -EFBIG) {
 		malformed(error, "%s is over the limit of %d MiB", path, MAX_MIB);
 	} else if (size < 0 || !text) {
 		error_set(error, (int)-size, "cannot-read", "cannot read %s: %s", path,
 			  strerror((int)-size));
-	} else {
+	} else if (!parse_samples(file, text, size, path, error)) {
 		size_t mark = strlen(BYTE_ORDER_MARK);
 
-		document = parse(text + (strncmp(text, BYTE_ORDER_MARK, mark) ? 0 : mark),
-				 text + size, path, error);
+		file->document = parse(text + (strncmp(text, BYTE_ORDER_MARK, mark) ? 0 : mark),
+				       text + size, path, error);
 	}
 	free(text);
 	if (fd >= 0)
 		close(fd);
-	return document;
 }
 
 /* Return: NULL, or the key that is at fault. */
@@ -170,8 +184,14 @@ int result_file_load(struct result_file *file, const char *path, struct steady_e
 {
 	int ret;
 
-	*file = (struct result_file){ .document = load_document(path, error) };
-	ret = file->document ? parse_readings(file, path, error) : -EINVAL;
+	*file = (struct result_file){ 0 };
+	load(file, path, error);
+	if (written_by(file->document, "cores"))
+		file->samples = cores_from_json(file->document, path, error);
+	if (file->document && !written_by(file->document, "cores"))
+		ret = parse_readings(file, path, error);
+	else
+		ret = file->samples ? 0 : -EINVAL;
 	if (ret)
 		result_file_release(file);
 	return ret;
@@ -181,4 +201,5 @@ void result_file_release(struct result_file *file)
 {
 	json_decref(file->document);
 	free(file->readings);
+	steady_cores_free(file->samples);
 }

@@ -77,12 +77,13 @@ static json_t *findings_json(const struct steady_core *core)
 	json_t *array = json_array();
 
 	for (size_t i = 0; (finding = steady_core_finding(core, i)); i++)
-		json_array_append_new(array, json_pack("{ss ss so so so so}", "cause", finding->cause,
-						       "phase", steady_phase_name(finding->phase),
-						       "ns", json_count(finding->ns), "share",
-						       json_finite(finding->share), "detail",
-						       json_text(finding->detail), "remedy",
-						       json_text(finding->remedy)));
+		json_array_append_new(array,
+				      json_pack("{ss ss so so so so}", "cause", finding->cause,
+						"phase", steady_phase_name(finding->phase), "ns",
+						json_count(finding->ns), "share",
+						json_finite(finding->share), "detail",
+						json_text(finding->detail), "remedy",
+						json_text(finding->remedy)));
 	return array;
 }
 
@@ -93,8 +94,9 @@ static json_t *idle_states_json(const struct facts *facts)
 	for (size_t i = 0; i < facts->idle_state_count; i++) {
 		const struct idle_state *state = &facts->idle_states[i];
 
-		json_array_append_new(array, with_figures(json_pack("{so}", "name", json_text(state->name)),
-							  idle_state_fields, state));
+		json_array_append_new(
+			array, with_figures(json_pack("{so}", "name", json_text(state->name)),
+					    idle_state_fields, state));
 	}
 	return array;
 }
@@ -113,7 +115,8 @@ static json_t *core_json(const struct steady_cores *cores, const struct core *co
 				    calls_json(cores, steady_core_calls(shown, phase)));
 	json_object_set_new(object, "findings", findings_json(shown));
 	json_object_set_new(object, "idle_states", idle_states_json(&core->facts));
-	json_object_set_new(object, "facts", with_figures(json_object(), facts_fields, &core->facts));
+	json_object_set_new(object, "facts",
+			    with_figures(json_object(), facts_fields, &core->facts));
 	return object;
 }
 
@@ -124,10 +127,11 @@ static json_t *summary_json(const struct result *result)
 	for (size_t i = 0; i < result->shown.event_count; i++) {
 		const struct steady_cores_event *event = &result->events[i];
 
-		json_array_append_new(events, json_pack("{so so so so}", "event", json_text(event->name),
-							"cause", json_text(event->cause), "detail",
-							json_text(event->detail), "remedy",
-							json_text(event->remedy)));
+		json_array_append_new(events,
+				      json_pack("{so so so so}", "event", json_text(event->name),
+						"cause", json_text(event->cause), "detail",
+						json_text(event->detail), "remedy",
+						json_text(event->remedy)));
 	}
 	for (size_t i = 0; i < result->shown.core_count; i++)
 		json_array_append_new(cores, core_json(&result->shown, result->cores[i]));
@@ -156,7 +160,8 @@ static void write_counts(FILE *out, const struct steady_cores *cores, const uint
 }
 
 /* As Jansson values, the samples would take longer to write than they took to measure. */
-static void write_sample(FILE *out, const struct steady_cores *cores, size_t index, char *const *keys)
+static void write_sample(FILE *out, const struct steady_cores *cores, size_t index,
+			 char *const *keys)
 {
 	const struct steady_sample *sample = steady_cores_sample(cores, index);
 	char line[512], *end = stpcpy(line, index ? ",\n    {" : "\n    {");
@@ -185,7 +190,8 @@ void cores_write_json(FILE *out, const struct steady_cores *cores)
 
 	for (size_t i = 0; i < cores->event_count; i++)
 		keys[i] = cli_need(json_dumps(
-			json_object_get(json_array_get(json_object_get(summary, "events"), i), "event"),
+			json_object_get(json_array_get(json_object_get(summary, "events"), i),
+					"event"),
 			JSON_ENCODE_ANY));
 	fwrite(text, 1, strlen(text) - strlen("\n}"), out);
 	fputs(",\n  \"samples\": [", out);

@@ -13,7 +13,8 @@ static const char style[] =
 	":root{color-scheme:light dark;--ink:#1c2330;--dim:#5b6575;--line:#d9dee6;--paper:#fff;"
 	"--card:#f5f7fa;--base:#9fb0c6;--warm:#3b76c4;--first:#d9480f;--idle:#2b8a3e}"
 	"@media(prefers-color-scheme:dark){:root{--ink:#e4e8ef;--dim:#9aa5b5;--line:#39414e;"
-	"--paper:#14181f;--card:#1d232d;--base:#56657a;--warm:#6aa3ee;--first:#ff8a50;--idle:#58c26d}}"
+	"--paper:#14181f;--card:#1d232d;--base:#56657a;--warm:#6aa3ee;--first:#ff8a50;--idle:#"
+	"58c26d}}"
 	"body{font:15px/1.45 system-ui,sans-serif;color:var(--ink);background:var(--paper);"
 	"max-width:960px;margin:24px auto;padding:0 16px;overflow-wrap:anywhere}"
 	"h1{font-size:22px;margin:0}h2{font-size:17px;margin:26px 0 4px}h3{font-size:15px;margin:0}"
@@ -26,13 +27,17 @@ static const char style[] =
 	".bar{display:flex;height:18px}.bar i{min-width:1px}"
 	"svg{width:100%;display:block;overflow:visible}svg text{fill:var(--dim);font-size:12px}"
 	".grid{stroke:var(--line)}.warm{fill:var(--warm);background:var(--warm)}"
-	".first{fill:var(--first);background:var(--first)}.idle{fill:var(--idle);background:var(--idle)}"
+	".first{fill:var(--first);background:var(--first)}.idle{fill:var(--idle);background:var(--"
+	"idle)}"
 	".base{background:var(--base)}.unexplained{background:repeating-linear-gradient(45deg,"
 	"var(--dim) 0 2px,transparent 2px 5px)}"
-	".page-faults{background:#e8590c}.off-cpu{background:#7048e8}.preemption{background:#c2255c}"
+	".page-faults{background:#e8590c}.off-cpu{background:#7048e8}.preemption{background:#"
+	"c2255c}"
 	".migration{background:#f783ac}.halted{background:#a61e1e}.kernel-time{background:#8d6e63}"
-	".low-frequency{background:#f2b705}.cold-caches{background:#15aabf}.deep-idle{background:#364fc7}"
-	".different-work{background:#2f9e44}.slower-core{background:#94d82d}.busy-sibling{background:#cc5de8}"
+	".low-frequency{background:#f2b705}.cold-caches{background:#15aabf}.deep-idle{background:#"
+	"364fc7}"
+	".different-work{background:#2f9e44}.slower-core{background:#94d82d}.busy-sibling{"
+	"background:#cc5de8}"
 	"article{background:var(--card);border-radius:6px;padding:10px 14px;margin:8px 0}"
 	".scroll{overflow-x:auto}table{border-collapse:collapse;font-size:13px;margin:8px 0;"
 	"font-variant-numeric:tabular-nums;white-space:nowrap}"
@@ -175,7 +180,8 @@ static void write_ticks(FILE *out, struct axis axis, bool labels)
 }
 
 /* Warm calls are many, so they make bars. The others are few, and make a row of dots each. */
-static void write_bins(FILE *out, struct axis axis, const struct group *group, enum steady_phase phase)
+static void write_bins(FILE *out, struct axis axis, const struct group *group,
+		       enum steady_phase phase)
 {
 	size_t bins[BINS] = { 0 }, fullest = 1;
 	double width = 100.0 / BINS;
@@ -186,13 +192,15 @@ static void write_bins(FILE *out, struct axis axis, const struct group *group, e
 		fullest = ++*bin > fullest ? *bin : fullest;
 	}
 	for (int i = 0; i < BINS; i++) {
-		double height = fmax(2, (PLOT_HEIGHT - 4) * sqrt((double)bins[i] / (double)fullest));
+		double height =
+			fmax(2, (PLOT_HEIGHT - 4) * sqrt((double)bins[i] / (double)fullest));
 		double ns = pow(10, axis.low + (i + 0.5) / BINS * (axis.high - axis.low));
 		const char *shape = phase == STEADY_PHASE_WARM ? "rect" : "circle";
 
 		if (!bins[i])
 			continue;
-		fprintf(out, "<%s class=%s data-calls=%zu ", shape, steady_phase_name(phase), bins[i]);
+		fprintf(out, "<%s class=%s data-calls=%zu ", shape, steady_phase_name(phase),
+			bins[i]);
 		if (phase == STEADY_PHASE_WARM)
 			fprintf(out, "x=%.2f%% width=%.2f%% y=%.1f height=%.1f>", i * width, width,
 				PLOT_HEIGHT - height, height);
@@ -208,7 +216,8 @@ static void write_distributions(FILE *out, const struct steady_cores *cores)
 {
 	struct axis axis = axis_for(cores);
 
-	fputs("<section id=distribution><h2>Every call: first against warm</h2>\n<p class=dim>", out);
+	fputs("<section id=distribution><h2>Every call: first against warm</h2>\n<p class=dim>",
+	      out);
 	write_key(out, "first", "first calls");
 	write_key(out, "warm", "warm calls (height: square root of their number)");
 	if (cores->idle_ns)
@@ -246,12 +255,13 @@ static void write_findings(FILE *out, const struct steady_cores *cores)
 		if (!cores_row_is_notable(&row))
 			continue;
 		notable = true;
-		fprintf(out, "<article><h3>CPU %d, %s: %s, against a base of %s</h3>\n", row.core->cpu,
-			cores_row_label(&row), text_duration(row.calls->typical_ns).text,
+		fprintf(out, "<article><h3>CPU %d, %s: %s, against a base of %s</h3>\n",
+			row.core->cpu, cores_row_label(&row),
+			text_duration(row.calls->typical_ns).text,
 			text_duration(row.calls->base_ns).text);
 		for (size_t i = 0; (finding = cores_next_finding(&row, &i));) {
-			fprintf(out, "<p><b class=key><i class=%s></i>%s, %.0f%%</b>", finding->cause,
-				finding->cause, 100 * finding->share);
+			fprintf(out, "<p><b class=key><i class=%s></i>%s, %.0f%%</b>",
+				finding->cause, finding->cause, 100 * finding->share);
 			write_escaped(out, finding->detail);
 			fputs("<br><em>", out);
 			write_escaped(out, finding->remedy);
@@ -260,7 +270,8 @@ static void write_findings(FILE *out, const struct steady_cores *cores)
 		write_note(out, "", cores_remainder_text(&row));
 		fputs("</article>\n", out);
 	}
-	fprintf(out, "%s</section>\n", notable ? "" : "<p>No difference stands out from the noise.</p>");
+	fprintf(out, "%s</section>\n",
+		notable ? "" : "<p>No difference stands out from the noise.</p>");
 }
 
 static bool column_is_empty(const struct steady_cores *cores, const struct cores_column *column)
@@ -272,7 +283,8 @@ static bool column_is_empty(const struct steady_cores *cores, const struct cores
 }
 
 /* @row is NULL for the heading. */
-static void write_event_cells(FILE *out, const struct steady_cores *cores, const struct cores_row *row)
+static void write_event_cells(FILE *out, const struct steady_cores *cores,
+			      const struct cores_row *row)
 {
 	const struct steady_cores_event *event;
 
@@ -287,8 +299,8 @@ static void write_event_cells(FILE *out, const struct steady_cores *cores, const
 	}
 }
 
-static void write_table(FILE *out, const struct steady_cores *cores, const struct cores_column *columns,
-			bool with_events)
+static void write_table(FILE *out, const struct steady_cores *cores,
+			const struct cores_column *columns, bool with_events)
 {
 	unsigned shown = 0;
 
@@ -332,7 +344,8 @@ static void write_figures(FILE *out, const struct steady_cores *cores)
 void cores_write_html(FILE *out, const struct steady_cores *cores)
 {
 	fputs("<!DOCTYPE html>\n<html lang=en><head><meta charset=utf-8>\n"
-	      "<meta name=viewport content='width=device-width,initial-scale=1'>\n<title>", out);
+	      "<meta name=viewport content='width=device-width,initial-scale=1'>\n<title>",
+	      out);
 	write_escaped(out, cores->name);
 	fprintf(out, ": steadycount cores</title>\n<style>%s</style></head>\n<body><h1>", style);
 	write_escaped(out, cores->name);

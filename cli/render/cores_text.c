@@ -8,7 +8,11 @@
 
 #define BAR_WIDTH 20
 
-enum { BASE, EXPLAINED, UNEXPLAINED };
+enum {
+	BASE,
+	EXPLAINED,
+	UNEXPLAINED
+};
 
 static const char *mark(const struct cli_call *call, int part)
 {
@@ -62,8 +66,8 @@ static void write_times(const struct cli_call *call, const struct steady_cores *
 		table_style(table, cores_row_is_notable(&row) ? TEXT_YELLOW : TEXT_GREEN);
 	}
 	table_finish(table, call->out, 0, call->colour);
-	fprintf(call->out, "Bars: %s base  %s explained below  %s unexplained\n\n", mark(call, BASE),
-		mark(call, EXPLAINED), mark(call, UNEXPLAINED));
+	fprintf(call->out, "Bars: %s base  %s explained below  %s unexplained\n\n",
+		mark(call, BASE), mark(call, EXPLAINED), mark(call, UNEXPLAINED));
 }
 
 static void write_account(const struct cli_call *call, const struct steady_cores *cores)
@@ -94,7 +98,9 @@ static void add_event_row(struct table *table, const struct steady_core *core, c
 
 	const struct steady_calls *empty = steady_core_calls(core, STEADY_PHASE_EMPTY);
 
-	table_text(table, empty && known(empty->events[event]) ? text_count(empty->events[event]).text : "");
+	table_text(table, empty && known(empty->events[event])
+				  ? text_count(empty->events[event]).text
+				  : "");
 }
 
 static void write_events(const struct cli_call *call, const struct steady_cores *cores)
@@ -134,8 +140,8 @@ static void write_findings(const struct cli_call *call, const struct cores_row *
 {
 	const struct steady_finding *finding;
 
-	fprintf(call->out, "CPU %d, %s: a typical call takes %s, against a base of %s\n", row->core->cpu,
-		cores_row_label(row), text_duration(row->calls->typical_ns).text,
+	fprintf(call->out, "CPU %d, %s: a typical call takes %s, against a base of %s\n",
+		row->core->cpu, cores_row_label(row), text_duration(row->calls->typical_ns).text,
 		text_duration(row->calls->base_ns).text);
 	for (size_t i = 0; (finding = cores_next_finding(row, &i));) {
 		fputs("  ", call->out);

@@ -108,8 +108,8 @@ struct steady_cores {
 
 enum steady_cores_flag {
 	/*
-	 * Start all cores at once from a barrier. Unless they are fresh, each round has new threads,
-	 * and the function must be thread-safe.
+	 * Start all cores at once from a barrier. Unless they are fresh, each round has new
+	 * threads, and the function must be thread-safe.
 	 */
 	STEADY_CORES_TOGETHER = 1 << 0,
 	/*

@@ -104,9 +104,9 @@ static void account_off_cpu(const struct result *result, struct account *account
 	if (!is_warm(account) || !known(waiting))
 		parts[CAUSE_PREEMPTION] = usual_delay(result, account, preempted_ns);
 	else if (waiting >= LEAST_WAITING_PPM && waiting < 1000000)
-		parts[CAUSE_PREEMPTION] =
-			greater(0, account->typical * (double)waiting / (double)(1000000 - waiting) -
-					   parts[CAUSE_MIGRATION]);
+		parts[CAUSE_PREEMPTION] = greater(0, account->typical * (double)waiting /
+								     (double)(1000000 - waiting) -
+							     parts[CAUSE_MIGRATION]);
 	account->typical += parts[CAUSE_PREEMPTION] + parts[CAUSE_MIGRATION];
 }
 
@@ -120,8 +120,8 @@ static double faultless_ns(const struct account *account, const struct account *
 {
 	if (!faultless)
 		return NAN;
-	return faultless->on_cpu.median *
-	       greater(1, figure_ratio(account->calls->instructions, faultless->calls->instructions));
+	return faultless->on_cpu.median * greater(1, figure_ratio(account->calls->instructions,
+								  faultless->calls->instructions));
 }
 
 static void account_faults(struct account *account, const struct account *faultless)
@@ -134,13 +134,12 @@ static void account_faults(struct account *account, const struct account *faultl
 	if (isnan(room))
 		room = account->on_cpu.median - faultless_ns(account, faultless);
 	/*
-	 * The estimate is for the cheapest kind of fault. A hypervisor that has yet to back the pages
-	 * makes each far dearer, which shows as many faults and much time.
+	 * The estimate is for the cheapest kind of fault. A hypervisor that has yet to back the
+	 * pages makes each far dearer, which shows as many faults and much time.
 	 */
 	if (estimate >= least_ns(account) && room <= spread * estimate)
 		estimate = greater(estimate, room);
-	account->parts[CAUSE_PAGE_FAULTS] =
-		lesser(estimate, lesser(account->on_cpu.median, most));
+	account->parts[CAUSE_PAGE_FAULTS] = lesser(estimate, lesser(account->on_cpu.median, most));
 }
 
 static double kernel_ns(const struct account *account)
@@ -153,7 +152,8 @@ static double kernel_ns(const struct account *account)
 	return lesser((on_cpu - account->not_running) * share / (1 - share), account->not_running);
 }
 
-static void account_on_cpu(const struct result *result, struct account *account, const struct account *faultless)
+static void account_on_cpu(const struct result *result, struct account *account,
+			   const struct account *faultless)
 {
 	const struct group *group = &account->core->groups[account->phase];
 	double nominal_ghz = known(result->reference_hz) ? (double)result->reference_hz / 1e9 : NAN;
@@ -163,8 +163,8 @@ static void account_on_cpu(const struct result *result, struct account *account,
 	account->kernel = kernel_ns(account);
 	account_faults(account, faultless);
 	parts[CAUSE_KERNEL_TIME] = greater(0, account->kernel - parts[CAUSE_PAGE_FAULTS]);
-	parts[CAUSE_HALTED] =
-		greater(0, account->not_running - parts[CAUSE_PAGE_FAULTS] - parts[CAUSE_KERNEL_TIME]);
+	parts[CAUSE_HALTED] = greater(0, account->not_running - parts[CAUSE_PAGE_FAULTS] -
+						 parts[CAUSE_KERNEL_TIME]);
 	account->running = greater(0, account->on_cpu.median - parts[CAUSE_PAGE_FAULTS] -
 					      parts[CAUSE_KERNEL_TIME] - parts[CAUSE_HALTED]);
 	account->ghz = account->calls->ghz;
@@ -219,7 +219,8 @@ static void claim_frequency(struct account *account)
 	double ratio = account->ghz / reference->ghz;
 
 	if (isnan(ratio) && is_warm(account))
-		ratio = figure_ratio(reference->core->facts.gauge_ns, account->core->facts.gauge_ns);
+		ratio = figure_ratio(reference->core->facts.gauge_ns,
+				     account->core->facts.gauge_ns);
 	account->frequency_ratio = ratio;
 	if (ratio * LEAST_RATIO < 1)
 		claim(account, CAUSE_LOW_FREQUENCY, account->running * (1 - ratio));
@@ -347,7 +348,8 @@ static const struct account *fastest(const struct result *result, const struct a
 
 /* Return: the warm calls without faults that suit @warm's core best, or NULL. */
 static const struct account *faultless_for(const struct result *result,
-					   const struct account *accounts, const struct account *warm)
+					   const struct account *accounts,
+					   const struct account *warm)
 {
 	if (warm->calls && !fault_count(warm))
 		return warm;
@@ -385,9 +387,10 @@ static void explain(struct result *result, struct account *accounts)
 		open_account(result, &accounts[i], result->cores[i / CALL_PHASES], i % CALL_PHASES);
 	for (size_t i = 0; i < count; i++)
 		if (accounts[i].calls)
-			account_on_cpu(result, &accounts[i],
-				       faultless_for(result, accounts,
-						    &accounts[i - i % CALL_PHASES + STEADY_PHASE_WARM]));
+			account_on_cpu(
+				result, &accounts[i],
+				faultless_for(result, accounts,
+					      &accounts[i - i % CALL_PHASES + STEADY_PHASE_WARM]));
 	for (int phase = 0; phase < CALL_PHASES; phase++)
 		best[phase] = fastest(result, accounts, phase);
 	for (size_t i = 0; i < count; i++) {

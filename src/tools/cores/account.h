@@ -18,8 +18,8 @@ struct account {
 	const struct account *reference;
 	double gap; /* running time beyond the reference's that no cause has claimed */
 	double parts[CAUSE_COUNT];
-	double flush_ns;       /* what flushed caches add to a warm call */
-	double misses_ns;      /* the most that the extra misses that were counted could cost */
+	double flush_ns;	/* what flushed caches add to a warm call */
+	double misses_ns;	/* the most that the extra misses that were counted could cost */
 	double frequency_ratio; /* to the reference's */
 	const struct idle_state *idle_state;
 };

@@ -40,10 +40,11 @@ static const char *preemption_text(struct result *result, const struct account *
 {
 	double ns = account->parts[CAUSE_PREEMPTION];
 
-	return result_text(result,
-			   "Another task took this CPU for %.0f%% of the time, which adds %s to the "
-			   "average call. The longest call took %s.",
-			   100 * ns / account->typical, TIME(ns), TIME(account->calls->max_ns));
+	return result_text(
+		result,
+		"Another task took this CPU for %.0f%% of the time, which adds %s to the "
+		"average call. The longest call took %s.",
+		100 * ns / account->typical, TIME(ns), TIME(account->calls->max_ns));
 }
 
 static const char *migration_text(struct result *result, const struct account *account)
@@ -73,14 +74,14 @@ static const char *kernel_text(struct result *result, const struct account *acco
 
 static const char *halted_text(struct result *result, const struct account *account)
 {
-	return result_text(result,
-			   "The core was not running this code for %.1f%% of the time: %.0f reference "
-			   "cycles cover %s of %s. It was halted, or held by firmware%s.",
-			   100 * account->not_running / account->on_cpu.median,
-			   event_of(result, account, EVENT_REF_CYCLES),
-			   TIME(account->on_cpu.median - account->not_running),
-			   TIME(account->on_cpu.median),
-			   isnan(account->kernel) ? ", a hypervisor or the kernel" : " or a hypervisor");
+	return result_text(
+		result,
+		"The core was not running this code for %.1f%% of the time: %.0f reference "
+		"cycles cover %s of %s. It was halted, or held by firmware%s.",
+		100 * account->not_running / account->on_cpu.median,
+		event_of(result, account, EVENT_REF_CYCLES),
+		TIME(account->on_cpu.median - account->not_running), TIME(account->on_cpu.median),
+		isnan(account->kernel) ? ", a hypervisor or the kernel" : " or a hypervisor");
 }
 
 static const char *frequency_text(struct result *result, const struct account *account)
@@ -88,12 +89,12 @@ static const char *frequency_text(struct result *result, const struct account *a
 	const struct account *reference = account->reference;
 
 	if (isnan(account->calls->ghz))
-		return result_text(result,
-				   "The core ran at %.0f%% of the frequency of CPU %d: a fixed chain of "
-				   "arithmetic took %s here and %s there.",
-				   100 * account->frequency_ratio, reference->core->shown.cpu,
-				   TIME(account->core->facts.gauge_ns),
-				   TIME(reference->core->facts.gauge_ns));
+		return result_text(
+			result,
+			"The core ran at %.0f%% of the frequency of CPU %d: a fixed chain of "
+			"arithmetic took %s here and %s there.",
+			100 * account->frequency_ratio, reference->core->shown.cpu,
+			TIME(account->core->facts.gauge_ns), TIME(reference->core->facts.gauge_ns));
 	if (account->ghz > account->calls->ghz)
 		return result_text(result, "The core ran at %.2f GHz, below its nominal %.2f GHz.",
 				   account->calls->ghz, account->ghz);
@@ -105,11 +106,12 @@ static const char *deep_idle_text(struct result *result, const struct account *a
 {
 	const struct idle_state *state = account->idle_state;
 
-	return result_text(result,
-			   "The core had just woken from a deep idle state: it entered %s, which takes "
-			   "%" PRIu64 " us to leave, %" PRIu64 " times for %zu calls.",
-			   state->name, state->latency_us, state->entries[STEADY_PHASE_IDLE],
-			   account->calls->count);
+	return result_text(
+		result,
+		"The core had just woken from a deep idle state: it entered %s, which takes "
+		"%" PRIu64 " us to leave, %" PRIu64 " times for %zu calls.",
+		state->name, state->latency_us, state->entries[STEADY_PHASE_IDLE],
+		account->calls->count);
 }
 
 static const char *caches_text(struct result *result, const struct account *account)
@@ -117,19 +119,20 @@ static const char *caches_text(struct result *result, const struct account *acco
 	const char *text = "";
 
 	if (isnan(account->misses_ns))
-		return result_text(result,
-				   "The call ran for %s longer than %s, as it does with cold caches: "
-				   "flushing them added %s to a warm call on CPU %d.",
-				   TIME(account->running - account->reference->running),
-				   reference_text(result, account), TIME(account->flush_ns),
-				   account->reference->core->shown.cpu);
+		return result_text(
+			result,
+			"The call ran for %s longer than %s, as it does with cold caches: "
+			"flushing them added %s to a warm call on CPU %d.",
+			TIME(account->running - account->reference->running),
+			reference_text(result, account), TIME(account->flush_ns),
+			account->reference->core->shown.cpu);
 	for (const struct miss_event *event = miss_events; event->name; event++) {
 		double own = event_of(result, account, event->name);
 		double other = event_of(result, account->reference, event->name);
 
 		if (own > other)
-			text = result_text(result, "%s%s %.0f %s against %.0f", text, *text ? "," : "",
-					   own, event->name, other);
+			text = result_text(result, "%s%s %.0f %s against %.0f", text,
+					   *text ? "," : "", own, event->name, other);
 	}
 	return result_text(result, "The call missed the caches more often than %s:%s.",
 			   reference_text(result, account), text);
@@ -161,7 +164,8 @@ static const char *core_type_text(struct result *result, const struct account *a
 
 static const char *sibling_text(struct result *result, const struct account *account)
 {
-	return result_text(result, "CPU %d, which shares this core, was busy for %.0f%% of the time.",
+	return result_text(result,
+			   "CPU %d, which shares this core, was busy for %.0f%% of the time.",
 			   account->core->shown.sibling, 100 * account->core->shown.sibling_busy);
 }
 
@@ -171,9 +175,11 @@ static const struct {
 	const char *remedy;
 } causes[CAUSE_COUNT] = {
 	[CAUSE_OFF_CPU] = { "off-cpu", off_cpu_text,
-			    "Find the sleep, lock or I/O with strace -T, and move it out of the call." },
+			    "Find the sleep, lock or I/O with strace -T, and move it out of the "
+			    "call." },
 	[CAUSE_PREEMPTION] = { "preemption", preemption_text,
-			       "Keep other tasks off this CPU with taskset or a cpuset, or give the "
+			       "Keep other tasks off this CPU with taskset or a cpuset, or give "
+			       "the "
 			       "thread a real-time priority with chrt." },
 	[CAUSE_MIGRATION] = { "migration", migration_text,
 			      "Pin the thread to one CPU with sched_setaffinity() or taskset." },
@@ -185,9 +191,11 @@ static const struct {
 				"CPUs in /proc/irq." },
 	[CAUSE_HALTED] = { "halted", halted_text,
 			   "Make a warm-up call shortly before, and keep the core awake with "
-			   "--hold-latency 0. A change of frequency or of vector width halts a core." },
+			   "--hold-latency 0. A change of frequency or of vector width halts a "
+			   "core." },
 	[CAUSE_LOW_FREQUENCY] = { "low-frequency", frequency_text,
-				  "Choose the performance governor, or keep the core busy beforehand; "
+				  "Choose the performance governor, or keep the core busy "
+				  "beforehand; "
 				  "check its thermal and power limits." },
 	[CAUSE_DEEP_IDLE] = { "deep-idle", deep_idle_text,
 			      "Keep the core out of that state with --hold-latency 0 or "
@@ -242,7 +250,8 @@ static const char *ruled_out(struct result *result, const struct account *accoun
 		      "time off the CPU");
 	return listed(result, list,
 		      compared && known(calls->instructions) &&
-			      calls->instructions <= other->instructions && known(other->instructions),
+			      calls->instructions <= other->instructions &&
+			      known(other->instructions),
 		      "extra instructions");
 }
 

@@ -22,14 +22,15 @@ static int refuse(int code, struct steady_error *error)
 int steady_latency_hold(uint32_t microseconds, struct steady_error *error)
 {
 	if (microseconds > INT32_MAX)
-		return error_set(error, EINVAL, "bad-option", "a latency is at most %d microseconds",
-				 INT32_MAX);
+		return error_set(error, EINVAL, "bad-option",
+				 "a latency is at most %d microseconds", INT32_MAX);
 
 	int fd = open(DEVICE, O_WRONLY | O_CLOEXEC);
 
 	if (fd < 0)
 		return refuse(errno, error);
-	/* The kernel takes exactly four bytes as a number, and anything else as hexadecimal text. */
+	/* The kernel takes exactly four bytes as a number, and anything else as hexadecimal text.
+	 */
 	if (write(fd, &microseconds, sizeof(microseconds)) < 0) {
 		int code = errno;
 

@@ -86,8 +86,8 @@ static int read_figure(const struct reader *reader, size_t index, uint64_t *figu
 	if (!*digit)
 		return 0;
 	return error_set(reader->error, EINVAL, "malformed-file",
-			 "%s, line %zu: \"%.40s\" is not a whole number from 0 to 2^63", reader->path,
-			 reader->line, text);
+			 "%s, line %zu: \"%.40s\" is not a whole number from 0 to 2^63",
+			 reader->path, reader->line, text);
 }
 
 /* Names that a later release may add are passed over. */
@@ -187,7 +187,8 @@ static int not_samples(const struct reader *reader)
 
 static int read_heading(struct reader *reader)
 {
-	if (!has_cell(reader, "cpu", reader->cell_count) || !has_cell(reader, "ns", reader->cell_count))
+	if (!has_cell(reader, "cpu", reader->cell_count) ||
+	    !has_cell(reader, "ns", reader->cell_count))
 		return not_samples(reader);
 	for (size_t i = 0; i < reader->cell_count; i++) {
 		const char *name = reader->cells[i];
@@ -201,7 +202,8 @@ static int read_heading(struct reader *reader)
 		}
 
 		int index = result_add_event(reader->result,
-					     &(struct steady_cores_event){ .name = name }, reader->error);
+					     &(struct steady_cores_event){ .name = name },
+					     reader->error);
 
 		if (index < 0)
 			return index;
@@ -234,8 +236,9 @@ static int read_sample(struct reader *reader)
 		}
 	}
 	if (!has_phase)
-		row.sample.phase = cpus_has(&reader->seen, (int)row.sample.cpu) ? STEADY_PHASE_WARM
-										: STEADY_PHASE_FIRST;
+		row.sample.phase = cpus_has(&reader->seen, (int)row.sample.cpu)
+					   ? STEADY_PHASE_WARM
+					   : STEADY_PHASE_FIRST;
 
 	const char *fault = sample_fault(&row.sample);
 
@@ -263,10 +266,9 @@ static int read_line(struct reader *reader, char *line)
 	return reader->column_count ? read_sample(reader) : read_heading(reader);
 }
 
-static int unreadable(const struct reader *reader, int code)
+static int unreadable(const char *path, int code, struct steady_error *error)
 {
-	return error_set(reader->error, code, "unreadable-file", "cannot read %s: %s", reader->path,
-			 strerror(code));
+	return error_set(error, code, "cannot-read", "cannot read %s: %s", path, strerror(code));
 }
 
 static int read_file(struct reader *reader, FILE *file)
@@ -287,29 +289,42 @@ static int read_file(struct reader *reader, FILE *file)
 	if (status < 0)
 		return status;
 	if (ferror(file))
-		return unreadable(reader, errno);
+		return unreadable(reader->path, errno, reader->error);
 	if (!reader->column_count)
 		return not_samples(reader);
 	if (known(reader->promised) && reader->promised != reader->result->shown.sample_count)
 		return error_set(reader->error, EINVAL, "malformed-file",
-				 "%s holds %zu samples, but its count line says %" PRIu64, reader->path,
-				 reader->result->shown.sample_count, reader->promised);
+				 "%s holds %zu samples, but its count line says %" PRIu64,
+				 reader->path, reader->result->shown.sample_count,
+				 reader->promised);
 	return 0;
+}
+
+struct steady_cores *samples_read(FILE *file, const char *path, struct steady_error *error)
+{
+	struct reader reader = {
+		.result = result_new(NULL),
+		.path = path,
+		.error = error,
+		.promised = STEADY_UNKNOWN,
+	};
+
+	return account_finish(reader.result,
+			      reader.result ? read_file(&reader, file) : error_no_memory(error),
+			      error);
 }
 
 struct steady_cores *steady_cores_load(const char *path, struct steady_error *error)
 {
-	struct reader reader = { .path = path, .error = error, .promised = STEADY_UNKNOWN };
 	FILE *file = fopen(path, "re");
 
 	if (!file) {
-		unreadable(&reader, errno);
+		unreadable(path, errno, error);
 		return NULL;
 	}
-	reader.result = result_new(NULL);
 
-	int status = reader.result ? read_file(&reader, file) : error_no_memory(error);
+	struct steady_cores *cores = samples_read(file, path, error);
 
 	(void)fclose(file);
-	return account_finish(reader.result, status, error);
+	return cores;
 }

@@ -27,7 +27,8 @@ static uint64_t sibling_of(int cpu)
 	host_text(list, sizeof(list), CPU_DIRECTORY "/topology/thread_siblings_list", cpu);
 	if (cpus_parse(list, &siblings, NULL) < 0)
 		return STEADY_UNKNOWN;
-	cpus_for_each(sibling, &siblings) {
+	cpus_for_each(sibling, &siblings)
+	{
 		if (sibling != cpu)
 			return sibling;
 	}
@@ -112,7 +113,11 @@ uint64_t interrupts_of_cpu(const char *table, int cpu)
 
 static void read_sibling(uint64_t sibling, struct activity *activity)
 {
-	enum { IDLE = 3, IOWAIT, STEAL = 7 };
+	enum {
+		IDLE = 3,
+		IOWAIT,
+		STEAL = 7
+	};
 	char *table = known(sibling) ? read_table("/proc/stat") : NULL;
 	char label[32];
 	int length = snprintf(label, sizeof(label), "\ncpu%d ", (int)sibling);
@@ -167,8 +172,8 @@ static int get_affinity(struct cpus *cpus, struct steady_error *error)
 	int status = host_affinity_get((cpu_set_t *)cpus, sizeof(*cpus));
 
 	if (status < 0)
-		return error_set(error, -status, "affinity", "cannot read this thread's affinity: %s",
-				 strerror(-status));
+		return error_set(error, -status, "affinity",
+				 "cannot read this thread's affinity: %s", strerror(-status));
 	return 0;
 }
 
@@ -186,8 +191,8 @@ int machine_pin(int cpu, struct steady_error *error)
 	int status = set_affinity(&only);
 
 	if (status < 0)
-		return error_set(error, -status, "cpu-unavailable", "cannot move to CPU %d: %s", cpu,
-				 strerror(-status));
+		return error_set(error, -status, "cpu-unavailable", "cannot move to CPU %d: %s",
+				 cpu, strerror(-status));
 	return 0;
 }
 
@@ -245,7 +250,8 @@ int machine_choose_cpus(const char *list, struct cpus *chosen, struct steady_err
 		status = machine_keep_affinity(find_permitted, &permitted, error);
 	if (status < 0)
 		return status;
-	cpus_for_each(cpu, chosen) {
+	cpus_for_each(cpu, chosen)
+	{
 		if (!cpus_has(&permitted, cpu))
 			return refuse_cpu(cpu, &permitted, error);
 	}

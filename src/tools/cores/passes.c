@@ -22,7 +22,8 @@ static struct steady_cores_event describe(const struct steady_planned_event *pla
 		return (struct steady_cores_event){
 			info->name, "too-many-events",
 			"it does not fit on the counters together with the probe's other events",
-			"give the probe fewer events, or use steadycount cores, which takes more passes"
+			"give the probe fewer events, or use steadycount cores, which takes more "
+			"passes"
 		};
 	return (struct steady_cores_event){ .name = info->name };
 }

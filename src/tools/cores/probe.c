@@ -28,8 +28,8 @@ static int prepare(struct probe *probe, const struct steady_probe_options *optio
 		   struct steady_error *error)
 {
 	if (options->capacity > MAX_CAPACITY)
-		return error_set(error, E2BIG, "too-many-samples", "a probe holds at most %d samples",
-				 MAX_CAPACITY);
+		return error_set(error, E2BIG, "too-many-samples",
+				 "a probe holds at most %d samples", MAX_CAPACITY);
 	if (options->flags & ~STEADY_PROBE_FAULTS)
 		return error_set(error, EINVAL, "bad-option", "unknown flags: %#x", options->flags);
 	probe->plan = result_new(options->name);
@@ -107,7 +107,8 @@ struct harvest {
 	struct cpus called, calibrated;
 };
 
-static int add_samples(struct harvest *harvest, struct recorder recorder, struct steady_error *error)
+static int add_samples(struct harvest *harvest, struct recorder recorder,
+		       struct steady_error *error)
 {
 	struct steady_sample sample = { 0 };
 	size_t count = recorder_count(&recorder);
@@ -143,7 +144,8 @@ static int calibrate(void *context, struct steady_error *error)
 	const struct recorder *used = &harvest->probe->recorder;
 	int status = 0;
 
-	cpus_for_each(cpu, &harvest->called) {
+	cpus_for_each(cpu, &harvest->called)
+	{
 		bool calibrated = cpus_has(&harvest->calibrated, cpu);
 		struct recorder spare;
 
@@ -199,7 +201,8 @@ struct steady_cores *steady_probe_result(struct steady_probe *const *probes, siz
 {
 	for (size_t i = 0; i < count || i == 0; i++) {
 		if (!probes || !count || !probes[i]) {
-			error_set(error, EINVAL, "bad-option", "there is no probe to take samples from");
+			error_set(error, EINVAL, "bad-option",
+				  "there is no probe to take samples from");
 			return NULL;
 		}
 	}
@@ -207,7 +210,8 @@ struct steady_cores *steady_probe_result(struct steady_probe *const *probes, siz
 	struct result *result = result_new(whole(probes[0])->plan->shown.name);
 
 	return account_finish(
-		result, result ? gather(result, probes, count, error) : error_no_memory(error), error);
+		result, result ? gather(result, probes, count, error) : error_no_memory(error),
+		error);
 }
 
 int steady_probe_save(struct steady_probe *const *probes, size_t count, const char *path,

@@ -235,7 +235,8 @@ const uint64_t *recorder_sample(const struct recorder *recorder, size_t index,
 
 	memcpy(sample, row, sizeof(*sample));
 	sample->round = 0;
-	sample->start_ns = clock->origin.ns + ticks_to_ns(clock, sample->start_ns - clock->origin.ticks);
+	sample->start_ns =
+		clock->origin.ns + ticks_to_ns(clock, sample->start_ns - clock->origin.ticks);
 	sample->ns = ticks_to_ns(clock, sample->ns);
 	return row + SAMPLE_WORDS;
 }

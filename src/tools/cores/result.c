@@ -127,8 +127,8 @@ int result_add_event(struct result *result, const struct steady_cores_event *eve
 	if (index >= 0 && (event->cause || !result->events[index].cause))
 		return index;
 	if (index < 0 && result->shown.event_count == MAX_EVENTS)
-		return error_set(error, E2BIG, "too-many-events", "a result holds at most %d events",
-				 MAX_EVENTS);
+		return error_set(error, E2BIG, "too-many-events",
+				 "a result holds at most %d events", MAX_EVENTS);
 	if (index < 0)
 		index = (int)result->shown.event_count++;
 	result->events[index] = (struct steady_cores_event){

@@ -39,8 +39,8 @@ struct facts {
 	uint64_t capacity;
 	uint64_t sibling;
 	uint64_t sibling_busy_ticks, sibling_ticks;
-	uint64_t fault_ns; /* the first touch of one page */
-	uint64_t gauge_ns; /* a fixed chain of arithmetic, whose time follows the clock alone */
+	uint64_t fault_ns;    /* the first touch of one page */
+	uint64_t gauge_ns;    /* a fixed chain of arithmetic, whose time follows the clock alone */
 	uint64_t waiting_ppm; /* of the time of warm calls, what other tasks took from the thread */
 	uint64_t overflow;
 	uint64_t interrupts[CALL_PHASES];

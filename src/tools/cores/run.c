@@ -12,9 +12,10 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#define ACCOUNT_EVENTS                                                                       \
-	EVENT_INSTRUCTIONS "," EVENT_CYCLES "," EVENT_REF_CYCLES "," EVENT_KERNEL_CYCLES "," \
-		EVENT_CACHE_MISSES "," EVENT_ICACHE_MISSES "," EVENT_ITLB_MISSES "," EVENT_DTLB_MISSES
+#define ACCOUNT_EVENTS                                                                          \
+	EVENT_INSTRUCTIONS "," EVENT_CYCLES "," EVENT_REF_CYCLES "," EVENT_KERNEL_CYCLES        \
+			   "," EVENT_CACHE_MISSES "," EVENT_ICACHE_MISSES "," EVENT_ITLB_MISSES \
+			   "," EVENT_DTLB_MISSES
 #define KNOWN_FLAGS (2 * STEADY_CORES_HOLD_LATENCY - 1)
 #define DEFAULT_ROUNDS 5
 #define DEFAULT_TIMEOUT_NS UINT64_C(10000000000)
@@ -104,7 +105,8 @@ static int run_batch(struct run *run, const struct batch *batch, struct steady_e
 
 	barrier->parties = batch->count;
 	for (size_t i = 0; i < batch->count; i++) {
-		struct visit *visit = visits[i] = (struct visit *)(shared + BARRIER_BYTES + i * each);
+		struct visit *visit = visits[i] =
+			(struct visit *)(shared + BARRIER_BYTES + i * each);
 		const struct core *core = run->result->cores[batch->first + i];
 
 		visit->job = &run->job;
@@ -185,7 +187,8 @@ static int plan_events(struct run *run, struct steady_error *error)
 	const char *extra = run->job.options.events;
 	char *events;
 
-	if (asprintf(&events, ACCOUNT_EVENTS "%s%s", extra && *extra ? "," : "", extra ? extra : "") < 0)
+	if (asprintf(&events, ACCOUNT_EVENTS "%s%s", extra && *extra ? "," : "",
+		     extra ? extra : "") < 0)
 		return error_no_memory(error);
 
 	int status = passes_plan(run->result, events, false, &run->passes, error);
@@ -215,9 +218,10 @@ static int check_size(const struct run *run, struct steady_error *error)
 	if (run->job.options.calls <= MAX_SAMPLES &&
 	    visits * (double)visit_max_samples(&run->job) <= MAX_SAMPLES)
 		return 0;
-	error_set(error, E2BIG, "too-many-samples", "a result holds at most %d samples", MAX_SAMPLES);
+	error_set(error, EINVAL, "too-many-samples", "a result holds at most %d samples",
+		  MAX_SAMPLES);
 	error_set_remedy(error, "ask for fewer calls, rounds or CPUs");
-	return -E2BIG;
+	return -EINVAL;
 }
 
 static int prepare(struct run *run, struct steady_error *error)
@@ -232,8 +236,9 @@ static int prepare(struct run *run, struct steady_error *error)
 		return status;
 	run->rounds = run->job.options.rounds * run->passes.count;
 	if (check_size(run, error) < 0)
-		return -E2BIG;
-	cpus_for_each(cpu, &run->cpus) {
+		return -EINVAL;
+	cpus_for_each(cpu, &run->cpus)
+	{
 		struct core *core = result_core(run->result, cpu);
 
 		if (!core)
@@ -241,8 +246,8 @@ static int prepare(struct run *run, struct steady_error *error)
 		machine_describe(cpu, &core->facts);
 	}
 	run->result->shown.idle_ns = run->job.options.idle_ns;
-	run->waiting =
-		result_allocate(run->result, cpus_count(&run->cpus) * run->rounds * sizeof(uint64_t));
+	run->waiting = result_allocate(run->result,
+				       cpus_count(&run->cpus) * run->rounds * sizeof(uint64_t));
 	return run->waiting ? 0 : error_no_memory(error);
 }
 
@@ -261,16 +266,16 @@ static int measure(struct run *run, struct steady_error *error)
 }
 
 struct steady_cores *cores_run_indirect(void (*const *function)(void *argument), void *argument,
-				      const struct steady_cores_options *options,
-				      struct steady_error *error)
+					const struct steady_cores_options *options,
+					struct steady_error *error)
 {
 	struct run run = { .job = { .function = function, .argument = argument } };
 
 	if (options_adopt(&run.job.options, sizeof(run.job.options), options, error) < 0)
 		return NULL;
 	run.result = result_new(run.job.options.name);
-	return account_finish(run.result, run.result ? measure(&run, error) : error_no_memory(error),
-			      error);
+	return account_finish(run.result,
+			      run.result ? measure(&run, error) : error_no_memory(error), error);
 }
 
 struct steady_cores *steady_cores_run(void (*function)(void *argument), void *argument,

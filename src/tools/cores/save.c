@@ -23,7 +23,8 @@ static void write_figures(FILE *out, const struct field *fields, const void *str
 {
 	for (; fields->name; fields++)
 		if (known(*field_in(fields, structure)))
-			(void)fprintf(out, ",%s,%" PRIu64, fields->name, *field_in(fields, structure));
+			(void)fprintf(out, ",%s,%" PRIu64, fields->name,
+				      *field_in(fields, structure));
 	(void)fputc('\n', out);
 }
 
@@ -71,7 +72,8 @@ static void write_result(FILE *out, const struct result *result)
 		sample_write_csv(out, cores, i);
 }
 
-int steady_cores_save(const struct steady_cores *cores, const char *path, struct steady_error *error)
+int steady_cores_save(const struct steady_cores *cores, const char *path,
+		      struct steady_error *error)
 {
 	char *text = NULL;
 	size_t size = 0;
@@ -85,7 +87,8 @@ int steady_cores_save(const struct steady_cores *cores, const char *path, struct
 
 	failed |= fclose(out) != 0;
 
-	int status = failed ? error_no_memory(error) : file_replace(path, text, size, FILE_DURABLE, error);
+	int status = failed ? error_no_memory(error)
+			    : file_replace(path, text, size, FILE_DURABLE, error);
 
 	free(text);
 	return status;

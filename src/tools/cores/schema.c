@@ -43,9 +43,9 @@ const struct field idle_state_fields[] = {
 };
 
 const struct field sample_fields[] = {
-	SAMPLE(cpu),	     SAMPLE(phase), SAMPLE(round),	SAMPLE(start_ns),     SAMPLE(ns),
-	SAMPLE(switches),    SAMPLE(moved), SAMPLE(blocked_ns), SAMPLE(preempted_ns), SAMPLE(page_faults),
-	{ NULL, 0 },
+	SAMPLE(cpu),	      SAMPLE(phase),	   SAMPLE(round), SAMPLE(start_ns),
+	SAMPLE(ns),	      SAMPLE(switches),	   SAMPLE(moved), SAMPLE(blocked_ns),
+	SAMPLE(preempted_ns), SAMPLE(page_faults), { NULL, 0 },
 };
 
 const struct field *field_find(const struct field *fields, const char *name)

@@ -36,5 +36,7 @@ char *figure_write(char *text, uint64_t figure);
 
 /* Write a sample's line of CSV, with the counts of the events that have no cause. */
 void sample_write_csv(FILE *out, const struct steady_cores *cores, size_t index);
+/* As steady_cores_load(), from an open @file. */
+struct steady_cores *samples_read(FILE *file, const char *path, struct steady_error *error);
 
 #endif

@@ -144,7 +144,8 @@ double group_not_running_ns(const struct result *result, const struct core *core
 		double running = cycles * 1e9 / (double)result->reference_hz;
 
 		if (!isnan(running))
-			result->scratch[count++] = on_cpu > running ? (uint64_t)(on_cpu - running) : 0;
+			result->scratch[count++] =
+				on_cpu > running ? (uint64_t)(on_cpu - running) : 0;
 	}
 	return as_double(scratch_median(result, count));
 }
@@ -168,8 +169,9 @@ static int describe_group(struct result *result, struct group *group)
 	uint64_t blocked = total(result, group, FIELD(blocked_ns));
 	uint64_t preempted = total(result, group, FIELD(preempted_ns));
 
-	calls->off_cpu_ns = known(blocked) && known(preempted) ? (blocked + preempted) / calls->count
-							       : STEADY_UNKNOWN;
+	calls->off_cpu_ns = known(blocked) && known(preempted)
+				    ? (blocked + preempted) / calls->count
+				    : STEADY_UNKNOWN;
 	for (size_t i = 0; i < result->shown.event_count; i++)
 		events[i] = median(result, group, SAMPLE_WORDS + i);
 	calls->events = events;
@@ -198,7 +200,8 @@ static void derive_ratios(const struct result *result, struct core *core, enum s
 
 	calls->utilisation = running_ns > elapsed_ns ? 1 : ratio(running_ns, elapsed_ns);
 	/* Without reference cycles, as on Arm, halted time would pass for a low clock. */
-	calls->ghz = isnan(running_ns) ? ratio(cycles + kernel, on_cpu_ns) : ratio(cycles, running_ns);
+	calls->ghz =
+		isnan(running_ns) ? ratio(cycles + kernel, on_cpu_ns) : ratio(cycles, running_ns);
 	calls->kernel_share = ratio(kernel, cycles + kernel);
 	calls->ipc = ratio(instructions, cycles);
 	calls->interrupts = core->facts.interrupts[phase];
@@ -217,7 +220,8 @@ static uint64_t pair_ns(const struct result *result, const struct group *empty)
 	size_t count = 0;
 
 	for (size_t i = 1; i < empty->calls.count; i++) {
-		uint64_t before = empty->samples[i - 1]->start_ns, now = empty->samples[i]->start_ns;
+		uint64_t before = empty->samples[i - 1]->start_ns,
+			 now = empty->samples[i]->start_ns;
 
 		if (known(now) && now >= before)
 			result->scratch[count++] = now - before;

@@ -62,7 +62,8 @@ static bool open_ring(struct switches *switches)
 
 static union switch_record ring_record(const struct switches *switches, uint64_t position)
 {
-	const volatile char *data = (const volatile char *)switches->ring + switches->ring->data_offset;
+	const volatile char *data =
+		(const volatile char *)switches->ring + switches->ring->data_offset;
 	uint64_t mask = switches->ring->data_size - 1;
 	union switch_record record;
 
@@ -78,7 +79,8 @@ static void read_ring(const struct switches *switches, uint64_t from, struct ste
 	uint64_t to = switches->word_seen;
 
 	sample->switches = (to - from) / (2 * size);
-	for (uint64_t at = from; to - from <= switches->ring->data_size && at < to; at += 2 * size) {
+	for (uint64_t at = from; to - from <= switches->ring->data_size && at < to;
+	     at += 2 * size) {
 		union switch_record out = ring_record(switches, at);
 		union switch_record in = ring_record(switches, at + size);
 
@@ -218,7 +220,8 @@ uint64_t switches_collect(struct switches *switches, const struct tick_clock *cl
 	switches_restart(switches, clock);
 	sample->switches = now->sleeps - before.sleeps + now->preemptions - before.preemptions;
 
-	uint64_t elapsed = ticks_to_ns(clock, end - before.ticks), used = now->cpu_ns - before.cpu_ns;
+	uint64_t elapsed = ticks_to_ns(clock, end - before.ticks),
+		 used = now->cpu_ns - before.cpu_ns;
 	uint64_t off = sample->switches && elapsed > used ? elapsed - used : 0;
 	uint64_t whole = ticks_to_ns(clock, end - start);
 

@@ -100,7 +100,8 @@ static int set_up(struct visit *visit)
 	if (!visit->first || !job->options.setup)
 		return 0;
 	enter(visit, STAGE_SETUP);
-	error_set(&visit->error, ECANCELED, "setup-failed", "the set-up failed on CPU %d", visit->cpu);
+	error_set(&visit->error, ECANCELED, "setup-failed", "the set-up failed on CPU %d",
+		  visit->cpu);
 	return job->options.setup(job->argument, &visit->error) ? -ECANCELED : 0;
 }
 
@@ -226,8 +227,8 @@ static void bring_back(struct visit *visit, struct recorder *recorder)
 {
 	ticks_refine(&recorder->clock);
 	visit->reference_hz = ticks_reference_hz(&recorder->clock);
-	for (size_t i = visit->kind == VISIT_MEASURE ? 0 : EMPTY_PAIRS; i < recorder_count(recorder);
-	     i++) {
+	for (size_t i = visit->kind == VISIT_MEASURE ? 0 : EMPTY_PAIRS;
+	     i < recorder_count(recorder); i++) {
 		struct steady_sample *sample = visit_sample(visit, visit->count++);
 		const uint64_t *counts = recorder_sample(recorder, i, sample);
 
@@ -256,8 +257,8 @@ static void do_nothing(void *argument)
 {
 }
 
-static __attribute__((noinline)) uint64_t count_call(struct steady_set *set,
-						     void (*volatile function)(void *), void *argument)
+static __attribute__((noinline)) uint64_t
+count_call(struct steady_set *set, void (*volatile function)(void *), void *argument)
 {
 	uint64_t count;
 

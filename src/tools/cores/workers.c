@@ -141,14 +141,15 @@ static int supervise(struct visit **visits, struct child *children, size_t count
 		if (!children[awaited].pid)
 			continue;
 
-		struct pollfd end = { (int)syscall(SYS_pidfd_open, children[awaited].pid, 0), POLLIN,
-				      0 };
+		struct pollfd end = { (int)syscall(SYS_pidfd_open, children[awaited].pid, 0),
+				      POLLIN, 0 };
 
 		while (children[awaited].pid && status == 0) {
 			poll(&end, 1, end.fd < 0 ? LOOK_WITHOUT_PIDFD_MS : LOOK_MS);
 			for (size_t i = awaited; i < count && status == 0; i++)
 				if (children[i].pid)
-					status = check_child(&children[i], visits[i], timeout_ns, error);
+					status = check_child(&children[i], visits[i], timeout_ns,
+							     error);
 		}
 		if (end.fd >= 0)
 			close(end.fd);

@@ -12,8 +12,8 @@ uint64_t yardstick_fault_ns(const struct tick_clock *clock)
 {
 	size_t page = getpagesize();
 	uint64_t times[TRIES];
-	volatile char *pages =
-		mmap(NULL, TRIES * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	volatile char *pages = mmap(NULL, TRIES * page, PROT_READ | PROT_WRITE,
+				    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	if (pages == MAP_FAILED)
 		return STEADY_UNKNOWN;

@@ -12,6 +12,7 @@
 int not_a_function;
 
 static int planted_cpu = -1, was_set_up, calls;
+static volatile char memory[PAGES * 65536];
 static struct line {
 	struct line *next;
 } __attribute__((aligned(64))) lines[LINES];
@@ -46,7 +47,6 @@ void plain(void)
 
 void first_touches(void)
 {
-	static volatile char memory[PAGES * 65536];
 	size_t page = getpagesize();
 
 	for (size_t i = 0; is_planted() && i < PAGES; i++)

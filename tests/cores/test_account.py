@@ -125,7 +125,7 @@ def test_parts_add_up_for_any_samples():
             named = [finding for finding in core["findings"] if finding["phase"] == phase]
             whole = calls["base_ns"] + sum(f["ns"] for f in named) + calls["unexplained_ns"]
             assert whole == calls["typical_ns"]
-            assert all(0.1 <= finding["share"] <= 1 for finding in named)
+            assert all(0 <= finding["share"] <= 1 for finding in named)
             assert not any(word in f["detail"] for f in named for word in ("nan", "inf "))
     steadycount("report", "--html", "page.html", "samples.csv")
 

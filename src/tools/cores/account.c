@@ -53,9 +53,11 @@ static double least_ns(const struct account *account)
 	return is_warm(account) ? LEAST_WARM_NS : LEAST_COLD_NS;
 }
 
+/* A rival stretches the whole call, and must not hide what else is wrong with it. */
 static bool matters(const struct account *account, double ns)
 {
-	return ns >= least_ns(account) && ns >= LEAST_SHARE * account->typical;
+	return ns >= least_ns(account) &&
+	       ns >= LEAST_SHARE * (account->typical - account->parts[CAUSE_PREEMPTION]);
 }
 
 static uint64_t blocked_ns(const struct steady_sample *sample)
@@ -160,6 +162,9 @@ static void account_on_cpu(const struct result *result, struct account *account,
 	double *parts = account->parts;
 
 	account->not_running = group_not_running_ns(result, account->core, group);
+	/* The two medians may come from different passes. */
+	if (account->not_running > account->on_cpu.median)
+		account->not_running = account->on_cpu.median;
 	account->kernel = kernel_ns(account);
 	account_faults(account, faultless);
 	parts[CAUSE_KERNEL_TIME] = greater(0, account->kernel - parts[CAUSE_PAGE_FAULTS]);

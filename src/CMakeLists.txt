@@ -64,9 +64,11 @@ target_sources(steady_core INTERFACE
   $<TARGET_OBJECTS:steady_base> $<TARGET_OBJECTS:steady_host> $<TARGET_OBJECTS:steady_counting>)
 
 if(STEADYCOUNT_ANALYSIS)
-  set(analysis_libraries jansson dw elf -l:libstdc++.so.6 m)
+  set(analysis_libraries jansson dw elf iberty m)
   steady_layer(steady_analysis tools/profile tools/baseline tools/assert tools/stable)
   target_link_libraries(steady_analysis PUBLIC ${analysis_libraries})
+  target_compile_definitions(steady_analysis PRIVATE
+    STEADY_TUNABLES="${STEADYCOUNT_TUNABLES}" STEADY_PROCESSOR="${CMAKE_SYSTEM_PROCESSOR}")
   steady_library(steadycount-test steady_base steady_analysis)
   target_link_libraries(steadycount-test PUBLIC steadycount)
   target_link_libraries(steadycount-test-static INTERFACE steadycount-static)

@@ -25,9 +25,10 @@ enum steady_condition {
 	STEADY_COUNTED_BY,  /* a source's name */
 	STEADY_CPU_PROFILE, /* steady_cpu_profile() unless set */
 	STEADY_ARGUMENTS,
-	STEADY_LIBC,	 /* found from the profile unless set */
-	STEADY_RUNTIME,	 /* an interpreter and its version */
-	STEADY_TERMINAL, /* the standard streams that were a terminal */
+	STEADY_LIBC,	    /* found from the profile unless set */
+	STEADY_RUNTIME,	    /* an interpreter and its version */
+	STEADY_TERMINAL,    /* the standard streams that were a terminal */
+	STEADY_ENVIRONMENT, /* the names of a command's variables */
 };
 
 /*
@@ -81,7 +82,8 @@ struct steady_comparison {
 };
 
 /*
- * Compare two costs; @after passes if no event grew by more than @limit percent.
+ * Compare two costs; @after passes if no event grew by more than @limit percent. For this, the
+ * earlier "rep-iterations" are taken to be at least a hundredth of its instructions.
  * Return: a result to release with steady_comparison_free() before either cost, or NULL if one was
  * not measured or the two are not comparable.
  */

@@ -36,6 +36,13 @@ STEADY_API const char *steady_cpu_profile(void);
  */
 STEADY_API void steady_bind_now(void);
 
+/*
+ * Take the free chunks of glibc's main heap, so that what malloc() costs in the next block does
+ * not depend on earlier code. Return: what to pass to steady_heap_release() after the block.
+ */
+STEADY_API void *steady_heap_settle(void);
+STEADY_API void steady_heap_release(void *held);
+
 #ifdef __cplusplus
 }
 #endif

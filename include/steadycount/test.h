@@ -58,11 +58,15 @@ STEADY_API bool steady_expect_baseline_file(struct steady_verdict *verdict, cons
 /* A set that is ready to measure one block, or why there is none. */
 struct steady_meter {
 	struct steady_set *set;
+	void *held; /* see steady_heap_settle() */
 	struct steady_error error;
 };
 
-/* Open the set on the translator (or STEADYCOUNT_SOURCE), profiled, after steady_bind_now(). */
+/* Open a profiled set on the translator (or STEADYCOUNT_SOURCE), bind calls and settle the heap. */
 STEADY_API void steady_meter_open(struct steady_meter *meter);
+/* Return: how far to lower the caller's stack, so that it has the same place in a page each time.
+ */
+STEADY_API size_t steady_meter_padding(void);
 /* Return: the cost of the block, as steady_cost_of() does. */
 STEADY_API struct steady_cost *steady_meter_cost(struct steady_meter *meter);
 STEADY_API void steady_meter_close(struct steady_meter *meter);
@@ -72,7 +76,144 @@ static inline void steady_cost_cleanup(struct steady_cost **cost)
 	steady_cost_free(*cost);
 }
 
+/* The costs of STEADY_ASSERT_GROWTH(). */
+struct steady_series {
+	struct steady_cost **costs;
+	size_t count;
+};
+
+static inline void steady_series_cleanup(struct steady_series *series)
+{
+	while (series->count)
+		steady_cost_free(series->costs[--series->count]);
+}
+
+/* Return: STEADYCOUNT_BASELINE from the environment, or else @otherwise. */
+static inline const char *steady_baseline_path(const char *otherwise)
+{
+	const char *path = getenv("STEADYCOUNT_BASELINE");
+
+	return path && *path ? path : otherwise;
+}
+
 #ifdef __cplusplus
 }
 #endif
+
+#ifndef STEADY_BASELINE_FILE
+#define STEADY_BASELINE_FILE "steadycount-baseline.json"
+#endif
+
+/* To report to another framework, define both of these before including this header. */
+#if defined(STEADY_FAIL)
+#elif defined(GTEST_FAIL)
+#define STEADY_FAIL(message) GTEST_FAIL() << (message)
+#define STEADY_PASS() GTEST_SUCCEED()
+#elif defined(INTERNAL_CATCH_MSG) && defined(CATCH_FAIL)
+#define STEADY_FAIL(message) CATCH_FAIL(message)
+#define STEADY_PASS() CATCH_SUCCEED()
+#elif defined(INTERNAL_CATCH_MSG)
+#define STEADY_FAIL(message) FAIL(message)
+#define STEADY_PASS() SUCCEED()
+#elif defined(cmocka_unit_test)
+#define STEADY_FAIL(message) _assert_true(0, message, __FILE__, __LINE__)
+#define STEADY_PASS() (void)0
+#else
+#define STEADY_FAIL(message)                                                          \
+	(fprintf(stderr, "%s:%d: assertion failed\n%s", __FILE__, __LINE__, message), \
+	 exit(EXIT_FAILURE))
+#define STEADY_PASS() (void)0
+#endif
+
+/* Make the compiler compute @value, a number or a pointer, here. */
+#define STEADY_KEEP(value) __asm__ __volatile__("" : : "g"(value) : "memory")
+
+/* Run the block, and assign to @cost a struct steady_cost * to release with steady_cost_free(). */
+/* clang-format off */
+#define STEADY_MEASURE(cost, ...)                                                                  \
+	do {                                                                                       \
+		struct steady_meter steady_meter_ __attribute__((cleanup(steady_meter_close)));    \
+		_Pragma("GCC diagnostic push")                                                     \
+		_Pragma("GCC diagnostic ignored \"-Wvla\"")                                        \
+		__extension__ char steady_padding_[steady_meter_padding()];                        \
+		_Pragma("GCC diagnostic pop")                                                      \
+		steady_meter_open(&steady_meter_);                                                 \
+		STEADY_KEEP(steady_padding_);                                                      \
+		steady_start(steady_meter_.set);                                                   \
+		do {                                                                               \
+			__VA_ARGS__;                                                               \
+		} while (0);                                                                       \
+		steady_stop(steady_meter_.set);                                                    \
+		STEADY_KEEP(steady_padding_);                                                      \
+		(cost) = steady_meter_cost(&steady_meter_);                                        \
+	} while (0)
+/* clang-format on */
+
+/* The block takes at most @instructions. */
+#define STEADY_ASSERT_AT_MOST(instructions, ...)                                     \
+	STEADY_JUDGE_({                                                              \
+		STEADY_COST_(steady_cost_);                                          \
+		STEADY_MEASURE(steady_cost_, __VA_ARGS__);                           \
+		steady_expect_at_most(&steady_verdict_, steady_cost_, instructions); \
+	})
+
+/* The block @cheaper takes fewer instructions than the second block. */
+#define STEADY_ASSERT_CHEAPER(cheaper, ...)                                             \
+	STEADY_JUDGE_({                                                                 \
+		STEADY_COST_(steady_first_);                                            \
+		STEADY_COST_(steady_second_);                                           \
+		STEADY_MEASURE(steady_first_, cheaper);                                 \
+		STEADY_MEASURE(steady_second_, __VA_ARGS__);                            \
+		steady_expect_cheaper(&steady_verdict_, steady_first_, steady_second_); \
+	})
+
+/*
+ * The block's cost grows no faster than @order. For each of @sizes, a list in brackets such as
+ * (100, 200, 400), @n is declared, @setup runs uncounted, and the block is measured.
+ */
+#define STEADY_ASSERT_GROWTH(order, n, sizes, setup, ...)                                       \
+	STEADY_JUDGE_({                                                                         \
+		const size_t steady_sizes_[] = { STEADY_UNWRAP_ sizes };                        \
+		struct steady_cost *steady_costs_[sizeof(steady_sizes_) / sizeof(size_t)];      \
+		struct steady_series steady_series_                                             \
+			__attribute__((cleanup(steady_series_cleanup))) = { steady_costs_, 0 }; \
+		for (; steady_series_.count < sizeof(steady_sizes_) / sizeof(size_t);           \
+		     steady_series_.count++) {                                                  \
+			const size_t n __attribute__((unused)) =                                \
+				steady_sizes_[steady_series_.count];                            \
+			setup;                                                                  \
+			STEADY_MEASURE(steady_costs_[steady_series_.count], __VA_ARGS__);       \
+		}                                                                               \
+		steady_expect_growth(&steady_verdict_, order, steady_sizes_, steady_costs_,     \
+				     steady_series_.count);                                     \
+	})
+
+/* The block takes at most 1% more, or @percent more, than the baseline @name. */
+#define STEADY_ASSERT_BASELINE(name, ...) \
+	STEADY_ASSERT_BASELINE_WITHIN(name, STEADY_DEFAULT_LIMIT, __VA_ARGS__)
+#define STEADY_ASSERT_BASELINE_WITHIN(name, percent, ...)                                     \
+	STEADY_JUDGE_({                                                                       \
+		STEADY_COST_(steady_cost_);                                                   \
+		STEADY_MEASURE(steady_cost_, __VA_ARGS__);                                    \
+		steady_expect_baseline_file(&steady_verdict_,                                 \
+					    steady_baseline_path(STEADY_BASELINE_FILE), name, \
+					    steady_cost_, percent);                           \
+	})
+
+/* Names that end in an underscore are private. Costs are released before a framework jumps away. */
+#define STEADY_UNWRAP_(...) __VA_ARGS__
+#define STEADY_COST_(name) \
+	struct steady_cost *name __attribute__((cleanup(steady_cost_cleanup))) = NULL
+#define STEADY_JUDGE_(...)                                      \
+	do {                                                    \
+		struct steady_verdict steady_verdict_;          \
+		__VA_ARGS__                                     \
+		if (steady_verdict_.outcome != STEADY_PASSED) { \
+			STEADY_FAIL(steady_verdict_.message);   \
+		} else {                                        \
+			fputs(steady_verdict_.message, stderr); \
+			STEADY_PASS();                          \
+		}                                               \
+	} while (0)
+
 #endif

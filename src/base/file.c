@@ -28,8 +28,7 @@ static int directory_length(const char *path)
 	return slash ? (int)(slash - path) + 1 : 0;
 }
 
-/* Unlike realpath(), this accepts a link to a file that does not exist yet. */
-static int follow_links(const char *path, char target[PATH_MAX])
+int file_follow_links(const char *path, char target[PATH_MAX])
 {
 	char link[PATH_MAX];
 
@@ -69,7 +68,7 @@ static int draft_create(struct draft *draft)
 static int draft_open(struct draft *draft, const char *path)
 {
 	struct stat old;
-	int ret = follow_links(path, draft->target);
+	int ret = file_follow_links(path, draft->target);
 
 	if (ret < 0)
 		return ret;
@@ -86,6 +85,13 @@ static int draft_open(struct draft *draft, const char *path)
 		fchmod(draft->fd, old.st_mode & ACCESSPERMS);
 	}
 	return ret;
+}
+
+bool file_unchanged(const struct stat *then, const struct stat *now)
+{
+	return then->st_dev == now->st_dev && then->st_ino == now->st_ino &&
+	       then->st_size == now->st_size && then->st_ctim.tv_sec == now->st_ctim.tv_sec &&
+	       then->st_ctim.tv_nsec == now->st_ctim.tv_nsec;
 }
 
 int file_write_error(struct steady_error *error, int code, const char *path)

@@ -2,8 +2,10 @@
 #ifndef BASE_FILE_H
 #define BASE_FILE_H
 
+#include <limits.h>
 #include <stddef.h>
 #include <steadycount.h>
+#include <sys/stat.h>
 
 enum file_durability {
 	FILE_TRANSIENT, /* survives a kill */
@@ -18,6 +20,10 @@ int file_replace(const char *path, const void *data, size_t size, enum file_dura
 		 struct steady_error *error);
 /* Return: 0 if file_replace() could write @path now. Leaves nothing behind. */
 int file_check_replaceable(const char *path, struct steady_error *error);
+/* Unlike realpath(), this accepts a link to a file that does not exist yet. */
+int file_follow_links(const char *path, char target[PATH_MAX]);
+/* Whether two results of stat() are of one file, with no write between them. */
+bool file_unchanged(const struct stat *then, const struct stat *now);
 /* Write all of @data to @fd. Return: 0 or a negative errno value. */
 int file_write_all(int fd, const void *data, size_t size);
 /* Describe a failure to write @path, with the cause "cannot-write". Return: -@code. */

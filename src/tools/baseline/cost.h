@@ -1,0 +1,55 @@
+/* The inside of a cost, and its forms in JSON. */
+#ifndef TOOLS_BASELINE_COST_H
+#define TOOLS_BASELINE_COST_H
+
+#include <jansson.h>
+#include <steadycount/baseline.h>
+
+#define COST_FORMAT 1
+#define KEY_COUNT (STEADY_CPU_PROFILE + 1)
+#define CONDITION_COUNT (STEADY_ENVIRONMENT + 1)
+
+/* Rows and their strings in one allocation. */
+struct row_list {
+	struct steady_profile_row *items;
+	size_t count;
+};
+
+struct steady_cost {
+	bool measured, has_rep_iterations;
+	uint64_t instructions, rep_iterations;
+	struct steady_profile *profile;
+	struct row_list functions; /* no items until they are first needed */
+	struct row_list overhead;  /* still to be taken out of the profile's rows */
+	uint64_t unlisted_bound; /* the most that a function missing from the rows can have taken */
+	char *conditions[CONDITION_COUNT];
+	bool libc_known;
+	struct steady_error error;
+};
+
+struct condition_names {
+	const char *key, *noun;
+};
+
+extern const struct condition_names condition_names[CONDITION_COUNT];
+
+/* Return: a cost with nothing known of it, or NULL. */
+struct steady_cost *cost_empty(void);
+/* Return: a cost that was not measured because of @why, or NULL. */
+struct steady_cost *cost_unmeasured(const struct steady_error *why);
+/* Return: the name of this machine's architecture. */
+const char *cost_architecture(void);
+
+/* As steady_compare(), but a pass names no functions unless @with_functions. */
+struct steady_comparison *cost_compare(struct steady_cost *before, struct steady_cost *after,
+				       double limit, bool with_functions,
+				       struct steady_error *error);
+
+/* Add the known conditions of @cost to @object. Return: false for lack of memory. */
+bool cost_write_conditions(struct steady_cost *cost, json_t *object);
+/* Return: the entry of a baseline file, or NULL for lack of memory. */
+json_t *cost_to_entry(struct steady_cost *cost, const char *name);
+/* Return: NULL if @entry, from the file at @path, is malformed. */
+struct steady_cost *cost_from_entry(json_t *entry, const char *path, struct steady_error *error);
+
+#endif

@@ -1,0 +1,30 @@
+/* The functions of one object: from its symbols, and where it has none, from its unwind table. */
+#ifndef TOOLS_PROFILE_FUNCTIONS_H
+#define TOOLS_PROFILE_FUNCTIONS_H
+
+#include <gelf.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "tools/profile/array.h"
+
+/* It runs until the next one starts. */
+struct function {
+	uint64_t start, size;
+	const char *symbol; /* NULL if it has none */
+	char *name;	    /* made on demand */
+	unsigned rank;	    /* among aliases; the lowest gives the name */
+};
+
+struct functions {
+	ARRAY(struct function) list; /* by address, the first at 0 */
+};
+
+/* @debug may be NULL. Both must outlive @functions. Return: false for lack of memory. */
+bool functions_read(struct functions *functions, Elf *elf, Elf *debug);
+/* Return: the index of the function at @address. @hint is the likeliest one. */
+size_t functions_find(const struct functions *functions, uint64_t address, size_t hint);
+/* Return: its name for people, or NULL for lack of memory. */
+const char *function_name(struct function *function, const char *object);
+
+#endif

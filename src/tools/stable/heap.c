@@ -1,0 +1,62 @@
+/*
+ * What malloc() costs depends on the free lists that earlier code left: a fresh chunk takes about
+ * four times the instructions of a cached one. Taking every free chunk gives each block the same
+ * start.
+ */
+#include <malloc.h>
+#include <stdlib.h>
+#include <steadycount/stable.h>
+#include <unistd.h>
+
+#define SMALLEST_CHUNK 32
+#define LARGEST_CACHED_CHUNK 1040
+#define LARGEST_PLUG 65536 /* below the size at which malloc() turns to mmap() */
+#define CHUNK_STEP 16
+#define PAGE 4096
+
+/* Allocate a chunk of @size bytes, its header included, and link it to the list at @held. */
+static uintptr_t hold(void **held, size_t size)
+{
+	void **chunk = malloc(size - sizeof(size_t));
+
+	if (chunk) {
+		*chunk = *held;
+		*held = chunk;
+	}
+	return (uintptr_t)chunk;
+}
+
+void *steady_heap_settle(void)
+{
+	struct mallinfo2 heap;
+	uintptr_t start, top, last = 0;
+	void *held = NULL;
+
+	malloc_trim(0); /* merges the fast bins */
+	heap = mallinfo2();
+	start = (uintptr_t)sbrk(0) - heap.arena;
+	top = (uintptr_t)sbrk(0) - heap.keepcost;
+	/* With another allocator or arena, no chunk is in this range, and little is done. */
+	for (size_t size = LARGEST_PLUG; size >= SMALLEST_CHUNK;) {
+		last = hold(&held, size);
+		if (last >= start && last < top)
+			continue;
+		size = size > 2 * LARGEST_CACHED_CHUNK ? size / 2
+		       : size > LARGEST_CACHED_CHUNK   ? LARGEST_CACHED_CHUNK
+						       : size - CHUNK_STEP;
+	}
+	/* String routines take other paths near the end of a page, so fix the next address too. */
+	hold(&held, 2 * PAGE - (last + SMALLEST_CHUNK) % PAGE);
+	malloc_trim(0);
+	return held;
+}
+
+void steady_heap_release(void *held)
+{
+	while (held) {
+		void *next = *(void **)held;
+
+		free(held);
+		held = next;
+	}
+}

@@ -1,0 +1,88 @@
+/* Which of glibc's routines this process runs, and how to fix that choice. */
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <steadycount/stable.h>
+#include <string.h>
+
+#define MODEL_SIZE 64
+
+#ifdef __x86_64__
+#include <cpuid.h>
+#include <sys/platform/x86.h>
+
+/* Return: NULL if the tunables came too late for the loader. */
+static const char *fixed_profile(void)
+{
+	if (CPU_FEATURE_ACTIVE(AVX512F) || CPU_FEATURE_ACTIVE(ERMS) || CPU_FEATURE_ACTIVE(RTM))
+		return NULL;
+	if (CPU_FEATURE_ACTIVE(AVX2) && CPU_FEATURE_ACTIVE(BMI1) && CPU_FEATURE_ACTIVE(BMI2) &&
+	    CPU_FEATURE_ACTIVE(FMA) && CPU_FEATURE_ACTIVE(LZCNT) && CPU_FEATURE_ACTIVE(MOVBE))
+		return "glibc-x86-64-v3";
+	if (CPU_FEATURE_ACTIVE(AVX))
+		return "glibc-x86-64-v2-avx";
+	return CPU_FEATURE_ACTIVE(SSE4_2) ? "glibc-x86-64-v2" : "glibc-x86-64";
+}
+
+static void read_model(char model[MODEL_SIZE])
+{
+	unsigned words[3][4] = { 0 };
+
+	for (unsigned i = 0; i < 3; i++)
+		__get_cpuid(0x80000002 + i, &words[i][0], &words[i][1], &words[i][2], &words[i][3]);
+	memcpy(model, words, sizeof(words));
+}
+#else
+#include <sys/auxv.h>
+
+static const char *fixed_profile(void)
+{
+#ifdef __aarch64__
+	/* No tunable hides SVE from the choice of memcpy(). */
+	return getauxval(AT_HWCAP) & HWCAP_SVE ? "glibc-arm64-sve" : "glibc-arm64";
+#else
+	return NULL;
+#endif
+}
+
+static void read_model(char model[MODEL_SIZE])
+{
+	FILE *file = fopen("/sys/devices/system/cpu/cpu0/regs/identification/midr_el1", "re");
+
+	if (file) {
+		(void)!fgets(model, MODEL_SIZE, file);
+		fclose(file);
+	}
+}
+#endif
+
+static char profile[sizeof("host-") + MODEL_SIZE];
+
+const char *steady_stable_tunables(void)
+{
+	return STEADY_TUNABLES; /* from cmake/steadycount-test.cmake, which also passes it to tests
+				 */
+}
+
+static void find_profile(void)
+{
+	const char *tunables = getenv("GLIBC_TUNABLES"), *fixed = fixed_profile();
+	char model[MODEL_SIZE] = "", *rest = model, *end;
+
+	if (fixed && tunables && strstr(tunables, STEADY_TUNABLES)) {
+		snprintf(profile, sizeof(profile), "%s", fixed);
+		return;
+	}
+	read_model(model);
+	end = stpcpy(profile, "host");
+	for (const char *word; (word = strtok_r(rest, " \n", &rest));)
+		end += sprintf(end, "-%s", word);
+}
+
+const char *steady_cpu_profile(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, find_profile);
+	return profile;
+}

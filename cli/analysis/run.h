@@ -1,0 +1,24 @@
+/* What stat and check both record of a run: its conditions, and its profile. */
+#ifndef CLI_ANALYSIS_RUN_H
+#define CLI_ANALYSIS_RUN_H
+
+#include <steadycount/baseline.h>
+
+#include "render/json.h"
+#include "render/text.h"
+#include "stat_analysis.h"
+
+/* Return: the cost of @argv, which @set has run, with all its conditions. */
+struct steady_cost *run_cost(const struct stat_analysis *run, struct steady_set *set,
+			     char *const argv[]);
+
+/* Add "conditions", and "stable" for a stable run. */
+void run_add_conditions(json_t *document, const struct stat_analysis *run, struct steady_set *set,
+			struct steady_cost *cost);
+/* Return: a sentence on what the command did that can vary, to free(), or NULL. */
+char *run_variations(struct steady_set *set);
+
+/* Return: a list of {name, object, instructions}, with {file, line} too if @by_line. */
+json_t *run_rows_json(const struct steady_profile_row *rows, size_t count, bool by_line);
+
+#endif

@@ -1,4 +1,4 @@
-if(NOT TARGET steadycount-launcher OR NOT TARGET test-programs)
+if(NOT TARGET steadycount-launcher OR NOT TARGET test-programs OR CMAKE_CROSSCOMPILING)
   return()
 endif()
 

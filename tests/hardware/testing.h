@@ -8,6 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <steadycount.h>
+#include <string.h>
 
 #include <cmocka.h>
 
@@ -66,6 +67,14 @@ static inline struct steady_reading must_read(struct steady_set *set, size_t ind
 static inline uint64_t must_count(struct steady_set *set, size_t index)
 {
 	return must_read(set, index, STEADY_COUNTED).value;
+}
+
+static inline bool plan_has_limit(const struct steady_plan *plan, const char *cause)
+{
+	for (size_t i = 0; i < plan->limit_count; i++)
+		if (strcmp(plan->limits[i].cause, cause) == 0)
+			return true;
+	return false;
 }
 
 #endif

@@ -28,4 +28,10 @@ static inline struct naive_count naive_read(int fd)
 	return count;
 }
 
+/* For steady_measure(). */
+static inline void run_for(void *ns)
+{
+	sim_run(*(const uint64_t *)ns);
+}
+
 #endif

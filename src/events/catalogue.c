@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "events/names.h"
+#include "events/sysfs.h"
 #include "events/vendor.h"
-#include "host/host.h"
 
 struct sysfs_walk {
 	catalogue_visitor *visit;
@@ -20,7 +20,7 @@ static int visit_listed_event(const char *file, void *context)
 	struct catalogue_entry entry = { CATALOGUE_SYSFS, name, "", terms };
 
 	if (strchr(file, '.') ||
-	    host_text(terms, sizeof(terms), PMUS_DIRECTORY "/%s/events/%s", walk->pmu, file) <= 0)
+	    sysfs_text(terms, sizeof(terms), PMUS_DIRECTORY "/%s/events/%s", walk->pmu, file) <= 0)
 		return 0;
 	if (snprintf(name, sizeof(name), "%s/%s/", walk->pmu, file) <= EVENT_NAME_MAX)
 		walk->visit(&entry, walk->context);
@@ -34,7 +34,7 @@ static int visit_pmu(const char *pmu, void *context)
 
 	walk->pmu = pmu;
 	snprintf(folder, sizeof(folder), PMUS_DIRECTORY "/%s/events", pmu);
-	host_directory_visit(folder, visit_listed_event, walk);
+	sysfs_visit(folder, visit_listed_event, walk);
 	return 0;
 }
 
@@ -50,7 +50,7 @@ void catalogue_visit(unsigned sections, catalogue_visitor *visit, void *context)
 			visit(&entry, context);
 	}
 	if (sections & CATALOGUE_SYSFS)
-		host_directory_visit(PMUS_DIRECTORY, visit_pmu, &walk);
+		sysfs_visit(PMUS_DIRECTORY, visit_pmu, &walk);
 	if (sections & CATALOGUE_VENDOR)
 		vendor_visit(visit, context);
 }

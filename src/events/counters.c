@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "host/host.h"
+#include "events/sysfs.h"
 
 #define ZEN_CPU_FAMILY 0x17
 
@@ -36,7 +36,7 @@ static bool is_zen(void)
 	char text[256];
 	const char *family;
 
-	host_text(text, sizeof(text), "/proc/cpuinfo");
+	sysfs_text(text, sizeof(text), "/proc/cpuinfo");
 	family = host_field(text, "cpu family");
 	return family && strtol(family, NULL, 10) >= ZEN_CPU_FAMILY;
 }
@@ -61,7 +61,7 @@ static uint64_t arm_code(const struct counter *counter, const struct pmu *pmu)
 
 	if (!counter->arm)
 		return 0;
-	host_text(text, sizeof(text), PMUS_DIRECTORY "/%s/events/%s", pmu->name, counter->arm);
+	sysfs_text(text, sizeof(text), PMUS_DIRECTORY "/%s/events/%s", pmu->name, counter->arm);
 	return strncmp(text, "event=", 6) == 0 ? strtoull(text + 6, NULL, 0) : 0;
 }
 

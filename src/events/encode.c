@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "host/host.h"
+#include "events/sysfs.h"
 
-#define SEE_LIST "steadycount list shows what this machine can count"
+#define SEE_LIST "choose another event from `steadycount list`"
 
 int encode_refuse(struct event *event, const char *cause, const char *remedy, const char *format,
 		  ...)
@@ -122,7 +122,7 @@ int encode_device(struct event *event, const struct pmu *pmu, struct event_code 
 		return encode_named(event, named, EVERY_CORE_PMU);
 	event->kind = EVENT_DEVICE;
 	event->terms[event->term_count++].codes[0] = code;
-	if (host_text(cpus, sizeof(cpus), PMUS_DIRECTORY "/%s/cpumask", pmu->name) <= 0)
+	if (sysfs_text(cpus, sizeof(cpus), PMUS_DIRECTORY "/%s/cpumask", pmu->name) <= 0)
 		return 0;
 	event->device_cpus = malloc(sizeof(*event->device_cpus));
 	if (!event->device_cpus)

@@ -72,7 +72,7 @@ static int unknown(const struct event *event, char *name, struct steady_error *e
 	else if (!vendor_available())
 		error_set_remedy(error, "for a vendor's event name, install libpfm4");
 	else
-		error_set_remedy(error, "steadycount list shows the names");
+		error_set_remedy(error, "`steadycount list` shows the names");
 	return -EINVAL;
 }
 

@@ -5,10 +5,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 #include "base/error.h"
 #include "events/event.h"
 #include "events/modifiers.h"
+#include "events/sysfs.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define MAX_GROUP_MODIFIERS 16
@@ -151,9 +153,22 @@ static int take_list(struct parser *parser)
 	return parser->list->count ? 0 : malformed(parser, "it is empty");
 }
 
+static int out_of_descriptors(struct steady_error *error)
+{
+	struct rlimit limit = { 0 };
+
+	getrlimit(RLIMIT_NOFILE, &limit);
+	error_set(error, EMFILE, "fd-limit",
+		  "reading the PMU's description needs %d free descriptors, and the limit is %llu",
+		  SYSFS_DESCRIPTORS, (unsigned long long)limit.rlim_cur);
+	error_set_remedy(error, "raise the limit with `ulimit -n`");
+	return -EMFILE;
+}
+
 int event_list_parse(const char *text, struct event_list *list, struct steady_error *error)
 {
 	struct parser parser = { .text = text, .cursor = text, .list = list, .error = error };
+	unsigned shortages = sysfs_shortages();
 	int result;
 
 	*list = (struct event_list){ 0 };
@@ -162,6 +177,8 @@ int event_list_parse(const char *text, struct event_list *list, struct steady_er
 	result = take_list(&parser);
 	for (int i = 0; i < list->count && !result; i++)
 		result = event_resolve(&list->events[i], error);
+	if (sysfs_shortages() != shortages)
+		result = out_of_descriptors(error);
 	if (result)
 		event_list_free(list);
 	return result == -ENOMEM ? error_no_memory(error) : result;

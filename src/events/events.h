@@ -95,7 +95,7 @@ struct event_list {
  * Parse a comma-separated list. A name that is known, but not to this machine, is no error: its
  * event has a cause. Sysfs is read only for hardware events, and libpfm4 only for vendors' names.
  * Return: 0, or a negative errno value with nothing to free. The cause is "unknown-event", with
- * near matches in the remedy, "bad-event-list" or "no-memory".
+ * near matches in the remedy, "bad-event-list", "fd-limit" or "no-memory".
  */
 int event_list_parse(const char *text, struct event_list *list, struct steady_error *error);
 void event_list_free(struct event_list *list);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "host/host.h"
+#include "events/sysfs.h"
 
 #define PATH_SIZE 256
 
@@ -21,7 +21,7 @@ static enum pmu_vendor vendor_of(const char *name)
 	if (strncmp(name, "armv8", 5) == 0 || strncmp(name, "armv9", 5) == 0)
 		return PMU_ARM;
 	/* The layout of the event select tells the x86 vendors apart, without /proc/cpuinfo. */
-	host_text(bits, sizeof(bits), PMUS_DIRECTORY "/%s/format/event", name);
+	sysfs_text(bits, sizeof(bits), PMUS_DIRECTORY "/%s/format/event", name);
 	if (strcmp(bits, "config:0-7,32-35") == 0)
 		return PMU_AMD;
 	return strncmp(name, "cpu", 3) == 0 && strcmp(bits, "config:0-7") == 0 ? PMU_INTEL
@@ -30,10 +30,12 @@ static enum pmu_vendor vendor_of(const char *name)
 
 static bool describe(const char *name, struct pmu *pmu)
 {
-	long type = host_number(-1, PMUS_DIRECTORY "/%s/type", name);
+	char type[16];
 
-	*pmu = (struct pmu){ .type = (uint32_t)type };
-	return type >= 0 && snprintf(pmu->name, sizeof(pmu->name), "%s", name) < PMU_NAME_SIZE;
+	if (sysfs_text(type, sizeof(type), PMUS_DIRECTORY "/%s/type", name) <= 0)
+		return false;
+	*pmu = (struct pmu){ .type = strtoul(type, NULL, 10) };
+	return snprintf(pmu->name, sizeof(pmu->name), "%s", name) < PMU_NAME_SIZE;
 }
 
 /* Servers have hundreds of PMUs, so those that plainly belong to no core are not opened. */
@@ -57,13 +59,14 @@ static int add_if_core(const char *name, void *context)
 
 	if (!may_be_core(name))
 		return 0;
-	has_cpus = host_text(cpus, sizeof(cpus), PMUS_DIRECTORY "/%s/cpus", name) >= 0;
+	has_cpus = sysfs_text(cpus, sizeof(cpus), PMUS_DIRECTORY "/%s/cpus", name) >= 0;
 	if ((!has_cpus && strcmp(name, "cpu") != 0) || !describe(name, pmu))
 		return 0;
 	pmu->has_cpus = has_cpus && cpus_parse(cpus, &pmu->cpus, NULL) == 0;
 	pmu->vendor = vendor_of(name);
 	if (pmu->vendor == PMU_INTEL)
-		host_text(pmu->model, sizeof(pmu->model), PMUS_DIRECTORY "/%s/caps/pmu_name", name);
+		sysfs_text(pmu->model, sizeof(pmu->model), PMUS_DIRECTORY "/%s/caps/pmu_name",
+			   name);
 	return ++core.count == PMUS_MAX_CORE;
 }
 
@@ -76,26 +79,29 @@ static int by_lowest_cpu(const void *a, const void *b)
 	return (left > right) - (left < right);
 }
 
-static void read_core(void)
+/* Return: whether the answer is complete. */
+static bool read_core(void)
 {
+	unsigned shortages = sysfs_shortages();
+
 	core.count = 0;
-	/* With no sysfs to ask, assume the usual PMU; the kernel refuses its events if it is
-	 * absent. */
-	if (host_directory_visit(PMUS_DIRECTORY, add_if_core, NULL) < 0)
+	/* With no sysfs to ask, assume the usual PMU: if it is absent, the kernel will say so. */
+	if (sysfs_visit(PMUS_DIRECTORY, add_if_core, NULL) < 0)
 		core.pmus[core.count++] = (struct pmu){ .name = "cpu", .type = PERF_TYPE_RAW };
 	qsort(core.pmus, core.count, sizeof(*core.pmus), by_lowest_cpu);
+	return sysfs_shortages() == shortages;
 }
 
 const struct core_pmus *pmus_core(void)
 {
+	static const struct core_pmus none;
+
 	if (!core_known) {
 		pthread_mutex_lock(&core_lock);
-		if (!core_known)
-			read_core();
-		core_known = true;
+		core_known = core_known || read_core();
 		pthread_mutex_unlock(&core_lock);
 	}
-	return &core;
+	return core_known ? &core : &none;
 }
 
 void pmus_forget(void)
@@ -130,8 +136,7 @@ bool pmus_find(const char *name, struct pmu *pmu)
 {
 	struct name_search search = { .wanted = name };
 
-	return host_directory_visit(PMUS_DIRECTORY, match_name, &search) > 0 &&
-	       describe(search.found, pmu);
+	return sysfs_visit(PMUS_DIRECTORY, match_name, &search) > 0 && describe(search.found, pmu);
 }
 
 static int match_type(const char *name, void *context)
@@ -147,7 +152,7 @@ static int match_type(const char *name, void *context)
 bool pmus_find_type(uint32_t type, struct pmu *pmu)
 {
 	pmu->type = type;
-	return host_directory_visit(PMUS_DIRECTORY, match_type, pmu) > 0;
+	return sysfs_visit(PMUS_DIRECTORY, match_type, pmu) > 0;
 }
 
 bool pmu_read(const struct pmu *pmu, const char *folder, const char *name, char *text, size_t size)
@@ -159,10 +164,10 @@ bool pmu_read(const struct pmu *pmu, const char *folder, const char *name, char 
 	if (strpbrk(name, "./"))
 		return false;
 	snprintf(path, sizeof(path), PMUS_DIRECTORY "/%s/%s", pmu->name, folder);
-	if (host_text(text, size, "%s/%s", path, name) > 0)
+	if (sysfs_text(text, size, "%s/%s", path, name) > 0)
 		return true;
-	return host_directory_visit(path, match_name, &search) > 0 &&
-	       host_text(text, size, "%s/%s", path, search.found) > 0;
+	return sysfs_visit(path, match_name, &search) > 0 &&
+	       sysfs_text(text, size, "%s/%s", path, search.found) > 0;
 }
 
 struct code_search {
@@ -175,7 +180,7 @@ static int match_code(const char *name, void *context)
 	const struct code_search *search = context;
 	char text[64];
 
-	host_text(text, sizeof(text), "%s/%s", search->folder, name);
+	sysfs_text(text, sizeof(text), "%s/%s", search->folder, name);
 	return strncmp(text, "event=", 6) == 0 && strtoull(text + 6, NULL, 0) == search->code;
 }
 
@@ -201,5 +206,5 @@ bool pmu_lacks(const struct pmu *pmu, uint64_t config)
 	if (pmu->vendor != PMU_ARM || !is_listed_if_present(search.code))
 		return false;
 	snprintf(folder, sizeof(folder), PMUS_DIRECTORY "/%s/events", pmu->name);
-	return host_directory_visit(folder, match_code, &search) == 0;
+	return sysfs_visit(folder, match_code, &search) == 0;
 }

@@ -146,7 +146,8 @@ static void test_descriptors_are_close_on_exec_and_given_back(void **state)
 	assert_int_equal(count_descriptors(&inheritable), before);
 }
 
-/* The kernel is asked directly, so that a fault in the library cannot pass for a lack of counters. */
+/* The kernel is asked directly, so that a fault in the library cannot pass for a lack of counters.
+ */
 static bool has_working_pmu(void)
 {
 	int fd = naive_try(NAIVE_INSTRUCTIONS, 0, -1, -1);

@@ -39,7 +39,8 @@ done
 
 # The kernel detaches counters from a program that its user may not read, or that changes user.
 for mode in 711 4755; do
-	install -m $mode "$(command -v spin)" guarded
+	cp "$(command -v spin)" guarded
+	chmod $mode guarded
 	measure 125 as-user --source pmu -e instructions -- ./guarded 25000000
 	expect_cause detached readings 0
 	measure 125 as-user --source pmu -e instructions -- sh -c 'spin 5000000; ./guarded 5000000; :'

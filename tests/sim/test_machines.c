@@ -24,8 +24,10 @@ static void expect_plan(const char *events, size_t passes, const char *limit)
 static void test_watchdog_costs_a_pass(void **state)
 {
 	static const char *const cases[][2] = {
-		{ "kaby-lake", "instructions,cycles,ref-cycles,branches,branch-misses,r4f2e,r412e" },
-		{ "zen", "instructions,cycles,branches,branch-misses,cache-references,cache-misses" },
+		{ "kaby-lake",
+		  "instructions,cycles,ref-cycles,branches,branch-misses,r4f2e,r412e" },
+		{ "zen",
+		  "instructions,cycles,branches,branch-misses,cache-references,cache-misses" },
 	};
 
 	for (size_t i = 0; i < LENGTH(cases); i++) {
@@ -39,7 +41,8 @@ static void test_watchdog_costs_a_pass(void **state)
 
 static void test_constrained_events_are_placed_first(void **state)
 {
-	/* Taken in order, the first four would fill a pass, and each of the last two need its own. */
+	/* Taken in order, the first four would fill a pass, and each of the last two need its own.
+	 */
 	sim_boot("haswell");
 	expect_plan("r1a8,r2a8,r3a8,r4a8,r148,r8a3", 2, NULL);
 }
@@ -186,12 +189,14 @@ static void test_any_list_is_counted_in_full_by_passes(void **state)
 		sim_migrate((int)(lrand48() % SIM_CPUS));
 		for (size_t i = 0; i < count; i++) {
 			chosen[i] = lrand48() % LENGTH(events);
-			used += snprintf(list + used, sizeof(list) - used, "%s,", events[chosen[i]].name);
+			used += snprintf(list + used, sizeof(list) - used, "%s,",
+					 events[chosen[i]].name);
 		}
 		set = must_open(list, PMU_OPTIONS(.rerun = true));
 		measure(set);
 		for (size_t i = 0; i < count; i++)
-			assert_int_equal(must_count(set, i), EXPECTED(events[chosen[i]].rate, WORK_NS));
+			assert_int_equal(must_count(set, i),
+					 EXPECTED(events[chosen[i]].rate, WORK_NS));
 		steady_close(set);
 	}
 }

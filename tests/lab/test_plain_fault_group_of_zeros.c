@@ -45,13 +45,13 @@ static void test_passes_count_each_event_in_full(void **state)
 	steady_close(set);
 }
 
-static void test_group_that_cannot_run_is_missing(void **state)
+static void test_one_run_of_the_group_gives_marked_estimates(void **state)
 {
 	struct steady_set *set = must_open("{" FOUR_EVENTS "}", PMU_OPTIONS());
 
-	steady_measure(set, spin_for, &(uint64_t){ TURNS });
+	steady_measure(set, spin_for, &(uint64_t){ 20 * TURNS });
 	for (int i = 0; i < 4; i++)
-		assert_true(*must_read(set, i, STEADY_MISSING).remedy);
+		assert_in_range(must_read(set, i, STEADY_ESTIMATED).value, 39 * TURNS, 41 * TURNS);
 	steady_close(set);
 }
 
@@ -61,7 +61,7 @@ int main(void)
 		cmocka_unit_test(test_naive_group_reads_zeros),
 		cmocka_unit_test(test_plan_finds_the_rival),
 		cmocka_unit_test(test_passes_count_each_event_in_full),
-		cmocka_unit_test(test_group_that_cannot_run_is_missing),
+		cmocka_unit_test(test_one_run_of_the_group_gives_marked_estimates),
 	};
 	int rival[4];
 

@@ -1,4 +1,5 @@
-/* Counting "on a CPU" takes in other programs. This test stays on CPU 0, and a neighbour on CPU 1. */
+/* Counting "on a CPU" takes in other programs. This test stays on CPU 0, and a neighbour on CPU 1.
+ */
 #include <string.h>
 #include <sys/wait.h>
 

@@ -6,8 +6,8 @@
 #define STEPS 60
 #define COPIES 12 /* on 6 counters */
 /* Distinct events, so that none shares another's counter. The first counts user instructions. */
-#define TWELVE_EVENTS                                                                       \
-	"instructions,instructions:k,instructions:uk,instructions:ukh,instructions:uh,"     \
+#define TWELVE_EVENTS                                                                   \
+	"instructions,instructions:k,instructions:uk,instructions:ukh,instructions:uh," \
 	"instructions:kh,cycles,cycles:k,cycles:uk,cycles:ukh,cycles:uh,cycles:kh"
 
 /* About a millisecond, in spells of user mode and of kernel mode. */

@@ -1,0 +1,174 @@
+#include "translator/engine/areas.h"
+
+#include "translator/engine/cache.h"
+#include "translator/engine/engine.h"
+#include "translator/engine/maps.h"
+#include "translator/engine/profile.h"
+#include "translator/engine/text.h"
+
+uint64_t areas_generation = 1;
+
+static struct area *areas; /* sorted, and not overlapping */
+static size_t area_count, capacity;
+
+/* Return: the index of the first area that ends after @address. */
+static size_t search(uintptr_t address)
+{
+	size_t low = 0, high = area_count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (areas[middle].end <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+static bool insert(size_t index, struct area area)
+{
+	if (area_count == capacity) {
+		size_t wanted = larger(64, 4 * capacity);
+		struct area *fresh = memory_allocate(wanted * sizeof(area));
+
+		if (!fresh)
+			return false;
+		bytes_copy(fresh, areas, area_count * sizeof(area));
+		memory_free(areas, capacity * sizeof(area));
+		areas = fresh;
+		capacity = wanted;
+	}
+	for (size_t i = area_count++; i > index; i--)
+		areas[i] = areas[i - 1];
+	areas[index] = area;
+	return true;
+}
+
+/* Return: the index of the first area from @address on, having cut any that lay across it. */
+static size_t split(uintptr_t address)
+{
+	size_t index = search(address);
+
+	if (index == area_count || areas[index].start >= address)
+		return index;
+	struct area upper = areas[index];
+
+	upper.start = address;
+	areas[index].end = address;
+	if (!insert(index + 1, upper))
+		cache_invalidate(upper.start, upper.end);
+	return index + 1;
+}
+
+/* Return: the index at which an area for this range belongs. */
+static size_t erase(uintptr_t start, uintptr_t end)
+{
+	size_t first = split(start), last = split(end);
+
+	if (first < last) {
+		for (size_t i = last; i < area_count; i++)
+			areas[first + i - last] = areas[i];
+		area_count -= last - first;
+	}
+	return first;
+}
+
+const struct area *areas_known(uintptr_t address)
+{
+	size_t index = search(address);
+
+	return index < area_count && areas[index].start <= address ? &areas[index] : NULL;
+}
+
+void areas_discard_code(uintptr_t start, uintptr_t end)
+{
+	for (size_t i = search(start); i < area_count && areas[i].start < end; i++)
+		if (areas[i].executable)
+			cache_invalidate(larger(start, areas[i].start), smaller(end, areas[i].end));
+}
+
+void areas_forget(uintptr_t start, uintptr_t end)
+{
+	if (start >= end)
+		return;
+	areas_discard_code(start, end);
+	erase(start, end);
+}
+
+static struct area named(struct area area, const char *path)
+{
+	bool generated = !path || (path[0] != '/' && !text_equal(path, PROFILE_VDSO));
+
+	if (generated)
+		area.base = 0;
+	if (engine.profile)
+		area.object = profile_object(engine.profile, generated ? PROFILE_GENERATED : path);
+	return area;
+}
+
+void areas_add(const struct area *area, const char *path)
+{
+	areas_discard_code(area->start, area->end);
+	insert(erase(area->start, area->end), named(*area, path));
+}
+
+void areas_protect(uintptr_t start, uintptr_t end, int protection)
+{
+	bool executable = protection & PROT_EXEC, writable = protection & PROT_WRITE;
+
+	if (start >= end)
+		return;
+	if (engine.regions) {
+		/* Code that the program has once reprotected may be patched again, unseen. */
+		areas_forget(start, end);
+		return;
+	}
+	for (size_t i = split(start), last = split(end); i < last; i++) {
+		if (areas[i].executable && (!executable || writable != areas[i].writable))
+			cache_invalidate(areas[i].start, areas[i].end);
+		areas[i].executable = executable;
+		areas[i].writable = writable;
+	}
+}
+
+/* The kernel merges mappings, so take only the part that says nothing about other areas. */
+static void record(uintptr_t pc, struct area *area)
+{
+	const struct area *outdated = areas_known(pc);
+
+	if (outdated)
+		erase(outdated->start, outdated->end);
+	size_t index = search(pc);
+
+	if (index > 0)
+		area->start = larger(area->start, areas[index - 1].end);
+	if (index < area_count)
+		area->end = smaller(area->end, areas[index].start);
+	insert(index, *area);
+}
+
+bool areas_find(uintptr_t pc, struct area *area)
+{
+	const struct area *known = areas_known(pc);
+
+	if (known && (!known->seen_at || known->seen_at == areas_generation)) {
+		*area = *known;
+		return area->executable;
+	}
+	const char *path = maps_find(pc, area);
+
+	if (!area->executable)
+		return false;
+	area->seen_at = engine.regions ? areas_generation : 0;
+	*area = named(*area, path);
+	record(pc, area);
+	return true;
+}
+
+void areas_abandon(void)
+{
+	areas = NULL;
+	area_count = capacity = 0;
+}

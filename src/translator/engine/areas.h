@@ -1,0 +1,38 @@
+/* What the engine knows of the program's executable memory. All of these need the lock. */
+#ifndef TRANSLATOR_ENGINE_AREAS_H
+#define TRANSLATOR_ENGINE_AREAS_H
+
+#include "translator/engine/sys.h"
+
+struct area {
+	uintptr_t start, end;
+	uintptr_t base;	 /* where its file's first byte would be */
+	uint32_t object; /* in the profile */
+	bool executable, writable, shared;
+	uint64_t seen_at; /* regions: the value of areas_generation when it was looked up, if it was */
+};
+
+/* Regions raise this as they start, since the program may have changed its mappings unseen. */
+extern HIDDEN uint64_t areas_generation;
+
+/* Whether the code can change without a system call that the engine sees. */
+static inline bool area_is_volatile(const struct area *area)
+{
+	return area->writable || area->shared || area->seen_at;
+}
+
+/* Return: whether @pc is executable. The kernel is asked about an address that is not known. */
+bool areas_find(uintptr_t pc, struct area *area);
+/* Return: the area that is recorded for @address, if any. */
+const struct area *areas_known(uintptr_t address);
+
+/* These remove the translations that the change makes doubtful. */
+void areas_add(const struct area *area, const char *path);
+void areas_forget(uintptr_t start, uintptr_t end);
+void areas_protect(uintptr_t start, uintptr_t end, int protection);
+void areas_discard_code(uintptr_t start, uintptr_t end);
+
+/* In the child of a fork that was made during a change. */
+void areas_abandon(void);
+
+#endif

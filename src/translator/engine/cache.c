@@ -1,0 +1,212 @@
+#include "translator/engine/cache.h"
+
+#include "translator/engine/isa.h"
+#include "translator/engine/stacks.h"
+#include "translator/engine/text.h"
+
+#define FIRST_BUCKETS 8192
+#define SPAN_SIZE 4096 /* of the program's code; no trace is longer */
+#define SPAN_BUCKETS 4096
+/* With this many chunks, the cache is flushed when most of it is dead; with the second, always. */
+#define CHUNKS_WORTH_FLUSHING 4
+#define MOST_CHUNKS 256
+
+_Static_assert(TRACE_LIMIT * 15 <= SPAN_SIZE, "a trace may reach into only one more span");
+
+uint64_t cache_epoch = 1;
+
+static struct block **buckets;
+static size_t bucket_count, live_blocks, dead_blocks;
+static struct trace *spans[SPAN_BUCKETS];
+
+/* Nearby code has nearby buckets, which spares the data cache. */
+static struct block **bucket_of(uintptr_t pc)
+{
+	return &buckets[((pc >> 3) + (pc >> 21) * 40503) & (bucket_count - 1)];
+}
+
+static bool make_buckets(size_t count)
+{
+	struct block **fresh = memory_allocate(count * sizeof(struct block *));
+
+	if (!fresh)
+		return false;
+	buckets = fresh;
+	bucket_count = count;
+	return true;
+}
+
+static void insert(struct block *block)
+{
+	struct block **bucket = bucket_of(block->pc);
+
+	block->next = *bucket;
+	*bucket = block;
+}
+
+static void grow(void)
+{
+	struct block **old = buckets;
+	size_t old_count = bucket_count;
+
+	if (!make_buckets(8 * old_count))
+		return;
+	for (size_t i = 0; i < old_count; i++) {
+		for (struct block *block = old[i], *next; block; block = next) {
+			next = block->next;
+			insert(block);
+		}
+	}
+	memory_free(old, old_count * sizeof(struct block *));
+}
+
+bool cache_init(void)
+{
+	for (size_t i = 0; i < ISA_LOOKUP_SIZE; i++)
+		isa_lookup_table[i] = (uintptr_t)isa_miss;
+	return make_buckets(FIRST_BUCKETS);
+}
+
+struct block *cache_find(uintptr_t pc, bool padded)
+{
+	for (struct block *block = *bucket_of(pc); block; block = block->next)
+		if (block->pc == pc && (block->padded || !padded))
+			return block;
+	return NULL;
+}
+
+void cache_add(struct trace *trace)
+{
+	struct trace **span = &spans[trace->blocks->pc / SPAN_SIZE % SPAN_BUCKETS];
+
+	if (live_blocks > bucket_count)
+		grow();
+	for (size_t i = 0; i < trace->block_count; i++)
+		if (trace->blocks[i].findable)
+			insert(&trace->blocks[i]);
+	live_blocks += trace->block_count;
+	trace->next = *span;
+	*span = trace;
+}
+
+void cache_link(struct exit *exit, struct block *block)
+{
+	if (exit->linked || chunk_of(exit)->retired_at)
+		return;
+	exit->linked = true;
+	exit->next = block->incoming;
+	block->incoming = exit;
+	isa_link(exit, block_entry(block));
+}
+
+void cache_chain(struct block *block)
+{
+	uintptr_t *head = &isa_lookup_table[isa_lookup_index(block->pc)];
+
+	if (block->chained)
+		return;
+	block->chained = true;
+	block->next_pad = *head;
+	STORE(*head, block_code(block) + block->pad);
+}
+
+static void unchain(struct block *block)
+{
+	uintptr_t *link = &isa_lookup_table[isa_lookup_index(block->pc)];
+
+	while (*link != block_code(block) + block->pad)
+		link = &chunk_block_at(chunk_running(*link), *link)->next_pad;
+	STORE(*link, block->next_pad);
+}
+
+static void remove_block(struct block *block)
+{
+	struct block **link = bucket_of(block->pc);
+
+	while (*link != block)
+		link = &(*link)->next;
+	*link = block->next;
+	if (block->chained)
+		unchain(block);
+	for (struct exit *exit = block->incoming; exit; exit = exit->next) {
+		exit->linked = false;
+		isa_link(exit, 0);
+	}
+}
+
+static void remove_overlapping(struct trace **link, uintptr_t start, uintptr_t end)
+{
+	while (*link) {
+		struct trace *trace = *link;
+
+		if (trace->blocks->pc >= end || trace->blocks->pc + trace->size <= start) {
+			link = &trace->next;
+			continue;
+		}
+		*link = trace->next;
+		for (size_t i = 0; i < trace->block_count; i++)
+			if (trace->blocks[i].findable)
+				remove_block(&trace->blocks[i]);
+		live_blocks -= trace->block_count;
+		dead_blocks += trace->block_count;
+	}
+}
+
+void cache_invalidate(uintptr_t start, uintptr_t end)
+{
+	uintptr_t first = start / SPAN_SIZE - 1;
+	size_t count = smaller(end / SPAN_SIZE - first + 1, SPAN_BUCKETS);
+
+	for (size_t i = 0; i < count; i++)
+		remove_overlapping(&spans[(first + i) % SPAN_BUCKETS], start, end);
+}
+
+static void free_unused_chunks(void)
+{
+	uint64_t oldest = cache_epoch;
+
+	__atomic_thread_fence(__ATOMIC_SEQ_CST);
+	for (struct stack *stack = all_stacks; stack; stack = stack->next) {
+		uint64_t epoch = stack->thread ? LOAD(stack->thread->epoch) : 0;
+
+		if (epoch && epoch < oldest)
+			oldest = epoch;
+	}
+	chunks_free(oldest);
+}
+
+/* With every link cut, each thread soon comes to the dispatcher, and lets go of the old chunks. */
+void cache_flush(void)
+{
+	cache_invalidate(SPAN_SIZE, UINTPTR_MAX);
+	dead_blocks = 0;
+	STORE(cache_epoch, cache_epoch + 1);
+	chunks_retire(cache_epoch);
+	free_unused_chunks();
+}
+
+struct chunk *cache_reserve(uintptr_t pc)
+{
+	struct chunk *chunk = chunk_with_room(pc);
+
+	if (chunk)
+		return chunk;
+	size_t in_use = chunks_in_use();
+
+	if (in_use >= MOST_CHUNKS || (in_use >= CHUNKS_WORTH_FLUSHING && dead_blocks > live_blocks))
+		cache_flush();
+	else
+		free_unused_chunks();
+	return chunk_create(pc);
+}
+
+void cache_after_fork(bool torn)
+{
+	if (!torn && !chunks_shared())
+		return;
+	chunks_free(UINT64_MAX);
+	bytes_fill(spans, 0, sizeof(spans));
+	live_blocks = dead_blocks = 0;
+	if (!cache_init())
+		bytes_fill(buckets, 0, bucket_count * sizeof(struct block *));
+}

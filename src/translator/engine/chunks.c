@@ -1,0 +1,215 @@
+#include "translator/engine/chunks.h"
+
+#include "translator/engine/engine.h"
+#include "translator/engine/isa.h"
+
+#define CHUNK_LIMIT 512
+#define ALL_ACCESS (PROT_READ | PROT_WRITE | PROT_EXEC)
+#define RESERVATION (MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE)
+/* No instruction, with its share of entry and counting, needs more than this. */
+#define MOST_CODE 256
+#define MOST_MARKS 24
+
+/* Signal handlers read this without the lock, so an entry is never moved. */
+static struct placement {
+	uintptr_t code; /* 0 if the entry is free */
+	uintptr_t home; /* the program's address that it was made for */
+	struct chunk *chunk;
+} placements[CHUNK_LIMIT];
+static size_t placement_count;
+
+/* Where memory may not be writable and executable at once, a chunk is mapped twice. */
+static bool two_views;
+
+static uintptr_t reserve_anywhere(void)
+{
+	uintptr_t start = (uintptr_t)memory_map(2 * CHUNK_SIZE, PROT_NONE);
+	uintptr_t aligned = align_up(start, CHUNK_SIZE);
+
+	if (!start)
+		return 0;
+	sys(SYS_munmap, start, aligned - start);
+	sys(SYS_munmap, aligned + CHUNK_SIZE, start + CHUNK_SIZE - aligned);
+	return aligned;
+}
+
+/*
+ * Start at the edge of reach, which leaves the program room to grow. Below a module is safer than
+ * above, where its heap and the stack are, but a stable run's own mappings go downward.
+ */
+static uintptr_t reserve_near(uintptr_t pc)
+{
+	bool above = engine.stable || pc < 4 * GiB;
+
+	for (int side = 0; side < 2; side++, above = !above) {
+		for (size_t away = ISA_REACH / 8 * 7; away > CHUNK_SIZE; away -= CHUNK_SIZE) {
+			uintptr_t address = align_down(above ? pc + away : pc - away, CHUNK_SIZE);
+
+			if (address && (above || away < pc) &&
+			    memory_map_at(address, CHUNK_SIZE, PROT_NONE, RESERVATION, -1))
+				return address;
+		}
+	}
+	return reserve_anywhere();
+}
+
+static struct chunk *map_twice(uintptr_t code)
+{
+	long fd = sys(SYS_memfd_create, "steadycount", MFD_CLOEXEC);
+
+	if (sys_failed(fd))
+		return NULL;
+	uintptr_t data = reserve_anywhere();
+	int flags = MAP_SHARED | MAP_FIXED;
+	bool mapped = data && sys(SYS_ftruncate, fd, CHUNK_SIZE) == 0 &&
+		      !sys_failed(sys(SYS_mmap, code, CHUNK_SIZE, PROT_READ | PROT_EXEC, flags, fd)) &&
+		      !sys_failed(sys(SYS_mmap, data, CHUNK_SIZE, PROT_READ | PROT_WRITE, flags, fd));
+
+	sys(SYS_close, fd);
+	if (mapped)
+		return (struct chunk *)data;
+	memory_free((void *)data, CHUNK_SIZE);
+	return NULL;
+}
+
+static struct chunk *map_chunk(uintptr_t code)
+{
+	if (!two_views && sys(SYS_mprotect, code, CHUNK_SIZE, ALL_ACCESS) == 0)
+		return (struct chunk *)code;
+	two_views = true;
+	struct chunk *chunk = map_twice(code);
+
+	if (chunk)
+		chunk->shift = code - (uintptr_t)chunk;
+	else
+		memory_free((void *)code, CHUNK_SIZE);
+	return chunk;
+}
+
+static void unmap_chunk(struct chunk *chunk, uintptr_t code)
+{
+	if (code != (uintptr_t)chunk)
+		memory_free((void *)code, CHUNK_SIZE);
+	memory_free(chunk, CHUNK_SIZE);
+}
+
+bool chunks_possible(void)
+{
+	uintptr_t code = reserve_anywhere();
+	struct chunk *chunk = code ? map_chunk(code) : NULL;
+
+	if (chunk)
+		unmap_chunk(chunk, code);
+	return chunk;
+}
+
+bool chunks_shared(void)
+{
+	return two_views;
+}
+
+struct chunk *chunk_create(uintptr_t pc)
+{
+	size_t index = 0;
+
+	while (index < placement_count && placements[index].code)
+		index++;
+	uintptr_t code = index < CHUNK_LIMIT ? reserve_near(pc) : 0;
+	struct chunk *chunk = code ? map_chunk(code) : NULL;
+
+	if (!chunk)
+		return NULL;
+	isa_emit_chunk_start(chunk);
+	placements[index].chunk = chunk;
+	placements[index].home = pc;
+	STORE(placements[index].code, code);
+	if (index == placement_count)
+		STORE(placement_count, index + 1);
+	return chunk;
+}
+
+static bool has_room(const struct chunk *chunk)
+{
+	return !chunk->retired_at && chunk->code_size + TRACE_LIMIT * MOST_CODE <= ISA_CHUNK_CODE &&
+	       chunk->block_count + TRACE_LIMIT + 1 <= ARRAY_SIZE(chunk->blocks) &&
+	       chunk->exit_count + 2 * TRACE_LIMIT <= ARRAY_SIZE(chunk->exits) &&
+	       chunk->mark_count + TRACE_LIMIT * MOST_MARKS <= ARRAY_SIZE(chunk->marks) &&
+	       chunk->trace_count < ARRAY_SIZE(chunk->traces);
+}
+
+static uintptr_t distance(uintptr_t a, uintptr_t b)
+{
+	return a > b ? a - b : b - a;
+}
+
+struct chunk *chunk_with_room(uintptr_t pc)
+{
+	for (size_t i = placement_count; i--;) {
+		const struct placement *placement = &placements[i];
+
+		/* Where there was no room near a module, its chunk is far from it. */
+		if (placement->code &&
+		    (distance(placement->code, pc) < ISA_REACH ||
+		     distance(placement->home, pc) < ISA_REACH / 8) &&
+		    has_room(placement->chunk))
+			return placement->chunk;
+	}
+	return NULL;
+}
+
+size_t chunks_in_use(void)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < placement_count; i++)
+		count += placements[i].code && !placements[i].chunk->retired_at;
+	return count;
+}
+
+void chunks_retire(uint64_t epoch)
+{
+	for (size_t i = 0; i < placement_count; i++)
+		if (placements[i].code && !placements[i].chunk->retired_at)
+			placements[i].chunk->retired_at = epoch;
+}
+
+void chunks_free(uint64_t epoch)
+{
+	for (size_t i = 0; i < placement_count; i++) {
+		uintptr_t code = placements[i].code;
+		struct chunk *chunk = placements[i].chunk;
+
+		/* A forked child frees them all, and must not write to those that it shares. */
+		if (!code || (epoch != UINT64_MAX && chunk->retired_at - 1 >= epoch))
+			continue;
+		STORE(placements[i].code, 0);
+		unmap_chunk(chunk, code);
+	}
+}
+
+struct chunk *chunk_running(uintptr_t code)
+{
+	uintptr_t start = align_down(code, CHUNK_SIZE);
+
+	for (size_t i = LOAD(placement_count); start && i--;)
+		if (LOAD(placements[i].code) == start)
+			return placements[i].chunk;
+	return NULL;
+}
+
+struct block *chunk_block_at(struct chunk *chunk, uintptr_t code)
+{
+	size_t offset = code % CHUNK_SIZE, low = 0, high = LOAD(chunk->block_count);
+
+	if (offset >= ISA_CHUNK_CODE)
+		return NULL;
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (chunk->blocks[middle].code <= offset)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low ? &chunk->blocks[low - 1] : NULL;
+}

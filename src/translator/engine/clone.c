@@ -1,0 +1,112 @@
+/* New threads and processes. Each starts in the engine, with a state and a stack of its own. */
+#include "translator/engine/cache.h"
+#include "translator/engine/isa.h"
+#include "translator/engine/stacks.h"
+#include "translator/engine/syscalls.h"
+#include "translator/engine/text.h"
+
+#include <linux/sched.h>
+
+/* The child finds its flags here, since the parent may have moved on. */
+#define CLONE_FLAGS(thread) ((thread)->spill[0])
+
+static bool flags_of(const struct context *context, uint64_t *flags)
+{
+	const uint64_t *arguments = (const uint64_t *)context_argument(context, 0);
+
+	switch (context_syscall(context)) {
+#ifdef SYS_fork
+	case SYS_fork:
+		*flags = 0;
+		return true;
+	case SYS_vfork:
+		*flags = CLONE_VM | CLONE_VFORK;
+		return true;
+#endif
+	case SYS_clone:
+		*flags = (uint32_t)context_argument(context, 0);
+		return true;
+	case SYS_clone3:
+		if (!user_readable(arguments, sizeof(*arguments)))
+			return false;
+		*flags = arguments[0];
+		return true;
+	default:
+		return false;
+	}
+}
+
+static struct thread *create_child(struct thread *parent, uint64_t flags)
+{
+	struct stack *stack = stack_take();
+	struct thread *child = stack ? engine.client->child_create(parent, stack, flags) : NULL;
+
+	if (!child) {
+		if (stack)
+			stack_release(stack);
+		return NULL;
+	}
+	child->context = parent->context;
+	context_set_result(&child->context, 0);
+	child->deferred = parent->deferred;
+	child->shielded = parent->shielded;
+	child->alternate_stack = parent->alternate_stack;
+	child->alternate_stack_size = parent->alternate_stack_size;
+	child->actions = parent->actions;
+	if (flags & CLONE_VM && !(flags & CLONE_SIGHAND))
+		child->actions = bytes_copy(stack->actions, parent->actions, sizeof(stack->actions));
+	CLONE_FLAGS(child) = flags;
+	return child;
+}
+
+void clone_started(struct thread *child)
+{
+	uint64_t flags = CLONE_FLAGS(child);
+
+	isa_bind_thread(child);
+	if (flags & CLONE_VM) {
+		/* The stack of a vfork child is its parent's to release. */
+		if (!(flags & CLONE_VFORK))
+			stack_claim(child->stack);
+	} else {
+		if (child->actions != process_actions)
+			bytes_copy(process_actions, child->actions, sizeof(process_actions));
+		child->actions = process_actions;
+		stacks_after_fork(child->stack);
+		cache_after_fork(false);
+		engine.lock = 0;
+	}
+	if (!engine.client->child_start(child, flags))
+		engine_leave(child, ESCAPE_NONE);
+	if (flags & CLONE_CLEAR_SIGHAND)
+		signals_adopt(child->actions, FAULT_SIGNALS);
+	engine_resume(child);
+}
+
+enum syscall_outcome syscall_clone(struct thread *thread)
+{
+	uint64_t flags;
+
+	if (!flags_of(&thread->context, &flags))
+		return SYSCALL_UNHANDLED;
+	signals_block(thread);
+	lock_take(&engine.lock);
+	struct thread *child = create_child(thread, flags);
+
+	/* A forked child must get a cache that no other thread is changing. */
+	if (!child || flags & CLONE_VM)
+		lock_release(&engine.lock);
+	if (!child)
+		syscall_leave(thread, ESCAPE_TOO_MANY_THREADS);
+	struct stack *stack = child->stack;
+	long result = isa_clone(&thread->context, child);
+
+	if (flags & CLONE_VM)
+		lock_take(&engine.lock);
+	if (sys_failed(result))
+		engine.client->thread_end(child);
+	if (sys_failed(result) || !(flags & CLONE_VM) || flags & CLONE_VFORK)
+		stack_release(stack);
+	lock_release(&engine.lock);
+	return syscall_done(thread, result);
+}

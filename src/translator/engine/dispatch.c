@@ -1,0 +1,92 @@
+/* What happens each time a thread leaves the code cache. */
+#include "translator/engine/cache.h"
+#include "translator/engine/engine.h"
+#include "translator/engine/isa.h"
+#include "translator/engine/signals.h"
+#include "translator/engine/syscalls.h"
+#include "translator/engine/translate.h"
+
+/* These need no code of their own, and so are always counted. */
+#define FREE_EVENTS ((1U << TRANSLATOR_REP_ITERATIONS) - 1)
+
+struct engine engine = { .events = FREE_EVENTS };
+
+void engine_add_events(unsigned events)
+{
+	if (!(events & ~engine.events))
+		return;
+	engine.events |= events;
+	cache_flush();
+}
+
+void engine_resume(struct thread *thread)
+{
+	thread->destination = (uintptr_t)isa_lookup;
+	isa_enter(thread);
+}
+
+void engine_leave(struct thread *thread, enum escape why)
+{
+	if (why == ESCAPE_THREAD_REGISTER)
+		signals_release_all(thread->actions);
+	thread->escape = why;
+	thread->native = true;
+	thread->epoch = 0;
+	thread->destination = thread->context.pc;
+	isa_enter(thread);
+}
+
+/* Find or make the block for the context's pc, and spare the next thread this detour. */
+static NORETURN void run_block(struct thread *thread, struct exit *exit)
+{
+	uintptr_t pc = thread->context.pc;
+	enum escape why = ESCAPE_NONE;
+
+	if (engine.client->before_translating)
+		engine.client->before_translating(thread);
+	lock_take(&engine.lock);
+	if (exit && exit->kind == EXIT_STALE)
+		cache_invalidate(pc, pc + 1);
+	struct block *block = cache_find(pc, !exit);
+
+	if (!block)
+		block = translate(&thread->context, !exit, &why);
+	if (block) {
+		if (!exit)
+			cache_chain(block);
+		else if (exit->kind == EXIT_BRANCH)
+			cache_link(exit, block);
+		thread->destination = block_entry(block);
+		thread->epoch = cache_epoch;
+	}
+	lock_release(&engine.lock);
+	if (!block)
+		engine_leave(thread, why);
+	isa_enter(thread);
+}
+
+void engine_dispatch(struct thread *thread)
+{
+	struct exit *exit = thread->exit;
+
+	signals_note_dispatch(thread);
+	if (!engine.regions)
+		thread->escape = ESCAPE_NONE; /* an exec that was let go has failed */
+	if (!exit)
+		run_block(thread, NULL);
+	thread->context.pc = exit->target;
+	switch (exit->kind) {
+	case EXIT_BRANCH:
+	case EXIT_STALE:
+		run_block(thread, exit);
+	case EXIT_SYSCALL:
+		syscall_dispatch(thread);
+	case EXIT_EMULATED:
+		isa_emulate(thread);
+		break;
+	default:
+		if (engine.client->marker)
+			engine.client->marker(thread, exit->kind - EXIT_MARKER);
+	}
+	engine_resume(thread);
+}

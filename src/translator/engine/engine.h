@@ -1,0 +1,58 @@
+/* The engine runs a program's threads from the code cache, for one client: regions, or a run. */
+#ifndef TRANSLATOR_ENGINE_ENGINE_H
+#define TRANSLATOR_ENGINE_ENGINE_H
+
+#include "translator/engine/thread.h"
+
+enum syscall_outcome {
+	SYSCALL_UNHANDLED,
+	SYSCALL_DONE, /* its result is in the context */
+};
+
+/* Every function is called on the engine's terms: see sys.h. */
+struct client {
+	/* The calling thread, if it may be running translated code. */
+	struct thread *(*current)(void);
+	/* A first look at each system call. */
+	enum syscall_outcome (*syscall)(struct thread *thread);
+	/* Called under the lock. Return: memory for a new thread, or NULL. */
+	struct thread *(*child_create)(struct thread *parent, struct stack *stack, uint64_t flags);
+	/* Called in the child. Return: whether it is to be translated. */
+	bool (*child_start)(struct thread *child, uint64_t flags);
+	/* The thread is about to end, or never started. Nothing touches it afterwards. */
+	void (*thread_end)(struct thread *thread);
+
+	/* These may be NULL. */
+	void (*before_translating)(struct thread *thread);
+	void (*marker)(struct thread *thread, int marker);
+	void (*handler_entered)(struct thread *thread, bool asynchronous);
+	void (*handler_returned)(struct thread *thread);
+};
+
+struct engine {
+	int lock; /* guards the cache, the areas and the stacks */
+	const struct client *client;
+	bool regions;	 /* the program also runs natively, where the engine cannot see */
+	bool stable;	 /* show a fixed CPU */
+	unsigned events; /* a bit for each enum translator_event that translated code counts */
+	struct profile *profile;
+	uintptr_t gates_start, gates_end; /* regions: code that is left natively */
+};
+
+extern HIDDEN struct engine engine;
+
+static inline bool engine_counts(enum translator_event event)
+{
+	return engine.events >> event & 1;
+}
+
+/* Count @events too from now on. Needs the lock. */
+void engine_add_events(unsigned events);
+
+/* Where isa_exit goes, on the engine's stack, with the program's registers in the context. */
+NORETURN void engine_dispatch(struct thread *thread);
+/* Go on at the context's pc: translated, or natively. */
+NORETURN void engine_resume(struct thread *thread);
+NORETURN void engine_leave(struct thread *thread, enum escape why);
+
+#endif

@@ -1,0 +1,102 @@
+/* What each architecture's folder provides, beside its machine.h. */
+#ifndef TRANSLATOR_ENGINE_ISA_H
+#define TRANSLATOR_ENGINE_ISA_H
+
+#include "translator/engine/thread.h"
+
+#include <signal.h>
+#include <ucontext.h>
+
+struct builder;
+struct chunk;
+struct exit;
+struct instruction;
+struct query;
+
+/* Set-up, called natively. Return: false if there is no memory. */
+bool isa_init(void);
+
+/* The register through which translated code finds its thread. A new thread inherits it. */
+void isa_bind_thread(struct thread *thread);
+struct thread *isa_bound_thread(void);
+/* Return: what the register holds, where the program could have a use for it; else 0. */
+uintptr_t isa_thread_register(void);
+/* A cheap test that the program has not taken the register since @thread was bound. */
+bool isa_still_bound(const struct thread *thread);
+
+/* Decoding, under the lock. Calls come between a begin and an end. */
+void isa_decode_begin(void);
+void isa_decode_end(void);
+/* Return: false unless an instruction that can be translated lies within @available bytes. */
+bool isa_decode(struct instruction *instruction, uintptr_t pc, size_t available);
+/* Whether the instruction at @pc, which could not be decoded, would disturb the thread's state. */
+bool isa_uses_thread_register(uintptr_t pc, size_t available);
+
+/* Emitting, at the builder's cursor. */
+void isa_emit_chunk_start(struct chunk *chunk);
+/* With @pad, indirect branches can land here. The first @verify instructions are checked. */
+void isa_emit_entry(struct builder *builder, const struct instruction *first, bool pad,
+		    size_t verify);
+void isa_emit_block(struct builder *builder, const struct instruction *first);
+void isa_emit_jump(struct builder *builder, uintptr_t target);
+/* Return to native code at @pc, the start of a gate. */
+void isa_emit_gate(struct builder *builder, uintptr_t pc);
+/* Point @exit at @code, or with 0 at the dispatcher, while other threads may be running it. */
+void isa_link(struct exit *exit, uintptr_t code);
+/* Make newly written code visible to every core. */
+void isa_publish(uintptr_t code, size_t size);
+
+/* The heads of the chains of pads, and the end of every chain. */
+extern HIDDEN uintptr_t *isa_lookup_table;
+extern HIDDEN const char isa_miss[];
+
+/*
+ * Load the context and jump to the thread's destination: a block, native code, isa_lookup, or
+ * isa_syscall, which makes the context's system call and goes on to isa_lookup.
+ *
+ * From isa_window_start to isa_window_end the thread is on the program's stack and the context is
+ * whole, so a signal can be delivered there. Deferred signals arrive at isa_released.
+ */
+NORETURN void isa_enter(struct thread *thread);
+extern HIDDEN const char isa_window_start[], isa_released[], isa_syscall[], isa_syscall_done[],
+	isa_lookup[], isa_window_end[];
+
+/* Make the context's system call. The child calls clone_started() on @child's stack. */
+long isa_clone(const struct context *context, struct thread *child);
+
+/* Signals */
+void isa_read_frame(struct context *context, const ucontext_t *frame);
+void isa_write_frame(ucontext_t *frame, const struct context *context);
+/*
+ * Undo the half-done work that a mark's @state describes, in the interrupted @context, whose pc
+ * has been set to the program's instruction. @code is where it really was.
+ * Return: 0, or an address in the cache that the thread was only jumping to.
+ */
+uintptr_t isa_recover(struct thread *thread, struct context *context, unsigned state,
+		      uintptr_t code);
+/* Set up the context as the kernel would to run @handler on @frame. */
+void isa_call_handler(struct thread *thread, uintptr_t handler, int number, siginfo_t *info,
+		      ucontext_t *frame);
+ucontext_t *isa_frame_to_return_from(const struct context *context);
+/* Have the kernel restore @frame, and arrive at isa_window_start. */
+NORETURN void isa_sigreturn(struct thread *thread, ucontext_t *frame);
+extern HIDDEN const char isa_restorer[];
+
+/* System calls that only this architecture has. Return: whether the call has been made. */
+bool isa_own_syscall(struct thread *thread);
+/* Give the context what a system call leaves in registers, apart from its result. */
+void isa_syscall_effects(struct context *context);
+
+/* Natively this does nothing; an outer translator fills in @query. */
+void isa_query(struct query *query);
+
+/* The stable CPU */
+const char *isa_stable_name(void);
+/* Carry out the FLOW_EMULATED instruction that ends at the context's pc. */
+void isa_emulate(struct thread *thread);
+/* Return: what a stable run shows for AT_HWCAP, AT_HWCAP2 or AT_MINSIGSTKSZ. */
+uint64_t isa_stable_auxv(uint64_t type);
+/* Clear the registers, as exec does. */
+void isa_start_program(struct thread *thread, uintptr_t pc, uintptr_t sp);
+
+#endif

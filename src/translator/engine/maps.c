@@ -1,0 +1,98 @@
+#include "translator/engine/maps.h"
+
+#include "translator/engine/text.h"
+
+#include <fcntl.h>
+#include <limits.h>
+
+static char buffer[2 * PATH_MAX];
+
+/* The kernel calls memory files and unlinked ones deleted; neither can be opened for symbols. */
+static const char *if_openable(const char *path)
+{
+	static const char suffix[] = " (deleted)";
+	size_t length = text_length(path);
+
+	if (length >= sizeof(suffix) && text_equal(path + length - (sizeof(suffix) - 1), suffix))
+		return NULL;
+	return path;
+}
+
+/* A line is "start-end rwxp offset major:minor inode   path". */
+static const char *parse(const char *line, struct area *area)
+{
+	area->start = text_take_number(&line, 16);
+	area->end = text_take_number(&line, 16);
+	area->writable = line[1] == 'w';
+	area->executable = line[2] == 'x';
+	area->shared = line[3] == 's';
+	line += 5;
+	area->base = area->start - text_take_number(&line, 16);
+	for (int field = 0; field < 3; field++)
+		text_take_number(&line, 16);
+	while (*line == ' ')
+		line++;
+	return line;
+}
+
+static const char *scan(long fd, uintptr_t address, struct area *area)
+{
+	size_t used = 0;
+	long got;
+
+	while ((got = sys(SYS_read, fd, buffer + used, sizeof(buffer) - used)) > 0) {
+		size_t line = 0;
+
+		used += got;
+		for (size_t i = 0; i < used; i++) {
+			if (buffer[i] != '\n')
+				continue;
+			buffer[i] = '\0';
+			const char *path = parse(buffer + line, area);
+
+			if (area->end > address)
+				return area->start <= address ? path : NULL;
+			line = i + 1;
+		}
+		used -= line;
+		bytes_copy(buffer, buffer + line, used);
+	}
+	return NULL;
+}
+
+const char *maps_find(uintptr_t address, struct area *area)
+{
+	uintptr_t page = align_down(address, page_size);
+	const char *path = NULL;
+
+	*area = (struct area){ 0 };
+	if (!user_readable((void *)address, 1))
+		return NULL;
+	/* The process's own file is empty once its first thread has ended. */
+	long fd = sys(SYS_openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
+
+	if (!sys_failed(fd)) {
+		path = scan(fd, address, area);
+		sys(SYS_close, fd);
+	}
+	if (path)
+		return if_openable(path);
+	/* With no /proc or no spare descriptor, take it for code that may change at any time. */
+	*area = (struct area){
+		.start = page, .end = page + page_size, .executable = true, .shared = true
+	};
+	return NULL;
+}
+
+const char *maps_path_of(int fd)
+{
+	char link[32 + TEXT_NUMBER_SIZE];
+
+	text_append_number(text_append(link, "/proc/thread-self/fd/"), fd);
+	long length = sys(SYS_readlinkat, AT_FDCWD, link, buffer, sizeof(buffer) - 1);
+
+	if (sys_failed(length))
+		return NULL;
+	buffer[length] = '\0';
+	return if_openable(buffer);
+}

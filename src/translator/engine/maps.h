@@ -1,0 +1,16 @@
+/* The kernel's account of this process's mappings. */
+#ifndef TRANSLATOR_ENGINE_MAPS_H
+#define TRANSLATOR_ENGINE_MAPS_H
+
+#include "translator/engine/areas.h"
+
+/*
+ * These need the engine's lock, and their strings last until the next call.
+ *
+ * Describe the mapping that holds @address. Return: its file or label, or NULL.
+ */
+const char *maps_find(uintptr_t address, struct area *area);
+/* Return: the path of the file that @fd has open, or NULL if it has none. */
+const char *maps_path_of(int fd);
+
+#endif

@@ -1,0 +1,113 @@
+#include "translator/engine/recover.h"
+
+#include "translator/engine/chunks.h"
+#include "translator/engine/engine.h"
+#include "translator/engine/isa.h"
+#include "translator/engine/profile.h"
+
+void recover_before_syscall(struct thread *thread)
+{
+	thread->context.pc -= ISA_SYSCALL_SIZE;
+	thread->counters.direct[TRANSLATOR_INSTRUCTIONS]--;
+	thread->counters.direct[TRANSLATOR_SYSCALLS]--;
+	if (thread->syscall_site)
+		thread->site_counts[thread->syscall_site]--;
+}
+
+/* A block's additions are made all at once, somewhere within it. Replace them with what ran. */
+static void correct_counts(struct thread *thread, const struct block *block, struct mark mark)
+{
+	struct counters *counters = &thread->counters;
+	unsigned ran = (1U << mark.done) - 1;
+
+	if (mark.done == block->count)
+		return;
+	if (mark.counted & COUNTED_BLOCK)
+		counters->blocks[block->count - 1][block->ending][0]--;
+	if (mark.counted & COUNTED_LOADS)
+		counters->loads[0] -= bits_set(block->loads);
+	if (mark.counted & COUNTED_STORES)
+		counters->stores[0] -= bits_set(block->stores);
+	if (mark.counted & COUNTED_SITE)
+		thread->site_counts[block->site]--;
+	counters->direct[TRANSLATOR_INSTRUCTIONS] += mark.done;
+	counters->loads[0] += bits_set(block->loads & ran);
+	counters->stores[0] += bits_set(block->stores & ran);
+	if (block->site && mark.done)
+		thread->site_counts[profile_shortened(engine.profile, block->site, mark.done)]++;
+}
+
+static struct mark mark_at(const struct block *block, uintptr_t code)
+{
+	const struct mark *mark = &chunk_of(block)->marks[block->first_mark];
+
+	for (size_t offset = code - block_code(block); offset >= mark->size; mark++)
+		offset -= mark->size;
+	return *mark;
+}
+
+/* A stub's first instruction may go straight to another block; the rest lead to the dispatcher. */
+static bool recover_in_stub(struct chunk *chunk, struct context *interrupted)
+{
+	size_t offset = interrupted->pc - chunk_address(chunk->stubs);
+
+	if (offset >= sizeof(chunk->stubs) || offset % ISA_STUB_SIZE)
+		return false;
+	const struct exit *exit = &chunk->exits[offset / ISA_STUB_SIZE];
+
+	if (exit->kind != EXIT_BRANCH)
+		return false;
+	interrupted->pc = exit->target;
+	return true;
+}
+
+static bool recover_in_cache(struct thread *thread, struct context *interrupted)
+{
+	for (uintptr_t code = interrupted->pc; code;) {
+		struct chunk *chunk = chunk_running(code);
+		const struct block *block = chunk ? chunk_block_at(chunk, code) : NULL;
+
+		interrupted->pc = code;
+		if (!block)
+			return chunk && recover_in_stub(chunk, interrupted);
+		struct mark mark = mark_at(block, code);
+
+		interrupted->pc = block_pc(block, mark.done);
+		correct_counts(thread, block, mark);
+		code = isa_recover(thread, interrupted, mark.state, code);
+	}
+	return true;
+}
+
+static void recover_in_window(struct thread *thread, struct context *interrupted)
+{
+	const char *code = (const char *)interrupted->pc;
+
+	if (code == isa_syscall_done)
+		context_set_result(&thread->context, context_result(interrupted));
+	else if (code < isa_syscall_done && thread->destination == (uintptr_t)isa_syscall)
+		recover_before_syscall(thread);
+	*interrupted = thread->context;
+}
+
+/* The engine lets go of what it cannot translate. If that faults at once, nothing was missed. */
+static bool has_just_left(const struct thread *thread, const struct context *interrupted)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(interrupted->registers); i++)
+		if (interrupted->registers[i] != thread->context.registers[i])
+			return false;
+	return thread->native && thread->escape && interrupted->pc == thread->context.pc;
+}
+
+bool recover(struct thread *thread, struct context *interrupted)
+{
+	uintptr_t code = interrupted->pc;
+
+	if (code >= (uintptr_t)isa_window_start && code < (uintptr_t)isa_window_end)
+		recover_in_window(thread, interrupted);
+	else if (!has_just_left(thread, interrupted) && !recover_in_cache(thread, interrupted))
+		return false;
+	thread->native = false;
+	thread->escape = ESCAPE_NONE;
+	return true;
+}

@@ -1,0 +1,15 @@
+/* Finding the program's own state, and its exact counts, at an arbitrary point in the cache. */
+#ifndef TRANSLATOR_ENGINE_RECOVER_H
+#define TRANSLATOR_ENGINE_RECOVER_H
+
+#include "translator/engine/thread.h"
+
+/*
+ * Turn the registers of an @interrupted thread into the program's, and correct the counters.
+ * Return: false, with nothing changed, if the thread is in the engine or in native code.
+ */
+bool recover(struct thread *thread, struct context *interrupted);
+/* Step the context back over the system call that it was about to make, and take back its count. */
+void recover_before_syscall(struct thread *thread);
+
+#endif

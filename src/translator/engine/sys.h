@@ -1,0 +1,91 @@
+/*
+ * The kernel, without libc. The engine runs between two of the program's instructions, so it may
+ * touch neither errno, the heap, vector registers nor any lock of the program's.
+ */
+#ifndef TRANSLATOR_ENGINE_SYS_H
+#define TRANSLATOR_ENGINE_SYS_H
+
+#include <errno.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+
+#define HIDDEN __attribute__((visibility("hidden")))
+#define NORETURN __attribute__((noreturn))
+#define KiB ((size_t)1 << 10)
+#define MiB ((size_t)1 << 20)
+#define GiB ((size_t)1 << 30)
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define LOAD(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
+#define STORE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELEASE)
+#define SWAP_IF(place, expected, value) __sync_bool_compare_and_swap(&(place), expected, value)
+#define FETCH_ADD(place, value) __atomic_fetch_add(&(place), value, __ATOMIC_ACQ_REL)
+
+#ifdef TRANSLATOR_FREESTANDING
+/* The compiler calls these for large assignments, and libc's use vector registers. */
+__asm__(".set memcpy, bytes_copy\n.set memset, bytes_fill");
+#endif
+
+long isa_raw_syscall(long a, long b, long c, long d, long e, long f, long number);
+
+/* sys(number, arguments...) returns a negative errno value on failure. */
+#define sys(...) SYS_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
+#define SYS_PADDED(number, a, b, c, d, e, f, ...) \
+	isa_raw_syscall((long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f), number)
+
+static inline bool sys_failed(long result)
+{
+	return (unsigned long)result > -4096UL;
+}
+
+static inline uintptr_t align_down(uintptr_t value, uintptr_t unit)
+{
+	return value & -unit;
+}
+
+static inline uintptr_t align_up(uintptr_t value, uintptr_t unit)
+{
+	return align_down(value + unit - 1, unit);
+}
+
+static inline uintptr_t smaller(uintptr_t a, uintptr_t b)
+{
+	return a < b ? a : b;
+}
+
+static inline uintptr_t larger(uintptr_t a, uintptr_t b)
+{
+	return a > b ? a : b;
+}
+
+/* The compiler's own would call a library, or use a vector register. */
+static inline unsigned bits_set(unsigned bits)
+{
+	unsigned count = 0;
+
+	for (; bits; bits >>= 1)
+		count += bits & 1;
+	return count;
+}
+
+extern HIDDEN size_t page_size;
+
+/* Zeroed memory, away from the program's own mappings. Return: NULL if there is none. */
+void *memory_map(size_t size, int protection);
+void *memory_allocate(size_t size);
+void memory_free(const void *memory, size_t size);
+/* As mmap() at exactly @address, but never over another mapping. */
+bool memory_map_at(uintptr_t address, size_t size, int protection, int flags, int fd);
+
+/* Whether the program's pointers are sound. One that is not is left for the kernel to refuse. */
+bool user_readable(const void *memory, size_t size);
+bool user_string_readable(const char *text, size_t limit);
+
+bool task_is_gone(int pid, int tid);
+
+void lock_take(int *lock);
+void lock_release(int *lock);
+
+#endif

@@ -1,0 +1,78 @@
+#include "translator/engine/syscalls.h"
+
+#include "translator/engine/chunks.h"
+#include "translator/engine/isa.h"
+#include "translator/engine/recover.h"
+#include "translator/engine/stacks.h"
+
+long syscall_make(const struct context *context)
+{
+	return sys(context_syscall(context), context_argument(context, 0),
+		   context_argument(context, 1), context_argument(context, 2),
+		   context_argument(context, 3), context_argument(context, 4),
+		   context_argument(context, 5));
+}
+
+void syscall_leave(struct thread *thread, enum escape why)
+{
+	recover_before_syscall(thread);
+	engine_leave(thread, why);
+}
+
+static NORETURN void end_thread(struct thread *thread)
+{
+	long number = context_syscall(&thread->context);
+	long status = (long)context_argument(&thread->context, 0);
+
+	signals_block(thread);
+	lock_take(&engine.lock);
+	thread->stack->thread = NULL;
+	engine.client->thread_end(thread);
+	lock_release(&engine.lock);
+	for (;;)
+		sys(number, status);
+}
+
+static enum syscall_outcome intercept(struct thread *thread)
+{
+	const struct context *context = &thread->context;
+
+	switch (context_syscall(context)) {
+	case SYS_exit:
+		end_thread(thread);
+	case SYS_exit_group:
+		if (!engine.regions)
+			end_thread(thread);
+		return SYSCALL_UNHANDLED;
+	case SYS_rt_sigaction:
+		return syscall_done(thread,
+				    signals_sigaction(thread, (int)context_argument(context, 0),
+						      (void *)context_argument(context, 1),
+						      (void *)context_argument(context, 2),
+						      context_argument(context, 3)));
+	case SYS_rt_sigreturn:
+		signals_sigreturn(thread);
+		return SYSCALL_UNHANDLED;
+	default:
+		if (syscall_memory(thread) || syscall_clone(thread) || isa_own_syscall(thread))
+			return SYSCALL_DONE;
+		return SYSCALL_UNHANDLED;
+	}
+}
+
+void syscall_dispatch(struct thread *thread)
+{
+	if (engine.profile) {
+		struct chunk *chunk = chunk_of(thread->exit);
+		uintptr_t branch = chunk_address(chunk->code + thread->exit->branch);
+
+		thread->syscall_site = chunk_block_at(chunk, branch)->site;
+	}
+	STORE(thread->epoch, 0); /* the call may take long, and must not keep old chunks alive */
+	thread->counters.direct[TRANSLATOR_SYSCALLS]++;
+	isa_syscall_effects(&thread->context);
+	if (engine.client->syscall(thread) || intercept(thread))
+		engine_resume(thread);
+	thread->destination = (uintptr_t)isa_syscall;
+	isa_enter(thread);
+}

@@ -1,0 +1,89 @@
+/* What the engine keeps for each thread. Translated code reaches it through a register. */
+#ifndef TRANSLATOR_ENGINE_THREAD_H
+#define TRANSLATOR_ENGINE_THREAD_H
+
+#include "machine.h"
+#include "translator/engine/counters.h"
+#include "translator/engine/offsets.h"
+#include "translator/engine/sys.h"
+
+#define PROGRAM_NAME_SIZE 64
+
+/* Why some of a thread's work ran natively. */
+enum escape {
+	ESCAPE_NONE,
+	ESCAPE_INSTRUCTION,
+	ESCAPE_THREAD_REGISTER,
+	ESCAPE_NO_MEMORY,
+	ESCAPE_TOO_MANY_THREADS,
+	ESCAPE_PRIVILEGED,
+	ESCAPE_FOREIGN_PROGRAM,
+	ESCAPE_TRACED,
+	ESCAPE_ISOLATED,
+	ESCAPE_NOT_STARTED,
+	ESCAPE_OUTLIVED,
+	ESCAPE_LEFT_REGION,
+	ESCAPE_FAULT_HANDLER,
+	ESCAPE_NESTED_THREADS,
+};
+
+/* For regions under an outer translator: the work that they leave out. */
+struct hidden_work {
+	unsigned gates, handlers; /* how deep the thread is in each */
+	uint64_t threads_started, handlers_abandoned;
+	uint64_t total[TRANSLATOR_EVENT_COUNT];
+	uint64_t since[TRANSLATOR_EVENT_COUNT];
+};
+
+struct thread {
+	struct thread *self;
+	uintptr_t engine_sp;
+	struct exit *exit;     /* by which it left the cache; NULL if a lookup missed */
+	uintptr_t destination; /* where isa_enter() jumps */
+	uint64_t deferred;     /* signals that the engine has blocked until it enters the cache */
+	uint64_t shielded;     /* block all signals before moving to the engine's stack */
+	uint64_t unshielded_mask;
+	uint64_t epoch;	 /* of the oldest code that it may be running; 0 if none */
+	uint64_t inside; /* regions: it has not come out through a gate since it went in */
+	uint64_t losses; /* regions: how often it came out in some other way */
+	uint64_t spill[6];
+	struct context context; /* the program's registers, while in the engine */
+
+	struct stack *stack;
+	struct action *actions;
+	uintptr_t alternate_stack, alternate_stack_size;
+	uint32_t syscall_site; /* the profile's counter for the system call being made */
+	enum escape escape;
+	bool native; /* it has left the cache for good, unless its next instruction faults */
+
+	/* Regions */
+	unsigned running;   /* regions on this thread */
+	uint64_t following; /* a bit for each running region that takes in new threads */
+	uint64_t followed;  /* and for each region that took this thread in */
+	uint64_t life;	    /* rises when the structure passes to another thread */
+	uint64_t at_birth[TRANSLATOR_EVENT_COUNT];
+
+	/* Runs */
+	char program[PROGRAM_NAME_SIZE];
+	struct hidden_work hidden;
+
+	struct counters counters; /* never zeroed: readers take differences */
+	uint64_t site_counts[];	  /* while profiling */
+};
+
+#define THREAD_FIELD_AT(field, offset) \
+	_Static_assert(offsetof(struct thread, field) == (offset), "offsets.h is out of date")
+THREAD_FIELD_AT(self, THREAD_SELF);
+THREAD_FIELD_AT(engine_sp, THREAD_ENGINE_SP);
+THREAD_FIELD_AT(exit, THREAD_EXIT);
+THREAD_FIELD_AT(destination, THREAD_DESTINATION);
+THREAD_FIELD_AT(deferred, THREAD_DEFERRED);
+THREAD_FIELD_AT(shielded, THREAD_SHIELDED);
+THREAD_FIELD_AT(unshielded_mask, THREAD_UNSHIELDED_MASK);
+THREAD_FIELD_AT(epoch, THREAD_EPOCH);
+THREAD_FIELD_AT(inside, THREAD_INSIDE);
+THREAD_FIELD_AT(losses, THREAD_LOSSES);
+THREAD_FIELD_AT(spill, THREAD_SPILL);
+THREAD_FIELD_AT(context, THREAD_CONTEXT);
+
+#endif

@@ -1,0 +1,263 @@
+/*
+ * A trace follows the program's code straight through conditional branches and calls, so that the
+ * cache keeps the layout that the compiler chose.
+ */
+#include "translator/engine/translate.h"
+
+#include "translator/engine/areas.h"
+#include "translator/engine/builder.h"
+#include "translator/engine/cache.h"
+#include "translator/engine/isa.h"
+#include "translator/engine/profile.h"
+
+#define SELF_WRITE_RANGE 256
+
+struct source {
+	struct area area;
+	uintptr_t start, limit;
+	bool changes;
+	size_t count;
+	struct instruction instructions[TRACE_LIMIT];
+};
+
+static struct source source;
+
+static bool is_gate(uintptr_t pc)
+{
+	return pc >= engine.gates_start && pc < engine.gates_end;
+}
+
+static bool is_call(const struct instruction *instruction)
+{
+	return instruction->flow == FLOW_CALL || instruction->flow == FLOW_INDIRECT_CALL;
+}
+
+static uintptr_t end_of(const struct instruction *instruction)
+{
+	return instruction->pc + instruction->length;
+}
+
+static bool find_source(uintptr_t pc)
+{
+	struct area next;
+
+	if (!areas_find(pc, &source.area))
+		return false;
+	source.start = pc;
+	source.limit = source.area.end;
+	source.changes = area_is_volatile(&source.area);
+	/* The next page of a generator's memory may have nothing behind it. */
+	if (source.changes)
+		source.limit = align_up(pc + 1, page_size);
+	if (source.limit - pc < ISA_INSTRUCTION_SIZE && areas_find(source.limit, &next)) {
+		source.limit = pc + ISA_INSTRUCTION_SIZE;
+		source.changes |= area_is_volatile(&next);
+	}
+	return true;
+}
+
+static bool points_at_source(uintptr_t address)
+{
+	return address - (source.start - SELF_WRITE_RANGE) < 2 * SELF_WRITE_RANGE;
+}
+
+/* Code that holds its own address may store into the instructions just ahead. */
+static bool may_write_itself(const struct context *context)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(context->registers); i++)
+		if (points_at_source(context->registers[i]))
+			return true;
+	return false;
+}
+
+static void decode(const struct context *context)
+{
+	bool cautious = source.changes && may_write_itself(context);
+	uintptr_t pc = source.start;
+
+	for (source.count = 0; source.count < TRACE_LIMIT && !is_gate(pc);) {
+		struct instruction *instruction = &source.instructions[source.count];
+
+		if (!isa_decode(instruction, pc, source.limit - pc))
+			return;
+		instruction->starts_block = false;
+		pc = end_of(instruction);
+		source.count++;
+		if (instruction->flow >= FLOW_JUMP)
+			return;
+		if (source.changes) {
+			if (instruction->flow == FLOW_NEXT && points_at_source(instruction->target))
+				cautious = true;
+			if (is_call(instruction) || pc - source.start >= VOLATILE_LIMIT ||
+			    (cautious && instruction->stores))
+				return;
+		} else if (instruction->flow != FLOW_NEXT && cache_find(pc, false)) {
+			return;
+		}
+	}
+}
+
+static struct instruction *instruction_at(uintptr_t pc)
+{
+	size_t low = 0, high = source.count;
+
+	if (pc < source.start || pc > source.instructions[source.count - 1].pc)
+		return NULL;
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (source.instructions[middle].pc < pc)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return source.instructions[low].pc == pc ? &source.instructions[low] : NULL;
+}
+
+/* A block starts wherever the trace branches to itself, so that no loop is translated twice. */
+static void find_blocks(void)
+{
+	for (size_t i = 0; i < source.count; i++) {
+		struct instruction *instruction = &source.instructions[i], *target;
+
+		if (instruction->flow >= FLOW_SYSCALL)
+			instruction->starts_block = true;
+		if (instruction->flow != FLOW_CONDITIONAL && instruction->flow != FLOW_JUMP)
+			continue;
+		target = instruction_at(instruction->target);
+		if (!target || target == source.instructions)
+			continue;
+		if (!source.changes)
+			target->starts_block = true;
+		else if (target <= instruction)
+			source.count = target - source.instructions; /* each turn must be verified */
+	}
+}
+
+static enum block_ending ending_of(const struct instruction *last)
+{
+	if (is_call(last))
+		return ENDS_IN_CALL;
+	if (last->flow == FLOW_CONDITIONAL)
+		return ENDS_IN_CONDITIONAL;
+	return last->flow >= FLOW_JUMP && last->flow <= FLOW_RETURN ? ENDS_IN_JUMP : ENDS_PLAINLY;
+}
+
+/* Take the instructions from @first that make up @block. */
+static void describe(struct block *block, const struct instruction *first)
+{
+	const struct instruction *end = source.instructions + source.count;
+	unsigned count = 0, loads = 0, stores = 0;
+	uint64_t lengths = 0;
+
+	do {
+		lengths |= (uint64_t)first[count].length << 4 * count;
+		loads |= first[count].loads << count;
+		stores |= first[count].stores << count;
+	} while (first[count++].flow == FLOW_NEXT && count < BLOCK_LIMIT && first + count < end &&
+		 !first[count].starts_block);
+	block->count = count;
+	block->lengths = lengths;
+	block->loads = engine_counts(TRANSLATOR_LOADS) ? loads : 0;
+	block->stores = engine_counts(TRANSLATOR_STORES) ? stores : 0;
+	block->ending = ending_of(&first[count - 1]);
+	if (engine.profile)
+		block->site = profile_site(engine.profile,
+					   (struct site){ .offset = block->pc - source.area.base,
+							  .lengths = lengths,
+							  .object = source.area.object });
+}
+
+static struct block *open_block(struct builder *builder, struct trace *trace, uintptr_t pc)
+{
+	struct chunk *chunk = builder->chunk;
+	struct block *block = &trace->blocks[trace->block_count++];
+
+	builder_mark(builder);
+	builder->now = (struct mark){ 0 };
+	builder->block = block;
+	*block = (struct block){ .pc = pc,
+				 .code = builder->cursor - chunk->code,
+				 .first_mark = builder->next_mark - chunk->marks,
+				 .findable = !source.changes || block == trace->blocks };
+	return block;
+}
+
+static void emit(struct builder *builder, struct trace *trace, bool pad)
+{
+	const struct instruction *next = source.instructions, *last = &next[source.count - 1];
+
+	while (next <= last) {
+		struct block *block = open_block(builder, trace, next->pc);
+
+		describe(block, next);
+		isa_emit_entry(builder, next, pad,
+			       source.changes && block == trace->blocks ? source.count : 0);
+		isa_emit_block(builder, next);
+		next += block->count;
+		pad = is_call(next - 1);
+	}
+	if (last->flow <= FLOW_CONDITIONAL || last->flow == FLOW_TRAP)
+		isa_emit_jump(builder, end_of(last));
+	trace->size = end_of(last) - source.start;
+}
+
+static struct block *build(struct chunk *chunk, bool pad)
+{
+	uint8_t *code = chunk->code + align_up(chunk->code_size, ISA_TRACE_ALIGNMENT);
+	struct builder builder = { .chunk = chunk,
+				   .cursor = code,
+				   .marked = code,
+				   .next_mark = chunk->marks + chunk->mark_count };
+	struct trace *trace = &chunk->traces[chunk->trace_count++];
+	size_t first_exit = chunk->exit_count;
+
+	*trace = (struct trace){ .blocks = chunk->blocks + chunk->block_count, .size = 1 };
+	if (source.count) {
+		emit(&builder, trace, pad);
+	} else {
+		open_block(&builder, trace, source.start);
+		isa_emit_entry(&builder, NULL, pad, 0);
+		isa_emit_gate(&builder, source.start);
+	}
+	builder_mark(&builder);
+	chunk->code_size = builder.cursor - chunk->code;
+	chunk->mark_count = builder.next_mark - chunk->marks;
+	STORE(chunk->block_count, chunk->block_count + trace->block_count);
+	cache_add(trace);
+	for (size_t i = first_exit; i < chunk->exit_count; i++) {
+		struct exit *exit = &chunk->exits[i];
+		struct block *known = exit->kind == EXIT_BRANCH ? cache_find(exit->target, false) : NULL;
+
+		if (known)
+			cache_link(exit, known);
+		else
+			isa_link(exit, 0);
+	}
+	isa_publish(chunk_address(code), builder.cursor - code);
+	return trace->blocks;
+}
+
+struct block *translate(const struct context *context, bool pad, enum escape *why)
+{
+	*why = ESCAPE_INSTRUCTION;
+	if (!find_source(context->pc))
+		return NULL;
+	struct chunk *chunk = cache_reserve(context->pc);
+
+	if (!chunk) {
+		*why = ESCAPE_NO_MEMORY;
+		return NULL;
+	}
+	isa_decode_begin();
+	decode(context);
+	bool usable = source.count || is_gate(context->pc);
+
+	if (!usable && isa_uses_thread_register(context->pc, source.limit - context->pc))
+		*why = ESCAPE_THREAD_REGISTER;
+	isa_decode_end();
+	if (!usable)
+		return NULL;
+	find_blocks();
+	return build(chunk, pad);
+}

@@ -1,0 +1,166 @@
+/* The body of a block: the program's instructions, with the additions that count them. */
+#include "encode.h"
+#include "translator/engine/isa.h"
+
+#define REP_ITERATIONS offsetof(struct thread, counters.direct[TRANSLATOR_REP_ITERATIONS])
+#define REP_UNUSED offsetof(struct thread, counters.rep_unused)
+
+void put_additions(struct builder *builder, int reg)
+{
+	struct addition additions[MOST_ADDITIONS];
+	size_t count = builder_additions(builder, additions);
+
+	for (const struct addition *addition = additions; count--; addition++) {
+		put_thread_access(builder, OP_LOAD, reg, addition->offset);
+		put_lea_add(builder, reg, addition->amount);
+		put_thread_access(builder, OP_STORE, reg, addition->offset);
+		builder_counted(builder, addition);
+	}
+}
+
+static void put_additions_over_flags(struct builder *builder)
+{
+	struct addition additions[MOST_ADDITIONS];
+	size_t count = builder_additions(builder, additions);
+
+	for (const struct addition *addition = additions; count--; addition++) {
+		put_thread_access(builder, 0x83, 0, addition->offset);
+		PUT(builder, addition->amount);
+		builder_counted(builder, addition);
+	}
+}
+
+/* Return: the copy. */
+static uint8_t *put_bytes(struct builder *builder, const struct instruction *instruction)
+{
+	uint8_t *copy = builder->cursor;
+
+	((unaligned64 *)copy)[0] = ((const unaligned64 *)instruction->bytes)[0];
+	((unaligned64 *)copy)[1] = ((const unaligned64 *)instruction->bytes)[1];
+	builder->cursor += instruction->length;
+	return copy;
+}
+
+static void put_copy(struct builder *builder, const struct instruction *instruction)
+{
+	const struct isa_shape *shape = &instruction->shape;
+	bool far = shape->rip_relative && !within_reach(builder_address(builder), instruction->target);
+
+	if (far) {
+		borrow(builder, shape->spare);
+		put_constant(builder, shape->spare, instruction->target);
+	}
+	uint8_t *operand = put_bytes(builder, instruction) + shape->modrm;
+
+	if (shape->rip_relative)
+		*(unaligned32 *)(operand + 1) = far ? 0 : instruction->target - builder_address(builder);
+	if (far)
+		*operand = modrm(2, *operand >> 3, shape->spare);
+	builder_retire(builder);
+	if (far)
+		give_back(builder);
+}
+
+/* Add rcx to the counter at @offset, and go from there on in @state. */
+static void put_rep_addition(struct builder *builder, const struct instruction *instruction,
+			     uint32_t offset, unsigned state)
+{
+	put_spill(builder, RCX, SPILL_RCX);
+	put_spill(builder, R11, SPILL_R11);
+	builder_set_state(builder, builder->now.state | BORROWED_LOOKUP);
+	if (instruction->shape.address32)
+		PUT(builder, 0x89, 0xc9); /* mov %ecx, %ecx */
+	put_thread_access(builder, OP_LOAD, R11, offset);
+	PUT(builder, 0x4d, OP_LEA, 0x1c, 0x0b); /* lea (%r11,%rcx), %r11 */
+	put_thread_access(builder, OP_STORE, R11, offset);
+	builder_set_state(builder, state | BORROWED_LOOKUP);
+	put_unspill(builder, RCX, SPILL_RCX);
+	put_unspill(builder, R11, SPILL_R11);
+	builder_set_state(builder, state);
+}
+
+static void put_counted_rep(struct builder *builder, const struct instruction *instruction)
+{
+	put_rep_addition(builder, instruction, REP_ITERATIONS,
+			 STATE_REPEATING | (instruction->shape.address32 ? STATE_RCX_32 : 0));
+	put_copy(builder, instruction);
+	put_rep_addition(builder, instruction, REP_UNUSED, 0);
+}
+
+/* The program has sized its buffer for the stable CPU, which has only the first three components. */
+static void put_masked_xsave(struct builder *builder, const struct instruction *instruction)
+{
+	put_spill(builder, RAX, SPILL_FLAGS);
+	builder_set_state(builder, STATE_MASKED);
+	PUT(builder, OP_LEA, 0x04, 0xc5, 0, 0, 0, 0); /* eax *= 8 */
+	PUT(builder, OP_LEA, 0x04, 0x85, 0, 0, 0, 0); /* eax *= 4 */
+	PUT(builder, 0x0f, 0xb6, 0xc0);		      /* movzx %al, %eax */
+	PUT(builder, OP_LEA, 0x04, 0xc5, 0, 0, 0, 0); /* eax *= 8 */
+	PUT(builder, 0x0f, 0xb6, 0xc4);		      /* movzx %ah, %eax */
+	put_copy(builder, instruction);
+	put_unspill(builder, RAX, SPILL_FLAGS);
+	builder_set_state(builder, 0);
+}
+
+static void put_instruction(struct builder *builder, const struct instruction *instruction)
+{
+	enum form form = instruction->shape.form;
+
+	if (instruction->flow != FLOW_NEXT && instruction->flow != FLOW_TRAP)
+		put_branch(builder, instruction);
+	else if (form == FORM_NOP)
+		builder_retire(builder);
+	else if (form == FORM_REP && engine_counts(TRANSLATOR_REP_ITERATIONS))
+		put_counted_rep(builder, instruction);
+	else if (form == FORM_XSAVE && engine.stable)
+		put_masked_xsave(builder, instruction);
+	else
+		put_copy(builder, instruction);
+}
+
+/* How the additions can be made just before an instruction, cheapest last. */
+enum opportunity {
+	NONE,
+	THROUGH_DEAD_REGISTER,
+	OVER_FLAGS_THAT_A_FAULT_SHOWS,
+	OVER_FLAGS,
+};
+
+static enum opportunity opportunity_at(const struct instruction *instruction)
+{
+	if (instruction->shape.kills_flags)
+		return instruction->loads ? OVER_FLAGS_THAT_A_FAULT_SHOWS : OVER_FLAGS;
+	return instruction->shape.dead != NO_REGISTER ? THROUGH_DEAD_REGISTER : NONE;
+}
+
+static bool looks_up(const struct instruction *instruction)
+{
+	return instruction->flow == FLOW_INDIRECT_CALL || instruction->flow == FLOW_INDIRECT_JUMP ||
+	       instruction->flow == FLOW_RETURN;
+}
+
+void isa_emit_block(struct builder *builder, const struct instruction *first)
+{
+	const struct instruction *end = first + builder->block->count, *place = first;
+	enum opportunity best = NONE;
+
+	for (const struct instruction *at = first; at < end && best != OVER_FLAGS; at++) {
+		if (opportunity_at(at) > best) {
+			best = opportunity_at(at);
+			place = at;
+		}
+	}
+	/* A lookup borrows registers anyway, and makes the additions if they are still owed. */
+	if (best == NONE && !looks_up(end - 1)) {
+		borrow(builder, R11);
+		put_additions(builder, R11);
+		give_back(builder);
+	}
+	for (const struct instruction *at = first; at < end; at++) {
+		if (at == place && best == THROUGH_DEAD_REGISTER)
+			put_additions(builder, at->shape.dead);
+		else if (at == place && best != NONE)
+			put_additions_over_flags(builder);
+		put_instruction(builder, at);
+	}
+}

@@ -1,0 +1,129 @@
+#include "cpu.h"
+
+#include "decode.h"
+#include "translator/engine/isa.h"
+#include "translator/engine/syscalls.h"
+
+#include <asm/hwcap2.h>
+#include <asm/prctl.h>
+#include <sys/auxv.h>
+
+/* Within reach of a 32-bit absolute address, and as far as that allows from the program's heap. */
+#define LOOKUP_TABLE_HINT 0x7f000000
+#define SHADOW_STACK_CALLS 0x5000
+#define INITIAL_FLAGS 0x202
+
+bool cpu_has_fsgsbase;
+uintptr_t *isa_lookup_table;
+
+bool isa_init(void)
+{
+	long table = sys(SYS_mmap, LOOKUP_TABLE_HINT, ISA_LOOKUP_SIZE * sizeof(uintptr_t),
+			 PROT_READ | PROT_WRITE,
+			 MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT | MAP_POPULATE, -1, 0);
+
+	if (sys_failed(table))
+		return false;
+	isa_lookup_table = (uintptr_t *)table;
+	cpu_has_fsgsbase = getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE;
+	return decode_init();
+}
+
+uintptr_t cpu_fs_base(void)
+{
+	uintptr_t base = 0;
+
+	if (cpu_has_fsgsbase)
+		__asm__ volatile("rdfsbase %0" : "=r"(base));
+	else
+		sys(SYS_arch_prctl, ARCH_GET_FS, &base);
+	return base;
+}
+
+void cpu_set_fs_base(uintptr_t base)
+{
+	if (cpu_has_fsgsbase)
+		__asm__ volatile("wrfsbase %0" : : "r"(base) : "memory");
+	else
+		sys(SYS_arch_prctl, ARCH_SET_FS, base);
+}
+
+uintptr_t cpu_gs_base(void)
+{
+	uintptr_t base = 0;
+
+	if (cpu_has_fsgsbase)
+		__asm__ volatile("rdgsbase %0" : "=r"(base));
+	else
+		sys(SYS_arch_prctl, ARCH_GET_GS, &base);
+	return base;
+}
+
+uintptr_t isa_thread_register(void)
+{
+	return cpu_gs_base();
+}
+
+bool isa_still_bound(const struct thread *thread)
+{
+	return !cpu_has_fsgsbase || cpu_gs_base() == (uintptr_t)thread;
+}
+
+void isa_bind_thread(struct thread *thread)
+{
+	sys(SYS_arch_prctl, ARCH_SET_GS, thread);
+}
+
+struct thread *isa_bound_thread(void)
+{
+	struct thread *thread;
+
+	__asm__ volatile("mov %%gs:%c1, %0" : "=r"(thread) : "i"(THREAD_SELF));
+	return thread;
+}
+
+void isa_publish(uintptr_t code, size_t size)
+{
+}
+
+void isa_syscall_effects(struct context *context)
+{
+	context->registers[RCX] = context->pc;
+	context->registers[R11] = context->flags;
+}
+
+bool isa_own_syscall(struct thread *thread)
+{
+	const struct context *context = &thread->context;
+	uint64_t operation = (uint32_t)context_argument(context, 0);
+
+	if (context_syscall(context) != SYS_arch_prctl)
+		return false;
+	if (operation == ARCH_SET_GS)
+		syscall_leave(thread, ESCAPE_THREAD_REGISTER);
+	/* Translated returns would not match a shadow stack; programs expect it to be absent. */
+	if (operation >> 8 == SHADOW_STACK_CALLS >> 8)
+		return syscall_done(thread, -EINVAL);
+	if (operation != ARCH_GET_GS)
+		return false;
+	long result = syscall_make(context);
+
+	if (result == 0)
+		*(uintptr_t *)context_argument(context, 1) = 0;
+	return syscall_done(thread, result);
+}
+
+void isa_start_program(struct thread *thread, uintptr_t pc, uintptr_t sp)
+{
+	static const uint32_t mxcsr = 0x1f80;
+
+	thread->context = (struct context){ .registers[RSP] = sp, .flags = INITIAL_FLAGS, .pc = pc };
+	__asm__ volatile("fninit\n"
+			 "ldmxcsr %0\n"
+			 ".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n"
+			 "pxor %%xmm\\n, %%xmm\\n\n"
+			 ".endr"
+			 :
+			 : "m"(mxcsr));
+	cpu_set_fs_base(0);
+}

@@ -1,0 +1,17 @@
+/* What this CPU and kernel offer the engine. */
+#ifndef TRANSLATOR_X86_64_CPU_H
+#define TRANSLATOR_X86_64_CPU_H
+
+#include "translator/engine/sys.h"
+
+/* Whether the fs and gs bases can be set without a system call. */
+extern HIDDEN bool cpu_has_fsgsbase;
+
+uintptr_t cpu_fs_base(void);
+void cpu_set_fs_base(uintptr_t base);
+uintptr_t cpu_gs_base(void);
+
+/* Where translated code goes to leave the cache. A gate's address is in r11. */
+extern HIDDEN const char isa_exit[], isa_gate_exit[];
+
+#endif

@@ -1,0 +1,193 @@
+/* Decoding. Programs repeat few shapes of instruction, so Zydis sees each only once. */
+#include "decode.h"
+
+#include "cpu.h"
+#include "translator/engine/builder.h"
+#include "translator/engine/isa.h"
+#include "translator/gate.h"
+
+#include <cpuid.h>
+
+#define MEMO_BITS 14
+#define LONGEST_KEY 7
+#define MARKER_NOP 0x00841f0f
+/* x87, SSE, AVX and AVX-512: all that libc's string functions touch. */
+#define VECTOR_COMPONENTS 0xe7
+
+typedef uint64_t unaligned64 __attribute__((aligned(1), may_alias));
+typedef int32_t unaligned32 __attribute__((aligned(1), may_alias));
+
+static struct memo {
+	struct {
+		uint64_t key;
+		struct isa_shape shape;
+	} entries[1 << MEMO_BITS];
+	uint8_t likely_size[1 << 12]; /* of the key, by an instruction's first bytes */
+	uint8_t vectors[4096] __attribute__((aligned(64)));
+} *memo;
+
+/* Zydis uses vector registers, and reads a stack canary through fs, which the program may unset. */
+static struct {
+	bool active, has_xsave;
+	uintptr_t program_fs;
+	uint64_t own_fs[8];
+} library;
+
+bool decode_init(void)
+{
+	unsigned a, b, c, d;
+
+	__cpuid(1, a, b, c, d);
+	library.has_xsave = c & bit_OSXSAVE;
+	shape_init();
+	memo = memory_allocate(sizeof(*memo));
+	return memo;
+}
+
+static void enter_library(void)
+{
+	if (library.active)
+		return;
+	library.active = true;
+	if (library.has_xsave)
+		__asm__ volatile("xsave64 %0" : "+m"(memo->vectors) : "a"(VECTOR_COMPONENTS), "d"(0));
+	else
+		__asm__ volatile("fxsave64 %0" : "+m"(memo->vectors));
+	library.program_fs = cpu_fs_base();
+	/* Regions keep theirs, for a handler that runs natively; a program that has one uses libc. */
+	if (!engine.regions)
+		cpu_set_fs_base((uintptr_t)library.own_fs);
+}
+
+void isa_decode_begin(void)
+{
+	library.active = false;
+}
+
+void isa_decode_end(void)
+{
+	if (!library.active)
+		return;
+	if (!engine.regions)
+		cpu_set_fs_base(library.program_fs);
+	if (library.has_xsave)
+		__asm__ volatile("xrstor64 %0" : : "m"(memo->vectors), "a"(VECTOR_COMPONENTS), "d"(0));
+	else
+		__asm__ volatile("fxrstor64 %0" : : "m"(memo->vectors));
+}
+
+static uint64_t key_of(uint64_t bytes, unsigned size)
+{
+	return (bytes << (64 - 8 * size)) | size;
+}
+
+static size_t hash(uint64_t key, int bits)
+{
+	return (key ^ key >> 32) * 0x9e3779b97f4a7c15 >> (64 - bits);
+}
+
+static const struct isa_shape *remembered(uint64_t bytes, unsigned size)
+{
+	uint64_t key = key_of(bytes, size);
+	size_t index = hash(key, MEMO_BITS);
+
+	if (memo->entries[index].key == key)
+		return &memo->entries[index].shape;
+	return memo->entries[index ^ 1].key == key ? &memo->entries[index ^ 1].shape : NULL;
+}
+
+static void remember(uint64_t bytes, unsigned size, struct isa_shape shape)
+{
+	uint64_t key = key_of(bytes, size);
+	size_t index = hash(key, MEMO_BITS);
+
+	memo->entries[index ^ 1] = memo->entries[index];
+	memo->entries[index].key = key;
+	memo->entries[index].shape = shape;
+}
+
+/* No key is the start of another, so the first that matches is right. */
+static bool find_shape(struct instruction *instruction, size_t available)
+{
+	uint64_t bytes = *(unaligned64 *)instruction->bytes;
+	uint8_t *likely = &memo->likely_size[hash(bytes & 0x07ffff, 12)];
+	const struct isa_shape *shape = *likely ? remembered(bytes, *likely) : NULL;
+
+	for (unsigned size = 1; !shape && size <= LONGEST_KEY; size++) {
+		shape = remembered(bytes, size);
+		*likely = size;
+	}
+	if (shape) {
+		instruction->shape = *shape;
+		return shape->length <= available;
+	}
+	enter_library();
+	int size = shape_of(&instruction->shape, instruction->bytes, available);
+
+	if (size > 0 && size <= LONGEST_KEY) {
+		remember(bytes, size, instruction->shape);
+		*likely = size;
+	}
+	return size > 0;
+}
+
+static void fetch(uint8_t bytes[ISA_INSTRUCTION_SIZE], uintptr_t pc, size_t available)
+{
+	if (available >= ISA_INSTRUCTION_SIZE) {
+		((unaligned64 *)bytes)[0] = ((const unaligned64 *)pc)[0];
+		((unaligned64 *)bytes)[1] = ((const unaligned64 *)pc)[1];
+		return;
+	}
+	for (size_t i = 0; i < ISA_INSTRUCTION_SIZE; i++)
+		bytes[i] = i < available ? ((const uint8_t *)pc)[i] : 0;
+}
+
+static void find_marker(struct instruction *instruction)
+{
+	const unaligned32 *words = (const unaligned32 *)instruction->bytes;
+	uint32_t marker = (uint32_t)words[1] - TRANSLATOR_MARKER_BASE;
+
+	if (words[0] == MARKER_NOP && marker < TRANSLATOR_MARKERS) {
+		instruction->flow = FLOW_MARKER;
+		instruction->target = marker;
+	}
+}
+
+bool isa_decode(struct instruction *instruction, uintptr_t pc, size_t available)
+{
+	const struct isa_shape *shape = &instruction->shape;
+
+	fetch(instruction->bytes, pc, available);
+	if (!find_shape(instruction, smaller(available, ISA_INSTRUCTION_SIZE)))
+		return false;
+	const uint8_t *end = instruction->bytes + shape->length;
+	uintptr_t next = pc + shape->length;
+
+	instruction->pc = pc;
+	instruction->length = shape->length;
+	instruction->flow = shape->flow;
+	instruction->loads = shape->loads;
+	instruction->stores = shape->stores;
+	instruction->target = 0;
+	if (shape->relative_size == 1)
+		instruction->target = next + (int8_t)end[-1];
+	else if (shape->relative_size)
+		instruction->target = next + *(const unaligned32 *)(end - 4);
+	else if (shape->rip_relative)
+		instruction->target = next + *(unaligned32 *)(instruction->bytes + shape->modrm + 1);
+	else if (shape->form == FORM_NOP)
+		find_marker(instruction);
+	else if (shape->form == FORM_IDENTIFY && engine.stable)
+		instruction->flow = FLOW_EMULATED;
+	return true;
+}
+
+bool isa_uses_thread_register(uintptr_t pc, size_t available)
+{
+	uint8_t bytes[ISA_INSTRUCTION_SIZE];
+	struct isa_shape shape;
+
+	fetch(bytes, pc, available);
+	enter_library();
+	return shape_of(&shape, bytes, smaller(available, sizeof(bytes))) == SHAPE_USES_GS;
+}

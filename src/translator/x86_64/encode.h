@@ -1,0 +1,141 @@
+/*
+ * The handful of instructions that the translator adds. They are written directly because their
+ * exact bytes matter, for patching, and because a general encoder would triple translation time.
+ */
+#ifndef TRANSLATOR_X86_64_ENCODE_H
+#define TRANSLATOR_X86_64_ENCODE_H
+
+#include "translator/engine/builder.h"
+
+#define GS_PREFIX 0x65
+#define OP_STORE 0x89
+#define OP_LOAD 0x8b
+#define OP_LEA 0x8d
+#define OP_JUMP 0xe9
+
+typedef uint64_t unaligned64 __attribute__((aligned(1), may_alias));
+typedef uint32_t unaligned32 __attribute__((aligned(1), may_alias));
+
+/* What a mark's state says has been borrowed from the program. */
+enum borrowed {
+	BORROWED_REGISTER = 15,	   /* which one, with the next */
+	BORROWED_SCRATCH = 1 << 4, /* it is in SPILL_SCRATCH */
+	BORROWED_LOOKUP = 1 << 5,  /* rcx and r11 are in SPILL_RCX and SPILL_R11 */
+	BORROWED_RAX = 1 << 6,	   /* it is in r10, which is the scratch register */
+	BORROWED_FLAGS = 1 << 7,   /* lahf and seto have left them in SPILL_FLAGS */
+	STATE_PUSHED = 1 << 8,	   /* a call has pushed its return address, but not jumped */
+	STATE_AT_TARGET = 1 << 9,  /* the program's pc is in r11 */
+	STATE_REPEATING = 1 << 10, /* all of rcx has been counted as iterations */
+	STATE_JUMPING = 1 << 11,   /* this is a plain jump, which may as well be taken */
+	STATE_RCX_32 = 1 << 12,	   /* with STATE_REPEATING */
+	STATE_MASKED = 1 << 13,	   /* rax is in SPILL_FLAGS */
+};
+
+enum spill {
+	SPILL_RCX,
+	SPILL_R11,
+	SPILL_SCRATCH,
+	SPILL_FLAGS,
+};
+
+/* Write the low @size bytes of @bytes. What lies beyond the cursor is free to overwrite. */
+static inline void put(struct builder *builder, uint64_t bytes, size_t size)
+{
+	*(unaligned64 *)builder->cursor = bytes;
+	builder->cursor += size;
+}
+
+#define PUT(builder, ...)                                                   \
+	do {                                                                \
+		const uint8_t bytes_[8] = { __VA_ARGS__ };                  \
+		put(builder, *(const unaligned64 *)bytes_,                  \
+		    sizeof((const uint8_t[]){ __VA_ARGS__ }));              \
+	} while (0)
+
+static inline uint8_t rex_wide(int reg, int base)
+{
+	return 0x48 | (reg >> 3) << 2 | base >> 3;
+}
+
+static inline uint8_t modrm(int mod, int reg, int base)
+{
+	return mod << 6 | (reg & 7) << 3 | (base & 7);
+}
+
+/* @opcode between a register and the thread's state. */
+static inline void put_thread_access(struct builder *builder, uint8_t opcode, int reg,
+				     uint32_t offset)
+{
+	PUT(builder, GS_PREFIX, rex_wide(reg, 0), opcode, modrm(0, reg, RSP), 0x25);
+	put(builder, offset, 4);
+}
+
+static inline void put_spill(struct builder *builder, int reg, enum spill slot)
+{
+	put_thread_access(builder, OP_STORE, reg, THREAD_SPILL + 8 * slot);
+}
+
+static inline void put_unspill(struct builder *builder, int reg, enum spill slot)
+{
+	put_thread_access(builder, OP_LOAD, reg, THREAD_SPILL + 8 * slot);
+}
+
+static inline void put_constant(struct builder *builder, int reg, uint64_t value)
+{
+	if (value == (uint64_t)(int32_t)value) {
+		PUT(builder, rex_wide(0, reg), 0xc7, modrm(3, 0, reg));
+		put(builder, value, 4);
+	} else {
+		PUT(builder, rex_wide(0, reg), 0xb8 | (reg & 7));
+		put(builder, value, 8);
+	}
+}
+
+/* reg += amount, leaving the flags alone. */
+static inline void put_lea_add(struct builder *builder, int reg, uint8_t amount)
+{
+	PUT(builder, rex_wide(reg, reg), OP_LEA, modrm(1, reg, reg));
+	if ((reg & 7) == RSP)
+		PUT(builder, 0x24);
+	PUT(builder, amount);
+}
+
+/* A displacement that ends its instruction. */
+static inline void put_relative(struct builder *builder, uintptr_t target)
+{
+	put(builder, target - (builder_address(builder) + 4), 4);
+}
+
+static inline void put_far_jump(struct builder *builder, uintptr_t target)
+{
+	PUT(builder, 0xff, 0x25, 0, 0, 0, 0);
+	put(builder, target, 8);
+}
+
+static inline bool within_reach(uintptr_t from, uintptr_t to)
+{
+	return to - from + 0x7fff0000 < 0xfffe0000;
+}
+
+static inline void borrow(struct builder *builder, int reg)
+{
+	put_spill(builder, reg, SPILL_SCRATCH);
+	builder_set_state(builder, builder->now.state | BORROWED_SCRATCH | reg);
+}
+
+static inline void give_back(struct builder *builder)
+{
+	put_unspill(builder, builder->now.state & BORROWED_REGISTER, SPILL_SCRATCH);
+	builder_set_state(builder, builder->now.state & ~(BORROWED_SCRATCH | BORROWED_REGISTER));
+}
+
+/* A jump, or with @condition below 16 a conditional one, for isa_link() to complete. */
+#define ALWAYS 16
+void put_exit(struct builder *builder, int condition, enum exit_kind kind, uintptr_t target);
+
+/* Make the block's additions through @reg, which is free, without touching the flags. */
+void put_additions(struct builder *builder, int reg);
+/* The last instruction of a block, if it is not FLOW_NEXT or FLOW_TRAP. */
+void put_branch(struct builder *builder, const struct instruction *instruction);
+
+#endif

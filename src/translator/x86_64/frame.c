@@ -1,0 +1,96 @@
+/* Signal frames, and the registers that translated code had borrowed when a signal came. */
+#include "encode.h"
+#include "translator/engine/isa.h"
+
+#define LAHF_FLAGS 0xd5
+#define OVERFLOW_FLAG 0x800
+#define CLEARED_FOR_HANDLERS 0x10500 /* resume, direction and trap */
+
+static const uint8_t frame_order[] = { REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP,
+				       REG_RSI, REG_RDI, REG_R8,  REG_R9,  REG_R10, REG_R11,
+				       REG_R12, REG_R13, REG_R14, REG_R15 };
+
+void isa_read_frame(struct context *context, const ucontext_t *frame)
+{
+	const greg_t *saved = frame->uc_mcontext.gregs;
+
+	for (size_t i = 0; i < ARRAY_SIZE(frame_order); i++)
+		context->registers[i] = saved[frame_order[i]];
+	context->flags = saved[REG_EFL];
+	context->pc = saved[REG_RIP];
+}
+
+void isa_write_frame(ucontext_t *frame, const struct context *context)
+{
+	greg_t *saved = frame->uc_mcontext.gregs;
+
+	for (size_t i = 0; i < ARRAY_SIZE(frame_order); i++)
+		saved[frame_order[i]] = (greg_t)context->registers[i];
+	saved[REG_EFL] = (greg_t)context->flags;
+	saved[REG_RIP] = (greg_t)context->pc;
+}
+
+static uintptr_t jump_target(uintptr_t code)
+{
+	while (*(const uint8_t *)code != OP_JUMP)
+		code++;
+	return code + 5 + (int32_t) * (const unaligned32 *)(code + 1);
+}
+
+uintptr_t isa_recover(struct thread *thread, struct context *context, unsigned state,
+		      uintptr_t code)
+{
+	uint64_t *registers = context->registers;
+	uint64_t saved_flags = thread->spill[SPILL_FLAGS];
+
+	if (state & STATE_JUMPING)
+		return jump_target(code);
+	if (state & STATE_AT_TARGET)
+		context->pc = registers[R11];
+	if (state & STATE_PUSHED)
+		registers[RSP] += 8;
+	if (state & BORROWED_LOOKUP) {
+		registers[RCX] = thread->spill[SPILL_RCX];
+		registers[R11] = thread->spill[SPILL_R11];
+	}
+	if (state & BORROWED_RAX)
+		registers[RAX] = registers[R10];
+	if (state & BORROWED_SCRATCH)
+		registers[state & BORROWED_REGISTER] = thread->spill[SPILL_SCRATCH];
+	if (state & STATE_MASKED)
+		registers[RAX] = thread->spill[SPILL_FLAGS];
+	if (state & BORROWED_FLAGS)
+		context->flags = (context->flags & ~(LAHF_FLAGS | OVERFLOW_FLAG)) |
+				 (saved_flags >> 8 & LAHF_FLAGS) | (saved_flags & 1) * OVERFLOW_FLAG;
+	if (state & STATE_REPEATING)
+		thread->counters.rep_unused +=
+			state & STATE_RCX_32 ? (uint32_t)registers[RCX] : registers[RCX];
+	return 0;
+}
+
+void isa_call_handler(struct thread *thread, uintptr_t handler, int number, siginfo_t *info,
+		      ucontext_t *frame)
+{
+	struct context *context = &thread->context;
+
+	context->registers[RDI] = number;
+	context->registers[RSI] = (uintptr_t)info;
+	context->registers[RDX] = (uintptr_t)frame;
+	context->registers[RAX] = 0;
+	context->registers[RSP] = (uintptr_t)frame - 8; /* where the restorer's address is */
+	context->flags &= ~CLEARED_FOR_HANDLERS;
+	context->pc = handler;
+}
+
+ucontext_t *isa_frame_to_return_from(const struct context *context)
+{
+	return (ucontext_t *)context->registers[RSP];
+}
+
+void isa_sigreturn(struct thread *thread, ucontext_t *frame)
+{
+	frame->uc_mcontext.gregs[REG_RIP] = (greg_t)isa_window_start;
+	frame->uc_mcontext.gregs[REG_RBX] = (greg_t)thread;
+	__asm__ volatile("mov %0, %%rsp\njmp isa_restorer" : : "r"(frame) : "memory");
+	__builtin_unreachable();
+}

@@ -67,7 +67,7 @@ static json_t *parse(const char *text, const char *end, const char *path,
 		error_set_remedy(error, "save results with: steadycount stat --json -o FILE");
 		return NULL;
 	}
-	while (strchr(SPACES, end[-1]))
+	while (end[-1] && strchr(SPACES, end[-1]))
 		end--;
 	if (text + why.position >= end)
 		return document;

@@ -8,7 +8,7 @@ from pathlib import Path
 from harness import STEADYCOUNT, Bench, Command, Table, ratio, seconds
 
 JQ = """
-reduce (inputs | .readings[]) as $r ({}; .[$r.event] += [$r.value])
+reduce (inputs | .readings[]) as $r (null; .[$r.event] += [$r.value])
 | map_values(sort | {total: add, minimum: .[0], median: .[length / 2 | floor], maximum: .[-1]})
 """
 PYTHON = """

@@ -57,14 +57,17 @@ struct lease *counter_borrow(struct counter *counter)
 
 	if (!lease)
 		return lease_open(counter);
-	if (!counter->list)
-		steady_bind_now();
 	counter->idle = lease->next;
 	return lease;
 }
 
 void counter_give_back(struct counter *counter, struct lease *lease)
 {
+	/* Opening a meter is what settles the process for a block, so none is used twice. */
+	if (!counter->list) {
+		lease_close(lease);
+		return;
+	}
 	lease->next = counter->idle;
 	counter->idle = lease;
 }
@@ -158,14 +161,8 @@ static int parse_source(const char *name, enum steady_source *source)
 	return -1;
 }
 
-/* Open the first set, to learn the events. */
-static int describe_events(struct counter *counter)
+static int describe_events(struct counter *counter, struct lease *lease)
 {
-	struct lease *lease = lease_open(counter);
-
-	if (!lease)
-		return -1;
-	counter_give_back(counter, lease);
 	counter->size = steady_size(lease->meter.set);
 	counter->overheads = calloc(MAX_ROUTES * counter->size, sizeof(*counter->overheads));
 	counter->events =
@@ -180,6 +177,16 @@ static int describe_events(struct counter *counter)
 			return -1;
 	}
 	return counter->events ? 0 : -1;
+}
+
+static int open_first_set(struct counter *counter)
+{
+	struct lease *lease = lease_open(counter);
+	int ret = lease ? describe_events(counter, lease) : -1;
+
+	if (lease)
+		counter_give_back(counter, lease);
+	return ret;
 }
 
 static PyObject *counter_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords)
@@ -200,7 +207,7 @@ static PyObject *counter_new(PyTypeObject *type, PyObject *arguments, PyObject *
 	counter->list = list ? strdup(list) : NULL;
 	if (list && !counter->list)
 		PyErr_NoMemory();
-	else if (!describe_events(counter))
+	else if (!open_first_set(counter))
 		return &counter->ob_base;
 	Py_DECREF(counter);
 	return NULL;

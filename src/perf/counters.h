@@ -84,7 +84,8 @@ void counters_resume(struct counters *counters);
 void counters_pause(struct counters *counters);
 /* Bring the tallies of running counters up to date. */
 void counters_sample(struct counters *counters);
-/* End a lap at the last sample, and let the next group have its turn. */
+/* Call these before and after the sample that ends a lap. The next group then has its turn. */
+void counters_end_turn(struct counters *counters);
 void counters_lap(struct counters *counters);
 /* Note that work escaped from every counter of @station, or of all stations if it is NULL. */
 void counters_gap(struct counters *counters, struct station *station, const struct cause *cause);

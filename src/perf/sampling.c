@@ -296,17 +296,25 @@ void counters_pause(struct counters *counters)
 	counters_sample(counters);
 }
 
+static void switch_turn(const struct counters *counters, bool on)
+{
+	for (int i = 0; counters->running && i < counters->station_count; i++)
+		switch_cell(&counters->stations[i].cells[counters->turn], on);
+}
+
+/* Before the sample, or the next lap would be estimated from a sliver of this group's time. */
+void counters_end_turn(struct counters *counters)
+{
+	if (counters->target.take_turns)
+		switch_turn(counters, false);
+}
+
 static void pass_turn(struct counters *counters)
 {
-	int previous = counters->turn;
-
 	do
 		counters->turn = (counters->turn + 1) % counters->list->count;
 	while (counters->list->groups[counters->turn].kind != EVENT_HARDWARE);
-	for (int i = 0; counters->running && i < counters->station_count; i++) {
-		switch_cell(&counters->stations[i].cells[previous], false);
-		switch_cell(&counters->stations[i].cells[counters->turn], true);
-	}
+	switch_turn(counters, true);
 }
 
 void counters_lap(struct counters *counters)

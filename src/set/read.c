@@ -266,6 +266,8 @@ SET_CALL(int, lap,
 
 	if (result)
 		return result;
+	if (set->pass->counters)
+		counters_end_turn(set->pass->counters);
 	set_refresh(set);
 	for (int i = 0; i < set->size; i++) {
 		struct slot *slot = &set->slots[i];

@@ -1,0 +1,324 @@
+/* Sets that count a command, a process or another thread, on the real kernel's software events. */
+#include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <sys/stat.h>
+
+#include "unit/accounts.h"
+
+#define COMMAND(...) OPTIONS(.scope = STEADY_SCOPE_COMMAND, __VA_ARGS__)
+#define PROCESS(...) OPTIONS(.scope = STEADY_SCOPE_PROCESS, __VA_ARGS__)
+#define WORKERS 4
+/* Its reads fault in kernel mode, once for each page unless the pages are huge. */
+#define FILL_16_MIB "dd if=/dev/zero of=/dev/null bs=16M count=1 2>/dev/null"
+#define FILL_PAGES ((16 << 20) / getpagesize())
+
+static int run_script(struct steady_set *set, const char *script)
+{
+	char *argv[] = { "sh", "-c", (char *)script, NULL };
+	struct steady_error error;
+	int status;
+
+	prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+	if (steady_spawn(set, argv, NULL, NULL, &error))
+		fail_msg("%s", error.message);
+	assert_int_equal(steady_wait(set, &status), 0);
+	return status;
+}
+
+static void test_a_command_counts_with_its_children(void **state)
+{
+	int before = open_descriptors();
+	struct steady_set *set = must_open("page-faults,cs,task-clock,wall-time", COMMAND());
+
+	assert_int_equal(steady_start(set), -EINVAL);
+	for (int round = 0; round < 2; round++) {
+		assert_int_equal(WEXITSTATUS(run_script(set, FILL_16_MIB "; sleep 0.02; exit 3")),
+				 3);
+		assert_faults(must_count(set, 0), FILL_PAGES);
+		assert_true(must_count(set, 1) >= 2);
+		assert_in_range(must_count(set, 2), 100000, must_count(set, 3));
+		assert_true(must_count(set, 3) >= 20 * MILLISECOND);
+		assert_true(steady_target_ended(set));
+	}
+	steady_close(set);
+	assert_int_equal(open_descriptors(), before);
+}
+
+static void test_a_dedicated_process_counts_orphans_and_may_ignore_sigchld(void **state)
+{
+	struct steady_set *set = must_open("page-faults", COMMAND(.dedicated = true));
+
+	signal(SIGCHLD, SIG_IGN);
+	assert_int_equal(WEXITSTATUS(run_script(set, "(" FILL_16_MIB " 3>&1 &) | cat; exit 4")), 4);
+	assert_true(must_read(set, 0, STEADY_COUNTED).value >= (uint64_t)FILL_PAGES);
+	steady_close(set);
+}
+
+static void test_a_command_that_ends_within_the_delay_is_missing(void **state)
+{
+	struct steady_set *set = must_open("page-faults", COMMAND(.delay_ms = 20000));
+
+	run_script(set, "true");
+	assert_string_equal(must_read(set, 0, STEADY_MISSING).cause, "target-ended");
+	steady_close(set);
+}
+
+static void test_commands_that_cannot_run(void **state)
+{
+	static const char *const cases[][2] = {
+		{ "no-such-program-here", "command-not-found" },
+		{ "/no/such/program", "command-not-found" },
+		{ "", "command-not-found" },
+		{ "/dev/null", "cannot-execute" },
+		{ "/", "cannot-execute" },
+	};
+	struct steady_set *set = must_open("task-clock", COMMAND());
+	struct steady_error error;
+
+	for (size_t i = 0; i < LENGTH(cases); i++) {
+		char *argv[] = { (char *)cases[i][0], NULL };
+
+		assert_true(steady_spawn(set, argv, NULL, NULL, &error) < 0);
+		assert_string_equal(error.cause, cases[i][1]);
+		must_read(set, 0, STEADY_MISSING);
+	}
+	steady_close(set);
+}
+
+static void test_a_script_without_an_interpreter_line_runs_in_the_shell(void **state)
+{
+	struct steady_set *set = must_open("task-clock", COMMAND());
+	char path[] = "/tmp/steadycount-XXXXXX";
+	char *argv[] = { path + strlen("/tmp/"), "7", NULL }, *envp[] = { "PATH=/none:/tmp", NULL };
+	int fd = mkstemp(path), status, result;
+
+	dprintf(fd, "exit $1\n");
+	fchmod(fd, 0700);
+	close(fd);
+	result = steady_spawn(set, argv, envp, NULL, NULL);
+	steady_wait(set, &status);
+	unlink(path);
+	assert_int_equal(result, 0);
+	assert_int_equal(WEXITSTATUS(status), 7);
+	steady_close(set);
+}
+
+static sem_t go;
+static atomic_bool done;
+
+static void *fault_when_told(void *unused)
+{
+	sem_wait(&go);
+	fault(1000);
+	return NULL;
+}
+
+static void test_a_process_counts_old_and_new_threads_but_not_children(void **state)
+{
+	pthread_t threads[WORKERS + 1];
+	struct steady_set *set;
+	pid_t child;
+
+	sem_init(&go, 0, 0);
+	for (int i = 0; i < WORKERS; i++)
+		pthread_create(&threads[i], NULL, fault_when_told, NULL);
+	set = must_open("page-faults", PROCESS(.per_thread = true));
+	steady_start(set);
+	pthread_create(&threads[WORKERS], NULL, fault_when_told, NULL);
+	for (int i = 0; i <= WORKERS; i++)
+		sem_post(&go);
+	for (int i = 0; i <= WORKERS; i++)
+		pthread_join(threads[i], NULL);
+	child = fork();
+	if (!child) {
+		fault(5000);
+		_exit(0);
+	}
+	exit_status_of(child);
+	steady_stop(set);
+	assert_faults(must_count(set, 0), 1000 * (WORKERS + 1));
+	assert_int_equal(steady_part_count(set, STEADY_PART_THREAD),
+			 perf_is_allowed() ? WORKERS + 1 : 0);
+	for (size_t i = 0; i < steady_part_count(set, STEADY_PART_THREAD); i++) {
+		struct steady_reading reading;
+		struct steady_part part;
+
+		steady_part_read(set, STEADY_PART_THREAD, i, &part, &reading, NULL);
+		assert_int_equal(part.pid, getpid());
+		assert_faults(reading.value, 1000);
+	}
+	steady_close(set);
+}
+
+static void *fault_a_little(void *unused)
+{
+	fault(10);
+	return NULL;
+}
+
+static void *churn(void *unused)
+{
+	while (!done) {
+		pthread_t thread;
+
+		pthread_create(&thread, NULL, fault_a_little, NULL);
+		pthread_join(thread, NULL);
+	}
+	return NULL;
+}
+
+static void test_attaching_amid_churn_loses_no_descriptor_and_never_falls(void **state)
+{
+	int before = open_descriptors();
+	pthread_t thread;
+
+	done = false;
+	pthread_create(&thread, NULL, churn, NULL);
+	for (int i = 0; i < 20; i++) {
+		struct steady_set *set = must_open("task-clock,page-faults", PROCESS());
+		struct steady_reading totals[2], laps[2];
+		uint64_t highest = 0;
+
+		steady_start(set);
+		for (int lap = 0; lap < 50; lap++) {
+			steady_lap(set, totals, laps);
+			if (totals[0].status != STEADY_COUNTED)
+				assert_string_equal(totals[0].cause, "attach-race");
+			assert_true(totals[1].value >= highest);
+			highest = totals[1].value;
+		}
+		steady_close(set);
+	}
+	done = true;
+	pthread_join(thread, NULL);
+	assert_int_equal(open_descriptors(), before);
+}
+
+/* Return: a child that answers each byte on @requests with 1,000 faults and a byte on @answers. */
+static pid_t start_server(int *requests, int *answers)
+{
+	int down[2], up[2];
+	pid_t child;
+	char byte;
+
+	assert_int_equal(pipe(down) | pipe(up), 0);
+	child = fork();
+	close(down[!child]);
+	close(up[!!child]);
+	while (!child) {
+		if (read(down[0], &byte, 1) != 1)
+			_exit(0);
+		fault(1000);
+		if (write(up[1], &byte, 1) != 1)
+			_exit(1);
+	}
+	*requests = down[1];
+	*answers = up[0];
+	return child;
+}
+
+static void ask(int requests, int answers)
+{
+	char byte = 0;
+
+	assert_int_equal(write(requests, &byte, 1), 1);
+	assert_int_equal(read(answers, &byte, 1), 1);
+}
+
+static void test_another_process_or_thread_is_counted_until_it_ends(void **state)
+{
+	for (enum steady_scope scope = STEADY_SCOPE_THREAD; scope <= STEADY_SCOPE_PROCESS;
+	     scope++) {
+		int requests, answers;
+		pid_t child = start_server(&requests, &answers);
+		struct steady_set *set = must_open("faults", OPTIONS(.scope = scope, .pid = child));
+		struct steady_reading reading;
+
+		ask(requests, answers);
+		steady_start(set);
+		ask(requests, answers);
+		assert_faults(must_count(set, 0), 1000);
+		assert_false(steady_target_ended(set));
+		close(requests);
+		close(answers);
+		assert_int_equal(exit_status_of(child), 0);
+		assert_true(steady_target_ended(set));
+		assert_int_equal(steady_target_fd(set) >= 0, scope == STEADY_SCOPE_PROCESS);
+		steady_stop(set);
+		/* Without perf, a task's accounts go with it. */
+		reading = must_read(set, 0,
+				    kernel_mode_is_allowed() ? STEADY_COUNTED : STEADY_PARTIAL);
+		assert_faults(reading.value, 1000);
+		steady_close(set);
+	}
+}
+
+static void test_a_whole_cpu_is_counted_or_refused_with_its_cause(void **state)
+{
+	struct steady_set *set =
+		must_open("cpu-clock", OPTIONS(.scope = STEADY_SCOPE_WHOLE_CPU, .per_cpu = true));
+	long cpus = sysconf(_SC_NPROCESSORS_ONLN);
+	struct steady_error why;
+
+	steady_start(set);
+	usleep(10000);
+	steady_stop(set);
+	if (steady_diagnose(STEADY_CAN_COUNT_WHOLE_CPU, &why)) {
+		assert_string_equal(must_read(set, 0, STEADY_MISSING).cause, why.cause);
+	} else {
+		assert_true(must_count(set, 0) >= (uint64_t)cpus * 9 * MILLISECOND);
+		assert_int_equal(steady_part_count(set, STEADY_PART_CPU), cpus);
+	}
+	assert_string_equal(steady_scope_text(set), "everything on all CPUs");
+	steady_close(set);
+}
+
+static void test_bad_options_name_their_cause(void **state)
+{
+	const struct {
+		const struct steady_options *options;
+		const char *cause;
+	} cases[] = {
+		{ &(struct steady_options){ 0 }, "bad-options" },
+		{ OPTIONS(.reserved[2] = true), "bad-options" },
+		{ OPTIONS(.scope = 9), "bad-options" },
+		{ OPTIONS(.stable = true), "bad-options" },
+		{ OPTIONS(.repeats = 1U << 30), "bad-options" },
+		{ PROCESS(.source = STEADY_SOURCE_TRANSLATOR), "bad-options" },
+		{ COMMAND(.pid = 1), "bad-options" },
+		{ PROCESS(.pid = 1 << 30), "bad-pid" },
+		{ OPTIONS(.cpus = "8000"), "bad-cpu-list" },
+		{ OPTIONS(.pin = " "), "bad-cpu-list" },
+		{ OPTIONS(.scope = STEADY_SCOPE_CGROUP, .cgroup = "no/such/group"), "bad-cgroup" },
+	};
+	struct steady_error error;
+
+	for (size_t i = 0; i < LENGTH(cases); i++) {
+		assert_null(steady_open("task-clock", cases[i].options, &error));
+		assert_string_equal(error.cause, cases[i].cause);
+	}
+	/* An older program's options end sooner. */
+	steady_close(must_open("task-clock", &(struct steady_options){ .size = 16, .pid = -1 }));
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(test_a_command_counts_with_its_children),
+		cmocka_unit_test(test_a_command_that_ends_within_the_delay_is_missing),
+		cmocka_unit_test(test_commands_that_cannot_run),
+		cmocka_unit_test(test_a_script_without_an_interpreter_line_runs_in_the_shell),
+		cmocka_unit_test(test_a_process_counts_old_and_new_threads_but_not_children),
+		cmocka_unit_test(test_attaching_amid_churn_loses_no_descriptor_and_never_falls),
+		cmocka_unit_test(test_another_process_or_thread_is_counted_until_it_ends),
+		cmocka_unit_test(test_a_whole_cpu_is_counted_or_refused_with_its_cause),
+		cmocka_unit_test(test_bad_options_name_their_cause),
+		cmocka_unit_test(test_a_dedicated_process_counts_orphans_and_may_ignore_sigchld),
+	};
+
+	return run_with_each_account(tests, LENGTH(tests));
+}

@@ -176,8 +176,8 @@ static int check_events(const struct steady_cores *cores)
 
 	for (size_t i = 0; (event = steady_cores_event(cores, i)); i++)
 		if (event->cause && was_asked_for(event->name))
-			status = cli_fail(CLI_UNMEASURED, "%s was not counted (%s)", event->name,
-					  event->cause);
+			status = cli_fail(CLI_UNMEASURED, "%s was not counted (%s): %s",
+					  event->name, event->cause, event->detail);
 	return status;
 }
 

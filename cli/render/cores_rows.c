@@ -201,8 +201,11 @@ char *cores_uncounted_text(const struct steady_cores *cores, size_t index)
 	}
 	if (!text)
 		return NULL;
-	append(&text, " ", "(%s): %s.", event->cause, event->detail ? event->detail : "");
-	if (event->remedy && *event->remedy)
-		append(&text, " ", "Remedy: %s.", event->remedy);
+	/* Most of these events were not asked for, and a PMU that lacks one needs no remedy. */
+	if (strcmp(event->cause, "no-pmu") == 0 || strcmp(event->cause, "unsupported-event") == 0)
+		append(&text, " ", "(%s).", event->cause);
+	else
+		append(&text, " ", "(%s): %s. Remedy: %s.", event->cause, event->detail,
+		       event->remedy);
 	return text;
 }

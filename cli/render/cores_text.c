@@ -18,7 +18,7 @@ static const char *mark(const struct cli_call *call, int part)
 {
 	static const char *const blocks[] = { "█", "▒", "·" }, *const plain[] = { "#", "+", "?" };
 
-	return (call->terminal ? blocks : plain)[part];
+	return (call->terminal && text_character(*blocks) ? blocks : plain)[part];
 }
 
 static void add_bar(struct table *table, const struct cli_call *call,

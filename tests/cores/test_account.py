@@ -97,6 +97,14 @@ def test_only_a_deep_idle_state_is_blamed(state, named):
     assert causes(document, "idle") == [named]
 
 
+def test_cycles_that_drown_in_the_probes_own_are_not_used():
+    counts = [{"cycles": 3700 + own, "cycles:k": 12_000 + 20 * own} for own in (0, 100)]
+    document = explain(table((0, "empty", 30, counts[0]), (0, "warm", 400, counts[1])))
+    warm = document["cores"][0]["warm"]
+    assert causes(document) == [set()]
+    assert warm["kernel_share"] is warm["ghz"] is None
+
+
 def test_noise_alone_is_never_blamed():
     generator = random.Random(3)
     # Every core has the marks of a slow one, so only the margin for noise holds them back.

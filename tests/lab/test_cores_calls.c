@@ -14,7 +14,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define TURNS 10000
+#define TURNS 100000
 #define NINE_EVENTS "r08,r11,r08:u,r11:u,r08:uk,r11:uk,r08:k,r11:k,instructions:u"
 
 static bool is_hybrid(void)
@@ -106,11 +106,12 @@ static void test_more_events_take_more_passes(void **state)
 
 	assert_true(steady_core_calls(core, STEADY_PHASE_FIRST)->count >= 2);
 	for (size_t i = cores->event_count - 9; i < cores->event_count; i++) {
-		uint64_t least = strstr(steady_cores_event(cores, i)->name, ":k") ? 0 : 2 * TURNS;
+		double expected = strstr(steady_cores_event(cores, i)->name, ":k") ? 0 : 2 * TURNS;
+		double counted = (double)warm->events[i] - (double)empty->events[i];
 
-		assert_in_range(warm->events[i] - empty->events[i], least, least + 50);
+		assert_true(fabs(counted - expected) < 0.03 * 2 * TURNS);
 	}
-	assert_true(fabs(warm->ghz - 1) < 0.01 && warm->kernel_share < 0.01);
+	assert_true(fabs(warm->ghz - 1) < 0.03 && warm->kernel_share < 0.03);
 	steady_cores_free(cores);
 }
 

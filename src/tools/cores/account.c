@@ -301,8 +301,15 @@ static void claim_sibling(struct account *account)
 static void account_gap(const struct result *result, struct account *account)
 {
 	const struct steady_calls *calls = account->calls;
+	const struct account *reference = account->reference;
+	double gap = account->running - reference->running;
 
-	account->gap = greater(0, account->running - account->reference->running);
+	/* Time that only one side's counters can tell apart is no difference between them. */
+	if (isnan(account->kernel) != isnan(reference->kernel) ||
+	    isnan(account->not_running) != isnan(reference->not_running))
+		gap = lesser(gap, account->on_cpu.median - reference->on_cpu.median);
+	account->gap = greater(0, gap);
+	account->calls->base_ns = (uint64_t)(account->running - account->gap);
 	/* An instruction count is exact, so it needs no margin. */
 	claim_work(account);
 	if (!beyond_noise(account))
@@ -326,7 +333,6 @@ static void conclude(struct result *result, struct account *account)
 		if (matters(account, account->parts[cause]))
 			named += finding_add(result, account, cause);
 	calls->typical_ns = (uint64_t)account->typical;
-	calls->base_ns = (uint64_t)lesser(account->running, account->reference->running);
 	if (calls->typical_ns < named + calls->base_ns)
 		calls->typical_ns = named + calls->base_ns;
 	calls->unexplained_ns = calls->typical_ns - named - calls->base_ns;

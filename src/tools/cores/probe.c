@@ -112,11 +112,13 @@ static int add_samples(struct harvest *harvest, struct recorder recorder,
 {
 	struct steady_sample sample = { 0 };
 	size_t count = recorder_count(&recorder);
+	uint64_t counts[MAX_EVENTS];
 
 	ticks_refine(&recorder.clock);
 	harvest->result->reference_hz = ticks_reference_hz(&recorder.clock);
 	for (size_t i = 0; i < count; i++) {
-		const uint64_t *counts = recorder_sample(&recorder, i, &sample);
+		recorder_sample(&recorder, i, &sample, counts);
+
 		bool empty = sample.phase == STEADY_PHASE_EMPTY;
 
 		if (!empty && !cpus_has(&harvest->called, (int)sample.cpu))
@@ -125,7 +127,7 @@ static int add_samples(struct harvest *harvest, struct recorder recorder,
 		sample.round = harvest->round;
 
 		int status = result_add_sample(harvest->result, &sample, counts, harvest->indexes,
-					       recorder.event_count, error);
+					       harvest->probe->passes.items->count, error);
 
 		if (status < 0)
 			return status;

@@ -5,6 +5,8 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -158,6 +160,47 @@ static void warm_up(struct recorder *recorder)
 	tape->next = tape->rows;
 }
 
+static int start_counting(struct recorder *recorder, const char *events, struct steady_error *error)
+{
+	recorder->set = steady_open(events, &native_options, error);
+	if (!recorder->set)
+		return -EINVAL;
+	steady_start(recorder->set);
+	return 0;
+}
+
+/* One event that is not counted would spoil every peek, and with it the other events. */
+static int drop_absent_events(struct recorder *recorder, struct steady_error *error)
+{
+	char *kept = NULL;
+	size_t size = 0;
+	FILE *list = open_memstream(&kept, &size);
+
+	if (!list)
+		return error_no_memory(error);
+	for (size_t i = 0; i < recorder->event_count; i++) {
+		struct steady_reading reading = { .status = STEADY_MISSING };
+
+		steady_read_at(recorder->set, i, &reading);
+		recorder->absent[i] = reading.status != STEADY_COUNTED;
+		recorder->absent_count += recorder->absent[i];
+		if (!recorder->absent[i])
+			(void)fprintf(list, "%s%s", i > recorder->absent_count ? "," : "",
+				      reading.event);
+	}
+
+	int status = fclose(list) ? error_no_memory(error) : 0;
+
+	if (status == 0 && recorder->absent_count) {
+		steady_close(recorder->set);
+		recorder->set = NULL;
+		recorder->event_count -= recorder->absent_count;
+		status = recorder->event_count ? start_counting(recorder, kept, error) : 0;
+	}
+	free(kept);
+	return status;
+}
+
 int recorder_open(struct recorder *recorder, const struct pass *pass, size_t capacity, bool faults,
 		  struct steady_error *error)
 {
@@ -166,15 +209,16 @@ int recorder_open(struct recorder *recorder, const struct pass *pass, size_t cap
 		.event_count = pass->count,
 		.faults = faults,
 	};
-	if (map_tape(recorder, EMPTY_PAIRS + capacity, error) < 0)
-		return -ENOMEM;
-	if (pass->count) {
-		recorder->set = steady_open(pass->list, &native_options, error);
-		if (!recorder->set) {
-			recorder_close(recorder);
-			return -EINVAL;
-		}
-		steady_start(recorder->set);
+
+	int status = pass->count ? start_counting(recorder, pass->list, error) : 0;
+
+	if (status == 0 && recorder->set)
+		status = drop_absent_events(recorder, error);
+	if (status == 0)
+		status = map_tape(recorder, EMPTY_PAIRS + capacity, error);
+	if (status < 0) {
+		steady_close(recorder->set);
+		return status;
 	}
 	ticks_calibrate(&recorder->clock);
 	switches_open(&recorder->tape->switches, &recorder->clock);
@@ -227,8 +271,8 @@ bool recorder_makes_syscalls(const struct recorder *recorder)
 	       (recorder->set && !steady_reads_in_user_space(recorder->set)) || cpu_needs_syscall();
 }
 
-const uint64_t *recorder_sample(const struct recorder *recorder, size_t index,
-				struct steady_sample *sample)
+void recorder_sample(const struct recorder *recorder, size_t index, struct steady_sample *sample,
+		     uint64_t *counts)
 {
 	const struct tick_clock *clock = &recorder->clock;
 	const uint64_t *row = recorder->tape->rows + index * row_words(recorder);
@@ -238,5 +282,7 @@ const uint64_t *recorder_sample(const struct recorder *recorder, size_t index,
 	sample->start_ns =
 		clock->origin.ns + ticks_to_ns(clock, sample->start_ns - clock->origin.ticks);
 	sample->ns = ticks_to_ns(clock, sample->ns);
-	return row + SAMPLE_WORDS;
+	row += SAMPLE_WORDS;
+	for (size_t i = 0; counts && i < recorder->event_count + recorder->absent_count; i++)
+		counts[i] = recorder->absent[i] ? STEADY_UNKNOWN : *row++;
 }

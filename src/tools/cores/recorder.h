@@ -19,6 +19,8 @@ struct recorder {
 	struct steady_set *set; /* NULL without events */
 	struct tick_clock clock;
 	size_t event_count;
+	bool absent[MAX_EVENTS]; /* events of the pass that this kind of core cannot count */
+	size_t absent_count;
 	bool faults;
 };
 
@@ -33,8 +35,8 @@ void recorder_set_phase(struct recorder *recorder, enum steady_phase phase);
 size_t recorder_count(const struct recorder *recorder);
 uint64_t recorder_overflow(const struct recorder *recorder);
 bool recorder_makes_syscalls(const struct recorder *recorder);
-/* Store sample @index. Return: its counts. */
-const uint64_t *recorder_sample(const struct recorder *recorder, size_t index,
-				struct steady_sample *sample);
+/* Store sample @index and, unless @counts is NULL, its count for each event of the pass. */
+void recorder_sample(const struct recorder *recorder, size_t index, struct steady_sample *sample,
+		     uint64_t *counts);
 
 #endif

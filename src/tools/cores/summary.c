@@ -127,6 +127,35 @@ double group_event(const struct result *result, const struct core *core, const s
 			  empty->count ? empty->events[index] : STEADY_UNKNOWN);
 }
 
+/*
+ * A probe that reads counters through system calls counts thousands of its own cycles, and not
+ * always as many. Return: whether @cycles of the call stand out from that, in the event @name.
+ */
+static bool stands_out(const struct result *result, const struct core *core, const char *name,
+		       double cycles)
+{
+	int index = result_find_event(result, name);
+	size_t count =
+		index < 0 ? 0
+			  : gather(result, &core->groups[STEADY_PHASE_EMPTY], SAMPLE_WORDS + index);
+
+	if (!count)
+		return true;
+
+	double low = (double)quantile(result->scratch, count, 0.25);
+	double high = (double)quantile(result->scratch, count, 0.75);
+
+	return cycles >= low / 2 && cycles >= 10 * (high - low);
+}
+
+static bool has_reference_cycles(const struct result *result, const struct core *core,
+				 const struct group *group)
+{
+	return known(result->reference_hz) &&
+	       stands_out(result, core, EVENT_REF_CYCLES,
+			  (double)group->calls.median_ns * (double)result->reference_hz / 1e9);
+}
+
 double group_not_running_ns(const struct result *result, const struct core *core,
 			    const struct group *group)
 {
@@ -134,7 +163,7 @@ double group_not_running_ns(const struct result *result, const struct core *core
 	int index = result_find_event(result, EVENT_REF_CYCLES);
 	size_t count = 0;
 
-	if (index < 0 || !known(result->reference_hz))
+	if (index < 0 || !has_reference_cycles(result, core, group))
 		return NAN;
 	for (size_t i = 0; i < group->calls.count; i++) {
 		const struct steady_sample *sample = group->samples[i];
@@ -192,18 +221,23 @@ static void derive_ratios(const struct result *result, struct core *core, enum s
 	struct steady_calls *calls = &group->calls;
 	double instructions = group_event(result, core, group, EVENT_INSTRUCTIONS);
 	double cycles = group_event(result, core, group, EVENT_CYCLES);
+	double user = stands_out(result, core, EVENT_CYCLES, cycles) ? cycles : NAN;
 	double kernel = group_event(result, core, group, EVENT_KERNEL_CYCLES);
 	double running_ns = group_event(result, core, group, EVENT_REF_CYCLES) * 1e9 /
 			    as_double(result->reference_hz);
 	double elapsed_ns = less_probe((double)calls->median_ns, core->shown.probe_ns);
 	double on_cpu_ns = less_probe(group_on_cpu(result, group).median, core->shown.probe_ns);
 
+	if (!stands_out(result, core, EVENT_KERNEL_CYCLES, cycles + kernel))
+		kernel = NAN;
+	if (!has_reference_cycles(result, core, group))
+		running_ns = NAN;
 	calls->utilisation = running_ns > elapsed_ns ? 1 : ratio(running_ns, elapsed_ns);
 	/* Without reference cycles, as on Arm, halted time would pass for a low clock. */
 	calls->ghz =
-		isnan(running_ns) ? ratio(cycles + kernel, on_cpu_ns) : ratio(cycles, running_ns);
+		isnan(running_ns) ? ratio(cycles + kernel, on_cpu_ns) : ratio(user, running_ns);
 	calls->kernel_share = ratio(kernel, cycles + kernel);
-	calls->ipc = ratio(instructions, cycles);
+	calls->ipc = ratio(instructions, user);
 	calls->interrupts = core->facts.interrupts[phase];
 	if (!isnan(instructions)) {
 		calls->instructions = (uint64_t)instructions;

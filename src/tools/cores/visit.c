@@ -131,7 +131,7 @@ static uint64_t blocked_since(const struct recorder *recorder, size_t first)
 	uint64_t blocked = 0;
 
 	for (size_t i = first; i < recorder_count(recorder); i++) {
-		recorder_sample(recorder, i, &sample);
+		recorder_sample(recorder, i, &sample, NULL);
 		if (!known(sample.blocked_ns))
 			return STEADY_UNKNOWN;
 		blocked += sample.blocked_ns;
@@ -230,9 +230,8 @@ static void bring_back(struct visit *visit, struct recorder *recorder)
 	for (size_t i = visit->kind == VISIT_MEASURE ? 0 : EMPTY_PAIRS;
 	     i < recorder_count(recorder); i++) {
 		struct steady_sample *sample = visit_sample(visit, visit->count++);
-		const uint64_t *counts = recorder_sample(recorder, i, sample);
 
-		memcpy(sample + 1, counts, visit->pass->count * sizeof(*counts));
+		recorder_sample(recorder, i, sample, (uint64_t *)(sample + 1));
 	}
 }
 

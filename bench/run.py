@@ -16,7 +16,7 @@ from harness import ROOT, Bench, BenchError
 
 
 def find_suites() -> dict[str, ModuleType]:
-    names = sorted(path.stem for path in (ROOT / "bench" / "suites").glob("*.py"))
+    names = sorted(path.stem for path in (ROOT / "bench" / "suites").glob("[!_]*.py"))
     return {name: importlib.import_module(f"suites.{name}") for name in names}
 
 

@@ -22,7 +22,7 @@ def run(bench: Bench) -> Iterator[Table]:
             f"-Wl,-rpath,{bench.papi}/lib",
         )]
     table = Table("Wall time of an empty region in C",
-                  ["Events", *map(str.capitalize, COLUMNS), "Start and stop, against the first row"])
+                  ["Events", *map(str.capitalize, COLUMNS), "Start and stop, as a ratio"])
     first = 0.0
     for name, command in commands.items():
         runs = [dict(line.split("\t") for line in bench.output(command).splitlines())

@@ -3,6 +3,7 @@
 STEADYCOUNT_BUILD   the build tree (default: build)
 STEADYCOUNT_ISA     the programs' architecture (default: this machine's)
 STEADYCOUNT_PREFIX  words to put before each command, such as an emulator
+STEADYCOUNT_TIMEOUT the seconds that one command may take (default: 120)
 """
 
 import contextlib
@@ -24,7 +25,7 @@ ISA = os.environ.get("STEADYCOUNT_ISA", platform.machine()).replace("aarch64", "
 PREFIX = shlex.split(os.environ.get("STEADYCOUNT_PREFIX", ""))
 PROGRAMS = BUILD / "test-programs"
 STEADYCOUNT = BUILD / "bin" / "steadycount"
-TIMEOUT = 600 if PREFIX else 60
+TIMEOUT = float(os.environ.get("STEADYCOUNT_TIMEOUT", 120))
 # Each variable is more instructions for the oracle to step through.
 ENVIRONMENT = None if PREFIX else {"PATH": os.defpath}
 
@@ -56,12 +57,13 @@ def run(*command, cwd=PROGRAMS, env=ENVIRONMENT, timeout=TIMEOUT):
         child = subprocess.Popen(words, cwd=cwd, env=env, stdin=subprocess.DEVNULL, stdout=output,
                                  stderr=errors, start_new_session=True)
         try:
-            status = child.wait(timeout)
-        except BaseException:
-            with contextlib.suppress(ProcessLookupError):
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                child.wait(timeout)
+        finally:
+            if child.poll() is None:
                 os.killpg(child.pid, signal.SIGKILL)
-            child.wait()
-            raise
+                errors.write(b"killed at its time limit\n")
+        status = child.wait()
         output.seek(0)
         errors.seek(0)
         result = Result(f"cd {cwd} && {shlex.join(words)}", status if status >= 0 else 128 - status,

@@ -240,13 +240,13 @@ SCENARIO(blocked_fault_kills, .prepare = catch_faults, .kind = NO_REGION, .own =
 	fault_of(load, NULL);
 }
 
-static void jump_to_null(void)
+static void jump_to_closed_page(void)
 {
-	fault_of(NULL, NULL);
+	fault_of(map(1, PROT_NONE), NULL);
 }
 
 SCENARIO(unhandled_faults_kill)
 {
 	CHECK_EQUAL(wait_for(start_child(invalid)), 128 + SIGILL);
-	CHECK_EQUAL(wait_for(start_child(jump_to_null)), 128 + SIGSEGV);
+	CHECK_EQUAL(wait_for(start_child(jump_to_closed_page)), 128 + SIGSEGV);
 }

@@ -19,6 +19,14 @@ const struct help_exit help_exits[] = {
 	{ NULL, NULL },
 };
 
+bool line_next(struct line *line)
+{
+	line->start = line->rest + strspn(line->rest, "\n");
+	line->length = (int)strcspn(line->start, "\n");
+	line->rest = line->start + line->length;
+	return line->length > 0;
+}
+
 static void write_option(FILE *out, const struct cli_option *option)
 {
 	char form[128] = "";
@@ -46,19 +54,17 @@ static void write_command(FILE *out, const struct cli_command *command)
 	size_t count = options_of(command, options);
 	const char *lead = "Usage:";
 
-	for_each_line(line, length, *command->usage ? command->usage : "[OPTION...]")
-	{
-		fprintf(out, "%6s steadycount %s %.*s\n", lead, command->name, length, line);
+	for (struct line line = { .rest = *command->usage ? command->usage : "[OPTION...]" };
+	     line_next(&line);) {
+		fprintf(out, "%6s steadycount %s %.*s\n", lead, command->name, line.length,
+			line.start);
 		lead = "";
 	}
-	for_each_line(line, length, command->description)
-	{
-		char *paragraph = cli_need(strndup(line, length));
+	for (struct line line = { .rest = command->description }; line_next(&line);) {
+		char *paragraph = cli_need(strndup(line.start, line.length));
 
-		if (length) {
-			fputc('\n', out);
-			text_wrap(out, paragraph, 0, 0, WIDTH);
-		}
+		fputc('\n', out);
+		text_wrap(out, paragraph, 0, 0, WIDTH);
 		free(paragraph);
 	}
 	fputs("\nOptions:\n", out);
@@ -66,7 +72,8 @@ static void write_command(FILE *out, const struct cli_command *command)
 		if (options[i]->help)
 			write_option(out, options[i]);
 	fputs("\nExamples:\n", out);
-	for_each_line(line, length, command->examples) fprintf(out, "  %.*s\n", length, line);
+	for (struct line line = { .rest = command->examples }; line_next(&line);)
+		fprintf(out, "  %.*s\n", line.length, line.start);
 }
 
 static void write_program(FILE *out)

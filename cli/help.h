@@ -18,10 +18,13 @@ void manual_write(FILE *out, const struct cli_command *command);
 void completion_write_bash(FILE *out);
 void completion_write_zsh(FILE *out);
 
-/* For each line of @text, which may be NULL, run the body with @line and its @length. */
-#define for_each_line(line, length, text)                                             \
-	for (const char *line = (text); (line) && *(line); (line) += *(line) == '\n') \
-		for (int length = (int)strcspn(line, "\n"), once = 1; once;           \
-		     once = 0, (line) += (length))
+/* Start as { .rest = text }. */
+struct line {
+	const char *rest, *start;
+	int length;
+};
+
+/* Move to the next line that is not empty. Return: whether there is one. */
+bool line_next(struct line *line);
 
 #endif

@@ -31,10 +31,9 @@ static void put(FILE *out, const char *before, const char *text, const char *aft
 /* Write each line of @text after the markup in @before. */
 static void put_lines(FILE *out, const char *before, const char *text)
 {
-	for_each_line(line, length, text)
-	{
+	for (struct line line = { .rest = text }; line_next(&line);) {
 		fprintf(out, "%s\\&", before);
-		write_escaped(out, line, length);
+		write_escaped(out, line.start, line.length);
 		fputc('\n', out);
 	}
 }

@@ -290,7 +290,8 @@ static int run(struct cli_call *call)
 		return cli_report(cli_status_of(&error), &error);
 	result.times_only = request.scope != STEADY_SCOPE_COMMAND;
 	result.count = steady_size(result.set);
-	result.readings = cli_need(calloc(result.count + 1, sizeof(*result.readings)));
+	result.readings = cli_need(calloc(result.count + 1, 2 * sizeof(*result.readings)));
+	result.part_readings = result.readings + result.count;
 	status = measure(call, &result);
 	free(result.readings);
 	steady_close(result.set);

@@ -46,7 +46,8 @@ def plans(bench: Bench) -> Table:
                   note="The events are those that can be counted here, repeated as needed.")
     listing = json.loads(bench.output([bench.steadycount, "list", "--available", "--json"]))
     names = [event["event"] for event in listing["events"]]
-    for count, options in (10, []), (100, []), (1000, []), (10, ["--what-else"]):
+    for count, what_else in (10, False), (100, False), (1000, False), (10, True):
+        options = ["--what-else"] if what_else else []
         events = ",".join(names[i % len(names)] for i in range(count))
         command: Command = [bench.steadycount, "plan", "-e", events, *options]
         usage = bench.compare({"plan": command})["plan"]
@@ -58,7 +59,7 @@ def plans(bench: Bench) -> Table:
 def run(bench: Bench) -> Iterator[Table]:
     table = Table("The command against perf",
                   ["Job", "CPU time", "perf's", "Ratio", "Peak memory", "perf's", "Ratio"])
-    clock = ["stat", "-e", "task-clock", "--", "true"]
+    clock: Command = ["stat", "-e", "task-clock", "--", "true"]
     against_perf(bench, table, "stat -e task-clock true", clock, clock)
     exact = bench.counted(["true"])[1:]
     against_perf(bench, table, "stat, exact instructions of true", exact, clock)

@@ -18,7 +18,8 @@ struct stat_result {
 	struct steady_set *set;
 	size_t count;
 	struct steady_reading *readings;
-	size_t part_counts[STAT_SPLITS]; /* in the order of stat_splits */
+	struct steady_reading *part_readings; /* room to read one part into */
+	size_t part_counts[STAT_SPLITS];      /* in the order of stat_splits */
 	struct steady_runs runs;
 	char *const *argv; /* empty if there was no command */
 	bool times_only;   /* the command only said how long to count */

@@ -51,7 +51,7 @@ static json_t *id_json(int id)
 
 static json_t *parts_json(const struct stat_result *result, size_t split)
 {
-	struct steady_reading *readings = cli_need(calloc(result->count, sizeof(*readings)));
+	struct steady_reading *readings = result->part_readings;
 	json_t *parts = json_array();
 	struct steady_part part;
 
@@ -64,7 +64,6 @@ static json_t *parts_json(const struct stat_result *result, size_t split)
 					  id_json(part.pid), "tid", id_json(part.tid), "name",
 					  *part.name ? json_text(part.name) : NULL, "readings",
 					  readings_json(readings, result->count)));
-	free(readings);
 	return parts;
 }
 
@@ -120,7 +119,7 @@ static void end_row(struct csv *csv, const struct stat_result *result, const cha
 
 static void write_csv_parts(struct csv *csv, const struct stat_result *result, size_t split)
 {
-	struct steady_reading *readings = cli_need(calloc(result->count, sizeof(*readings)));
+	struct steady_reading *readings = result->part_readings;
 	struct steady_part part;
 
 	for (size_t i = 0; i < result->part_counts[split]; i++) {
@@ -133,7 +132,6 @@ static void write_csv_parts(struct csv *csv, const struct stat_result *result, s
 				&(struct steady_spread){ 0 });
 		}
 	}
-	free(readings);
 }
 
 void stat_write_csv(const struct stat_result *result, FILE *out)

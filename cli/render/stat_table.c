@@ -126,7 +126,7 @@ static void add_part_value(struct table *table, const struct steady_reading *rea
 static void write_parts(const struct stat_result *result, size_t split, const struct cli_call *call)
 {
 	static const char *const titles[PART_COLUMNS] = { "cpu", "pid", "tid", "name" };
-	struct steady_reading *readings = cli_need(calloc(result->count, sizeof(*readings)));
+	struct steady_reading *readings = result->part_readings;
 	char *alignment = cli_need(calloc(PART_COLUMNS + result->count + 1, 1));
 	struct steady_part part;
 	struct table *table;
@@ -151,7 +151,6 @@ static void write_parts(const struct stat_result *result, size_t split, const st
 	fputc('\n', call->out);
 	table_finish(table, call->out, INDENT, call->colour);
 	free(alignment);
-	free(readings);
 }
 
 static void write_runs(const struct steady_runs *runs, FILE *out)

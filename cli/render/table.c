@@ -66,14 +66,10 @@ void table_title(struct table *table, const char *title)
 	table->has_heading = true;
 }
 
-void table_heading(struct table *table, ...)
+void table_titles(struct table *table, const char *const *titles)
 {
-	va_list titles;
-
-	va_start(titles, table);
 	for (size_t i = 0; i < table->columns; i++)
-		table_title(table, va_arg(titles, const char *));
-	va_end(titles);
+		table_title(table, titles[i]);
 }
 
 void table_style(struct table *table, enum text_style style)

@@ -9,7 +9,8 @@ struct table;
 /* @alignment has an "l" or an "r" for each column. */
 struct table *table_new(const char *alignment);
 /* Add the first row, with one string for each column. */
-void table_heading(struct table *table, ...);
+#define table_heading(table, ...) table_titles(table, (const char *const[]){ __VA_ARGS__ })
+void table_titles(struct table *table, const char *const *titles);
 /* The same, a column at a time. */
 void table_title(struct table *table, const char *title);
 /* Add the next cell; a row ends when it is full. Any text is safe, as in text_write(). */

@@ -14,8 +14,10 @@ struct cpus {
 	unsigned long words[CPUS_MAX / CPUS_WORD_BITS];
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): @cpu is declared here */
 #define cpus_for_each(cpu, set) \
 	for (int cpu = cpus_next(set, -1); (cpu) >= 0; (cpu) = cpus_next(set, cpu))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /*
  * Parse numbers, ranges ("0-3") and strided ranges ("0-7:2"), separated by commas. Spaces may

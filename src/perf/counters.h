@@ -52,8 +52,8 @@ struct counters {
 	struct tally *tallies, *lap_end, *lap_start;
 	bool lapped;
 	/* The one hardware group's pages, on each kind of core, if it is read from user space. */
-	const struct cell *mapped;
 	struct userpages pages[PMUS_MAX_CORE];
+	const struct userpages *mapped; /* those of them that last gave a reading */
 	struct cell *cells;
 	struct copy *copies;
 };
@@ -89,6 +89,8 @@ void counters_end_turn(struct counters *counters);
 void counters_lap(struct counters *counters);
 /* Note that work escaped from every counter of @station, or of all stations if it is NULL. */
 void counters_gap(struct counters *counters, struct station *station, const struct cause *cause);
+/* The rest of counters_glance(): the thread may have moved to another kind of core. */
+bool counters_glance_elsewhere(struct counters *counters, uint64_t *gains);
 /* Return: false if no station is selected. */
 bool counters_sum(const struct counters *counters, int group, int member,
 		  const struct selection *selection, struct tally *sum);
@@ -105,14 +107,10 @@ bool frozen_check_cpu(struct station *station);
  * Store what each member of the mapped group has gained since the last sample, with no system call.
  * Return: false if a sample is needed.
  */
-static inline bool counters_glance(const struct counters *counters, uint64_t *gains)
+static inline bool counters_glance(struct counters *counters, uint64_t *gains)
 {
-	const struct cell *cell = counters->mapped;
-
-	for (int i = 0; i < cell->copy_count; i++)
-		if (userpages_read(&counters->pages[i], &cell->copies[i], gains))
-			return true;
-	return false;
+	return userpages_read(counters->mapped, gains) ||
+	       counters_glance_elsewhere(counters, gains);
 }
 
 #endif

@@ -74,6 +74,14 @@ bool group_add(struct group *group, const struct event *event, unsigned modes,
 	return true;
 }
 
+bool group_member_is_clock(const struct group *group, int member)
+{
+	uint64_t config = group->counters[member].codes[0].config;
+
+	return group->kind == EVENT_SOFTWARE &&
+	       (config == PERF_COUNT_SW_TASK_CLOCK || config == PERF_COUNT_SW_CPU_CLOCK);
+}
+
 bool group_is_pinned(const struct group *group)
 {
 	return group->counters[0].flags & EVENT_PINNED;
@@ -100,7 +108,7 @@ struct group *group_list_append(struct group_list *list, enum event_kind kind)
 }
 
 static int open_counter(const struct group *group, const struct member *counter, int pmu,
-			const struct place *place, int leader)
+			const struct place *place, int leader, bool alone)
 {
 	const struct event_code *code = &counter->codes[pmu];
 	unsigned long flags = place->cgroup ? PERF_FLAG_PID_CGROUP : 0;
@@ -113,7 +121,7 @@ static int open_counter(const struct group *group, const struct member *counter,
 		.config = code->config,
 		.config1 = code->config1,
 		.config2 = code->config2,
-		.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED |
+		.read_format = (alone ? 0 : PERF_FORMAT_GROUP) | PERF_FORMAT_TOTAL_TIME_ENABLED |
 			       PERF_FORMAT_TOTAL_TIME_RUNNING,
 		.disabled = leads,
 		.enable_on_exec = leads && place->on_exec,
@@ -144,21 +152,32 @@ static int open_counter(const struct group *group, const struct member *counter,
 	return fd;
 }
 
+int group_descriptors(const struct group *group, int pmu, uint8_t members[GROUP_MAX])
+{
+	int count = 0;
+
+	for (int i = 0; i < group->count; i++)
+		if (group->counters[i].codes[pmu].valid && !group_member_is_clock(group, i))
+			members[count++] = i;
+	if (!count && group->count && group_member_is_clock(group, 0))
+		members[count++] = 0;
+	return count;
+}
+
 int copy_open(struct copy *copy, const struct group *group, int pmu, const struct place *place)
 {
-	*copy = (struct copy){ .pmu = pmu };
-	for (int i = 0; i < group->count; i++) {
-		int fd;
+	int count;
 
-		if (!group->counters[i].codes[pmu].valid)
-			continue;
-		fd = open_counter(group, &group->counters[i], pmu, place,
-				  copy->count ? copy->fds[0] : -1);
+	*copy = (struct copy){ .pmu = pmu };
+	count = group_descriptors(group, pmu, copy->members);
+	for (int i = 0; i < count; i++) {
+		int fd = open_counter(group, &group->counters[copy->members[i]], pmu, place,
+				      i ? copy->fds[0] : -1, count == 1);
+
 		if (fd < 0) {
 			copy_close(copy);
 			return fd;
 		}
-		copy->members[copy->count] = i;
 		copy->fds[copy->count++] = fd;
 	}
 	return 0;
@@ -179,7 +198,9 @@ void copy_enable(const struct copy *copy, bool enabled)
 
 int copy_read(const struct copy *copy, struct sample *sample)
 {
-	ssize_t size = (ssize_t)(offsetof(struct sample, values) + copy->count * sizeof(uint64_t));
+	/* A lone counter is read much faster in its own format, where the value comes first. */
+	int in_group = copy->count > 1 ? copy->count : 0;
+	ssize_t size = (ssize_t)(offsetof(struct sample, values) + in_group * sizeof(uint64_t));
 	ssize_t got = host_perf_read(copy->fds[0], sample, size);
 
 	/* An inherited group is incomplete for a moment, while its thread starts or ends. */
@@ -187,7 +208,11 @@ int copy_read(const struct copy *copy, struct sample *sample)
 		nanosleep(&(struct timespec){ .tv_nsec = 20000 }, NULL);
 		got = host_perf_read(copy->fds[0], sample, size);
 	}
-	if (got == size)
-		return 0;
-	return got ? -EIO : -EBUSY;
+	if (got != size)
+		return got ? -EIO : -EBUSY;
+	if (!in_group) {
+		sample->values[0] = sample->count;
+		sample->count = 1;
+	}
+	return 0;
 }

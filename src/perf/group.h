@@ -51,7 +51,7 @@ struct sample {
 
 /* A group, open in one place on one PMU. All zeros is closed. */
 struct copy {
-	int count; /* of members that this PMU has codes for */
+	int count; /* of descriptors */
 	int pmu;
 	int fds[GROUP_MAX];
 	uint8_t members[GROUP_MAX];
@@ -68,6 +68,10 @@ extern const struct group group_of_time;
  */
 bool group_add(struct group *group, const struct event *event, unsigned modes,
 	       int members[EVENT_MAX_TERMS]);
+/* A clock counts the time that its group runs, which every read gives anyway. */
+bool group_member_is_clock(const struct group *group, int member);
+/* Store the @members that need a descriptor on @pmu. Return: how many there are. */
+int group_descriptors(const struct group *group, int pmu, uint8_t members[GROUP_MAX]);
 bool group_is_pinned(const struct group *group);
 /* Return: how many members have a code on @pmu. */
 int group_size_on(const struct group *group, int pmu);

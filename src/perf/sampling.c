@@ -152,6 +152,8 @@ static uint64_t sample_cell(const struct counters *counters, const struct statio
 			}
 			continue;
 		}
+		if (group_member_is_clock(group, i))
+			counts[i] = gain.running_ns;
 		/* Only the new count is scaled, so the past is never revised downward. */
 		tally->value += tally_scale(counts[i], cell->pending_ns, gain.running_ns);
 		tally->expected_ns += gain.running_ns + lost_ns;
@@ -260,6 +262,17 @@ void counters_sample(struct counters *counters)
 		frozen_check_thread(counters, now, task_ns);
 	if (counters->raced)
 		counters_gap(counters, NULL, &cause_attach_race);
+}
+
+bool counters_glance_elsewhere(struct counters *counters, uint64_t *gains)
+{
+	for (int i = 0; i < PMUS_MAX_CORE && counters->pages[i].count; i++) {
+		if (userpages_read(&counters->pages[i], gains)) {
+			counters->mapped = &counters->pages[i];
+			return true;
+		}
+	}
+	return false;
 }
 
 void counters_reset(struct counters *counters)

@@ -40,6 +40,13 @@ static int copies_of(const struct group *group, bool by_cpu)
 	return group->kind == EVENT_HARDWARE && !by_cpu ? pmus_core()->count : 1;
 }
 
+static int most_descriptors(const struct group *group)
+{
+	uint8_t members[GROUP_MAX];
+
+	return group->kind == EVENT_HARDWARE ? group->count : group_descriptors(group, 0, members);
+}
+
 static int open_cell(const struct counters *counters, struct station *station, int index)
 {
 	const struct group *group = &counters->list->groups[index];
@@ -66,9 +73,25 @@ static int open_cell(const struct counters *counters, struct station *station, i
 	return 0;
 }
 
+/*
+ * The kernel may swap a thread's events with those of a thread that it has just started, and then
+ * refuses further members for a group. One event that is not inherited prevents the swap.
+ */
+static int hold_thread(const struct counters *counters, pid_t tid, struct copy *hold)
+{
+	const struct place place = { .pid = tid, .cpu = -1 };
+
+	hold->count = 0;
+	for (int i = 0; counters->target.process && i < counters->list->count; i++)
+		if (most_descriptors(&counters->list->groups[i]) > 1)
+			return copy_open(hold, &group_of_time, 0, &place);
+	return 0;
+}
+
 int station_open(struct counters *counters, struct station *station)
 {
-	int result = 0;
+	struct copy hold;
+	int result = hold_thread(counters, station->place.pid, &hold);
 
 	if (target_is_cpu_wide(&counters->target)) {
 		const struct place cpu = { .pid = -1, .cpu = station->place.cpu };
@@ -81,6 +104,7 @@ int station_open(struct counters *counters, struct station *station)
 		result = open_cell(counters, station, i);
 	if (!result && counters->witnessed)
 		result = copy_open(&station->witness, &group_of_time, 0, &station->place);
+	copy_close(&hold);
 	if (result)
 		station_close(counters, station);
 	else
@@ -120,7 +144,7 @@ static size_t descriptors_needed(const struct counters *counters)
 	for (int i = 0; i < counters->list->count; i++) {
 		const struct group *group = &counters->list->groups[i];
 
-		each += group->count * copies_of(group, counters->target.by_cpu);
+		each += most_descriptors(group) * copies_of(group, counters->target.by_cpu);
 	}
 	return each * counters->cpu_count *
 	       (counters->target.process ? counters->threads.count : 1);
@@ -224,13 +248,12 @@ static int attach(struct counters *counters, const struct cpus *cpus)
 
 		if (!result)
 			result = open_stations(counters, cpus);
-		/* A thread that starts another can also pull a group away from its next member. */
-		if (result && result != -EINVAL)
+		if (result)
 			return result;
-		counters->raced = result || has_new_threads(counters);
+		counters->raced = has_new_threads(counters);
 		if (!counters->raced || attempt == ATTACH_ATTEMPTS ||
-		    (!result && host_clock_ns(CLOCK_MONOTONIC) > deadline))
-			return result;
+		    host_clock_ns(CLOCK_MONOTONIC) > deadline)
+			return 0;
 		free_stations(counters);
 	}
 }
@@ -242,7 +265,7 @@ static void map_pages(struct counters *counters)
 	for (int i = 0; i < cell->copy_count; i++)
 		if (!userpages_map(&counters->pages[i], &cell->copies[i]))
 			return;
-	counters->mapped = cell;
+	counters->mapped = counters->pages;
 }
 
 static void choose_shape(struct counters *counters, struct cpus *cpus)

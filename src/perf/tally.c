@@ -48,8 +48,7 @@ void tally_subtract(struct tally *tally, const struct tally *earlier)
 	if (tally->running_ns) {
 		uint64_t own = tally_scale(tally_raw(tally), tally->expected_ns, tally->running_ns);
 
-		if (tally->expected_ns == tally->running_ns ||
-		    earlier->expected_ns > earlier->running_ns)
+		if (earlier->expected_ns > earlier->running_ns)
 			tally->value = own;
 	}
 }

@@ -260,7 +260,7 @@ static uint64_t time_reads(const struct copy *copy, const struct userpages *page
 
 	for (int i = 0; i < TIMED_READS; i++) {
 		uint64_t start = host_clock_ns(CLOCK_MONOTONIC);
-		bool done = pages ? userpages_read(pages, copy, sample.values)
+		bool done = pages ? userpages_read(pages, sample.values)
 				  : copy_read(copy, &sample) == 0;
 		uint64_t took = host_clock_ns(CLOCK_MONOTONIC) - start;
 

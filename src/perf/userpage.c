@@ -2,6 +2,7 @@
 
 bool userpages_map(struct userpages *pages, const struct copy *copy)
 {
+	pages->copy = copy;
 	for (pages->count = 0; pages->count < copy->count; pages->count++) {
 		pages->pages[pages->count] = host_perf_map(copy->fds[pages->count]);
 		if (!pages->pages[pages->count]) {

@@ -5,6 +5,7 @@
 #include "perf/group.h"
 
 struct userpages {
+	const struct copy *copy;
 	int count;
 	const volatile struct perf_event_mmap_page *pages[GROUP_MAX];
 };
@@ -14,28 +15,29 @@ bool userpages_map(struct userpages *pages, const struct copy *copy);
 void userpages_unmap(struct userpages *pages);
 
 /*
- * Store what each counter of @copy has gained since its last sample. The page's times are stale,
+ * Store what each counter has gained since its last sample. The page's times are stale,
  * but their difference is not: while it stands, the group has run whenever the thread has.
  * Return: false if time was lost since then, or a counter cannot be read from here.
  */
-static inline bool userpages_read(const struct userpages *pages, const struct copy *copy,
-				  uint64_t *gains)
+static inline bool userpages_read(const struct userpages *pages, uint64_t *gains)
 {
+	const struct sample *last = &pages->copy->last;
 	const volatile struct perf_event_mmap_page *leader = pages->pages[0];
 	uint32_t leader_lock = leader->lock;
 
-	if (leader->time_enabled - leader->time_running != copy->last.enabled - copy->last.running)
+	if (leader->time_enabled - leader->time_running != last->enabled - last->running)
 		return false;
-	for (int i = 0; i < pages->count; i++) {
+	for (long i = pages->count - 1; i >= 0; i--) {
 		const volatile struct perf_event_mmap_page *page = pages->pages[i];
 		uint32_t lock = page->lock, index = page->index;
-		unsigned shift = 64 - page->pmc_width;
-		int64_t count;
+		uint64_t count;
+		unsigned shift;
 
 		if (!index || !page->cap_user_rdpmc)
 			return false;
-		count = (int64_t)(host_counter_read(index) << shift) >> shift;
-		gains[i] = count + page->offset - copy->last.values[i];
+		count = host_counter_read(index);
+		shift = -page->pmc_width & 63;
+		gains[i] = ((int64_t)(count << shift) >> shift) + page->offset - last->values[i];
 		if (page->lock != lock)
 			return false;
 	}

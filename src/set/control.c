@@ -116,7 +116,7 @@ void set_end_run(struct steady_set *set)
 /* Counters belong to the thread that opened them, and to the threads that it has started since. */
 static bool needs_opening(const struct steady_set *set, const struct pass *pass)
 {
-	if (!pass->owner || pass->failure)
+	if (!pass->owner || pass->failure || (pass->counters && pass->counters->raced))
 		return true;
 	return set->scope.calling_thread &&
 	       (pass->owner != set->owner || set->scope.options.threads);

@@ -173,7 +173,8 @@ void set_prepare_glance(struct steady_set *set)
 {
 	const struct pass *pass = set->pass;
 
-	set->glancing = pass->counters && pass->counters->mapped && set->runs_wanted == 1;
+	set->glancing = pass->counters && pass->counters->mapped && set->runs_wanted == 1 &&
+			!pass->translated && !(translator_epoch & 1);
 	for (int i = 0; set->glancing && i < set->size; i++) {
 		struct slot *slot = &set->slots[i];
 
@@ -191,7 +192,7 @@ static inline bool glance(const struct steady_set *set, uint64_t *gains)
 {
 	return set && set->glancing && set->process == *identity_process_word &&
 	       set->owner == identity_thread_word && set->pass->epoch == translator_epoch &&
-	       !(translator_epoch & 1) && counters_glance(set->pass->counters, gains);
+	       counters_glance(set->pass->counters, gains);
 }
 
 static inline void complete(const struct steady_set *set, int index, const uint64_t *gains,

@@ -58,13 +58,13 @@ const struct cause cause_usage_short = {
 	"perf may not count kernel mode here, and the kernel's other accounts leave out some "
 	"threads "
 	"or children",
-	"allow perf events in kernel mode: `sudo sysctl kernel.perf_event_paranoid=1`",
+	"allow perf events in kernel mode; `steadycount doctor` says how",
 };
 
 const struct cause cause_orphans = {
 	"outlived",
 	"the command left children behind, and only perf events can count those",
-	"have the command wait for its children, or run `sudo sysctl kernel.perf_event_paranoid=1`",
+	"have the command wait for its children, or allow perf events in kernel mode",
 };
 
 const struct cause cause_no_modes = {
@@ -186,6 +186,10 @@ void steady_explain(int result, struct steady_error *error)
 		{ ENOENT,
 		  { "not-in-set", "the set has no such event or part",
 		    "name an event that the set was opened with" } },
+		{ ESRCH,
+		  { "reaped",
+		    "the command's status was taken by another wait, or SIGCHLD is ignored",
+		    "leave the wait to steady_wait(), or set the dedicated option" } },
 		{ ENODATA,
 		  { "not-counted", "the event was not counted in full",
 		    "steady_read() gives its status and the cause" } },

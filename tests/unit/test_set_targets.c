@@ -53,7 +53,11 @@ static void test_a_dedicated_process_counts_orphans_and_may_ignore_sigchld(void 
 	struct steady_set *set = must_open("page-faults", COMMAND(.dedicated = true));
 
 	signal(SIGCHLD, SIG_IGN);
-	assert_int_equal(WEXITSTATUS(run_script(set, "(" FILL_16_MIB " 3>&1 &) | cat; exit 4")), 4);
+	assert_int_equal(
+		WEXITSTATUS(run_script(set, "orphan=$(" FILL_16_MIB " & echo $!); "
+					    "while grep -qs '^State:.[^Z]' /proc/$orphan/status; "
+					    "do sleep 0.01; done; exit 4")),
+		4);
 	assert_true(must_read(set, 0, STEADY_COUNTED).value >= (uint64_t)FILL_PAGES);
 	steady_close(set);
 }

@@ -44,10 +44,12 @@ void child_catch_signals(void)
 			sigaction(signals[i], &action, NULL);
 }
 
-static void prepare(void)
+/* Return: whether the user has already asked to stop, so that no command should start. */
+static bool prepare(void)
 {
 	progress_erase();
 	child_catch_signals();
+	return child_interruption;
 }
 
 static int started(void)
@@ -75,7 +77,8 @@ int child_spawn(struct steady_set *set, char *const argv[], char *const envp[])
 {
 	struct steady_error error;
 
-	prepare();
+	if (prepare())
+		return SIGNAL_STATUS_BASE + child_interruption;
 	if (steady_spawn(set, argv, envp, &child_pid, &error) == 0)
 		return started();
 	child_pid = 0;
@@ -113,7 +116,8 @@ int child_spawn_uncounted(char *const argv[], int *pid)
 	int report[2], code = 0;
 	void (*on_child)(int);
 
-	prepare();
+	if (prepare())
+		return SIGNAL_STATUS_BASE + child_interruption;
 	/* With SIGCHLD ignored, the kernel would throw the exit status away. */
 	on_child = signal(SIGCHLD, SIG_DFL);
 	if (pipe2(report, O_CLOEXEC) < 0 || (child_pid = fork()) < 0)

@@ -17,7 +17,7 @@ extern void (*volatile child_on_interruption)(void);
  */
 void child_catch_signals(void);
 
-/* Start @argv, counted by @set. Return: 0, or 125, 126 or 127 after a message. */
+/* Start @argv, counted by @set. Return: 0, or an exit status if it failed or was interrupted. */
 int child_spawn(struct steady_set *set, char *const argv[], char *const envp[]);
 /* Wait for it, which stops @set. Return: its exit status, or 128 plus its signal. */
 int child_wait(struct steady_set *set);

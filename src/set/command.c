@@ -49,6 +49,25 @@ static void dedicate(const struct pass *pass)
 		prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
+struct spawning {
+	struct steady_set *set;
+	int *pid;
+};
+
+static void prepare(const struct launch *launch, void *context)
+{
+	const struct spawning *spawning = context;
+	struct steady_set *set = spawning->set;
+
+	if (spawning->pid)
+		*spawning->pid = launch->pid;
+	scope_follow(&set->scope, launch->pid);
+	set->scope.target.place.pid = launch->pid;
+	pass_open(set, set->pass);
+	pass_reset(set, set->pass);
+	set->pass->wall_mark = host_clock_ns(CLOCK_MONOTONIC);
+}
+
 static void begin_counting(struct steady_set *set, const struct launch *launch)
 {
 	struct pass *pass = set->pass;
@@ -70,7 +89,11 @@ SET_CALL(int, spawn,
 	  struct steady_error *error))
 {
 	KEEP_ERRNO;
-	struct launch launch = { .argv = argv, .envp = envp ? envp : environ };
+	struct spawning spawning = { set, pid };
+	struct launch launch = { .argv = argv,
+				 .envp = envp ? envp : environ,
+				 .prepare = prepare,
+				 .context = &spawning };
 	int result;
 
 	if (set_enter(set) || set->scope.options.scope != STEADY_SCOPE_COMMAND || set->command)
@@ -90,17 +113,7 @@ SET_CALL(int, spawn,
 	launch.pin = set->scope.pinned ? &set->scope.pin : NULL;
 	launch.ignore_children = children_were_ignored;
 	launch.usage_items = set->pass->usage_items;
-	result = launch_hold(&launch, error);
-	if (result)
-		return result;
-	if (pid)
-		*pid = launch.pid;
-	scope_follow(&set->scope, launch.pid);
-	set->scope.target.place.pid = launch.pid;
-	pass_open(set, set->pass);
-	pass_reset(set, set->pass);
-	set->pass->wall_mark = host_clock_ns(CLOCK_MONOTONIC);
-	result = launch_release(&launch, error);
+	result = launch_command(&launch, error);
 	if (!result) {
 		begin_counting(set, &launch);
 		return 0;

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <paths.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -94,25 +95,31 @@ static void reset_signals(const struct launch *launch, const sigset_t *mask)
 	sigprocmask(SIG_SETMASK, mask, NULL);
 }
 
-static _Noreturn void be_child(struct launch *launch, char *const *shell_argv, const sigset_t *mask)
+/* It may share the parent's memory, so it changes none and takes no lock. */
+static _Noreturn void be_child(const struct launch *launch, char *const *shell_argv,
+			       const sigset_t *mask)
 {
 	const struct usage_subject self = { .reach = USAGE_OWN_THREAD };
+	struct usage baseline;
+	pid_t pid = getpid();
 	char go;
 	int code;
 
+	close(launch->parent_end);
+	send(launch->child_end, &pid, sizeof(pid), MSG_NOSIGNAL);
 	if (launch->pin)
 		host_affinity_set((const cpu_set_t *)launch->pin, sizeof(*launch->pin));
 	access_restore_descriptor_limit();
-	if (read(launch->channel, &go, 1) != 1)
+	if (read(launch->child_end, &go, 1) != 1)
 		_exit(EXIT_FAILURE);
 	reset_signals(launch, mask);
 	usage_read(&self, launch->usage_items | USAGE_BIT(USAGE_TIME) | USAGE_BIT(USAGE_FAULTS),
-		   &launch->baseline);
-	send(launch->channel, &launch->baseline, sizeof(launch->baseline), MSG_NOSIGNAL);
+		   &baseline);
+	send(launch->child_end, &baseline, sizeof(baseline), MSG_NOSIGNAL);
 	code = execute(launch, launch->path, launch->argv);
 	if (code == ENOEXEC)
 		code = execute(launch, _PATH_BSHELL, shell_argv);
-	send(launch->channel, &code, sizeof(code), MSG_NOSIGNAL);
+	send(launch->child_end, &code, sizeof(code), MSG_NOSIGNAL);
 	_exit(EXIT_FAILURE);
 }
 
@@ -133,30 +140,95 @@ static char **make_shell_argv(struct launch *launch)
 	return argv;
 }
 
-static int fork_child(struct launch *launch, char *const *shell_argv)
+static void receive(const struct launch *launch, void *data, size_t size)
 {
-	sigset_t all, mask;
-	int ends[2], code;
+	ssize_t got = 1;
 
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
-		return errno;
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &mask);
-	launch->pid = fork();
-	code = launch->pid < 0 ? errno : 0;
-	launch->channel = ends[launch->pid == 0];
-	close(ends[launch->pid != 0]);
-	if (launch->pid == 0)
-		be_child(launch, shell_argv, &mask);
-	pthread_sigmask(SIG_SETMASK, &mask, NULL);
-	if (code)
-		close(launch->channel);
-	return code;
+	for (size_t length = 0; got > 0 && length < size; length += got)
+		got = TEMP_FAILURE_RETRY(
+			read(launch->parent_end, (char *)data + length, size - length));
 }
 
-int launch_hold(struct launch *launch, struct steady_error *error)
+static void *prepare_and_release(void *context)
 {
-	int code = find_program(launch);
+	struct launch *launch = context;
+
+	receive(launch, &launch->pid, sizeof(launch->pid));
+	if (launch->pid) {
+		launch->prepare(launch, launch->context);
+		send(launch->parent_end, "", 1, MSG_NOSIGNAL);
+	}
+	return NULL;
+}
+
+/*
+ * A forked child frees its copy of this process's memory in the exec, which would add 13 ms a GiB
+ * to the command's times. Only the translator, whose times are inflated anyway, needs a copy.
+ */
+static __attribute__((noinline)) pid_t make_child(const struct launch *launch,
+						  char *const *shell_argv, const sigset_t *mask)
+{
+	pid_t pid = launch->run ? fork()
+				: vfork(); /* NOLINT(clang-analyzer-security.insecureAPI.vfork) */
+
+	if (pid == 0)
+		be_child(launch, shell_argv, mask); /* NOLINT(clang-analyzer-unix.Vfork) */
+	return pid < 0 ? -errno : pid;
+}
+
+/* While a vfork holds this thread, another opens the counters. Return: 0 or an errno value. */
+static int start_child(struct launch *launch, char *const *shell_argv)
+{
+	sigset_t all, mask;
+	pthread_t helper;
+	pid_t pid;
+	int code;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &mask);
+	code = launch->run ? 0 : pthread_create(&helper, NULL, prepare_and_release, launch);
+	pid = code ? -code : make_child(launch, shell_argv, &mask);
+	close(launch->child_end);
+	if (launch->run)
+		prepare_and_release(launch);
+	else if (!code)
+		pthread_join(helper, NULL);
+	pthread_sigmask(SIG_SETMASK, &mask, NULL);
+	if (pid > 0 && !launch->pid) {
+		/* It was killed before it could speak. */
+		launch->pid = pid;
+		launch->prepare(launch, launch->context);
+	}
+	return pid < 0 ? -pid : 0;
+}
+
+static int run(struct launch *launch, char *const *shell_argv, struct steady_error *error)
+{
+	int ends[2], code = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) ? errno : 0;
+	int exec_code = 0;
+
+	if (!code) {
+		launch->parent_end = ends[0];
+		launch->child_end = ends[1];
+		code = start_child(launch, shell_argv);
+		receive(launch, &launch->baseline, sizeof(launch->baseline));
+		receive(launch, &exec_code, sizeof(exec_code));
+		close(launch->parent_end);
+	}
+	if (code == EMFILE)
+		return access_explain_descriptors(2, error);
+	if (code)
+		return error_set(error, code, "cannot-fork", "cannot start a process: %s",
+				 strerror(code));
+	if (!exec_code)
+		return 0;
+	TEMP_FAILURE_RETRY(waitpid(launch->pid, NULL, 0));
+	return explain(launch, exec_code, error);
+}
+
+int launch_command(struct launch *launch, struct steady_error *error)
+{
+	int result, cancel_state, code = find_program(launch);
 	char **shell_argv;
 
 	if (code)
@@ -164,37 +236,11 @@ int launch_hold(struct launch *launch, struct steady_error *error)
 	shell_argv = make_shell_argv(launch);
 	if (!shell_argv)
 		return error_no_memory(error);
-	code = fork_child(launch, shell_argv);
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+	result = run(launch, shell_argv, error);
+	pthread_setcancelstate(cancel_state, NULL);
 	free(shell_argv);
-	if (code == EMFILE)
-		return access_explain_descriptors(2, error);
-	if (code)
-		return error_set(error, code, "cannot-fork", "cannot start a process: %s",
-				 strerror(code));
-	return 0;
-}
-
-int launch_release(struct launch *launch, struct steady_error *error)
-{
-	struct {
-		struct usage baseline;
-		int code;
-	} report = { 0 };
-	size_t length = 0;
-	ssize_t got = 1;
-
-	send(launch->channel, "", 1, MSG_NOSIGNAL);
-	while (got > 0 && length < sizeof(report)) {
-		got = TEMP_FAILURE_RETRY(
-			read(launch->channel, (char *)&report + length, sizeof(report) - length));
-		length += got > 0 ? got : 0;
-	}
-	close(launch->channel);
-	launch->baseline = report.baseline;
-	if (!report.code)
-		return 0;
-	TEMP_FAILURE_RETRY(waitpid(launch->pid, NULL, 0));
-	return explain(launch, report.code, error);
+	return result;
 }
 
 bool launch_is_privileged(const struct launch *launch)

@@ -13,17 +13,18 @@ struct launch {
 	const struct cpus *pin;
 	bool ignore_children; /* give the command SIGCHLD ignored */
 	unsigned usage_items;
+	/* Called once @pid is known and before the exec, perhaps on another thread. */
+	void (*prepare)(const struct launch *launch, void *context);
+	void *context;
 	/* The rest is filled in. */
 	char path[PATH_MAX];
 	pid_t pid;
-	int channel;
-	struct usage baseline; /* of the child, just before its exec */
+	int parent_end, child_end; /* of a socket */
+	struct usage baseline;	   /* of the child, just before its exec */
 };
 
-/* Find the program, and fork. Return: 0, or a negative errno value with no child left. */
-int launch_hold(struct launch *launch, struct steady_error *error);
-/* Let the child exec, and wait until it has. Return: as above. */
-int launch_release(struct launch *launch, struct steady_error *error);
+/* Return: 0 once the child has made its exec, or a negative errno value with no child left. */
+int launch_command(struct launch *launch, struct steady_error *error);
 /* Whether an exec of the program leaves a task that others may not inspect. */
 bool launch_is_privileged(const struct launch *launch);
 

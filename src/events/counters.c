@@ -79,6 +79,9 @@ struct event_code counter_encode(const struct counter *counter, int index)
 
 	if (raw)
 		return counter_raw(raw, index);
+	/* The kernel takes these from a table for the model, without asking the PMU. */
+	if (counter->type == PERF_TYPE_HW_CACHE && pmu_is_cut_down(pmu))
+		return (struct event_code){ .valid = false };
 	return (struct event_code){ counter->generic, counter->type, counter->config | which_pmu, 0,
 				    0 };
 }

@@ -2,32 +2,36 @@
 
 #include <string.h>
 
-#define MISS_RATE(name, misses, accesses, what)              \
-	{                                                    \
-		name, misses, accesses, 100, "%", "of " what \
-	}
+#define BOTH_MODES (EVENT_USER | EVENT_KERNEL)
+#define FILTERS (EVENT_GUEST_ONLY | EVENT_HOST_ONLY | EVENT_NOT_IDLE)
+
+/* clang-format off */
+#define SHARE(name, part, whole) { name, part, whole, 100, "%", 0 }
 
 static const struct metric metrics[] = {
-	{ "ipc", "instructions", "cycles", 1, "", "instructions per cycle" },
-	{ "ghz", "cycles", "task-clock", 1, "GHz", "over the time on a CPU" },
-	{ "ghz", "cycles", "cpu-clock", 1, "GHz", "over the time on a CPU" },
-	{ "cpus-used", "task-clock", "wall-time", 1, "", "CPUs in use" },
-	{ "cpus-used", "cpu-clock", "wall-time", 1, "", "CPUs in use" },
-	{ "frontend-stall-rate", "stalled-cycles-frontend", "cycles", 100, "%", "of cycles" },
-	{ "backend-stall-rate", "stalled-cycles-backend", "cycles", 100, "%", "of cycles" },
-	MISS_RATE("branch-miss-rate", "branch-misses", "branches", "branches"),
-	MISS_RATE("cache-miss-rate", "cache-misses", "cache-references", "cache references"),
-	MISS_RATE("l1d-load-miss-rate", "L1-dcache-load-misses", "L1-dcache-loads", "L1 loads"),
-	MISS_RATE("l1d-store-miss-rate", "L1-dcache-store-misses", "L1-dcache-stores", "L1 stores"),
-	MISS_RATE("l1i-miss-rate", "L1-icache-load-misses", "L1-icache-loads", "L1 fetches"),
-	MISS_RATE("llc-load-miss-rate", "LLC-load-misses", "LLC-loads", "LLC loads"),
-	MISS_RATE("llc-store-miss-rate", "LLC-store-misses", "LLC-stores", "LLC stores"),
-	MISS_RATE("dtlb-load-miss-rate", "dTLB-load-misses", "dTLB-loads", "data TLB loads"),
-	MISS_RATE("dtlb-store-miss-rate", "dTLB-store-misses", "dTLB-stores", "data TLB stores"),
-	MISS_RATE("l3-miss-rate", "PAPI_L3_TCM", "PAPI_L3_TCA", "level 3 accesses"),
-	MISS_RATE("branch-miss-rate", "PAPI_BR_MSP", "conditional-branches",
-		  "conditional branches"),
+	{ "ipc", "instructions", "cycles", 1, "", 0 },
+	/* The clocks run in both modes, so cycles of user mode alone do not give the clock rate. */
+	{ "ghz", "cycles", "task-clock", 1, "GHz", BOTH_MODES },
+	{ "ghz", "cycles", "cpu-clock", 1, "GHz", BOTH_MODES },
+	{ "user-ghz", "cycles", "task-clock", 1, "GHz", EVENT_USER },
+	{ "user-ghz", "cycles", "cpu-clock", 1, "GHz", EVENT_USER },
+	{ "cpus-used", "task-clock", "wall-time", 1, "", 0 },
+	{ "cpus-used", "cpu-clock", "wall-time", 1, "", 0 },
+	SHARE("frontend-stall-rate", "stalled-cycles-frontend", "cycles"),
+	SHARE("backend-stall-rate", "stalled-cycles-backend", "cycles"),
+	SHARE("branch-miss-rate", "branch-misses", "branches"),
+	SHARE("branch-miss-rate", "PAPI_BR_MSP", "conditional-branches"),
+	SHARE("cache-miss-rate", "cache-misses", "cache-references"),
+	SHARE("l1d-load-miss-rate", "L1-dcache-load-misses", "L1-dcache-loads"),
+	SHARE("l1d-store-miss-rate", "L1-dcache-store-misses", "L1-dcache-stores"),
+	SHARE("l1i-miss-rate", "L1-icache-load-misses", "L1-icache-loads"),
+	SHARE("llc-load-miss-rate", "LLC-load-misses", "LLC-loads"),
+	SHARE("llc-store-miss-rate", "LLC-store-misses", "LLC-stores"),
+	SHARE("dtlb-load-miss-rate", "dTLB-load-misses", "dTLB-loads"),
+	SHARE("dtlb-store-miss-rate", "dTLB-store-misses", "dTLB-stores"),
+	SHARE("l3-miss-rate", "PAPI_L3_TCM", "PAPI_L3_TCA"),
 };
+/* clang-format on */
 
 static bool is(const struct event *event, const char *id)
 {
@@ -37,7 +41,7 @@ static bool is(const struct event *event, const char *id)
 /* A ratio means something only if both events watch the same modes on the same cores. */
 static bool cover_same_work(const struct event *a, const struct event *b)
 {
-	if (a->one_core_type != b->one_core_type)
+	if (a->one_core_type != b->one_core_type || ((a->flags ^ b->flags) & FILTERS))
 		return false;
 	for (int i = 0; i < PMUS_MAX_CORE && a->one_core_type; i++)
 		if (a->terms[0].codes[i].valid != b->terms[0].codes[i].valid)
@@ -71,7 +75,9 @@ int metrics_match(const struct event_list *list, struct metric_match *matches)
 			const struct metric *metric = &metrics[row];
 			int denominator;
 
-			if (!is(&list->events[i], metric->numerator))
+			if (!is(&list->events[i], metric->numerator) ||
+			    (metric->modes &&
+			     metric->modes != (list->events[i].modes & BOTH_MODES)))
 				continue;
 			denominator = find_denominator(list, &list->events[i], metric->denominator);
 			if (denominator >= 0) {

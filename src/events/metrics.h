@@ -9,7 +9,7 @@ struct metric {
 	const char *numerator, *denominator; /* event ids */
 	double scale;			     /* value = scale * numerator / denominator */
 	const char *unit;		     /* "", "%" or "GHz" */
-	const char *label;		     /* follows the value: "instructions per cycle" */
+	unsigned modes; /* those of user and kernel that the numerator must count; 0 for any */
 };
 
 /* A metric, and the indexes of its inputs in a list. */

@@ -198,12 +198,21 @@ static bool is_listed_if_present(uint64_t code)
 	return false;
 }
 
+bool pmu_is_cut_down(const struct pmu *pmu)
+{
+	char text[64];
+
+	/* The architecture requires this event of every core that has a cache. */
+	return pmu->vendor == PMU_ARM &&
+	       sysfs_text(text, sizeof(text), PMUS_DIRECTORY "/%s/events/l1d_cache", pmu->name) < 0;
+}
+
 bool pmu_lacks(const struct pmu *pmu, uint64_t config)
 {
 	char folder[PATH_SIZE];
 	struct code_search search = { folder, config & 0xffff };
 
-	if (pmu->vendor != PMU_ARM || !is_listed_if_present(search.code))
+	if (pmu->vendor != PMU_ARM || (!is_listed_if_present(search.code) && !pmu_is_cut_down(pmu)))
 		return false;
 	snprintf(folder, sizeof(folder), PMUS_DIRECTORY "/%s/events", pmu->name);
 	return sysfs_visit(folder, match_code, &search) == 0;

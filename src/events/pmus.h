@@ -45,6 +45,8 @@ bool pmus_find(const char *name, struct pmu *pmu);
 bool pmus_find_type(uint32_t type, struct pmu *pmu);
 /* Read the file @name, in any case, from the PMU's "events" or "format" @folder. */
 bool pmu_read(const struct pmu *pmu, const char *folder, const char *name, char *text, size_t size);
+/* Whether it is an emulated or filtered Arm PMU, on which any event not in sysfs would read 0. */
+bool pmu_is_cut_down(const struct pmu *pmu);
 /* Whether the PMU says that it does not have the raw event @config. Only Arm's can say so. */
 bool pmu_lacks(const struct pmu *pmu, uint64_t config);
 

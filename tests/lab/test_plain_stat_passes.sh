@@ -37,6 +37,12 @@ for event in 0 1 2 3; do
 	expect_count 10000000 readings $event
 done
 
+# The kernel would open each of these, and the emulator would count nothing.
+measure 125 -e r1234,L1-dcache-loads,L1D_READ_ACCESS -- spin 1
+for event in 0 1 2; do
+	expect_cause unsupported-event readings $event
+done
+
 # The kernel detaches counters from a program that its user may not read, or that changes user.
 for mode in 711 4755; do
 	cp "$(command -v spin)" guarded

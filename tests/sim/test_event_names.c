@@ -154,6 +154,21 @@ static void test_hybrid_event_has_a_code_for_each_kind_of_core(void **state)
 	assert_string_equal(events[3].cause, "unsupported-event");
 }
 
+static void test_arm_pmu_is_believed_about_what_it_lacks(void **state)
+{
+	sim_boot("no-pmu");
+	sim_write_file("8", PMUS_DIRECTORY "/armv8_pmuv3/type");
+	sim_write_file("0-3", PMUS_DIRECTORY "/armv8_pmuv3/cpus");
+	sim_write_file("event=0x0008", PMUS_DIRECTORY "/armv8_pmuv3/events/inst_retired");
+	for (int whole = 0; whole < 2; whole++) {
+		assert_int_equal(parse("r8")->term_count, 1);
+		assert_int_equal(parse("r21")->term_count, 0);
+		assert_int_equal(parse("rc2")->term_count, whole);
+		assert_int_equal(parse("L1-dcache-stores")->term_count, whole);
+		sim_write_file("event=0x0004", PMUS_DIRECTORY "/armv8_pmuv3/events/l1d_cache");
+	}
+}
+
 static void test_device_event_keeps_its_cpus(void **state)
 {
 	sim_write_file("12", PMUS_DIRECTORY "/power/type");
@@ -204,7 +219,10 @@ static void test_metrics_pair_events_that_cover_the_same_work(void **state)
 	parse("cpu_atom/instructions/,cycles,cpu_core/cycles/,cpu_atom/cycles/,task-clock");
 	assert_int_equal(metrics_match(&list, matches), 2);
 	assert_int_equal(matches[0].denominator, 3);
-	assert_string_equal(matches[1].metric->unit, "GHz");
+	assert_string_equal(matches[1].metric->name, "user-ghz");
+	parse("cycles:k,cycles:uk,task-clock,instructions:ukG");
+	assert_int_equal(metrics_match(&list, matches), 1);
+	assert_string_equal(matches[0].metric->name, "ghz");
 }
 
 static void test_metric_inherits_the_worst_status(void **state)
@@ -237,6 +255,7 @@ int main(void)
 		TEST(known_names_that_a_machine_lacks_have_a_cause),
 		TEST(unknown_model_gets_no_guessed_code),
 		TEST(hybrid_event_has_a_code_for_each_kind_of_core),
+		TEST(arm_pmu_is_believed_about_what_it_lacks),
 		TEST(device_event_keeps_its_cpus),
 		TEST(meaning_depends_on_the_vendor),
 		TEST(every_name_in_the_catalogue_parses),

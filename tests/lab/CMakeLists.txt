@@ -5,6 +5,8 @@ if(STEADYCOUNT_LAB)
   file(GLOB hardware_tests CONFIGURE_DEPENDS ../hardware/test_*.c)
   list(APPEND sources ${hardware_tests})
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lab-bin)
+  file(REMOVE_RECURSE ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}) # or a deleted test would go on running
+  file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 endif()
 
 # The host's build names them too, though it never builds them, so that the linter sees them.

@@ -223,10 +223,9 @@ static int choose_pmu(struct survey *survey, struct slot *slot)
 
 static void put_on_translator(struct slot *slot)
 {
-	free(slot->note);
-	*slot = (struct slot){ .event = slot->event,
-			       .source = STEADY_SOURCE_TRANSLATOR,
-			       .usage = USAGE_NONE };
+	slot->source = STEADY_SOURCE_TRANSLATOR;
+	slot->on_perf = false;
+	slot->absence = slot->busy = NULL;
 }
 
 static bool prefers_translator(const struct scope *scope)

@@ -47,7 +47,7 @@ static inline struct steady_set *must_open(const char *events, const struct stea
 	struct steady_set *set = steady_open(events, options, &error);
 
 	if (!set)
-		fail_msg("%s: %s", events, error.message);
+		fail_msg("%s: %s", events ? events : "the usual events", error.message);
 	return set;
 }
 

@@ -7,6 +7,7 @@
 #include "sim/naive.h"
 
 #define EIGHT_RAW "r01a8,r02a8,r04a8,r08a8,r10a8,r20a8,r40a8,r80a8"
+#define SETS 3
 
 static void assert_near(uint64_t value, uint64_t expected, unsigned percent)
 {
@@ -94,18 +95,18 @@ static void test_a_second_open_makes_no_trial(void **state)
 
 static void test_a_stopped_set_holds_no_counter(void **state)
 {
-	struct steady_set *sets[3];
+	struct steady_set *sets[SETS];
 
 	sim_boot("kaby-lake");
-	for (size_t i = 0; i < LENGTH(sets); i++)
+	for (size_t i = 0; i < SETS; i++)
 		sets[i] = must_open("r01a8,r02a8,r04a8,r08a8", PMU_OPTIONS());
-	for (size_t i = 0; i < LENGTH(sets); i++) {
+	for (size_t i = 0; i < SETS; i++) {
 		steady_start(sets[i]);
 		sim_run(20 * MILLISECOND);
 		steady_stop(sets[i]);
 		assert_true(must_count(sets[i], 3) > 0);
 	}
-	for (size_t i = 0; i < LENGTH(sets); i++)
+	for (size_t i = 0; i < SETS; i++)
 		steady_close(sets[i]);
 }
 

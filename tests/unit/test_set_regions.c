@@ -6,6 +6,8 @@
 #include "hardware/work.h"
 #include "unit/accounts.h"
 
+#define SETS 8
+
 static void test_each_start_is_a_fresh_interval(void **state)
 {
 	struct steady_set *set = must_open("page-faults", NULL);
@@ -195,21 +197,21 @@ static void *count_own_faults(void *set)
 
 static void test_sets_follow_the_thread_that_starts_them(void **state)
 {
-	struct steady_set *sets[8];
-	pthread_t threads[LENGTH(sets)];
+	struct steady_set *sets[SETS];
+	pthread_t threads[SETS];
 
-	for (size_t i = 0; i < LENGTH(sets); i++)
+	for (size_t i = 0; i < SETS; i++)
 		sets[i] = must_open("page-faults", NULL);
 	/* The second round's threads reuse the first's pthread_t. */
 	for (int round = 0; round < 2; round++) {
-		for (size_t i = 0; i < LENGTH(sets); i++)
+		for (size_t i = 0; i < SETS; i++)
 			pthread_create(&threads[i], NULL, count_own_faults, sets[i]);
-		for (size_t i = 0; i < LENGTH(sets); i++) {
+		for (size_t i = 0; i < SETS; i++) {
 			pthread_join(threads[i], NULL);
 			assert_faults(must_count(sets[i], 0), 500);
 		}
 	}
-	for (size_t i = 0; i < LENGTH(sets); i++)
+	for (size_t i = 0; i < SETS; i++)
 		steady_close(sets[i]);
 }
 

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "command.h"
+#include "perf/access.h"
 #include "progress.h"
 
 #define SIGNAL_STATUS_BASE 128
@@ -124,6 +125,7 @@ int child_spawn_uncounted(char *const argv[], int *pid)
 		return cli_fail(CLI_UNMEASURED, "cannot start a process: %s", strerror(errno));
 	if (child_pid == 0) {
 		signal(SIGCHLD, on_child);
+		access_restore_descriptor_limit();
 		execvp(argv[0], argv);
 		_exit(write(report[1], &errno, sizeof(int)) < 0);
 	}

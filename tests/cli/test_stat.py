@@ -210,3 +210,11 @@ def test_plain_counting_loads_no_symbol_readers():
     maps = run("stat", "-e", "task-clock", "sh", "-c", "cat /proc/$PPID/maps").stdout
     assert "bin/steadycount" in maps
     assert not re.search(r"libdw|libelf|libstdc\+\+|libpfm", maps)
+
+
+def test_a_raised_descriptor_limit_is_not_passed_on(target):
+    low_limit = ["sh", "-c", 'ulimit -Sn 8; exec "$@"', "sh"]
+    events = "task-clock,page-faults,minor-faults,major-faults,context-switches,cpu-migrations"
+    done = run("stat", "-p", str(target.pid), "-e", events, "sh", "-c", "ulimit -Sn",
+               prefix=low_limit)
+    assert done.stdout == "8\n"

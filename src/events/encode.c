@@ -89,10 +89,17 @@ static void add_term(struct event *event, const struct counter *counter, bool su
 			term->codes[i] = counter_encode(counter, i);
 }
 
+static bool is_time(const struct named_event *named)
+{
+	return named->section == CATALOGUE_SOFTWARE &&
+	       (!named->first || named->first->config == PERF_COUNT_SW_TASK_CLOCK ||
+		named->first->config == PERF_COUNT_SW_CPU_CLOCK);
+}
+
 int encode_named(struct event *event, const struct named_event *named, int only)
 {
 	event->id = named->name;
-	event->unit = named->nanoseconds ? "ns" : "";
+	event->unit = is_time(named) ? "ns" : "";
 	event->kind = names_kind(named);
 	event->flow = names_flow(named);
 	if (event->kind == EVENT_SOFTWARE)
@@ -106,8 +113,10 @@ int encode_named(struct event *event, const struct named_event *named, int only)
 				     "count it in user mode, with the translator",
 				     "only the translator counts %s", named->name);
 	add_term(event, named->first, false, only);
-	if (named->plus && (!named->plus_on_intel_only || pmus_core()->pmus[0].vendor == PMU_INTEL))
+	if (named->plus)
 		add_term(event, named->plus, false, only);
+	if (named->plus_on_intel && pmus_core()->pmus[0].vendor == PMU_INTEL)
+		add_term(event, named->plus_on_intel, false, only);
 	if (named->minus)
 		add_term(event, named->minus, true, only);
 	return encode_finish(event, only);

@@ -11,9 +11,8 @@ struct named_event {
 	const char *description;
 	/* Its value is first + plus - minus. With no first, no PMU counts it. */
 	const struct counter *first, *plus, *minus;
-	const char *same_as;	 /* the name of the event that defines it, in place of counters */
-	bool plus_on_intel_only; /* elsewhere, the first counter takes in the second */
-	bool nanoseconds;
+	const struct counter *plus_on_intel; /* elsewhere, the first counter takes this in */
+	const char *same_as; /* the name of the event that defines it, in place of counters */
 };
 
 /* Ends with a NULL name. It starts with the translator's events, in the order of their flows. */

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "events/pmus.h"
-#include "perf/trial.h"
 #include "model.h"
+#include "perf/trial.h"
 
 #define RIVAL_EVENT 0x01a8 /* on any general counter of every model */
 

@@ -41,6 +41,7 @@ struct counters {
 	int station_count;
 	struct station *stations;
 	bool witnessed, has_hardware;
+	bool split_clocks; /* the witness keeps another clock than hardware events do */
 	bool own_thread; /* then the first group is of software events */
 	bool raced;	 /* with the start of a thread */
 	bool running;

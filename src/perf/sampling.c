@@ -10,7 +10,9 @@
 
 #include "perf/counters.h"
 
-/* What the copies of a cell gained in one sample. */
+#define SPLIT_CLOCK_SKEW_NS 100000
+
+/* What the copies of a cell, or a witness, gained in one sample. */
 struct gain {
 	uint64_t enabled_ns, running_ns;
 	const struct cause *gap;
@@ -118,6 +120,27 @@ static uint64_t settle(struct cell *cell, uint64_t elapsed_ns, uint64_t running_
 	return balance < 0 ? 0 : balance;
 }
 
+/*
+ * Before Linux 6.2 a task's software and hardware events keep separate clocks, which part a little
+ * at each switch. The enabled times show by how much, unless the group's was stopped.
+ */
+static uint64_t time_due(const struct counters *counters, const struct group *group,
+			 const struct gain *gain, const struct gain *witness)
+{
+	uint64_t skew_ns = witness->running_ns / 1000;
+
+	if (!counters->witnessed)
+		return gain->enabled_ns;
+	if (group_is_pinned(group) || counters->target.take_turns)
+		skew_ns += SPLIT_CLOCK_SKEW_NS;
+	else if (witness->enabled_ns > gain->enabled_ns)
+		skew_ns += witness->enabled_ns - gain->enabled_ns;
+	if (counters->split_clocks && gain->running_ns && witness->running_ns > gain->running_ns &&
+	    witness->running_ns - gain->running_ns <= skew_ns)
+		return gain->running_ns;
+	return witness->running_ns;
+}
+
 static bool is_absent(const struct group *group, const struct station *station, int member)
 {
 	return group->kind == EVENT_HARDWARE && station->place.cpu >= 0 &&
@@ -126,7 +149,7 @@ static bool is_absent(const struct group *group, const struct station *station, 
 
 /* Return: the enabled time that the cell gained. */
 static uint64_t sample_cell(const struct counters *counters, const struct station *station,
-			    int index, uint64_t witnessed_ns)
+			    int index, const struct gain *witness)
 {
 	const struct group *group = &counters->list->groups[index];
 	struct cell *cell = &station->cells[index];
@@ -136,7 +159,7 @@ static uint64_t sample_cell(const struct counters *counters, const struct statio
 	memset(counts, 0, group->count * sizeof(counts[0]));
 	gain = read_cell(cell, counters->running, counts);
 	if (group->kind != EVENT_SOFTWARE && cell->copies[0].count)
-		lost_ns = settle(cell, counters->witnessed ? witnessed_ns : gain.enabled_ns,
+		lost_ns = settle(cell, time_due(counters, group, &gain, witness),
 				 gain.running_ns);
 	/* A pinned group does not take turns: what it misses is no fair sample of the whole. */
 	if (lost_ns && group_is_pinned(group))
@@ -146,8 +169,8 @@ static uint64_t sample_cell(const struct counters *counters, const struct statio
 		struct tally *tally = &cell->tallies[i];
 
 		if (is_absent(group, station, i)) {
-			if (witnessed_ns && !group->counters[i].one_core_type) {
-				tally->expected_ns += witnessed_ns;
+			if (witness->running_ns && !group->counters[i].one_core_type) {
+				tally->expected_ns += witness->running_ns;
 				tally_gap(tally, &cause_core_type);
 			}
 			continue;
@@ -169,16 +192,17 @@ static uint64_t sample_cell(const struct counters *counters, const struct statio
 /* Return: how long the station's thread ran, on any CPU. */
 static uint64_t sample_station(const struct counters *counters, struct station *station)
 {
-	uint64_t witnessed_ns = 0, task_ns = 0;
+	struct gain witness = { 0 };
+	uint64_t task_ns = 0;
 	struct sample now;
 
 	if (counters->witnessed && copy_read(&station->witness, &now) == 0) {
-		witnessed_ns = now.running - station->witness.last.running;
-		task_ns = now.enabled - station->witness.last.enabled;
+		witness.running_ns = now.running - station->witness.last.running;
+		task_ns = witness.enabled_ns = now.enabled - station->witness.last.enabled;
 		keep_sample(&station->witness, &now);
 	}
 	for (int i = counters->list->count - 1; i >= 0; i--) {
-		uint64_t enabled_ns = sample_cell(counters, station, i, witnessed_ns);
+		uint64_t enabled_ns = sample_cell(counters, station, i, &witness);
 
 		if (station->cells[i].copies[0].count &&
 		    (!counters->witnessed || counters->list->groups[i].kind == EVENT_SOFTWARE))

@@ -268,6 +268,14 @@ static void map_pages(struct counters *counters)
 	counters->mapped = counters->pages;
 }
 
+static bool kernel_has_split_clocks(void)
+{
+	char release[64];
+
+	return host_text(release, sizeof(release), "/proc/sys/kernel/osrelease") > 0 &&
+	       strverscmp(release, "6.2") < 0;
+}
+
 static void choose_shape(struct counters *counters, struct cpus *cpus)
 {
 	struct target *target = &counters->target;
@@ -290,6 +298,7 @@ static void choose_shape(struct counters *counters, struct cpus *cpus)
 	counters->own_thread = !target->place.pid && !target->place.cgroup;
 	counters->witnessed = uneven || pinned || target->take_turns ||
 			      (scarce && target->by_cpu && !target_is_cpu_wide(target));
+	counters->split_clocks = counters->witnessed && kernel_has_split_clocks();
 	target->place.user_reads = counters->own_thread && hardware_groups == 1 &&
 				   !target->place.threads && !target->by_cpu &&
 				   trial_user_reads(NULL);

@@ -13,7 +13,12 @@
 extern "C" {
 #endif
 
+/* Bound lazily, the first steady_stop() would run the dynamic linker inside its own region. */
+#if __has_attribute(noplt)
+#define STEADY_API __attribute__((visibility("default"), noplt))
+#else
 #define STEADY_API __attribute__((visibility("default")))
+#endif
 
 /*
  * Unless it says otherwise, a call that returns int gives 0 or a negative errno value, and every

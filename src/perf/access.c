@@ -175,8 +175,9 @@ int access_explain_no_pmu(struct steady_error *why)
 			  "this virtual machine (%s) is given no hardware counters", name);
 	else
 		error_set(why, ENOENT, "no-pmu", "the kernel found no hardware counters");
-	error_set_remedy(why, "count instructions with the translator, or use a machine with a PMU "
-			      "(in a VM, turn on its virtual PMU)");
+	error_set_remedy(why,
+			 "count instructions without one, as in `steadycount stat -e instructions "
+			 "true`, or use a machine with a PMU (in a VM, turn on its virtual PMU)");
 	return -ENOENT;
 }
 

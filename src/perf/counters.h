@@ -42,8 +42,8 @@ struct counters {
 	struct station *stations;
 	bool witnessed, has_hardware;
 	bool split_clocks; /* the witness keeps another clock than hardware events do */
-	bool own_thread; /* then the first group is of software events */
-	bool raced;	 /* with the start of a thread */
+	bool own_thread;   /* then the first group is of software events */
+	bool raced;	   /* with the start of a thread */
 	bool running;
 	int turn;	  /* the group that is enabled, when they take turns */
 	uint64_t task_ns; /* that the threads have run while counted */

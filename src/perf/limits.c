@@ -107,7 +107,9 @@ static size_t find_on(int pmu, struct steady_error *limits)
 			  "and HSD29 leaves %u of the %u counters while a memory event (0xd0 to "
 			  "0xd3) is counted",
 			  type.counters / 2, type.counters);
-		error_set_remedy(limit++, "count in passes with --rerun, or boot with nosmt");
+		error_set_remedy(limit++,
+				 "count in passes, as in `steadycount stat --rerun -e "
+				 "PAPI_LD_INS,PAPI_SR_INS,PAPI_L1_DCM true`, or boot with nosmt");
 	}
 	if (type.free_counters + explained < type.counters) {
 		error_set(limit, EBUSY, "counters-busy",

@@ -159,8 +159,7 @@ static uint64_t sample_cell(const struct counters *counters, const struct statio
 	memset(counts, 0, group->count * sizeof(counts[0]));
 	gain = read_cell(cell, counters->running, counts);
 	if (group->kind != EVENT_SOFTWARE && cell->copies[0].count)
-		lost_ns = settle(cell, time_due(counters, group, &gain, witness),
-				 gain.running_ns);
+		lost_ns = settle(cell, time_due(counters, group, &gain, witness), gain.running_ns);
 	/* A pinned group does not take turns: what it misses is no fair sample of the whole. */
 	if (lost_ns && group_is_pinned(group))
 		gain.gap = &cause_taken;

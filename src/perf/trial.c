@@ -227,8 +227,8 @@ static int check_answer(const char *name, uint64_t least, int pmu, struct steady
 	error_set(why, EIO, "broken-pmu",
 		  "the PMU %s ran throughout a loop of %d instructions, yet counted %" PRIu64 " %s",
 		  pmus_core()->pmus[pmu].name, 2 * KNOWN_TURNS, sample.values[0], name);
-	error_set_remedy(why,
-			 "use --source translator, or have the host's owner fix its virtual PMU");
+	error_set_remedy(why, "count with the translator, as in `steadycount stat --source "
+			      "translator true`, or have the host's owner fix its virtual PMU");
 	return -EIO;
 }
 

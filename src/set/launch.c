@@ -168,8 +168,8 @@ static void *prepare_and_release(void *context)
 static __attribute__((noinline)) pid_t make_child(const struct launch *launch,
 						  char *const *shell_argv, const sigset_t *mask)
 {
-	pid_t pid = launch->run ? fork()
-				: vfork(); /* NOLINT(clang-analyzer-security.insecureAPI.vfork) */
+	/* NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
+	pid_t pid = launch->run ? fork() : vfork();
 
 	if (pid == 0)
 		be_child(launch, shell_argv, mask); /* NOLINT(clang-analyzer-unix.Vfork) */

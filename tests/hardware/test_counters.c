@@ -71,6 +71,7 @@ static void test_process_has_its_old_and_new_threads(void **state)
 	pthread_barrier_t barrier;
 	pthread_t old, new;
 
+	work_pin(sched_getcpu()); /* the lab's CPUs add to each other's counts when both are busy */
 	pthread_barrier_init(&barrier, NULL, 3);
 	pthread_create(&old, NULL, spin_when_released, &barrier);
 	process = must_open("instructions", PMU_OPTIONS(.scope = STEADY_SCOPE_PROCESS));
@@ -107,6 +108,7 @@ static void test_child_of_a_fork_leaves_its_parent_alone(void **state)
 	struct steady_set *set = must_open("instructions", PMU_OPTIONS());
 	int status;
 
+	work_pin(sched_getcpu());
 	steady_start(set);
 	work_spin(TURNS);
 	if (fork() == 0)

@@ -143,11 +143,11 @@ static void test_an_empty_region_takes_no_fault(void **state)
 		steady_stop(set);
 		faults += must_count(set, 0) > 0;
 	}
+	steady_close(set);
 #ifdef __SANITIZE_ADDRESS__
 	skip(); /* it may move each frame to fresh memory */
 #endif
 	assert_in_range(faults, 0, 1);
-	steady_close(set);
 }
 
 static void *stop_elsewhere(void *set)

@@ -1,7 +1,7 @@
 /* Usage: core_calls bare|measured CALLS. Call plain() as `cores` would, with or without it. */
 #include <sched.h>
-#include <steadycount/cores.h>
 #include <stdlib.h>
+#include <steadycount/cores.h>
 #include <string.h>
 
 #define ROUNDS 5

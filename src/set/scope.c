@@ -13,32 +13,14 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/options.h"
 
 #define REPEATS_MAX 100000
-#define OPTIONS_SIZE_MAX 4096
 #define LIST_TEXT_SIZE 128
 
 static int refuse(struct steady_error *error, const char *message)
 {
 	return error_set(error, EINVAL, "bad-options", "%s", message);
-}
-
-static int copy_options(struct steady_options *own, const struct steady_options *given,
-			struct steady_error *error)
-{
-	size_t known = offsetof(struct steady_options, reserved);
-
-	if (!given)
-		return 0;
-	if (given->size < sizeof(given->size) || given->size > OPTIONS_SIZE_MAX)
-		return refuse(error,
-			      "the options' size must be set to sizeof(struct steady_options)");
-	for (size_t i = known; i < given->size; i++)
-		if (((const char *)given)[i])
-			return refuse(error, "the options use a field that this release lacks, or "
-					     "were not zeroed first");
-	memcpy(own, given, given->size < known ? given->size : known);
-	return 0;
 }
 
 static int check_options(const struct scope *scope, struct steady_error *error)
@@ -249,7 +231,8 @@ int scope_open(struct scope *scope, const struct steady_options *given, struct s
 	int result;
 
 	*scope = (struct scope){ .pidfd = -1, .target.place.cpu = -1 };
-	result = copy_options(options, given, error);
+	result = options_copy(options, offsetof(struct steady_options, reserved), given,
+			      "steady_options", error);
 	options->repeats += !options->repeats;
 	scope->calling_thread = options->scope == STEADY_SCOPE_THREAD && !options->pid;
 	scope->can_translate =

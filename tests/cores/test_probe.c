@@ -329,8 +329,8 @@ static void test_bad_options_are_refused(void **state)
 {
 	const size_t size = sizeof(struct steady_probe_options);
 
-	assert_refused((struct steady_probe_options){ 0 }, "bad-option");
-	assert_refused((struct steady_probe_options){ .size = size, .flags = 64 }, "bad-option");
+	assert_refused((struct steady_probe_options){ 0 }, "bad-options");
+	assert_refused((struct steady_probe_options){ .size = size, .flags = 64 }, "bad-options");
 	assert_refused((struct steady_probe_options){ .size = size, .capacity = SIZE_MAX },
 		       "too-many-samples");
 	assert_refused((struct steady_probe_options){ .size = size, .events = "no-such-event" },

@@ -23,6 +23,7 @@
 #define FAULT_SPREAD 3
 #define GUEST_FAULT_SPREAD 50
 #define MANY_FAULTS 16
+#define LEAST_FLUSH_NS 500 /* any call pays nearly this for its own code and stack */
 #define FLUSH_COST_SPREAD 2
 #define DEEP_IDLE_US 10
 #define LEAST_SIBLING_TICKS 4
@@ -281,7 +282,7 @@ static void claim_caches(const struct result *result, struct account *account)
 	}
 	account->misses_ns = NAN;
 	/* If a flush slows this core's warm calls as it does the other's, they were not cold. */
-	if (account->flush_ns < LEAST_COLD_NS || !matters(account, account->flush_ns) ||
+	if (account->flush_ns < LEAST_FLUSH_NS || !matters(account, account->flush_ns) ||
 	    (is_warm(account) && flush_penalty(result, account->core) > account->flush_ns / 2))
 		return;
 	claim(account, CAUSE_COLD_CACHES,

@@ -22,7 +22,7 @@ static int refuse(int code, struct steady_error *error)
 int steady_latency_hold(uint32_t microseconds, struct steady_error *error)
 {
 	if (microseconds > INT32_MAX)
-		return error_set(error, EINVAL, "bad-option",
+		return error_set(error, EINVAL, "bad-options",
 				 "a latency is at most %d microseconds", INT32_MAX);
 
 	int fd = open(DEVICE, O_WRONLY | O_CLOEXEC);

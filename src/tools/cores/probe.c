@@ -1,5 +1,6 @@
 /* The public probe: a recorder, and the way from its samples to a result. */
 #include "base/error.h"
+#include "base/options.h"
 #include "tools/cores/account.h"
 #include "tools/cores/machine.h"
 #include "tools/cores/recorder.h"
@@ -31,7 +32,8 @@ static int prepare(struct probe *probe, const struct steady_probe_options *optio
 		return error_set(error, E2BIG, "too-many-samples",
 				 "a probe holds at most %d samples", MAX_CAPACITY);
 	if (options->flags & ~STEADY_PROBE_FAULTS)
-		return error_set(error, EINVAL, "bad-option", "unknown flags: %#x", options->flags);
+		return error_set(error, EINVAL, "bad-options", "unknown flags: %#x",
+				 options->flags);
 	probe->plan = result_new(options->name);
 	if (!probe->plan)
 		return error_no_memory(error);
@@ -55,9 +57,9 @@ static void release(struct probe *probe)
 struct steady_probe *steady_probe_open(const struct steady_probe_options *given,
 				       struct steady_error *error)
 {
-	struct steady_probe_options options;
+	struct steady_probe_options options = { 0 };
 
-	if (options_adopt(&options, sizeof(options), given, error) < 0)
+	if (options_copy(&options, sizeof(options), given, "steady_probe_options", error) < 0)
 		return NULL;
 
 	struct probe *probe = calloc(1, sizeof(*probe));
@@ -203,7 +205,7 @@ struct steady_cores *steady_probe_result(struct steady_probe *const *probes, siz
 {
 	for (size_t i = 0; i < count || i == 0; i++) {
 		if (!probes || !count || !probes[i]) {
-			error_set(error, EINVAL, "bad-option",
+			error_set(error, EINVAL, "bad-options",
 				  "there is no probe to take samples from");
 			return NULL;
 		}

@@ -279,19 +279,3 @@ const char *steady_phase_name(enum steady_phase phase)
 
 	return (unsigned)phase < PHASE_COUNT ? names[phase] : "unknown";
 }
-
-int options_adopt(void *options, size_t size, const void *given, struct steady_error *error)
-{
-	size_t given_size = given ? *(const size_t *)given : 0;
-
-	memset(options, 0, size);
-	if (given && (given_size < sizeof(size_t) || given_size > 4096))
-		return error_set(error, EINVAL, "bad-option", "set the size field of the options");
-	for (size_t i = size; i < given_size; i++)
-		if (((const char *)given)[i])
-			return error_set(error, EINVAL, "bad-option",
-					 "an option is set that needs a later release");
-	if (given)
-		memcpy(options, given, given_size < size ? given_size : size);
-	return 0;
-}

@@ -118,7 +118,4 @@ int result_add_sample(struct result *result, const struct steady_sample *sample,
 /* Add to @facts the totals of @more, and whatever else only @more knows. */
 void facts_merge(struct facts *facts, const struct facts *more);
 
-/* Copy a caller's @given options, which may be NULL or from another release, into @options. */
-int options_adopt(void *options, size_t size, const void *given, struct steady_error *error);
-
 #endif

@@ -2,6 +2,7 @@
 #include "tools/cores/run.h"
 
 #include "base/error.h"
+#include "base/options.h"
 #include "tools/cores/account.h"
 #include "tools/cores/machine.h"
 #include "tools/cores/summary.h"
@@ -204,9 +205,10 @@ static int check_options(struct job *job, struct steady_error *error)
 	options->rounds = options->rounds ? options->rounds : DEFAULT_ROUNDS;
 	options->timeout_ns = options->timeout_ns ? options->timeout_ns : DEFAULT_TIMEOUT_NS;
 	if (options->flags & ~KNOWN_FLAGS)
-		return error_set(error, EINVAL, "bad-option", "unknown flags: %#x", options->flags);
+		return error_set(error, EINVAL, "bad-options", "unknown flags: %#x",
+				 options->flags);
 	if (options->idle_ns > MAX_WAIT_NS || options->timeout_ns > MAX_WAIT_NS)
-		return error_set(error, EINVAL, "bad-option",
+		return error_set(error, EINVAL, "bad-options",
 				 "an idle time or a timeout is at most one day");
 	return 0;
 }
@@ -271,7 +273,8 @@ struct steady_cores *cores_run_indirect(void (*const *function)(void *argument),
 {
 	struct run run = { .job = { .function = function, .argument = argument } };
 
-	if (options_adopt(&run.job.options, sizeof(run.job.options), options, error) < 0)
+	if (options_copy(&run.job.options, sizeof(run.job.options), options, "steady_cores_options",
+			 error) < 0)
 		return NULL;
 	run.result = result_new(run.job.options.name);
 	return account_finish(run.result,
@@ -284,6 +287,6 @@ struct steady_cores *steady_cores_run(void (*function)(void *argument), void *ar
 {
 	if (function)
 		return cores_run_indirect(&function, argument, options, error);
-	error_set(error, EINVAL, "bad-option", "there is no function to measure");
+	error_set(error, EINVAL, "bad-options", "there is no function to measure");
 	return NULL;
 }

@@ -64,7 +64,9 @@ static json_t *parse(const char *text, const char *end, const char *path,
 	if (!document) {
 		malformed(error, "%s is not JSON, or was cut short: line %d: %s", path, why.line,
 			  why.text);
-		error_set_remedy(error, "save results with: steadycount stat --json -o FILE");
+		error_set_remedy(error,
+				 "save results with: steadycount stat --json -o FILE; samples must "
+				 "be comma-separated, under a heading with the columns cpu and ns");
 		return NULL;
 	}
 	while (end[-1] && strchr(SPACES, end[-1]))

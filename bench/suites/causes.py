@@ -8,8 +8,7 @@ import subprocess
 from collections.abc import Iterator
 from typing import Optional
 
-from harness import Bench, BenchError, Table, progress
-from suites.cores import plants
+from harness import ROOT, Bench, BenchError, Table, progress
 
 RUNS, NEEDED = 20, 19
 PLANTS = {  # row: (function, cause)
@@ -41,7 +40,7 @@ def is_right(named: set[tuple[int, str]], planted: int, cause: Optional[str]) ->
 
 def trial(bench: Bench, row: str, cpus: list[int]) -> tuple[int, str]:
     function, cause = PLANTS[row]
-    target = f"{plants(bench)}:{function}"
+    library = bench.compile(ROOT / "tests" / "cores" / "plants.c", "-shared", "-fPIC")
     setup = ["--setup", "link_lines"] if row == "flush" else []
     others: collections.Counter[str] = collections.Counter()
     right = 0
@@ -51,7 +50,7 @@ def trial(bench: Bench, row: str, cpus: list[int]) -> tuple[int, str]:
         with rival_on(planted) if row == "rival" else contextlib.nullcontext():
             document = json.loads(bench.output([
                 "env", f"PLANT_CPU={planted}", bench.steadycount, "cores", "--json",
-                "--cpus", ",".join(map(str, cpus)), *setup, target,
+                "--cpus", ",".join(map(str, cpus)), *setup, f"{library}:{function}",
             ]))
         findings = [(core["cpu"], f) for core in document["cores"] for f in core["findings"]]
         # Every core's first call may well find the caches cold, flushed or not.

@@ -1,13 +1,8 @@
 """The probe against bare timestamp reads, and `cores` against the calls that it makes."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from harness import ROOT, WORKLOADS, Bench, Command, Table, ratio, seconds
-
-
-def plants(bench: Bench) -> Path:
-    return bench.compile(ROOT / "tests" / "cores" / "plants.c", "-shared", "-fPIC")
 
 
 def pairs(bench: Bench) -> Table:
@@ -23,7 +18,7 @@ def pairs(bench: Bench) -> Table:
 
 
 def runs(bench: Bench, calls: int) -> Table:
-    library = plants(bench)
+    library = bench.compile(ROOT / "tests" / "cores" / "plants.c", "-shared", "-fPIC")
     program = bench.compile(WORKLOADS / "core_calls.c", str(library))
     cores: Command = [bench.steadycount, "cores", "--calls", str(calls), f"{library}:plain"]
     bench.output([*cores, "--save", "samples.csv"])

@@ -120,7 +120,7 @@ const struct cores_column cores_account_columns[] = {
 __attribute__((format(printf, 3, 4))) static void append(char **text, const char *separator,
 							 const char *format, ...)
 {
-	char *more, *whole;
+	char *more = NULL, *whole = NULL;
 	va_list arguments;
 
 	va_start(arguments, format);
@@ -183,7 +183,7 @@ char *cores_remainder_text(const struct cores_row *row)
 	if (calls->ruled_out)
 		append(&text, " ", "Ruled out: %s.", calls->ruled_out);
 	if (calls->settle)
-		append(&text, " ", "To settle it, count %s.", calls->settle);
+		append(&text, " ", "To settle the cause, count %s.", calls->settle);
 	return text;
 }
 

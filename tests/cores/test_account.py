@@ -141,6 +141,12 @@ def test_parts_add_up_for_any_samples():
 def test_file_as_people_save_it_reads_the_same():
     untidy = "\ufeff\r\n" + SEED.replace("cpu,ns", 'CPU , "NS"').replace("\n", " \r\n\r\n")
     assert explain(untidy.rstrip()) == explain(SEED)
+    assert explain(SEED.replace("\n", ",,\n,,,,,\n")) == explain(SEED)
+
+
+@pytest.mark.parametrize("column", ["page_faults", "Page Faults", "page-faults"])
+def test_faults_are_understood_under_each_name(column):
+    assert causes(explain(f"cpu,ns,{column}\n0,90000,100\n0,20000,0\n")) == [{"page-faults"}]
 
 
 @pytest.mark.parametrize("text, words", [
@@ -150,6 +156,7 @@ def test_file_as_people_save_it_reads_the_same():
     ("cpu,ns\n9000,1\n", "from 0 to 8191"),
     ("cpu,ns\n0,\n", "needs its time"),
     ("cpu,ns,phase\n0,1,tepid\n", "a phase is first"),
+    ("cpu;ns\n0;1\n", "must be comma-separated"),
     ("cpu,ns,NS\n", "a name of its own"),
     ("# steadycount samples,2\ncpu,ns\n", "has format 2"),
     ("# steadycount samples,1\n# count,2\ncpu,ns\n0,1\n", "holds 1 samples, but its count"),

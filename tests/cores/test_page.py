@@ -51,7 +51,7 @@ def test_page_draws_what_the_samples_say(tmp_path):
     seen = json.loads(html.unescape(re.search(r"<body>(\{.*\})", shown)[1]))
 
     assert (seen["heading"], seen["strangers"], seen["overflows"]) == (NAME, 0, False)
-    expected = [{"base": 0.25, "page-faults": 0.75}, {"base": 0.25}, {"base": 0.25, "off-cpu": 0.25}]
+    expected = [{"base": 0.25, **more} for more in ({"page-faults": 0.75}, {}, {"off-cpu": 0.25})]
     assert seen["bars"] == [pytest.approx(bar, abs=0.01) for bar in expected]
     assert len(set(seen["colours"])) == 3
     assert "100 page faults" in seen["findings"][0] and "CPU 1, warm" in seen["findings"][1]

@@ -21,9 +21,9 @@ struct reader {
 	bool titled;
 	uint64_t promised; /* samples */
 	char *cells[MAX_COLUMNS + 1];
-	size_t cell_count;
-	size_t words[MAX_COLUMNS]; /* the word of a row that each column fills */
-	size_t column_count;	   /* 0 until the heading */
+	size_t cell_count, filled_count; /* the latter leaves out empty cells at the end */
+	size_t words[MAX_COLUMNS];	 /* the word of a row that each column fills */
+	size_t column_count;		 /* 0 until the heading */
 	int indexes[MAX_EVENTS];
 	size_t event_count;
 	struct cpus seen;
@@ -67,6 +67,10 @@ static void split(struct reader *reader, char *line)
 {
 	for (reader->cell_count = 0; line && reader->cell_count <= MAX_COLUMNS;)
 		line = take_cell(line, &reader->cells[reader->cell_count++]);
+	/* Spreadsheets pad every line to the same width. */
+	reader->filled_count = reader->cell_count;
+	while (reader->filled_count && !*reader->cells[reader->filled_count - 1])
+		reader->filled_count--;
 }
 
 static const char *cell(const struct reader *reader, size_t index)
@@ -187,6 +191,10 @@ static int not_samples(const struct reader *reader)
 
 static int read_heading(struct reader *reader)
 {
+	reader->cell_count = reader->filled_count;
+	for (size_t i = 0; i < reader->cell_count; i++)
+		for (char *space = reader->cells[i]; (space = strchr(space, ' '));)
+			*space = '_';
 	if (!has_cell(reader, "cpu", reader->cell_count) ||
 	    !has_cell(reader, "ns", reader->cell_count))
 		return not_samples(reader);
@@ -222,7 +230,8 @@ static int read_sample(struct reader *reader)
 	} row;
 	bool has_phase = false;
 
-	if (reader->cell_count != reader->column_count)
+	if (reader->cell_count < reader->column_count ||
+	    reader->filled_count > reader->column_count)
 		return malformed(reader, "it has not as many fields as the heading");
 	memset(&row.sample, 0xff, sizeof(row.sample));
 	for (size_t i = 0; i < reader->column_count; i++) {
@@ -255,12 +264,12 @@ static int read_line(struct reader *reader, char *line)
 		line += 3;
 	while (is_blank(*line))
 		line++;
-	if (!*line)
-		return 0;
 
 	bool is_note = *line == '#';
 
 	split(reader, line + is_note);
+	if (!reader->filled_count)
+		return 0;
 	if (is_note)
 		return read_note(reader);
 	return reader->column_count ? read_sample(reader) : read_heading(reader);

@@ -19,7 +19,7 @@ uint64_t quantile(uint64_t *values, size_t count, double share)
 	size_t rank = (size_t)(share * (double)(count - 1) + 0.5), low = 0, high = count;
 	uint64_t seed = count;
 
-	for (;;) {
+	while (high > low + 1) {
 		seed = seed * 6364136223846793005U + 1442695040888963407U;
 
 		uint64_t pivot = values[low + (seed >> 33) % (high - low)];
@@ -40,6 +40,7 @@ uint64_t quantile(uint64_t *values, size_t count, double share)
 		else
 			return pivot;
 	}
+	return values[low];
 }
 
 /* Copy the known values of one word of each row to the scratch space. Return: how many. */
@@ -183,6 +184,7 @@ static int describe_group(struct result *result, struct group *group)
 {
 	struct steady_calls *calls = &group->calls;
 	size_t count = gather(result, group, FIELD(ns));
+	int fault_event = result_find_event(result, "page-faults");
 	uint64_t *events = result_allocate(result, result->shown.event_count * sizeof(*events));
 
 	if (!events)
@@ -204,6 +206,8 @@ static int describe_group(struct result *result, struct group *group)
 	for (size_t i = 0; i < result->shown.event_count; i++)
 		events[i] = median(result, group, SAMPLE_WORDS + i);
 	calls->events = events;
+	if (!known(calls->page_faults) && fault_event >= 0)
+		calls->page_faults = events[fault_event];
 	calls->interrupts = calls->instructions = STEADY_UNKNOWN;
 	calls->utilisation = calls->ghz = calls->kernel_share = calls->ipc = NAN;
 	calls->typical_ns = calls->base_ns = calls->median_ns;

@@ -48,6 +48,7 @@ FLUSH = [(0, "evicted", 95_000, {}), (0, "rewarmed", 50_000, {})]
     ("preemption", {}, {"switches": 1, "preempted_ns": 50_000}, "", []),
     ("migration", {}, {"switches": 1, "moved": 1, "preempted_ns": 20_000}, "", []),
     ("page-faults", {}, {"page_faults": 50}, "# core,1,,fault_ns,800\n", []),
+    ("page-faults", {}, {"page_faults": 100}, "# core,1,,fault_ns,1200\n", []),
     ("halted", cycles(100_000, 100_000), cycles(100_000, 100_000), GHZ_2, []),
     ("kernel-time", cycles(100_000, 100_000, **{"cycles:k": 0}),
      cycles(100_000, 100_000, **{"cycles:k": 100_000}), GHZ_2, []),

@@ -6,8 +6,6 @@
 
 #include <cmocka.h>
 
-#include "host/host.h"
-
 #include <errno.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
@@ -25,6 +23,14 @@
 #define SLEEP_NS 2000000
 
 static cpu_set_t allowed;
+
+static uint64_t now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (uint64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
 
 static void pin(int cpu)
 {
@@ -90,19 +96,19 @@ static void test_time_agrees_with_the_system_clock(void **state)
 {
 	struct steady_probe *probe = open_probe(1, 0);
 	struct steady_sample call = { 0 };
-	uint64_t before = host_clock_ns(CLOCK_MONOTONIC);
+	uint64_t before = now_ns();
 
 	steady_probe_begin(probe);
 
-	uint64_t inner_start = host_clock_ns(CLOCK_MONOTONIC);
+	uint64_t inner_start = now_ns();
 
 	usleep(SLEEP_NS / 1000);
 
-	uint64_t inner_end = host_clock_ns(CLOCK_MONOTONIC);
+	uint64_t inner_end = now_ns();
 
 	steady_probe_end(probe);
 
-	uint64_t after = host_clock_ns(CLOCK_MONOTONIC), slack = (after - before) / 1000;
+	uint64_t after = now_ns(), slack = (after - before) / 1000;
 
 	take_calls(probe, &call, 1);
 	assert_in_range(call.ns, inner_end - inner_start - slack, after - before + slack);

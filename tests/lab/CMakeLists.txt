@@ -2,7 +2,7 @@
 # kind only. The files in programs/ are put on their PATH.
 file(GLOB sources CONFIGURE_DEPENDS test_*.c programs/*.c)
 if(STEADYCOUNT_LAB)
-  file(GLOB hardware_tests CONFIGURE_DEPENDS ../hardware/test_*.c)
+  file(GLOB hardware_tests CONFIGURE_DEPENDS ../hardware/test_*.c ../cores/test_probe.c)
   list(APPEND sources ${hardware_tests})
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lab-bin)
   file(REMOVE_RECURSE ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}) # or a deleted test would go on running

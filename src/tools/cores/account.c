@@ -140,8 +140,9 @@ static void account_faults(struct account *account, const struct account *faultl
 	 * The estimate is for the cheapest kind of fault. A hypervisor that has yet to back the
 	 * pages makes each far dearer, which shows as many faults and much time.
 	 */
-	if (estimate >= least_ns(account) && room <= spread * estimate)
-		estimate = greater(estimate, room);
+	if (estimate >= least_ns(account) && room <= spread * estimate &&
+	    room >= estimate / FAULT_SPREAD)
+		estimate = room;
 	account->parts[CAUSE_PAGE_FAULTS] = lesser(estimate, lesser(account->on_cpu.median, most));
 }
 

@@ -106,7 +106,7 @@ static uint64_t mark_ring(struct switches *switches, const struct tick_clock *cl
 	return now;
 }
 
-#ifdef RSEQ_SIG
+#if defined(RSEQ_SIG) && UINTPTR_MAX == UINT64_MAX
 
 /* Probes on one thread share its descriptor, so each must know when another has set it again. */
 static __thread uint64_t armings;
@@ -117,10 +117,8 @@ static const struct {
 	uint32_t version, flags;
 	uint64_t start, length, abort;
 } __attribute__((aligned(32))) no_section = {
-#if UINTPTR_MAX == UINT64_MAX
 	.start = (uintptr_t)signature,
 	.abort = (uintptr_t)&signature[1],
-#endif
 };
 
 static void arm_rseq(struct switches *switches)
@@ -136,7 +134,7 @@ static bool open_rseq(struct switches *switches)
 {
 	struct rseq *area = (struct rseq *)((char *)__builtin_thread_pointer() + __rseq_offset);
 
-	if (!__rseq_size || !no_section.abort || (int32_t)area->cpu_id < 0)
+	if (!__rseq_size || (int32_t)area->cpu_id < 0)
 		return false;
 	switches->word = (const volatile uint64_t *)&area->rseq_cs;
 	switches->arming = &armings;

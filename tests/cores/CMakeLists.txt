@@ -1,5 +1,6 @@
 add_library(cores_plants MODULE plants.c)
-target_link_libraries(cores_plants PRIVATE steady_flags)
+# Without steady_flags: a sanitizer would add faults and instructions of its own.
+target_compile_definitions(cores_plants PRIVATE _GNU_SOURCE)
 set_target_properties(cores_plants PROPERTIES
   C_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 

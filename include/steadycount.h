@@ -157,6 +157,12 @@ STEADY_API int steady_forecast(struct steady_set *set, size_t index,
  */
 STEADY_API int steady_lap(struct steady_set *set, struct steady_reading *totals,
 			  struct steady_reading *laps);
+/*
+ * Under @max_counters, groups of events take turns, and each lap passes the turn on. To give them
+ * all a share of one lap, also pass it on in between. steady_turns() is 1 if none has to wait.
+ */
+STEADY_API size_t steady_turns(const struct steady_set *set);
+STEADY_API int steady_pass_turn(struct steady_set *set);
 
 /*
  * For probes: store the bare running totals of a started set, 0 for an event with no source. It
@@ -175,7 +181,7 @@ STEADY_API const char *steady_scope_text(const struct steady_set *set);
  * it counts has ended. Return: -ENOENT if the set has no such target.
  */
 STEADY_API int steady_target_fd(const struct steady_set *set);
-/* Whether the command, other process or other thread that the set counts has ended. */
+/* Whether the command, other process, other thread or cgroup that the set counts has ended. */
 STEADY_API bool steady_target_ended(struct steady_set *set);
 
 /* Parts: the readings, split up. They date from the set's last read, lap or stop. */

@@ -10,7 +10,8 @@
 #define ERASE_BELOW "\033[J"
 #define SAVE_CURSOR "\0337"
 #define RESTORE_CURSOR "\0338"
-#define SCROLL_ALL "\033[r"
+#define SCROLL_DOWN_TO "\033[1;%dr"
+#define GO_TO_ROW "\033[%d;1H"
 #define NO_WRAP "\033[?7l" /* so that each line takes one row */
 #define WRAP "\033[?7h"
 #define DOWN "\033D" /* scrolls at the bottom, and keeps the column */
@@ -103,15 +104,14 @@ static void draw_at_cursor(FILE *out, const char *table, int lines)
 static void draw_at_bottom(FILE *out, const char *table, int lines, int rows)
 {
 	if (rows_drawn)
-		fprintf(out, SAVE_CURSOR SCROLL_ALL "\033[%d;1H" ERASE_BELOW RESTORE_CURSOR,
+		fprintf(out, SAVE_CURSOR SCROLL_DOWN_TO GO_TO_ROW ERASE_BELOW RESTORE_CURSOR, rows,
 			rows > rows_drawn ? rows - rows_drawn + 1 : rows);
 	if (!lines)
 		return;
 	for (int i = 0; i < lines; i++)
 		fputs(DOWN, out);
-	fprintf(out, "\033[%dA" SAVE_CURSOR "\033[1;%dr\033[%d;1H", lines, rows - lines,
-		rows - lines + 1);
-	fprintf(out, NO_WRAP "%s" WRAP RESTORE_CURSOR, table);
+	fprintf(out, "\033[%dA" SAVE_CURSOR GO_TO_ROW, lines, rows - lines + 1);
+	fprintf(out, NO_WRAP "%s" WRAP SCROLL_DOWN_TO RESTORE_CURSOR, table, rows - lines);
 }
 
 void frame_write_live(const struct cli_call *call, const struct frame *frame, int rows)

@@ -35,7 +35,7 @@ struct steady_checkup {
 	size_t core_type_count; /* 0 without a PMU */
 	const struct steady_core_type *core_types;
 	size_t finding_count;
-	const struct steady_diagnosis *findings; /* by topic, gravest first */
+	const struct steady_diagnosis *findings; /* in order of topic */
 	size_t event_count;
 	const struct steady_reading *events; /* as steady_forecast() gives them */
 	bool events_in_full;		     /* none is estimated, partial or missing */

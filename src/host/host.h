@@ -6,6 +6,7 @@
 #define HOST_HOST_H
 
 #include <linux/perf_event.h>
+#include <poll.h>
 #include <sched.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -32,6 +33,8 @@ uint64_t host_counter_read(uint32_t index);
 void host_spin(uint64_t turns);
 /* Return: 0 if the clock cannot be read. */
 uint64_t host_clock_ns(clockid_t clock);
+/* Sleep as poll() does. Return: the number of descriptors that are ready. */
+int host_poll(struct pollfd *fds, size_t count, uint64_t timeout_ns);
 /* The calling thread's affinity. */
 int host_affinity_get(cpu_set_t *cpus, size_t size);
 int host_affinity_set(const cpu_set_t *cpus, size_t size);

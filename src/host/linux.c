@@ -131,6 +131,15 @@ uint64_t host_clock_ns(clockid_t clock)
 	return (uint64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
+int host_poll(struct pollfd *fds, size_t count, uint64_t timeout_ns)
+{
+	const struct timespec timeout = { (time_t)(timeout_ns / 1000000000),
+					  (long)(timeout_ns % 1000000000) };
+	int ready = ppoll(fds, count, &timeout, NULL);
+
+	return ready < 0 ? -errno : ready;
+}
+
 int host_affinity_get(cpu_set_t *cpus, size_t size)
 {
 	return (int)or_errno(sched_getaffinity(0, size, cpus));

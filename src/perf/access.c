@@ -175,9 +175,8 @@ int access_explain_no_pmu(struct steady_error *why)
 			  "this virtual machine (%s) is given no hardware counters", name);
 	else
 		error_set(why, ENOENT, "no-pmu", "the kernel found no hardware counters");
-	error_set_remedy(why,
-			 "count instructions without one, as in `steadycount stat -e instructions "
-			 "true`, or use a machine with a PMU (in a VM, turn on its virtual PMU)");
+	error_set_remedy(why, "use a machine with a PMU (in a VM, turn on its virtual PMU), or count "
+			      "instructions without one: `steadycount stat -e instructions -- ls`");
 	return -ENOENT;
 }
 
@@ -193,6 +192,20 @@ int access_explain_descriptors(size_t needed, struct steady_error *why)
 		  (unsigned long long)limit.rlim_max);
 	error_set_remedy(why, "run `ulimit -n %llu`", (unsigned long long)limit.rlim_cur + needed);
 	return -EMFILE;
+}
+
+int access_explain_locked_memory(struct steady_error *why)
+{
+	long budget_kib = host_number(0, "/proc/sys/kernel/perf_event_mlock_kb");
+	struct rlimit limit = { 0 };
+
+	getrlimit(RLIMIT_MEMLOCK, &limit);
+	error_set(why, EPERM, "locked-memory",
+		  "an event's page cannot be mapped, so reads take a system call: this user has "
+		  "spent perf_event_mlock_kb=%ld for each CPU, and ulimit -l is %lld KiB",
+		  budget_kib, (long long)limit.rlim_cur / 1024);
+	error_set_remedy(why, "run `sudo sysctl kernel.perf_event_mlock_kb=%ld`", budget_kib + 2048);
+	return -EPERM;
 }
 
 bool access_raise_descriptor_limit(void)

@@ -10,6 +10,7 @@ int access_try(const struct place *place, bool kernel);
 int access_explain(int result, const struct place *place, bool kernel, struct steady_error *why);
 int access_explain_no_pmu(struct steady_error *why);
 int access_explain_descriptors(size_t needed, struct steady_error *why);
+int access_explain_locked_memory(struct steady_error *why);
 
 /* Raise the soft limit on descriptors to the hard one. Return: whether it rose. */
 bool access_raise_descriptor_limit(void);

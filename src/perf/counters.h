@@ -88,6 +88,8 @@ void counters_sample(struct counters *counters);
 /* Call these before and after the sample that ends a lap. The next group then has its turn. */
 void counters_end_turn(struct counters *counters);
 void counters_lap(struct counters *counters);
+/* After counters_end_turn(), let the next group have its turn. */
+void counters_pass_turn(struct counters *counters);
 /* Note that work escaped from every counter of @station, or of all stations if it is NULL. */
 void counters_gap(struct counters *counters, struct station *station, const struct cause *cause);
 /* The rest of counters_glance(): the thread may have moved to another kind of core. */

@@ -107,9 +107,8 @@ static size_t find_on(int pmu, struct steady_error *limits)
 			  "and HSD29 leaves %u of the %u counters while a memory event (0xd0 to "
 			  "0xd3) is counted",
 			  type.counters / 2, type.counters);
-		error_set_remedy(limit++,
-				 "count in passes, as in `steadycount stat --rerun -e "
-				 "PAPI_LD_INS,PAPI_SR_INS,PAPI_L1_DCM true`, or boot with nosmt");
+		error_set_remedy(limit++, "boot with nosmt, or count in passes with --rerun; to see what "
+ "fits: `steadycount plan -e PAPI_LD_INS,PAPI_SR_INS --what-else`");
 	}
 	if (type.free_counters + explained < type.counters) {
 		error_set(limit, EBUSY, "counters-busy",

@@ -345,8 +345,10 @@ void counters_end_turn(struct counters *counters)
 		switch_turn(counters, false);
 }
 
-static void pass_turn(struct counters *counters)
+void counters_pass_turn(struct counters *counters)
 {
+	if (!counters->target.take_turns)
+		return;
 	do
 		counters->turn = (counters->turn + 1) % counters->list->count;
 	while (counters->list->groups[counters->turn].kind != EVENT_HARDWARE);
@@ -360,8 +362,7 @@ void counters_lap(struct counters *counters)
 	memcpy(counters->lap_start, counters->lap_end, size);
 	memcpy(counters->lap_end, counters->tallies, size);
 	counters->lapped = true;
-	if (counters->target.take_turns)
-		pass_turn(counters);
+	counters_pass_turn(counters);
 }
 
 bool counters_sum(const struct counters *counters, int group, int member,

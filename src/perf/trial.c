@@ -227,8 +227,9 @@ static int check_answer(const char *name, uint64_t least, int pmu, struct steady
 	error_set(why, EIO, "broken-pmu",
 		  "the PMU %s ran throughout a loop of %d instructions, yet counted %" PRIu64 " %s",
 		  pmus_core()->pmus[pmu].name, 2 * KNOWN_TURNS, sample.values[0], name);
-	error_set_remedy(why, "count with the translator, as in `steadycount stat --source "
-			      "translator true`, or have the host's owner fix its virtual PMU");
+	error_set_remedy(why,
+			 "have the host's owner fix its virtual PMU, or count without it: "
+			 "`steadycount stat --source translator -- ls`");
 	return -EIO;
 }
 
@@ -296,13 +297,13 @@ static int race_reads(const struct group *group, int pmu, struct steady_error *w
 	if (by_page <= by_call)
 		return 1;
 	if (!mapped) {
-		error_set(why, EPERM, "locked-memory", "a counter's page cannot be mapped");
-		error_set_remedy(why, "run `sudo sysctl kernel.perf_event_mlock_kb=2048`");
+		access_explain_locked_memory(why);
 	} else if (by_page != UINT64_MAX) {
 		error_set(why, ETIME, "slow-user-reads",
 			  "a read from user space takes %" PRIu64 " ns and a system call %" PRIu64
 			  " ns: the hypervisor traps it",
 			  by_page, by_call);
+		error_set_remedy(why, "none is needed, as steadycount uses the faster way");
 	} else {
 		const struct pmu *core = &pmus_core()->pmus[pmu];
 

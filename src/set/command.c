@@ -73,6 +73,7 @@ static void begin_counting(struct steady_set *set, const struct launch *launch)
 	struct pass *pass = set->pass;
 
 	set->command = launch->pid;
+	set->orphans = (struct orphans){ 0 };
 	set->state = SET_RUNNING;
 	set->baseline = pass->usage_mark = launch->baseline;
 	set->privileged = pass->counters && launch_is_privileged(launch);
@@ -135,33 +136,36 @@ static void add_rusage(struct rusage *sum, const struct rusage *more)
 	sum->ru_maxrss += more->ru_maxrss;
 }
 
-/* The usage of the orphans that this process adopted. */
-struct orphans {
-	struct rusage ended;
-	bool any, alive;
-};
-
 static bool adopts(const struct steady_set *set)
 {
 	return set->scope.options.dedicated && set->pass->usage_items;
 }
 
-/* Wait until the command has ended, but leave it for procfs to show. */
-static int await_end(const struct steady_set *set, struct orphans *orphans)
+/* Reap orphans until the command has ended, or WNOHANG stops it. Procfs still shows the command. */
+static int await_end(struct steady_set *set, int flags)
 {
 	for (;;) {
 		siginfo_t child = { 0 };
 		struct rusage rusage;
 
 		if (TEMP_FAILURE_RETRY(waitid(adopts(set) ? P_ALL : P_PID, set->command, &child,
-					      WEXITED | WNOWAIT)))
+					      WEXITED | WNOWAIT | flags)))
 			return -errno;
-		if (child.si_pid == set->command)
+		if (child.si_pid == set->command || !child.si_pid)
 			return 0;
 		if (wait4(child.si_pid, NULL, 0, &rusage) > 0)
-			add_rusage(&orphans->ended, &rusage);
-		orphans->any = true;
+			add_rusage(&set->orphans.ended, &rusage);
+		set->orphans.any = true;
+		/* Its usage is added only when the command ends. */
+		for (int item = 0; flags && item < USAGE_ITEMS; item++)
+			tally_gap(&set->pass->usage[item], &cause_usage_short);
 	}
+}
+
+void command_reap_orphans(struct steady_set *set)
+{
+	if (set->command && adopts(set))
+		await_end(set, WNOHANG);
 }
 
 static void reap_orphans(struct orphans *orphans)
@@ -228,20 +232,19 @@ static void finish(struct steady_set *set, struct rusage *rusage, struct orphans
 SET_CALL(int, wait, (struct steady_set * set, int *status))
 {
 	KEEP_ERRNO;
-	struct orphans orphans = { 0 };
 	struct rusage rusage;
 	int result;
 
 	if (set_enter(set) || !set->command)
 		return set && set->state == SET_FORKED ? -ECHILD : -EINVAL;
-	result = await_end(set, &orphans);
+	result = await_end(set, 0);
 	if (set->state == SET_RUNNING)
 		pass_sample(set, set->pass, true);
 	if (!result && wait4(set->command, status, 0, &rusage) < 0)
 		result = -errno;
 	set->command = 0;
 	if (!result && set->state == SET_RUNNING)
-		finish(set, &rusage, &orphans);
+		finish(set, &rusage, &set->orphans);
 	if (set->pass->translated && set->translation.run)
 		set_collect(set);
 	if (set->state != SET_STOPPED)

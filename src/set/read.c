@@ -269,6 +269,7 @@ SET_CALL(int, lap,
 		return result;
 	if (set->pass->counters)
 		counters_end_turn(set->pass->counters);
+	command_reap_orphans(set);
 	set_refresh(set);
 	for (int i = 0; i < set->size; i++) {
 		struct slot *slot = &set->slots[i];
@@ -285,6 +286,25 @@ SET_CALL(int, lap,
 	set->lapped = true;
 	if (set->pass->counters)
 		counters_lap(set->pass->counters);
+	return 0;
+}
+
+SET_CALL(size_t, turns, (const struct steady_set *set))
+{
+	int groups = set->pass->hardware_groups;
+
+	return set->scope.target.take_turns && groups ? groups : 1;
+}
+
+SET_CALL(int, pass_turn, (struct steady_set * set))
+{
+	KEEP_ERRNO;
+	int result = set_enter(set);
+
+	if (result || !set->pass->counters)
+		return result;
+	counters_end_turn(set->pass->counters);
+	counters_pass_turn(set->pass->counters);
 	return 0;
 }
 

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <steadycount.h>
+#include <sys/resource.h>
 
 #include "events/metrics.h"
 #include "perf/counters.h"
@@ -106,6 +107,12 @@ struct rows {
 	struct row *rows;
 };
 
+/* The usage of the orphans that this process adopted. */
+struct orphans {
+	struct rusage ended;
+	bool any, alive;
+};
+
 enum set_state {
 	SET_STOPPED,
 	SET_RUNNING,
@@ -136,6 +143,7 @@ struct steady_set {
 	struct usage baseline; /* what it had used by then */
 	bool privileged;       /* its file makes the kernel detach counters */
 	bool ended_early;      /* before the delay did */
+	struct orphans orphans;
 	struct rows threads, programs;
 	struct cpus affinity; /* to go back to, if pinned */
 	struct scope scope;
@@ -202,6 +210,11 @@ void set_begin_run(struct steady_set *set);
 void set_end_run(struct steady_set *set);
 /* Stop counting, if the set is, and keep nothing of the run. */
 void set_abandon(struct steady_set *set);
+
+/* In command.c */
+
+/* Reap the orphans of a running command that have ended, or a long run would pile them up. */
+void command_reap_orphans(struct steady_set *set);
 
 /* In read.c */
 

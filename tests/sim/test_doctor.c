@@ -62,7 +62,7 @@ static void test_sound_machine_has_none_of_the_findings(void **state)
 	static const char *const causes[] = {
 		"no-pmu",	 "broken-pmu", "seccomp",    "paranoid", "denied",
 		"counters-busy", "watchdog",   "ht-erratum", "hybrid",	 "no-user-reads",
-		"memlock-limit", "governor",   "deep-idle",  "smt",
+		"locked-memory", "governor",   "deep-idle",  "smt",
 	};
 
 	sim_boot("haswell-no-ht");
@@ -105,6 +105,14 @@ static void test_pmu_that_fails_the_known_answer(void **state)
 	assert_null(find("broken-pmu"));
 }
 
+static void test_user_space_reads_that_a_hypervisor_traps(void **state)
+{
+	sim_boot("virtual");
+	assert_non_null(find("slow-user-reads"));
+	sim_boot("kaby-lake");
+	assert_null(find("slow-user-reads"));
+}
+
 static void test_refusal_that_is_neither_paranoia_nor_seccomp(void **state)
 {
 	sim_boot("kaby-lake");
@@ -121,7 +129,7 @@ static void test_counters_that_others_hold(void **state)
 	expect("counters-busy", "4 of the 6", "perf_event");
 	assert_int_equal(checkup->core_types[0].free_counters, 2);
 	sim_rival_pins(6);
-	assert_non_null(find("counters-busy"));
+	expect("counters-busy", "6 of the 6", "perf_event");
 	assert_int_equal(checkup->core_types[0].free_counters, 0);
 	assert_null(find("broken-pmu"));
 	sim_rival_pins(0);
@@ -145,7 +153,7 @@ static void test_watchdog_only_when_it_holds_a_counter(void **state)
 static void test_ht_erratum(void **state)
 {
 	sim_boot("haswell-erratum");
-	expect("ht-erratum", "2 of the 4", "--rerun");
+	expect("ht-erratum", "2 of the 4", "steadycount plan");
 	sim_boot("haswell");
 	assert_null(find("ht-erratum"));
 }
@@ -224,6 +232,7 @@ int main(void)
 		TEST(test_no_pmu),
 		TEST(test_forbidden_events_do_not_hide_that_there_is_no_pmu),
 		TEST(test_pmu_that_fails_the_known_answer),
+		TEST(test_user_space_reads_that_a_hypervisor_traps),
 		TEST(test_refusal_that_is_neither_paranoia_nor_seccomp),
 		TEST(test_counters_that_others_hold),
 		TEST(test_watchdog_only_when_it_holds_a_counter),

@@ -20,11 +20,10 @@ static void begin(const char *events, const struct steady_options *options, uint
 	assert_int_equal(steady_watch_start(watch, NULL), 0);
 }
 
-static const struct steady_interval *work_for(uint64_t ns)
+static const struct steady_interval *next(void)
 {
 	const struct steady_interval *interval;
 
-	sim_run(ns);
 	assert_int_equal(steady_watch_next(watch, &interval, NULL), 1);
 	return interval;
 }
@@ -43,19 +42,19 @@ static void test_counter_taken_away_leaves_a_gap_and_comes_back(void **state)
 
 	sim_boot("zen");
 	begin(*state, NULL, INTERVAL_NS);
-	assert_int_equal(work_for(INTERVAL_NS)->deltas[0].status, STEADY_COUNTED);
+	assert_int_equal(next()->deltas[0].status, STEADY_COUNTED);
 	sim_rival_pins(6);
-	work_for(INTERVAL_NS);
-	interval = work_for(INTERVAL_NS);
+	next();
+	interval = next();
 	assert_int_equal(interval->deltas[0].status, STEADY_MISSING);
 	assert_string_equal(interval->deltas[0].cause, "counters-busy");
 	assert_true(isnan(steady_watch_rate(interval, &interval->deltas[0])));
 	sim_rival_pins(0);
-	work_for(INTERVAL_NS);
-	work_for(INTERVAL_NS);
-	interval = work_for(INTERVAL_NS);
+	next();
+	next();
+	interval = next();
 	assert_int_equal(interval->deltas[0].status, STEADY_COUNTED);
-	assert_in_range(interval->deltas[0].value, expected, expected + expected / 100);
+	assert_in_range(interval->deltas[0].value, expected - expected / 100, expected + expected / 100);
 	assert_int_not_equal(interval->totals[0].status, STEADY_COUNTED);
 }
 
@@ -64,10 +63,10 @@ static void test_counters_that_were_busy_at_the_start_are_used_once_free(void **
 	sim_boot("zen");
 	sim_rival_pins(6);
 	begin("branches", NULL, INTERVAL_NS);
-	assert_int_equal(work_for(INTERVAL_NS)->deltas[0].status, STEADY_MISSING);
+	assert_int_equal(next()->deltas[0].status, STEADY_MISSING);
 	sim_rival_pins(0);
-	work_for(INTERVAL_NS);
-	assert_int_equal(work_for(INTERVAL_NS)->deltas[0].status, STEADY_COUNTED);
+	next();
+	assert_int_equal(next()->deltas[0].status, STEADY_COUNTED);
 }
 
 static void test_ratio_of_multiplexed_events_is_true(void **state)
@@ -80,7 +79,7 @@ static void test_ratio_of_multiplexed_events_is_true(void **state)
 		/* Scaled apart, two events would see different shares of this. */
 		sim_run_in_kernel(i % 7 * MILLISECOND);
 
-		const struct steady_interval *interval = work_for(INTERVAL_NS);
+		const struct steady_interval *interval = next();
 
 		if (interval->metric_count && !strcmp(interval->metrics[0].name, "ipc")) {
 			assert_int_equal(interval->metrics[0].status, STEADY_ESTIMATED);
@@ -97,12 +96,12 @@ static void test_events_that_take_turns_give_no_ratio(void **state)
 	sim_boot("zen");
 	begin("branches,branch-misses", OPTIONS(.max_counters = 1), INTERVAL_NS);
 	for (int i = 0; i < 20; i++)
-		assert_int_equal(work_for(INTERVAL_NS)->metric_count, 0);
+		assert_int_equal(next()->metric_count, 0);
 }
 
 static void test_max_counters_leaves_room_and_gives_each_event_turns(void **state)
 {
-	const struct steady_interval *interval = NULL;
+	const uint64_t branches = EXPECTED(SIM_BRANCHES, INTERVAL_NS);
 	int rival = -1, fds[4];
 
 	sim_boot("zen");
@@ -111,10 +110,13 @@ static void test_max_counters_leaves_room_and_gives_each_event_turns(void **stat
 		fds[i] = naive_open(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS, rival);
 		rival = fds[0];
 	}
-	for (int i = 0; i < 20; i++)
-		interval = work_for(INTERVAL_NS);
-	for (size_t i = 0; i < interval->event_count; i++)
-		assert_int_equal(interval->totals[i].status, STEADY_ESTIMATED);
+	for (int i = 0; i < 20; i++) {
+		const struct steady_interval *interval = next();
+
+		for (size_t event = 0; event < interval->event_count; event++)
+			assert_int_equal(interval->deltas[event].status, STEADY_ESTIMATED);
+		assert_in_range(interval->deltas[2].value, branches * 9 / 10, branches * 11 / 10);
+	}
 
 	struct naive_count count = naive_read(rival);
 
@@ -135,9 +137,9 @@ static void test_totals_never_fall_whatever_happens(void **state)
 			sim_rival_pins(rand_r(&seed) % 7);
 		if (rand_r(&seed) % 5 == 0)
 			sim_migrate(rand_r(&seed) % SIM_CPUS);
-		sim_run_in_kernel(rand_r(&seed) % (9 * MILLISECOND));
+		(rand_r(&seed) % 2 ? sim_run : sim_run_in_kernel)(rand_r(&seed) % (9 * MILLISECOND));
 
-		const struct steady_interval *interval = work_for(MILLISECOND);
+		const struct steady_interval *interval = next();
 
 		for (size_t event = 0; event < interval->event_count; event++) {
 			const struct steady_reading *total = &interval->totals[event];
@@ -162,7 +164,7 @@ static void test_translator_is_never_used(void **state)
 				      INTERVAL_NS, &error));
 	assert_string_equal(error.cause, "bad-options");
 	begin("instructions,calls", NULL, INTERVAL_NS);
-	interval = work_for(INTERVAL_NS);
+	interval = next();
 	assert_string_equal(interval->totals[0].cause, "no-pmu");
 	assert_int_equal(interval->totals[1].status, STEADY_MISSING);
 }

@@ -11,7 +11,7 @@
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 #define NEEDS(ability) (1U << (ability))
 #define ABILITIES (STEADY_CAN_TRANSLATE + 1)
-#define LIMITS_MAX 8
+#define LIMITS_MAX (4 * PMUS_MAX_CORE)
 
 struct route {
 	enum steady_source source;
@@ -77,7 +77,12 @@ static void try_abilities(struct examination *exam)
 		if (ability == STEADY_CAN_READ_IN_USER_SPACE &&
 		    exam->obstacles[STEADY_CAN_COUNT_HARDWARE])
 			continue;
-		if (steady_diagnose(ability, &why))
+		if (!steady_diagnose(ability, &why))
+			continue;
+		/* The limits have said how many counters are busy. */
+		if (why.code == EBUSY)
+			exam->obstacles[ability] = findings_cause(&exam->findings, why.cause);
+		if (!exam->obstacles[ability])
 			exam->obstacles[ability] =
 				findings_add(&exam->findings, STEADY_TOPIC_COUNTING, &why);
 	}
@@ -164,6 +169,7 @@ static void examine(struct examination *exam)
 {
 	struct steady_checkup *checkup = &exam->checkup;
 
+	add_limits(exam);
 	try_abilities(exam);
 	for (size_t i = 0; i < LENGTH(capability_rules); i++)
 		exam->capabilities[i] = judge(exam, &capability_rules[i]);
@@ -171,7 +177,6 @@ static void examine(struct examination *exam)
 	checkup->capability_count = LENGTH(capability_rules);
 	checkup->core_types = exam->core_types;
 	checkup->core_type_count = steady_core_types(exam->core_types, PMUS_MAX_CORE);
-	add_limits(exam);
 	add_hybrid(exam);
 	for (size_t i = 0; i < LENGTH(checks); i++) {
 		struct steady_error why;

@@ -15,11 +15,19 @@ static const char *extract_command(struct finding_text *text)
 	return text->command;
 }
 
+const char *findings_cause(const struct findings *findings, const char *cause)
+{
+	for (size_t i = 0; i < findings->count; i++)
+		if (!strcmp(findings->list[i].cause, cause))
+			return findings->list[i].cause;
+	return NULL;
+}
+
 const char *findings_add(struct findings *findings, enum steady_topic topic,
 			 const struct steady_error *why)
 {
 	for (size_t i = 0; i < findings->count; i++)
-		if (!strcmp(findings->list[i].cause, why->cause))
+		if (!strcmp(findings->list[i].detail, why->message))
 			return findings->list[i].cause;
 
 	struct finding_text *text = &findings->texts[findings->count];

@@ -18,7 +18,9 @@ struct findings {
 	struct finding_text texts[FINDINGS_MAX];
 };
 
-/* Add @why, unless there is a finding with its cause. Return: the cause, as it is kept. */
+/* Return: @cause as it is kept, or NULL if no finding has it. */
+const char *findings_cause(const struct findings *findings, const char *cause);
+/* Add @why, unless it has been said already. Return: the cause, as it is kept. */
 const char *findings_add(struct findings *findings, enum steady_topic topic,
 			 const struct steady_error *why);
 

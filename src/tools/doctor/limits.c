@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "host/host.h"
+#include "perf/access.h"
 #include "tools/doctor/findings.h"
 
 /* An ordinary large job: this many events on each CPU, or on each of this many threads. */
@@ -65,16 +66,5 @@ static bool page_is_refused(void)
 
 int check_locked_memory(struct steady_error *why)
 {
-	long budget_kib = host_number(0, "/proc/sys/kernel/perf_event_mlock_kb");
-	struct rlimit limit;
-
-	if (!page_is_refused() || getrlimit(RLIMIT_MEMLOCK, &limit))
-		return 0;
-	error_set(why, EPERM, "memlock-limit",
-		  "an event's page cannot be mapped, so reads take a system call: this user has "
-		  "spent perf_event_mlock_kb=%ld for each CPU, and ulimit -l is %ld KiB",
-		  budget_kib, (long)(limit.rlim_cur / 1024));
-	error_set_remedy(why, "`sudo sysctl kernel.perf_event_mlock_kb=%ld`",
-			 budget_kib + job_counters() * (sysconf(_SC_PAGESIZE) / 1024));
-	return 1;
+	return page_is_refused() ? access_explain_locked_memory(why) : 0;
 }

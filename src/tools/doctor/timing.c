@@ -125,9 +125,9 @@ int check_isolation(struct steady_error *why)
 		  "none of the %d CPUs is isolated, so other tasks can interrupt timed work",
 		  count);
 	error_set_remedy(why,
-			 "keep services off CPU %d until the next boot, and time there: `sudo "
-			 "systemctl set-property --runtime system.slice AllowedCPUs=%s`; or boot "
-			 "with isolcpus=%d",
-			 spare, cpus_format(&online, others, sizeof(others)), spare);
+			 "time on CPU %d, and either boot with isolcpus=%d or keep services off it "
+			 "until the next boot: `sudo systemctl set-property --runtime system.slice "
+			 "AllowedCPUs=%s`",
+			 spare, spare, cpus_format(&online, others, sizeof(others)));
 	return 1;
 }

@@ -13,6 +13,8 @@
 #include "host/host.h"
 
 #define NS_PER_SECOND 1000000000
+#define OPTIONS_SIZE_MAX 4096
+#define TURN_NS (NS_PER_SECOND / 4) /* short enough to sample the phases of a long interval */
 
 enum watch_state {
 	WATCH_OPEN,
@@ -29,7 +31,7 @@ enum wake {
 struct steady_watch {
 	struct steady_set *set;
 	enum watch_state state;
-	uint64_t interval_ns, start_ns;
+	uint64_t interval_ns, delay_ns, start_ns;
 	struct pollfd wakes[WAKE_COUNT];
 	bool command_running;
 	int command_status;
@@ -45,27 +47,32 @@ static int explain(int result, struct steady_error *error)
 	return result;
 }
 
-static struct steady_set *open_native(const char *events, const struct steady_options *given,
-				      struct steady_error *error)
-{
-	struct steady_options options = { .size = sizeof(options) };
+/* Options from another release may be shorter or longer, and steady_open() judges them. */
+union any_options {
+	struct steady_options known;
+	char bytes[OPTIONS_SIZE_MAX];
+};
 
-	if (given && given->size != sizeof(options)) {
-		error_set(error, EINVAL, "bad-options", "the options' size is %zu, and must be %zu",
-			  given->size, sizeof(options));
-		return NULL;
-	}
+static struct steady_set *open_native(const char *events, const struct steady_options *given,
+				      union any_options *own, struct steady_error *error)
+{
+	struct steady_options *options = &own->known;
+
+	if (given && (given->size < sizeof(given->size) || given->size > sizeof(*own)))
+		return steady_open(events, given, error);
 	if (given)
-		options = *given;
-	if (options.source == STEADY_SOURCE_TRANSLATOR || options.profile || options.stable ||
-	    options.seeded || options.rerun || options.repeats > 1) {
+		memcpy(own, given, given->size);
+	if (options->size < sizeof(*options))
+		options->size = sizeof(*options);
+	if (options->source == STEADY_SOURCE_TRANSLATOR || options->profile || options->stable ||
+	    options->seeded || options->rerun || options->repeats > 1) {
 		error_set(error, EINVAL, "bad-options",
 			  "a watch counts one run, and never uses the translator");
 		return NULL;
 	}
-	if (options.source == STEADY_SOURCE_AUTO)
-		options.source = STEADY_SOURCE_PMU;
-	return steady_open(events, &options, error);
+	if (options->source == STEADY_SOURCE_AUTO)
+		options->source = STEADY_SOURCE_PMU;
+	return steady_open(events, options, error);
 }
 
 struct steady_watch *steady_watch_open(const char *events, const struct steady_options *options,
@@ -85,7 +92,8 @@ struct steady_watch *steady_watch_open(const char *events, const struct steady_o
 		return NULL;
 	}
 
-	struct steady_set *set = open_native(events, options, error);
+	union any_options own = { .bytes = { 0 } };
+	struct steady_set *set = open_native(events, options, &own, error);
 	size_t count = set ? steady_size(set) : 0;
 	struct steady_watch *watch =
 		set ? calloc(1, sizeof(*watch) + 2 * count * sizeof(watch->readings[0])) : NULL;
@@ -99,6 +107,7 @@ struct steady_watch *steady_watch_open(const char *events, const struct steady_o
 	}
 	watch->set = set;
 	watch->interval_ns = interval_ns;
+	watch->delay_ns = (uint64_t)own.known.delay_ms * (NS_PER_SECOND / 1000);
 	watch->wakes[WAKE_FINISH] = (struct pollfd){ .fd = finish_fd, .events = POLLIN };
 	watch->interval = (struct steady_interval){
 		.event_count = count,
@@ -123,21 +132,25 @@ struct steady_set *steady_watch_set(struct steady_watch *watch)
 	return watch->set;
 }
 
-static void begin(struct steady_watch *watch)
+/* @asked_ns is from before the counters ran, so that all they count lies within an interval. */
+static void begin(struct steady_watch *watch, uint64_t asked_ns)
 {
 	/* poll() passes over a negative descriptor. */
 	watch->wakes[WAKE_TARGET] =
 		(struct pollfd){ .fd = steady_target_fd(watch->set), .events = POLLIN };
-	watch->start_ns = host_clock_ns(CLOCK_MONOTONIC);
+	watch->start_ns = asked_ns + watch->delay_ns;
+	if (watch->start_ns > host_clock_ns(CLOCK_MONOTONIC))
+		watch->start_ns = asked_ns; /* there was no delay, or the target ended during it */
 	watch->state = WATCH_RUNNING;
 }
 
 int steady_watch_start(struct steady_watch *watch, struct steady_error *error)
 {
+	uint64_t asked_ns = host_clock_ns(CLOCK_MONOTONIC);
 	int result = watch->state == WATCH_OPEN ? steady_start(watch->set) : -EINVAL;
 
 	if (!result)
-		begin(watch);
+		begin(watch, asked_ns);
 	return explain(result, error);
 }
 
@@ -147,11 +160,12 @@ int steady_watch_spawn(struct steady_watch *watch, char *const argv[], char *con
 	if (watch->state != WATCH_OPEN)
 		return explain(-EINVAL, error);
 
+	uint64_t asked_ns = host_clock_ns(CLOCK_MONOTONIC);
 	int result = steady_spawn(watch->set, argv, envp, pid, error);
 
 	if (!result) {
 		watch->command_running = true;
-		begin(watch);
+		begin(watch, asked_ns);
 	}
 	return result;
 }
@@ -185,23 +199,47 @@ int steady_watch_wait(struct steady_watch *watch, int *status)
 	return result;
 }
 
+/* Return: 0 at @deadline_ns, more than 0 if woken sooner, or a negative errno value. */
+static int sleep_until(struct steady_watch *watch, uint64_t deadline_ns)
+{
+	int woken;
+
+	do {
+		uint64_t now_ns = host_clock_ns(CLOCK_MONOTONIC);
+
+		woken = host_poll(watch->wakes, WAKE_COUNT,
+				  deadline_ns > now_ns ? deadline_ns - now_ns : 0);
+	} while (woken == -EINTR);
+	return woken;
+}
+
+/* Give each group that must wait for a counter an equal share of the time until @tick_ns. */
+static int share_turns(struct steady_watch *watch, uint64_t turns, uint64_t tick_ns)
+{
+	uint64_t now_ns = host_clock_ns(CLOCK_MONOTONIC);
+	uint64_t left_ns = tick_ns > now_ns ? tick_ns - now_ns : 0;
+	uint64_t slices = turns * (left_ns / (turns * TURN_NS) + 1);
+	int result = 0;
+
+	for (uint64_t slice = 1; left_ns && slice < slices && !result; slice++) {
+		result = sleep_until(watch, now_ns + slice * (left_ns / slices));
+		if (!result)
+			result = steady_pass_turn(watch->set);
+	}
+	return result;
+}
+
 /* Ticks lie on a grid from the start, so lateness never adds up. Those that passed are skipped. */
 static int sleep_until_tick(struct steady_watch *watch)
 {
 	uint64_t ticks = watch->interval.elapsed_ns / watch->interval_ns + 1;
 	uint64_t tick_ns = watch->start_ns + ticks * watch->interval_ns;
+	size_t turns = steady_turns(watch->set);
+	int result = turns > 1 ? share_turns(watch, turns, tick_ns) : 0;
 
-	for (;;) {
-		uint64_t now_ns = host_clock_ns(CLOCK_MONOTONIC);
-		uint64_t left_ns = tick_ns > now_ns ? tick_ns - now_ns : 0;
-		const struct timespec left = { (time_t)(left_ns / NS_PER_SECOND),
-					       (long)(left_ns % NS_PER_SECOND) };
-
-		if (ppoll(watch->wakes, WAKE_COUNT, &left, NULL) >= 0)
-			return 0;
-		if (errno != EINTR)
-			return -errno;
-	}
+	if (!result)
+		result = sleep_until(watch, tick_ns);
+	return result < 0 ? result : 0;
 }
 
 static bool target_ended(struct steady_watch *watch)

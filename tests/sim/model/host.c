@@ -23,6 +23,7 @@ WRAPS(host_perf_unmap);
 WRAPS(host_counter_read);
 WRAPS(host_spin);
 WRAPS(host_clock_ns);
+WRAPS(host_poll);
 WRAPS(host_affinity_get);
 WRAPS(host_affinity_set);
 WRAPS(sched_getcpu);
@@ -180,6 +181,13 @@ uint64_t WRAP(host_clock_ns)(clockid_t clock)
 
 	sim_run_in_kernel(CLOCK_NS);
 	return cpu_time ? world.thread_time : world.now;
+}
+
+/* The one thread stands for the target too, which works while its watcher sleeps. */
+int WRAP(host_poll)(struct pollfd *fds, size_t count, uint64_t timeout_ns)
+{
+	sim_run(timeout_ns);
+	return REAL(host_poll)(fds, count, 0);
 }
 
 int WRAP(host_affinity_get)(cpu_set_t *cpus, size_t size)

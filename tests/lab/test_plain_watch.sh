@@ -29,7 +29,8 @@ done
 # Four events on two counters leave four for another user, and all four have a value each time.
 spin 1000000000 &
 steadycount watch -p $! -e instructions:u,instructions:k,instructions:uk,instructions:uh \
-	--max-counters 2 -I 40 -n 2 -o lines -- steadycount doctor --json -o doctor.json
+	--max-counters 2 -I 40 -n 2 -o lines -- \
+	sh -c "steadycount doctor --json -o doctor.json; sleep 0.05"
 expect_between "the free counters" "$(json doctor.json core_types 0 free_counters)" 4 6
 steadycount watch -p $! -e instructions:u,instructions:k,instructions:uk,instructions:uh \
 	--max-counters 2 -I 20 -n 3 >lines

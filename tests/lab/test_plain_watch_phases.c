@@ -21,7 +21,7 @@ static int start_worker(void **state)
 	worker = fork();
 	while (!worker) {
 		work_spin(1500000);
-		for (int i = 0; i < 10000; i++)
+		for (int i = 0; i < 17000; i++)
 			getppid();
 	}
 	return worker < 0;

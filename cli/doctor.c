@@ -37,7 +37,8 @@ static int run(struct cli_call *call)
 	bool passed;
 
 	if (!events && (whole || source || scope.max_counters))
-		return cli_usage_error(call, "these options say how to try events, so they need -e");
+		return cli_usage_error(call,
+				       "these options say how to try events, so they need -e");
 	if (whole && scope_apply(call, &scope, &request))
 		return CLI_USAGE;
 	checkup = steady_doctor(events, &request, &error);

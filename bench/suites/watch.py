@@ -16,21 +16,22 @@ EVENTS = "task-clock,page-faults,context-switches,cpu-migrations"
 PERF, FLOOR = "perf stat -I", "floor"
 SOAK_INTERVALS = 100_000
 
-# Idle threads, and one that keeps starting and ending others.
+# Idle threads, and one that wakes often. With churn, perf can fail to attach.
 TARGET = """
 import sys, threading, time
 for _ in range(int(sys.argv[1]) - 1):
     threading.Thread(target=threading.Event().wait, daemon=True).start()
 print(flush=True)
 while True:
-    time.sleep(float(sys.argv[2]))
-    threading.Thread().start()
+    time.sleep(0.002)
+    if sys.argv[2] == "True":
+        threading.Thread().start()
 """
 
 
 @contextmanager
-def target(threads: int, pause: float = 0.01) -> Iterator[str]:
-    command = [sys.executable, "-c", TARGET, str(threads), str(pause)]
+def target(threads: int, churn: bool = False) -> Iterator[str]:
+    command = [sys.executable, "-c", TARGET, str(threads), str(churn)]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         try:
             assert process.stdout
@@ -49,7 +50,8 @@ def cost(bench: Bench) -> Table:
         "Watching four software events of a process",
         ["Output, threads, intervals", "CPU", "perf's", "Ratio", "Floor's", "Memory", "perf's",
          "Ratio"],
-        note="Each writes to a file. The floor only sleeps, reads one group and writes its bytes.",
+        note="Each writes to a file. The floor only sleeps, reads a group for each thread and "
+        "writes 40 bytes. Neither it nor perf replaces a file, as OpenMetrics needs.",
     )
     floor = bench.compile(WORKLOADS / "watch_floor.c")
     cases: list[tuple[str, Command, Command, int, int, int]] = [
@@ -71,13 +73,12 @@ def cost(bench: Bench) -> Table:
                        f"--interval-count={count}", "-o", "watch.out", *theirs],
             }
             memory = [bench.peak_memory(command) for command in commands.values()]
-            if threads == 1:
-                commands[FLOOR] = [floor, pid, str(count), str(period), "watch.out"]
+            commands[FLOOR] = [floor, pid, str(count), str(period), "watch.out"]
             cpu = {tool: usage.cpu for tool, usage in bench.compare(commands).items()}
         table.add(
             f"{name}, {threads}, {count} of {period} ms", seconds(cpu[STEADYCOUNT]),
             seconds(cpu[PERF]), ratio(cpu[STEADYCOUNT] / cpu[PERF]),
-            seconds(cpu[FLOOR]) if FLOOR in cpu else "", *map(mebibytes, memory),
+            seconds(cpu[FLOOR]), *map(mebibytes, memory),
             ratio(memory[0] / memory[1]),
         )
     return table
@@ -88,7 +89,7 @@ def soak(bench: Bench) -> Table:
         f"{SOAK_INTERVALS:,} intervals of 1 ms, with thread churn, as JSON and OpenMetrics",
         ["After interval", "Anonymous memory", "Descriptors"],
     )
-    with target(4, pause=0.001) as pid:
+    with target(4, churn=True) as pid:
         command = [*watch(bench, pid, SOAK_INTERVALS * 2, 1), "--json", "--openmetrics", "s.prom"]
         with subprocess.Popen(command, cwd=bench.work, stdout=subprocess.PIPE) as process:
             assert process.stdout

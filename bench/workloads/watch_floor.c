@@ -1,12 +1,17 @@
-/* watch_floor PID INTERVALS MS FILE: the least that a watch can do is sleep, read and write. */
+/* watch_floor PID INTERVALS MS FILE: all that a watch must do is sleep, read each thread, write. */
+#include <dirent.h>
 #include <fcntl.h>
 #include <linux/perf_event.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-static int open_event(int pid, uint64_t config, int leader)
+#define THREADS_MAX 2048
+
+static int open_event(int tid, uint64_t config, int leader)
 {
 	struct perf_event_attr attr = {
 		.size = sizeof(attr),
@@ -17,30 +22,49 @@ static int open_event(int pid, uint64_t config, int leader)
 		.inherit = 1,
 	};
 
-	return (int)syscall(SYS_perf_event_open, &attr, pid, -1, leader, 0);
+	return (int)syscall(SYS_perf_event_open, &attr, tid, -1, leader, 0);
+}
+
+static int open_threads(const char *pid, int *leaders)
+{
+	struct dirent *entry;
+	char path[64];
+	int count = 0;
+	DIR *threads;
+
+	snprintf(path, sizeof(path), "/proc/%s/task", pid);
+	threads = opendir(path);
+	while (threads && count < THREADS_MAX && (entry = readdir(threads))) {
+		int tid = (int)strtol(entry->d_name, NULL, 10);
+		int leader = tid ? open_event(tid, PERF_COUNT_SW_TASK_CLOCK, -1) : -1;
+
+		if (leader < 0)
+			continue;
+		open_event(tid, PERF_COUNT_SW_PAGE_FAULTS, leader);
+		open_event(tid, PERF_COUNT_SW_CONTEXT_SWITCHES, leader);
+		open_event(tid, PERF_COUNT_SW_CPU_MIGRATIONS, leader);
+		leaders[count++] = leader;
+	}
+	return count;
 }
 
 int main(int argc, char **argv)
 {
-	if (argc != 5)
+	int leaders[THREADS_MAX], count, out;
+	uint64_t values[5] = { 0 };
+	struct rlimit limit;
+
+	if (argc != 5 || getrlimit(RLIMIT_NOFILE, &limit))
 		return 2;
-
-	int pid = (int)strtol(argv[1], NULL, 10);
-	int leader = open_event(pid, PERF_COUNT_SW_TASK_CLOCK, -1);
-	useconds_t interval_us = 1000 * strtol(argv[3], NULL, 10);
-	int out = creat(argv[4], 0666);
-	uint64_t values[8];
-
-	if (leader < 0 || open_event(pid, PERF_COUNT_SW_PAGE_FAULTS, leader) < 0 ||
-	    open_event(pid, PERF_COUNT_SW_CONTEXT_SWITCHES, leader) < 0 ||
-	    open_event(pid, PERF_COUNT_SW_CPU_MIGRATIONS, leader) < 0)
-		return 1;
+	limit.rlim_cur = limit.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &limit);
+	out = creat(argv[4], 0666);
+	count = open_threads(argv[1], leaders);
 	for (long left = strtol(argv[2], NULL, 10); left > 0; left--) {
-		usleep(interval_us);
-
-		ssize_t size = read(leader, values, sizeof(values));
-
-		if (size <= 0 || write(out, values, size) != size)
+		usleep(1000 * strtol(argv[3], NULL, 10));
+		for (int i = 0; i < count; i++)
+			(void)!read(leaders[i], values, sizeof(values));
+		if (!values[0] || write(out, values, sizeof(values)) < 0)
 			return 1;
 	}
 	return 0;

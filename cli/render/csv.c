@@ -1,13 +1,14 @@
 #include "render/csv.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
+
+#include "render/put.h"
 
 static void begin_field(struct csv *csv)
 {
 	if (csv->in_row)
-		fputc(',', csv->out);
+		putc_unlocked(',', csv->out);
 	csv->in_row = true;
 }
 
@@ -35,7 +36,7 @@ void csv_text(struct csv *csv, const char *text)
 void csv_count(struct csv *csv, uint64_t value)
 {
 	begin_field(csv);
-	fprintf(csv->out, "%" PRIu64, value);
+	put_count(csv->out, value, 0);
 }
 
 void csv_real(struct csv *csv, double value)

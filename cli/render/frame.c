@@ -1,5 +1,6 @@
 #include "render/frame.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -75,4 +76,11 @@ const struct steady_metric *frame_metric(const struct frame_part *part, size_t i
 		if (part->metrics[i].numerator == index)
 			return &part->metrics[i];
 	return NULL;
+}
+
+uint64_t frame_whole_rate(const struct frame *frame, const struct steady_reading *delta)
+{
+	double rate = steady_watch_rate(frame->interval, delta);
+
+	return isnan(rate) ? 0 : ((uint64_t)(2 * rate) + 1) / 2;
 }

@@ -29,8 +29,10 @@ void frame_fill(struct frame *frame, struct steady_watch *watch,
 void frame_free(struct frame *frame);
 /* Return: the metric that is shown beside event @index, or NULL. */
 const struct steady_metric *frame_metric(const struct frame_part *part, size_t index);
+/* Return: the nearest whole rate of @delta, or 0 if it has none. */
+uint64_t frame_whole_rate(const struct frame *frame, const struct steady_reading *delta);
 
-/* In frame_lines.c: formats that add to their output at each interval. */
+/* In frame_lines.c and frame_json.c: formats that add to their output at each interval. */
 void frame_write_plain(FILE *out, const struct frame *frame);
 void frame_write_json(FILE *out, const struct frame *frame);
 void frame_write_csv(FILE *out, const struct frame *frame);

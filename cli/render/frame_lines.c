@@ -1,14 +1,15 @@
-/* A watch as plain lines, JSON lines or CSV. */
-#include <inttypes.h>
-#include <math.h>
+/* A watch as plain lines or CSV. */
 #include <string.h>
 
 #include "render/frame.h"
+#include "render/put.h"
 #include "render/readings.h"
 
 #define CAUSES_MAX 32
 #define NUMBER_WIDTH 14
-#define NS_PER_MS 1000000
+#define TIME_WIDTH 10
+#define CPU_WIDTH 5
+#define PERCENT_WIDTH 4
 
 bool frame_cause_is_new(const struct steady_reading *delta)
 {
@@ -43,10 +44,19 @@ static int name_width(const struct frame *frame)
 
 static void write_number(FILE *out, const struct steady_reading *reading, uint64_t value)
 {
-	if (reading->status == STEADY_MISSING)
-		fprintf(out, " %*s", NUMBER_WIDTH, "-");
-	else
-		fprintf(out, " %*" PRIu64, NUMBER_WIDTH, value);
+	putc_unlocked(' ', out);
+	if (reading->status != STEADY_MISSING) {
+		put_count(out, value, NUMBER_WIDTH);
+		return;
+	}
+	put_spaces(out, NUMBER_WIDTH - 1);
+	putc_unlocked('-', out);
+}
+
+static void write_word(FILE *out, const char *lead, const char *word)
+{
+	put_raw(out, lead);
+	put_raw(out, word);
 }
 
 static void write_line(FILE *out, const struct frame *frame, const struct frame_part *part,
@@ -54,27 +64,33 @@ static void write_line(FILE *out, const struct frame *frame, const struct frame_
 {
 	const struct steady_reading *total = &part->totals[index], *delta = &part->deltas[index];
 	const struct steady_metric *metric = frame_metric(part, index);
-	uint64_t ms = frame->interval->elapsed_ns / NS_PER_MS;
-	double rate = steady_watch_rate(frame->interval, delta);
 
-	fprintf(out, "%6" PRIu64 ".%03" PRIu64 " ", ms / 1000, ms % 1000);
+	put_decimal(out, (double)frame->interval->elapsed_ns / 1e9, TIME_WIDTH, 3);
 	if (part->cpu >= 0)
-		fprintf(out, "%4d ", part->cpu);
+		put_count(out, part->cpu, CPU_WIDTH);
 	else if (frame->per_cpu)
-		fputs(" all ", out);
+		put_raw(out, "  all");
+	putc_unlocked(' ', out);
 	text_write(out, delta->event);
-	fprintf(out, "%*s", width - (int)strlen(delta->event), "");
+	put_spaces(out, width - (int)strlen(delta->event));
 	write_number(out, delta, delta->value);
-	write_number(out, delta, isnan(rate) ? 0 : (uint64_t)(rate + 0.5));
+	write_number(out, delta, frame_whole_rate(frame, delta));
 	write_number(out, total, total->value);
-	fprintf(out, " %s", steady_status_name(delta->status));
-	if (delta->cause)
-		fprintf(out, " %s %.0f%%", delta->cause, 100 * delta->coverage);
+	write_word(out, " ", steady_status_name(delta->status));
+	if (delta->cause) {
+		write_word(out, " ", delta->cause);
+		put_count(out, (uint64_t)(100 * delta->coverage), PERCENT_WIDTH);
+		putc_unlocked('%', out);
+	}
 	if (total->status != delta->status)
-		fprintf(out, " # total %s", steady_status_name(total->status));
-	if (metric)
-		fprintf(out, " # %s %.3f%s", metric->name, metric->value, metric->unit);
-	fputc('\n', out);
+		write_word(out, " # total ", steady_status_name(total->status));
+	if (metric) {
+		write_word(out, " # ", metric->name);
+		putc_unlocked(' ', out);
+		put_decimal(out, metric->value, 0, 3);
+		put_raw(out, metric->unit);
+	}
+	putc_unlocked('\n', out);
 }
 
 void frame_write_plain(FILE *out, const struct frame *frame)
@@ -84,9 +100,9 @@ void frame_write_plain(FILE *out, const struct frame *frame)
 
 	if (frame->first) {
 		write_comment(out, "watching", frame->scope);
-		fprintf(out, "#  seconds %s%-*s %*s %*s %*s status\n", frame->per_cpu ? " cpu " : "",
-			width, "event", NUMBER_WIDTH, "delta", NUMBER_WIDTH, "per-second",
-			NUMBER_WIDTH, "total");
+		fprintf(out, "#  seconds %s%-*s %*s %*s %*s status\n",
+			frame->per_cpu ? " cpu " : "", width, "event", NUMBER_WIDTH, "delta",
+			NUMBER_WIDTH, "per-second", NUMBER_WIDTH, "total");
 	}
 	for (size_t i = 0; i < frame->event_count; i++) {
 		if (frame_cause_is_new(&whole->deltas[i])) {
@@ -99,60 +115,6 @@ void frame_write_plain(FILE *out, const struct frame *frame)
 			write_line(out, frame, part, i, width);
 }
 
-static json_t *watched_json(const struct frame *frame, const struct steady_reading *total,
-			    const struct steady_reading *delta)
-{
-	json_t *reading = reading_json(total);
-
-	json_object_set_new(reading, "delta",
-			    delta->status == STEADY_MISSING ? json_null()
-							    : json_count(delta->value));
-	json_object_set_new(reading, "rate",
-			    json_finite(steady_watch_rate(frame->interval, delta)));
-	json_object_set_new(reading, "delta_status",
-			    json_string(steady_status_name(delta->status)));
-	json_object_set_new(reading, "delta_coverage", json_finite(delta->coverage));
-	json_object_set_new(reading, "delta_cause", json_text(delta->cause));
-	return reading;
-}
-
-static json_t *add_part(json_t *object, const struct frame *frame, const struct frame_part *part)
-{
-	json_t *readings = json_array();
-
-	for (size_t i = 0; i < frame->event_count; i++)
-		json_array_append_new(readings,
-				      watched_json(frame, &part->totals[i], &part->deltas[i]));
-	json_object_set_new(object, "readings", readings);
-	json_object_set_new(object, "metrics", metrics_json(part->metrics, part->metric_count));
-	return object;
-}
-
-void frame_write_json(FILE *out, const struct frame *frame)
-{
-	const struct steady_interval *interval = frame->interval;
-	json_t *document = json_document("watch");
-
-	json_object_set_new(document, "scope", json_text(frame->scope));
-	json_object_set_new(document, "interval", json_count(interval->number));
-	json_object_set_new(document, "elapsed_ns", json_count(interval->elapsed_ns));
-	json_object_set_new(document, "duration_ns", json_count(interval->duration_ns));
-	json_object_set_new(document, "unix_ns", json_count(interval->unix_ns));
-	json_object_set_new(document, "last", json_boolean(frame->last));
-	json_object_set_new(document, "target_ended", json_boolean(interval->target_ended));
-	add_part(document, frame, frame->parts);
-	if (frame->per_cpu) {
-		json_t *cpus = json_array();
-
-		for (size_t i = 1; i < frame->part_count; i++)
-			json_array_append_new(cpus,
-					      add_part(json_pack("{si}", "cpu", frame->parts[i].cpu),
-						       frame, &frame->parts[i]));
-		json_object_set_new(document, "cpus", cpus);
-	}
-	json_finish_line(document, out);
-}
-
 static void write_csv_value(struct csv *csv, const struct steady_reading *reading)
 {
 	if (reading->status == STEADY_MISSING)
@@ -160,6 +122,13 @@ static void write_csv_value(struct csv *csv, const struct steady_reading *readin
 	else
 		csv_count(csv, reading->value);
 	csv_text(csv, steady_status_name(reading->status));
+}
+
+static void write_csv_decimal(struct csv *csv, double value)
+{
+	csv_text(csv, NULL);
+	if (value >= 0) /* and so not NAN */
+		put_decimal(csv->out, value, 0, 6);
 }
 
 static void write_csv_row(struct csv *csv, const struct frame *frame, const struct frame_part *part,
@@ -171,15 +140,18 @@ static void write_csv_row(struct csv *csv, const struct frame *frame, const stru
 	csv_count(csv, frame->interval->unix_ns);
 	csv_count(csv, frame->interval->elapsed_ns);
 	csv_count(csv, frame->interval->duration_ns);
-	csv_real(csv, part->cpu < 0 ? NAN : (double)part->cpu);
+	if (part->cpu < 0)
+		csv_text(csv, NULL);
+	else
+		csv_count(csv, part->cpu);
 	csv_text(csv, delta->event);
 	csv_text(csv, delta->unit);
 	csv_text(csv, reading_source(delta->source));
 	write_csv_value(csv, &part->totals[index]);
 	write_csv_value(csv, delta);
-	csv_real(csv, delta->coverage);
+	write_csv_decimal(csv, delta->coverage);
 	csv_text(csv, delta->cause);
-	csv_real(csv, steady_watch_rate(frame->interval, delta));
+	write_csv_decimal(csv, steady_watch_rate(frame->interval, delta));
 	csv_end_row(csv);
 }
 

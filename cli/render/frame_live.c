@@ -1,5 +1,4 @@
 /* A watch as a table that is redrawn in place. */
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,32 +23,21 @@ static void add_value(struct table *table, const struct steady_reading *reading)
 	table_style(table, reading_style(reading->status));
 }
 
-static void add_rate(struct table *table, const struct steady_interval *interval,
-		     const struct steady_reading *delta)
-{
-	double rate = steady_watch_rate(interval, delta);
-	struct steady_reading shown = *delta;
-
-	if (isnan(rate))
-		shown.status = STEADY_MISSING;
-	else
-		shown.value = (uint64_t)(rate + 0.5);
-	add_value(table, &shown);
-}
-
 static void add_row(struct table *table, const struct frame *frame, const struct frame_part *part,
 		    size_t index)
 {
 	const struct steady_reading *total = &part->totals[index], *delta = &part->deltas[index];
 	const struct steady_reading *doubtful = delta->cause ? delta : total;
 	const struct steady_metric *metric = frame_metric(part, index);
+	struct steady_reading rate = *delta;
 
+	rate.value = frame_whole_rate(frame, delta);
 	if (part->cpu >= 0)
 		table_cell(table, "%d", part->cpu);
 	else
 		table_text(table, frame->per_cpu ? "all" : NULL);
 	table_text(table, total->event);
-	add_rate(table, frame->interval, delta);
+	add_value(table, &rate);
 	add_value(table, total);
 	table_text(table, reading_unit(total));
 	if (metric)

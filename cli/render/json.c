@@ -7,12 +7,11 @@
 #include "command.h"
 #include "render/text.h"
 
-#define FORMAT 1
 #define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
 
 json_t *json_document(const char *command)
 {
-	return json_pack("{si ss}", "format", FORMAT, "command", command);
+	return json_pack("{si ss}", "format", JSON_FORMAT, "command", command);
 }
 
 static json_t *repaired(const char *text)
@@ -58,19 +57,9 @@ json_t *json_finite(double value)
 	return isfinite(value) ? json_real(value) : json_null();
 }
 
-static void finish(json_t *document, FILE *out, size_t layout)
-{
-	json_dumpf(document, out, layout | JSON_REAL_PRECISION(15));
-	fputc('\n', out);
-	json_decref(document);
-}
-
 void json_finish(json_t *document, FILE *out)
 {
-	finish(document, out, JSON_INDENT(2));
-}
-
-void json_finish_line(json_t *document, FILE *out)
-{
-	finish(document, out, JSON_COMPACT);
+	json_dumpf(document, out, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
+	fputc('\n', out);
+	json_decref(document);
 }

@@ -6,6 +6,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#define JSON_FORMAT 1
+
 /* Return: an object with "format": 1, and "command" naming the subcommand that wrote it. */
 json_t *json_document(const char *command);
 /* Return: null for NULL, else a string with U+FFFD for each byte that is not UTF-8. */
@@ -15,8 +17,7 @@ json_t *json_texts(char *const texts[]);
 json_t *json_count(uint64_t value);
 json_t *json_finite(double value); /* null unless finite */
 
-/* Write @document, indented or on one line, and release it. */
+/* Write @document, indented, and release it. */
 void json_finish(json_t *document, FILE *out);
-void json_finish_line(json_t *document, FILE *out);
 
 #endif

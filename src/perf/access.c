@@ -134,6 +134,14 @@ int access_explain(int result, const struct place *place, bool kernel, struct st
 	if (result == -ESRCH) {
 		error_set(why, ESRCH, "target-ended", "the target ended before it was counted");
 		error_set_remedy(why, "attach while it is running");
+	} else if (result == -ENOENT && place->cgroup && access_try(place, false)) {
+		/* Version 2 adds it to its cgroups only once some controller has been enabled. */
+		error_set(why, ENOENT, "cgroup-controller",
+			  "this cgroup does not have the perf_event controller");
+		error_set_remedy(why,
+				 "with cgroup v1, name one under /sys/fs/cgroup/perf_event; with "
+				 "v2, run `echo +pids | sudo tee "
+				 "/sys/fs/cgroup/cgroup.subtree_control`");
 	} else if (result == -EINVAL && place->threads && access_try(place, false)) {
 		error_set(why, EINVAL, "old-kernel",
 			  "this kernel cannot follow a task's threads without its children");
@@ -175,8 +183,9 @@ int access_explain_no_pmu(struct steady_error *why)
 			  "this virtual machine (%s) is given no hardware counters", name);
 	else
 		error_set(why, ENOENT, "no-pmu", "the kernel found no hardware counters");
-	error_set_remedy(why, "use a machine with a PMU (in a VM, turn on its virtual PMU), or count "
-			      "instructions without one: `steadycount stat -e instructions -- ls`");
+	error_set_remedy(why,
+			 "use a machine with a PMU (in a VM, turn on its virtual PMU), or count "
+			 "instructions without one: `steadycount stat -e instructions -- ls`");
 	return -ENOENT;
 }
 
@@ -204,7 +213,8 @@ int access_explain_locked_memory(struct steady_error *why)
 		  "an event's page cannot be mapped, so reads take a system call: this user has "
 		  "spent perf_event_mlock_kb=%ld for each CPU, and ulimit -l is %lld KiB",
 		  budget_kib, (long long)limit.rlim_cur / 1024);
-	error_set_remedy(why, "run `sudo sysctl kernel.perf_event_mlock_kb=%ld`", budget_kib + 2048);
+	error_set_remedy(why, "run `sudo sysctl kernel.perf_event_mlock_kb=%ld`",
+			 budget_kib + 2048);
 	return -EPERM;
 }
 

@@ -107,8 +107,9 @@ static size_t find_on(int pmu, struct steady_error *limits)
 			  "and HSD29 leaves %u of the %u counters while a memory event (0xd0 to "
 			  "0xd3) is counted",
 			  type.counters / 2, type.counters);
-		error_set_remedy(limit++, "boot with nosmt, or count in passes with --rerun; to see what "
- "fits: `steadycount plan -e PAPI_LD_INS,PAPI_SR_INS --what-else`");
+		error_set_remedy(limit++,
+				 "boot with nosmt, or count in passes with --rerun; to see what "
+				 "fits: `steadycount plan -e PAPI_LD_INS,PAPI_SR_INS --what-else`");
 	}
 	if (type.free_counters + explained < type.counters) {
 		error_set(limit, EBUSY, "counters-busy",

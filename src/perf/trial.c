@@ -227,9 +227,8 @@ static int check_answer(const char *name, uint64_t least, int pmu, struct steady
 	error_set(why, EIO, "broken-pmu",
 		  "the PMU %s ran throughout a loop of %d instructions, yet counted %" PRIu64 " %s",
 		  pmus_core()->pmus[pmu].name, 2 * KNOWN_TURNS, sample.values[0], name);
-	error_set_remedy(why,
-			 "have the host's owner fix its virtual PMU, or count without it: "
-			 "`steadycount stat --source translator -- ls`");
+	error_set_remedy(why, "have the host's owner fix its virtual PMU, or count without it: "
+			      "`steadycount stat --source translator -- ls`");
 	return -EIO;
 }
 

@@ -88,11 +88,12 @@ static void check_process(const struct steady_set *set, struct pass *pass, uint6
 {
 	uint64_t counted_ns = pass->counters->task_ns - pass->task_mark;
 
-	if (process_ns < pass->process_mark || scope_target_ended(&set->scope))
+	if (process_ns < pass->process_mark)
 		return;
 	if (process_ns - pass->process_mark > 4 * counted_ns + PROCESS_CLOCK_SLACK_NS) {
-		counters_gap(pass->counters, NULL,
-			     set->scope.options.pid ? &cause_detached : &cause_disabled);
+		if (!scope_target_ended(&set->scope))
+			counters_gap(pass->counters, NULL,
+				     set->scope.options.pid ? &cause_detached : &cause_disabled);
 	} else if (counted_ns > PROCESS_CLOCK_SLACK_NS) {
 		pass->process_mark = process_ns;
 		pass->task_mark = pass->counters->task_ns;

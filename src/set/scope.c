@@ -276,7 +276,8 @@ bool scope_target_ended(const struct scope *scope)
 		return poll(&(struct pollfd){ .fd = scope->pidfd, .events = POLLIN }, 1, 0) > 0;
 	/* The descriptor stays with the removed cgroup, even if another takes its name. */
 	if (scope->target.place.cgroup)
-		return faccessat(scope->target.place.pid, "cgroup.procs", F_OK, 0) && errno == ENOENT;
+		return faccessat(scope->target.place.pid, "cgroup.procs", F_OK, 0) &&
+		       errno == ENOENT;
 	if (!subject->pid)
 		return false;
 	return !usage_task_status(subject->pid, thread, &status) ||

@@ -79,9 +79,8 @@ bool usage_task_status(pid_t pid, bool thread, struct task_status *status)
 
 uint64_t usage_process_time(pid_t pid)
 {
-	clockid_t clock;
-
-	return clock_getcpuclockid(pid, &clock) ? 0 : host_clock_ns(clock);
+	/* The kernel's name for that clock, which clock_getcpuclockid() spends a call to check. */
+	return host_clock_ns((clockid_t)(~(unsigned)pid << 3 | 2));
 }
 
 static void set_item(struct usage *usage, enum usage_item item, uint64_t value)

@@ -8,6 +8,7 @@
 #include "command.h"
 #include "render/csv.h"
 #include "render/json.h"
+#include "render/put.h"
 #include "render/table.h"
 
 #include <cmocka.h>
@@ -132,8 +133,8 @@ static void test_any_bytes_make_a_json_string(void **state)
 {
 	unsigned seed = 1;
 
-	json_finish_line(json_pack("[o]", json_text("a\xff")), out);
-	assert_string_equal(written, "[\"a\xef\xbf\xbd\"]\n");
+	json_finish(json_pack("[o]", json_text("a\xff")), out);
+	assert_string_equal(written, "[\n  \"a\xef\xbf\xbd\"\n]\n");
 	for (int i = 0; i < 20000; i++) {
 		char bytes[8] = "";
 		json_t *string;
@@ -143,6 +144,25 @@ static void test_any_bytes_make_a_json_string(void **state)
 		string = json_text(bytes);
 		assert_true(json_is_string(string));
 		json_decref(string);
+	}
+}
+
+static void test_decimals_agree_with_printf(void **state)
+{
+	unsigned seed = 1;
+
+	for (int i = 0; i < 10000; i++) {
+		/* The third keeps it from a tie, which printf rounds to even. */
+		double value = i ? ldexp(rand_r(&seed), rand_r(&seed) % 30 - 30) + 1.0 / 3 : 9.9999;
+		char expected[64];
+
+		snprintf(expected, sizeof(expected), "%12.3f|%5d", value, i);
+		rewind(out);
+		put_decimal(out, value, 12, 3);
+		put_raw(out, "|");
+		put_count(out, i, 5);
+		assert_int_equal(ftell(out), strlen(expected));
+		assert_memory_equal(written, expected, strlen(expected));
 	}
 }
 
@@ -158,6 +178,7 @@ int main(void)
 		TEST(test_wrapping_indents_and_keeps_long_words),
 		TEST(test_commands_are_quoted_for_a_shell),
 		TEST(test_tables_align_by_columns_on_screen),
+		TEST(test_decimals_agree_with_printf),
 		TEST(test_csv_fields_stay_text),
 		TEST(test_any_bytes_make_a_json_string),
 	};

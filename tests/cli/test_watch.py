@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pyte
 import pytest
-from command import FORBID_PERF, Terminal, run, wait_until
+from command import FORBID_PERF, Terminal, run, stat, wait_until
 from prometheus_client.openmetrics.parser import text_string_to_metric_families
 
 EVENTS = ("-e", "task-clock,page-faults")
@@ -67,6 +67,18 @@ def test_deltas_add_up_to_the_totals_and_the_streams_stay_the_commands():
             total += reading["delta"] or 0
             assert reading["value"] in (total, None) and line["format"] == 1
         assert reading["value"] > 0 and reading["status"] == "counted"
+
+
+def test_readings_have_the_keys_of_stat_and_true_rates():
+    (line,) = documents(run("watch", "-e", "task-clock,calls,duration_time", "--json", *NEVER,
+                            "true", status=125).stderr)
+    counted = stat("-e", "task-clock,duration_time", "true")
+    for reading in line["readings"]:
+        assert set(reading) > set(counted["readings"][0])
+    assert set(line["metrics"][0]) == set(counted["metrics"][0])
+    clock, _, wall = line["readings"]
+    assert clock["rate"] == pytest.approx(clock["delta"] / line["duration_ns"] * 1e9, rel=1e-9)
+    assert line["metrics"][0]["value"] == pytest.approx(clock["delta"] / wall["delta"], abs=1e-9)
 
 
 def test_process_is_followed_to_its_end_with_nothing_lost():

@@ -58,6 +58,11 @@ expect_between "the total" "$(last_total lines instructions)" 0 1000000
 # A cgroup: only its own work counts, and its removal ends the watch.
 group=/sys/fs/cgroup/watched
 mkdir $group
+if [ -z "$(cat /sys/fs/cgroup/cgroup.subtree_control)" ]; then
+	expect_exit 125 steadycount watch --cgroup watched -e instructions -n 1 >lines
+	expect_text lines "missing cgroup-controller"
+	echo +pids >/sys/fs/cgroup/cgroup.subtree_control
+fi
 steadycount watch --cgroup watched -e instructions -I 10 >lines &
 sleep 0.1
 spin 10000000

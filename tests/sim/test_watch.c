@@ -1,13 +1,13 @@
 /* A watch on simulated counters, which other users take and give back. */
 #include <math.h>
-#include <steadycount/watch.h>
 #include <stdlib.h>
+#include <steadycount/watch.h>
 #include <string.h>
 
 #include "sim/naive.h"
 
 #define INTERVAL_NS (20 * MILLISECOND)
-#define MANY_EVENTS                                                                         \
+#define MANY_EVENTS                                                                       \
 	"instructions,cycles,branches,branch-misses,cache-references,cache-misses,r0148," \
 	"r0248,r0348,r0448"
 
@@ -54,7 +54,8 @@ static void test_counter_taken_away_leaves_a_gap_and_comes_back(void **state)
 	next();
 	interval = next();
 	assert_int_equal(interval->deltas[0].status, STEADY_COUNTED);
-	assert_in_range(interval->deltas[0].value, expected - expected / 100, expected + expected / 100);
+	assert_in_range(interval->deltas[0].value, expected - expected / 100,
+			expected + expected / 100);
 	assert_int_not_equal(interval->totals[0].status, STEADY_COUNTED);
 }
 
@@ -137,7 +138,8 @@ static void test_totals_never_fall_whatever_happens(void **state)
 			sim_rival_pins(rand_r(&seed) % 7);
 		if (rand_r(&seed) % 5 == 0)
 			sim_migrate(rand_r(&seed) % SIM_CPUS);
-		(rand_r(&seed) % 2 ? sim_run : sim_run_in_kernel)(rand_r(&seed) % (9 * MILLISECOND));
+		(rand_r(&seed) % 2 ? sim_run
+				   : sim_run_in_kernel)(rand_r(&seed) % (9 * MILLISECOND));
 
 		const struct steady_interval *interval = next();
 

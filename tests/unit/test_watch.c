@@ -4,9 +4,9 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
-#include <steadycount/watch.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <steadycount/watch.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -83,14 +83,14 @@ static void test_finish_wakes_the_reader_for_one_last_interval(void **state)
 
 static void test_command_ends_the_watch_and_keeps_its_status(void **state)
 {
-	struct steady_watch *watch =
-		steady_watch_open("page-faults", OPTIONS(.scope = STEADY_SCOPE_COMMAND), HOUR, NULL);
+	struct steady_watch *watch = steady_watch_open(
+		"page-faults", OPTIONS(.scope = STEADY_SCOPE_COMMAND), HOUR, NULL);
 	const struct steady_interval *interval;
 	int status;
 
-	assert_int_equal(
-		steady_watch_spawn(watch, (char *[]){ "sh", "-c", "exit 7", NULL }, NULL, NULL, NULL),
-		0);
+	assert_int_equal(steady_watch_spawn(watch, (char *[]){ "sh", "-c", "exit 7", NULL }, NULL,
+					    NULL, NULL),
+			 0);
 	interval = next(watch);
 	assert_true(interval->last && interval->target_ended);
 	assert_int_equal(interval->totals[0].status, STEADY_COUNTED);

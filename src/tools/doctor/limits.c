@@ -36,8 +36,8 @@ int check_descriptor_limit(struct steady_error *why)
 		error_set_remedy(why, "raise it in this shell: `ulimit -Sn %lu`",
 				 (unsigned long)limit.rlim_max);
 	else
-		error_set_remedy(why, "raise it in this shell: `sudo prlimit --nofile=%lu --pid $$`",
-				 need);
+		error_set_remedy(
+			why, "raise it in this shell: `sudo prlimit --nofile=%lu --pid $$`", need);
 	return 1;
 }
 

@@ -29,7 +29,8 @@ int check_governor(struct steady_error *why)
 	struct cpus online = read_cpus("online"), scaled = { 0 };
 	char governor[32], first[32] = "", list[LIST_SIZE];
 
-	cpus_for_each(cpu, &online) {
+	cpus_for_each(cpu, &online)
+	{
 		if (host_text(governor, sizeof(governor),
 			      CPU_DIRECTORY "/cpu%d/cpufreq/scaling_governor", cpu) <= 0 ||
 		    !strcmp(governor, "performance"))
@@ -75,7 +76,8 @@ int check_idle_states(struct steady_error *why)
 	struct idle_state worst = { 0 };
 	char name[32], list[LIST_SIZE];
 
-	cpus_for_each(cpu, &online) {
+	cpus_for_each(cpu, &online)
+	{
 		struct idle_state state = deepest_enabled_state(cpu);
 
 		if (state.latency_us)
@@ -117,8 +119,7 @@ int check_isolation(struct steady_error *why)
 	if (count < 2 || cpus_count(&isolated) ||
 	    host_text(text, sizeof(text), "/sys/fs/cgroup/cpuset.cpus.isolated") > 0)
 		return 0;
-	cpus_for_each(cpu, &online)
-		spare = cpu;
+	cpus_for_each(cpu, &online) spare = cpu;
 	cpus_add(&last, spare);
 	cpus_subtract(&online, &last);
 	error_set(why, EAGAIN, "no-isolation",

@@ -88,7 +88,8 @@ struct steady_watch *steady_watch_open(const char *events, const struct steady_o
 	int finish_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 
 	if (finish_fd < 0) {
-		error_set(error, errno, "fd-limit", "cannot open a descriptor: %s", strerror(errno));
+		error_set(error, errno, "fd-limit", "cannot open a descriptor: %s",
+			  strerror(errno));
 		return NULL;
 	}
 

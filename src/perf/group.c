@@ -123,7 +123,7 @@ static int open_counter(const struct group *group, const struct member *counter,
 		.config2 = code->config2,
 		.read_format = (alone ? 0 : PERF_FORMAT_GROUP) | PERF_FORMAT_TOTAL_TIME_ENABLED |
 			       PERF_FORMAT_TOTAL_TIME_RUNNING,
-		.disabled = leads,
+		.disabled = leads && !(alone && place->at_once),
 		.enable_on_exec = leads && place->on_exec,
 		.pinned = leads && (counter->flags & EVENT_PINNED),
 		.exclusive = leads && (counter->flags & EVENT_EXCLUSIVE),
@@ -180,6 +180,9 @@ int copy_open(struct copy *copy, const struct group *group, int pmu, const struc
 		}
 		copy->fds[copy->count++] = fd;
 	}
+	/* A member that joins a running group may not run until the next switch. */
+	if (count > 1 && place->at_once)
+		copy_enable(copy, true);
 	return 0;
 }
 

@@ -40,6 +40,7 @@ struct place {
 	bool cgroup;
 	bool threads, children; /* also those that the thread starts */
 	bool on_exec;
+	bool at_once; /* enabled from the open */
 	bool user_reads;
 };
 
@@ -78,7 +79,7 @@ int group_size_on(const struct group *group, int pmu);
 /* Return: a new, empty group at the end of @list, or NULL. */
 struct group *group_list_append(struct group_list *list, enum event_kind kind);
 
-/* Open @group disabled. Return: 0, or a negative errno value with nothing open. */
+/* Open @group, disabled unless at once. Return: 0, or a negative errno value with nothing open. */
 int copy_open(struct copy *copy, const struct group *group, int pmu, const struct place *place);
 void copy_close(struct copy *copy);
 void copy_enable(const struct copy *copy, bool enabled);

@@ -60,6 +60,8 @@ static int open_cell(const struct counters *counters, struct station *station, i
 		return 0;
 	if (hardware && counters->target.take_turns && index != counters->turn)
 		place.on_exec = false;
+	/* Software events hold nothing scarce, so they stay on and cost one read at each end. */
+	place.at_once = group->kind == EVENT_SOFTWARE && !place.on_exec;
 	for (int i = 0; i < cell->copy_count; i++) {
 		int pmu = hardware && place.cpu >= 0 ? station->pmu : i;
 		int result = copy_open(&cell->copies[i], group, pmu, &place);
@@ -67,9 +69,6 @@ static int open_cell(const struct counters *counters, struct station *station, i
 		if (result)
 			return result;
 	}
-	/* Software events hold nothing scarce, so they stay on and cost one read at each end. */
-	if (group->kind == EVENT_SOFTWARE && !place.on_exec)
-		copy_enable(&cell->copies[0], true);
 	return 0;
 }
 
@@ -94,10 +93,9 @@ int station_open(struct counters *counters, struct station *station)
 	int result = hold_thread(counters, station->place.pid, &hold);
 
 	if (target_is_cpu_wide(&counters->target)) {
-		const struct place cpu = { .pid = -1, .cpu = station->place.cpu };
+		const struct place cpu = { .pid = -1, .cpu = station->place.cpu, .at_once = true };
 
 		result = copy_open(&station->sentinel, &group_of_time, 0, &cpu);
-		copy_enable(&station->sentinel, true);
 		station->sampled_at = host_clock_ns(CLOCK_MONOTONIC);
 	}
 	for (int i = 0; !result && i < counters->list->count; i++)

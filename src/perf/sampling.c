@@ -127,10 +127,14 @@ static uint64_t settle(struct cell *cell, uint64_t elapsed_ns, uint64_t running_
 static uint64_t time_due(const struct counters *counters, const struct group *group,
 			 const struct gain *gain, const struct gain *witness)
 {
-	uint64_t skew_ns = witness->running_ns / 1000;
+	uint64_t skew_ns = witness->running_ns / 100;
 
 	if (!counters->witnessed)
 		return gain->enabled_ns;
+	/* What they do not show is at most 1% of a short stretch, and 0.1% of a long one. */
+	if (skew_ns > SPLIT_CLOCK_SKEW_NS)
+		skew_ns = SPLIT_CLOCK_SKEW_NS;
+	skew_ns += witness->running_ns / 1000;
 	if (group_is_pinned(group) || counters->target.take_turns)
 		skew_ns += SPLIT_CLOCK_SKEW_NS;
 	else if (witness->enabled_ns > gain->enabled_ns)

@@ -218,20 +218,24 @@ void command_reap_orphans(struct steady_set *set);
 
 /* In read.c */
 
-/* Whether the event is a time, cycles or a software event, which the translator only adds to. */
-bool slot_measures_cost(const struct slot *slot);
 int set_read_at(struct steady_set *set, size_t index, struct steady_reading *reading);
-/* Fetch the counts of the region or run, unless they are up to date. */
-void set_collect(struct steady_set *set);
 void set_refresh(struct steady_set *set);
 /* Prepare the readings that a glance at the pages completes, if it can. */
 void set_prepare_glance(struct steady_set *set);
+
+/* In evidence.c */
+
+/* Fetch the counts of the region or run, unless they are up to date. */
+void set_collect(struct steady_set *set);
+/* Whether the event is a time, cycles or a software event, which the translator only adds to. */
+bool slot_measures_cost(const struct slot *slot);
 /* Gather all but the tally of @slot. Return: whether it has one. */
 bool slot_circumstances(const struct steady_set *set, const struct slot *slot,
 			struct evidence *evidence);
 /* Return: false if @selection takes in nothing. */
 bool slot_sum_counters(const struct steady_set *set, const struct slot *slot,
 		       const struct selection *selection, struct tally *tally);
+void slot_gather(struct steady_set *set, struct slot *slot, struct evidence *evidence);
 void slot_judge(const struct slot *slot, const struct evidence *evidence,
 		struct steady_reading *reading);
 /* The reading of the latest run, as of the last refresh. */

@@ -1,0 +1,181 @@
+/* Gathering what the sources know of one event. */
+#include <string.h>
+
+#include "set/set.h"
+
+static const struct selection everything = { .cpu = -1, .tid = -1 };
+
+bool slot_measures_cost(const struct slot *slot)
+{
+	const struct event *event = slot->event;
+	size_t length = event->id ? strlen(event->id) : 0, suffix = strlen("cycles");
+
+	return event->kind != EVENT_HARDWARE ||
+	       (length >= suffix && strcmp(event->id + length - suffix, "cycles") == 0);
+}
+
+void set_collect(struct steady_set *set)
+{
+	struct translation *translation = &set->translation;
+	const struct translator_gap *gap = &translation->result.gap;
+
+	if (translation->collected)
+		return;
+	if (translation->region)
+		translator_region_read(translation->region, &translation->result);
+	else
+		translator_run_read(translation->run, &translation->result);
+	translation->gap = (struct cause){ gap->cause, gap->detail, gap->remedy };
+	translation->collected = true;
+}
+
+static const struct cause *find_absence(const struct steady_set *set, const struct slot *slot)
+{
+	const struct translation *translation = &set->translation;
+	const struct pass *pass = &set->passes[slot->pass];
+
+	if (slot->absence)
+		return slot->absence;
+	if (set->state == SET_FORKED)
+		return &cause_forked;
+	if (!pass->begun)
+		return set->passes[0].begun ? &cause_not_run : &cause_not_started;
+	if (set->ended_early)
+		return &cause_ended_early;
+	if (slot->source == STEADY_SOURCE_TRANSLATOR) {
+		if (!translation->region && !translation->run)
+			return translation->failure ? &translation->failure->cause
+						    : &cause_unreadable;
+		return set->command && set->pass == pass ? &cause_still_running : NULL;
+	}
+	if (slot->on_perf && slot->usage == USAGE_NONE && !pass->counters)
+		return pass->failure ? &pass->failure->cause : &cause_unreadable;
+	return NULL;
+}
+
+bool slot_circumstances(const struct steady_set *set, const struct slot *slot,
+			struct evidence *evidence)
+{
+	const struct pass *pass = &set->passes[slot->pass];
+	bool translating = pass->translated && (set->translation.region || set->translation.run);
+
+	*evidence = (struct evidence){
+		.absence = find_absence(set, slot),
+		.shortfall = slot->shortfall,
+		.excess = slot->excess,
+		.starved =
+			pass->hardware_groups > 1 && !slot->busy ? &cause_never_ran : &cause_busy,
+	};
+	if (!evidence->absence && slot_is_native(slot) && (translating || pass->overlapped)) {
+		if (slot_measures_cost(slot))
+			evidence->excess = &cause_translated;
+		else
+			evidence->absence = &cause_beside_translator;
+	}
+	return !evidence->absence;
+}
+
+bool slot_sum_counters(const struct steady_set *set, const struct slot *slot,
+		       const struct selection *selection, struct tally *tally)
+{
+	const struct counters *counters = set->passes[slot->pass].counters;
+	const struct seat *seat = &slot->seat;
+
+	if (!slot->on_perf || !counters ||
+	    !counters_sum(counters, seat->group, seat->members[0], selection, tally))
+		return false;
+	for (int i = 1; i < slot->event->term_count; i++) {
+		struct tally term;
+
+		counters_sum(counters, seat->group, seat->members[i], selection, &term);
+		tally_combine(tally, &term, slot->event->terms[i].subtract);
+	}
+	return true;
+}
+
+static void gather_usage(const struct steady_set *set, const struct slot *slot,
+			 struct evidence *evidence)
+{
+	const struct pass *pass = &set->passes[slot->pass];
+	struct tally *tally = &evidence->tally, user_mode;
+
+	*tally = pass->usage[slot->usage];
+	if (pass->usage_short)
+		evidence->shortfall = &cause_usage_short;
+	if (!slot_sum_counters(set, slot, &everything, &user_mode) ||
+	    user_mode.value <= tally->value)
+		return;
+	/* Perf also counts a fault that is retried or fatal; a large excess is another task's. */
+	if (!tally->gaps && set->scope.options.scope == STEADY_SCOPE_COMMAND &&
+	    !set->scope.options.dedicated && !set->command &&
+	    user_mode.value > tally->value + tally->value / 8 + 16)
+		evidence->shortfall = &cause_orphans;
+	if (tally->gaps || evidence->shortfall)
+		tally->value = user_mode.value;
+}
+
+void slot_gather(struct steady_set *set, struct slot *slot, struct evidence *evidence)
+{
+	struct translation *translation = &set->translation;
+	struct tally *tally = &evidence->tally;
+
+	if (!slot_circumstances(set, slot, evidence))
+		return;
+	if (slot->source == STEADY_SOURCE_TRANSLATOR) {
+		set_collect(set);
+		tally->value = translation->result.counts[slot->event->flow];
+		evidence->shortfall = translation->gap.cause ? &translation->gap : NULL;
+	} else if (slot->usage != USAGE_NONE) {
+		gather_usage(set, slot, evidence);
+	} else if (!slot_sum_counters(set, slot, &everything, tally)) {
+		tally->value = set->passes[slot->pass].wall_ns;
+	}
+	/* A difference of two counters can dip, as they are not read at one instant. */
+	if (tally->value < slot->highest)
+		tally->value = slot->highest;
+	slot->highest = tally->value;
+}
+
+void slot_judge(const struct slot *slot, const struct evidence *evidence,
+		struct steady_reading *reading)
+{
+	reading->event = slot->event->name;
+	reading->unit = slot->event->unit;
+	reading->source = slot->source;
+	reading_judge(evidence, reading);
+}
+
+void slot_read(struct steady_set *set, struct slot *slot, struct steady_reading *reading)
+{
+	struct evidence evidence;
+
+	slot_gather(set, slot, &evidence);
+	slot_judge(slot, &evidence, reading);
+}
+
+SET_CALL(int, forecast, (struct steady_set * set, size_t index, struct steady_reading *reading))
+{
+	struct evidence evidence;
+	const struct slot *slot;
+	const struct pass *pass;
+
+	if (!set || index >= (size_t)set->size)
+		return set ? -ENOENT : -EINVAL;
+	slot = &set->slots[index];
+	pass = &set->passes[slot->pass];
+	evidence = (struct evidence){
+		.tally = { .expected_ns = 1, .running_ns = 1 },
+		.absence = slot->absence ? slot->absence : slot->busy,
+		.shortfall = slot->shortfall,
+		.excess =
+			pass->translated && slot_is_native(slot) ? &cause_translated : slot->excess,
+	};
+	if (slot->on_perf && slot->usage == USAGE_NONE && pass->failure)
+		evidence.absence = &pass->failure->cause;
+	if (slot->source == STEADY_SOURCE_TRANSLATOR && set->translation.failure)
+		evidence.absence = &set->translation.failure->cause;
+	if (slot->on_perf && slot->event->kind == EVENT_HARDWARE)
+		evidence.tally.expected_ns = pass->hardware_groups;
+	slot_judge(slot, &evidence, reading);
+	return 0;
+}

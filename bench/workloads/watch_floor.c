@@ -5,6 +5,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -18,6 +19,7 @@ static int open_event(int tid, uint64_t config, int leader)
 		.type = PERF_TYPE_SOFTWARE,
 		.config = config,
 		.read_format = PERF_FORMAT_GROUP,
+		.disabled = leader < 0,
 		.exclude_kernel = 1,
 		.inherit = 1,
 	};
@@ -43,6 +45,7 @@ static int open_threads(const char *pid, int *leaders)
 		open_event(tid, PERF_COUNT_SW_PAGE_FAULTS, leader);
 		open_event(tid, PERF_COUNT_SW_CONTEXT_SWITCHES, leader);
 		open_event(tid, PERF_COUNT_SW_CPU_MIGRATIONS, leader);
+		ioctl(leader, PERF_EVENT_IOC_ENABLE, 0);
 		leaders[count++] = leader;
 	}
 	return count;

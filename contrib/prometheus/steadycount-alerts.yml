@@ -30,3 +30,15 @@ groups:
         annotations:
           summary: "{{ $labels.target }} is no longer watched on {{ $labels.instance }}"
           description: "node_exporter is serving old totals. Restart the watch or remove its file."
+
+      # The systemd unit removes its file when it stops.
+      - alert: SteadycountGone
+        expr: >
+          steadycount_last_read_timestamp_seconds offset 1h
+          unless steadycount_last_read_timestamp_seconds
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.target }} has no metrics on {{ $labels.instance }}"
+          description: "Run `journalctl -u steadycount-watch` there for the reason."

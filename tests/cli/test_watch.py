@@ -175,8 +175,8 @@ def test_metrics_are_valid_whatever_the_names():
     assert values("events_total") == [faults["value"]] * 2
     assert values("time_seconds_total") == [pytest.approx(clock["value"] / 1e9)]
     assert values("coverage_ratio") == [1, 1, 1, 0]
-    assert [sample.labels["status"] for sample in found
-            if sample.name == "steadycount_status" and sample.value] == ["counted"] * 3 + ["missing"]
+    statuses = [one.labels["status"] for one in found if "status" in one.labels and one.value]
+    assert statuses == ["counted"] * 3 + ["missing"]
 
 
 def test_reader_never_sees_half_a_metrics_file():

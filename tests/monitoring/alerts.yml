@@ -49,3 +49,17 @@ tests:
               summary: cpus:all is no longer watched on a
               description: >-
                 node_exporter is serving old totals. Restart the watch or remove its file.
+
+  - interval: 1m
+    input_series:
+      - series: steadycount_last_read_timestamp_seconds{instance="a", target="cpus:all"}
+        values: 0+60x90 stale
+    alert_rule_test:
+      - {eval_time: 90m, alertname: SteadycountGone}
+      - eval_time: 110m
+        alertname: SteadycountGone
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, target: "cpus:all"}
+            exp_annotations:
+              summary: cpus:all has no metrics on a
+              description: Run `journalctl -u steadycount-watch` there for the reason.

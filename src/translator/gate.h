@@ -9,13 +9,28 @@
 #ifndef TRANSLATOR_GATE_H
 #define TRANSLATOR_GATE_H
 
-#define TRANSLATOR_GATE_SYMBOL(name, code)                                                    \
-	__asm__(".pushsection .text\n.balign 16\n.globl " #name "\n.type " #name              \
-		", %function\n" #name ":\n.cfi_startproc\n" code ".cfi_endproc\n.size " #name \
+/* Markers do nothing natively. Through them the library talks to an outer translator. */
+#define TRANSLATOR_MARKER_BASE 0x59445300
+#define TRANSLATOR_MARKER_GATE_ENTRY 0
+#define TRANSLATOR_MARKER_GATE_RETURN 1
+#define TRANSLATOR_MARKER_QUERY 2
+#define TRANSLATOR_MARKERS 3
+
+#define TRANSLATOR_TEXT(value) TRANSLATOR_QUOTE(value)
+#define TRANSLATOR_QUOTE(value) #value
+
+/* The engine knows a gate by its section. */
+#define TRANSLATOR_GATE_SYMBOL(name, code)                                                      \
+	__asm__(".pushsection steady_gates, \"ax\"\n.balign 16\n.globl " #name "\n.type " #name \
+		", %function\n" #name ":\n.cfi_startproc\n" code ".cfi_endproc\n.size " #name   \
 		", . - " #name "\n.popsection")
 
-#if defined(__x86_64__)
-#define TRANSLATOR_GATE(name, body) TRANSLATOR_GATE_SYMBOL(name, "jmp " #body "\n")
+#if defined(__x86_64__) && !defined(TRANSLATOR_ABSENT)
+#define TRANSLATOR_GATE(name, body)                                                                \
+	TRANSLATOR_GATE_SYMBOL(name, ".long 0x00841f0f, " TRANSLATOR_TEXT(                         \
+					     TRANSLATOR_MARKER_BASE) "\n"                          \
+								     "lea " #body "(%rip), %r11\n" \
+								     "jmp translator_gate\n")
 #elif defined(__aarch64__)
 #define TRANSLATOR_GATE(name, body) TRANSLATOR_GATE_SYMBOL(name, "b " #body "\n")
 #else

@@ -9,7 +9,8 @@ struct area {
 	uintptr_t base;	 /* where its file's first byte would be */
 	uint32_t object; /* in the profile */
 	bool executable, writable, shared;
-	uint64_t seen_at; /* regions: the value of areas_generation when it was looked up, if it was */
+	uint64_t seen_at; /* regions: the value of areas_generation when it was looked up, if it was
+			   */
 };
 
 /* Regions raise this as they start, since the program may have changed its mappings unseen. */

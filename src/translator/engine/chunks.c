@@ -61,9 +61,10 @@ static struct chunk *map_twice(uintptr_t code)
 		return NULL;
 	uintptr_t data = reserve_anywhere();
 	int flags = MAP_SHARED | MAP_FIXED;
-	bool mapped = data && sys(SYS_ftruncate, fd, CHUNK_SIZE) == 0 &&
-		      !sys_failed(sys(SYS_mmap, code, CHUNK_SIZE, PROT_READ | PROT_EXEC, flags, fd)) &&
-		      !sys_failed(sys(SYS_mmap, data, CHUNK_SIZE, PROT_READ | PROT_WRITE, flags, fd));
+	bool mapped =
+		data && sys(SYS_ftruncate, fd, CHUNK_SIZE) == 0 &&
+		!sys_failed(sys(SYS_mmap, code, CHUNK_SIZE, PROT_READ | PROT_EXEC, flags, fd)) &&
+		!sys_failed(sys(SYS_mmap, data, CHUNK_SIZE, PROT_READ | PROT_WRITE, flags, fd));
 
 	sys(SYS_close, fd);
 	if (mapped)

@@ -71,8 +71,9 @@ struct chunk {
 	uint8_t code[ISA_CHUNK_CODE];
 	uint8_t stubs[CHUNK_EXITS][ISA_STUB_SIZE];
 	/* Records have pages of their own, since a write near running code stalls the core. */
-	uintptr_t shift __attribute__((aligned(4096))); /* from where it is written to where it runs */
-	uint64_t retired_at;				/* an epoch; 0 while in use */
+	uintptr_t shift
+		__attribute__((aligned(4096))); /* from where it is written to where it runs */
+	uint64_t retired_at;			/* an epoch; 0 while in use */
 	uint32_t code_size, block_count, exit_count, mark_count, trace_count;
 	struct trace traces[CHUNK_BLOCKS / 2];
 	struct block blocks[CHUNK_BLOCKS];

@@ -54,7 +54,8 @@ static struct thread *create_child(struct thread *parent, uint64_t flags)
 	child->alternate_stack_size = parent->alternate_stack_size;
 	child->actions = parent->actions;
 	if (flags & CLONE_VM && !(flags & CLONE_SIGHAND))
-		child->actions = bytes_copy(stack->actions, parent->actions, sizeof(stack->actions));
+		child->actions =
+			bytes_copy(stack->actions, parent->actions, sizeof(stack->actions));
 	CLONE_FLAGS(child) = flags;
 	return child;
 }

@@ -25,8 +25,8 @@ struct client {
 	/* These may be NULL. */
 	void (*before_translating)(struct thread *thread);
 	void (*marker)(struct thread *thread, int marker);
-	void (*handler_entered)(struct thread *thread, bool asynchronous);
-	void (*handler_returned)(struct thread *thread);
+	void (*handler_entered)(struct thread *thread, const void *frame); /* not for faults */
+	void (*handler_returned)(struct thread *thread, const void *frame);
 };
 
 struct engine {

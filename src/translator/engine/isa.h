@@ -96,6 +96,8 @@ const char *isa_stable_name(void);
 void isa_emulate(struct thread *thread);
 /* Return: what a stable run shows for AT_HWCAP, AT_HWCAP2 or AT_MINSIGSTKSZ. */
 uint64_t isa_stable_auxv(uint64_t type);
+
+NORETURN void isa_call_on_engine_stack(struct thread *thread, void (*function)(struct thread *));
 /* Clear the registers, as exec does. */
 void isa_start_program(struct thread *thread, uintptr_t pc, uintptr_t sp);
 

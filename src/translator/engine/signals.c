@@ -50,7 +50,8 @@ static long install(struct action *actions, int number, struct action action)
 			action = (struct action){ .flags = KERNEL_SA_RESTORER | SA_ONSTACK,
 						  .restorer = (uintptr_t)isa_restorer };
 		action.handler = (uintptr_t)on_signal;
-		/* A signal that is put off reaches the engine twice, so it resets the action itself. */
+		/* A signal that is put off reaches the engine twice, so it resets the action
+		 * itself. */
 		action.flags = (action.flags & ~ADJUSTED_FLAGS) | SA_SIGINFO;
 	}
 	return kernel_action(number, &action, NULL);
@@ -67,7 +68,8 @@ static long current_action(const struct action *actions, int number, struct acti
 		return 0;
 	}
 	action->handler = actions[number].handler;
-	action->flags = (action->flags & ~ADJUSTED_FLAGS) | (actions[number].flags & ADJUSTED_FLAGS);
+	action->flags =
+		(action->flags & ~ADJUSTED_FLAGS) | (actions[number].flags & ADJUSTED_FLAGS);
 	return 0;
 }
 
@@ -102,7 +104,8 @@ void signals_release(struct action *actions, uint64_t signals)
 		struct action displaced;
 
 		/* Native code may have put in a handler of its own meanwhile. */
-		if (kernel_action(number, &actions[number], &displaced) == 0 && !is_ours(&displaced))
+		if (kernel_action(number, &actions[number], &displaced) == 0 &&
+		    !is_ours(&displaced))
 			kernel_action(number, &displaced, NULL);
 	}
 }
@@ -163,7 +166,8 @@ void signals_block(struct thread *thread)
 
 static bool on_alternate_stack(const struct thread *thread)
 {
-	return context_sp(&thread->context) - thread->alternate_stack < thread->alternate_stack_size;
+	return context_sp(&thread->context) - thread->alternate_stack <
+	       thread->alternate_stack_size;
 }
 
 /*
@@ -187,7 +191,7 @@ void signals_sigreturn(struct thread *thread)
 	signals_block(thread);
 	thread->deferred = 0; /* the frame has the mask to go on with */
 	if (engine.client->handler_returned)
-		engine.client->handler_returned(thread);
+		engine.client->handler_returned(thread, frame);
 	isa_read_frame(&thread->context, frame);
 	thread->destination = (uintptr_t)isa_lookup;
 	isa_sigreturn(thread, frame);
@@ -254,9 +258,9 @@ static NORETURN void run_handler(struct thread *thread, const struct action *act
 	uint64_t blocked = action->mask | (action->flags & SA_NODEFER ? 0 : SIGNAL_BIT(number));
 
 	__atomic_fetch_and(&thread->deferred, ~blocked, __ATOMIC_RELAXED);
-	if (engine.client->handler_entered)
-		engine.client->handler_entered(thread, !is_fault(number));
 	isa_call_handler(thread, action->handler, number, info, frame);
+	if (engine.client->handler_entered && !is_fault(number))
+		engine.client->handler_entered(thread, frame);
 	if ((uintptr_t)frame - (uintptr_t)frame->uc_stack.ss_sp < frame->uc_stack.ss_size) {
 		thread->alternate_stack = (uintptr_t)frame->uc_stack.ss_sp;
 		thread->alternate_stack_size = frame->uc_stack.ss_size;

@@ -11,7 +11,7 @@
 
 #define SIGNAL_COUNT 65 /* they start at 1 */
 #define SIGNAL_BIT(number) (1ULL << ((number)-1))
-#define FAULT_SIGNALS                                                                        \
+#define FAULT_SIGNALS                                                                         \
 	(SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGILL) | SIGNAL_BIT(SIGFPE) | \
 	 SIGNAL_BIT(SIGTRAP))
 

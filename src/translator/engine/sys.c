@@ -50,7 +50,8 @@ bool user_readable(const void *memory, size_t size)
 {
 	uintptr_t start = (uintptr_t)memory;
 
-	for (uintptr_t at = align_down(start, SMALLEST_PAGE); at < start + size; at += SMALLEST_PAGE)
+	for (uintptr_t at = align_down(start, SMALLEST_PAGE); at < start + size;
+	     at += SMALLEST_PAGE)
 		if (!page_readable(at))
 			return false;
 	return start + size >= start;

@@ -29,7 +29,8 @@ enum escape {
 
 /* For regions under an outer translator: the work that they leave out. */
 struct hidden_work {
-	unsigned gates, handlers; /* how deep the thread is in each */
+	unsigned gates;	   /* how deep the thread is in them */
+	const void *frame; /* of the outermost asynchronous handler that it is in, or 0 */
 	uint64_t threads_started, handlers_abandoned;
 	uint64_t total[TRANSLATOR_EVENT_COUNT];
 	uint64_t since[TRANSLATOR_EVENT_COUNT];
@@ -65,6 +66,8 @@ struct thread {
 
 	/* Runs */
 	char program[PROGRAM_NAME_SIZE];
+	uint64_t random; /* the state of a seeded run's generator */
+	bool traced;
 	struct hidden_work hidden;
 
 	struct counters counters; /* never zeroed: readers take differences */

@@ -130,7 +130,8 @@ static void find_blocks(void)
 		if (!source.changes)
 			target->starts_block = true;
 		else if (target <= instruction)
-			source.count = target - source.instructions; /* each turn must be verified */
+			source.count =
+				target - source.instructions; /* each turn must be verified */
 	}
 }
 
@@ -227,7 +228,8 @@ static struct block *build(struct chunk *chunk, bool pad)
 	cache_add(trace);
 	for (size_t i = first_exit; i < chunk->exit_count; i++) {
 		struct exit *exit = &chunk->exits[i];
-		struct block *known = exit->kind == EXIT_BRANCH ? cache_find(exit->target, false) : NULL;
+		struct block *known =
+			exit->kind == EXIT_BRANCH ? cache_find(exit->target, false) : NULL;
 
 		if (known)
 			cache_link(exit, known);

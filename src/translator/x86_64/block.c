@@ -44,7 +44,8 @@ static uint8_t *put_bytes(struct builder *builder, const struct instruction *ins
 static void put_copy(struct builder *builder, const struct instruction *instruction)
 {
 	const struct isa_shape *shape = &instruction->shape;
-	bool far = shape->rip_relative && !within_reach(builder_address(builder), instruction->target);
+	bool far =
+		shape->rip_relative && !within_reach(builder_address(builder), instruction->target);
 
 	if (far) {
 		borrow(builder, shape->spare);
@@ -53,7 +54,8 @@ static void put_copy(struct builder *builder, const struct instruction *instruct
 	uint8_t *operand = put_bytes(builder, instruction) + shape->modrm;
 
 	if (shape->rip_relative)
-		*(unaligned32 *)(operand + 1) = far ? 0 : instruction->target - builder_address(builder);
+		*(unaligned32 *)(operand + 1) =
+			far ? 0 : instruction->target - builder_address(builder);
 	if (far)
 		*operand = modrm(2, *operand >> 3, shape->spare);
 	builder_retire(builder);
@@ -87,7 +89,8 @@ static void put_counted_rep(struct builder *builder, const struct instruction *i
 	put_rep_addition(builder, instruction, REP_UNUSED, 0);
 }
 
-/* The program has sized its buffer for the stable CPU, which has only the first three components. */
+/* The program has sized its buffer for the stable CPU, which has only the first three components.
+ */
 static void put_masked_xsave(struct builder *builder, const struct instruction *instruction)
 {
 	put_spill(builder, RAX, SPILL_FLAGS);

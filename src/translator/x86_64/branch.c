@@ -47,7 +47,8 @@ static void put_push(struct builder *builder, uintptr_t address)
 static void put_target_load(struct builder *builder, const struct instruction *instruction)
 {
 	const struct isa_shape *shape = &instruction->shape;
-	bool far = shape->rip_relative && !within_reach(builder_address(builder), instruction->target);
+	bool far =
+		shape->rip_relative && !within_reach(builder_address(builder), instruction->target);
 
 	if (far)
 		put_constant(builder, R11, instruction->target);

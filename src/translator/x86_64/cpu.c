@@ -117,7 +117,8 @@ void isa_start_program(struct thread *thread, uintptr_t pc, uintptr_t sp)
 {
 	static const uint32_t mxcsr = 0x1f80;
 
-	thread->context = (struct context){ .registers[RSP] = sp, .flags = INITIAL_FLAGS, .pc = pc };
+	thread->context =
+		(struct context){ .registers[RSP] = sp, .flags = INITIAL_FLAGS, .pc = pc };
 	__asm__ volatile("fninit\n"
 			 "ldmxcsr %0\n"
 			 ".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n"

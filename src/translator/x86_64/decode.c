@@ -24,7 +24,7 @@ static struct memo {
 	} entries[1 << MEMO_BITS];
 	uint8_t likely_size[1 << 12]; /* of the key, by an instruction's first bytes */
 	uint8_t vectors[4096] __attribute__((aligned(64)));
-} *memo;
+} * memo;
 
 /* Zydis uses vector registers, and reads a stack canary through fs, which the program may unset. */
 static struct {
@@ -50,11 +50,14 @@ static void enter_library(void)
 		return;
 	library.active = true;
 	if (library.has_xsave)
-		__asm__ volatile("xsave64 %0" : "+m"(memo->vectors) : "a"(VECTOR_COMPONENTS), "d"(0));
+		__asm__ volatile("xsave64 %0"
+				 : "+m"(memo->vectors)
+				 : "a"(VECTOR_COMPONENTS), "d"(0));
 	else
 		__asm__ volatile("fxsave64 %0" : "+m"(memo->vectors));
 	library.program_fs = cpu_fs_base();
-	/* Regions keep theirs, for a handler that runs natively; a program that has one uses libc. */
+	/* Regions keep theirs, for a handler that runs natively; a program that has one uses libc.
+	 */
 	if (!engine.regions)
 		cpu_set_fs_base((uintptr_t)library.own_fs);
 }
@@ -71,7 +74,9 @@ void isa_decode_end(void)
 	if (!engine.regions)
 		cpu_set_fs_base(library.program_fs);
 	if (library.has_xsave)
-		__asm__ volatile("xrstor64 %0" : : "m"(memo->vectors), "a"(VECTOR_COMPONENTS), "d"(0));
+		__asm__ volatile("xrstor64 %0"
+				 :
+				 : "m"(memo->vectors), "a"(VECTOR_COMPONENTS), "d"(0));
 	else
 		__asm__ volatile("fxrstor64 %0" : : "m"(memo->vectors));
 }
@@ -174,7 +179,8 @@ bool isa_decode(struct instruction *instruction, uintptr_t pc, size_t available)
 	else if (shape->relative_size)
 		instruction->target = next + *(const unaligned32 *)(end - 4);
 	else if (shape->rip_relative)
-		instruction->target = next + *(unaligned32 *)(instruction->bytes + shape->modrm + 1);
+		instruction->target =
+			next + *(unaligned32 *)(instruction->bytes + shape->modrm + 1);
 	else if (shape->form == FORM_NOP)
 		find_marker(instruction);
 	else if (shape->form == FORM_IDENTIFY && engine.stable)

@@ -45,11 +45,11 @@ static inline void put(struct builder *builder, uint64_t bytes, size_t size)
 	builder->cursor += size;
 }
 
-#define PUT(builder, ...)                                                   \
-	do {                                                                \
-		const uint8_t bytes_[8] = { __VA_ARGS__ };                  \
-		put(builder, *(const unaligned64 *)bytes_,                  \
-		    sizeof((const uint8_t[]){ __VA_ARGS__ }));              \
+#define PUT(builder, ...)                                      \
+	do {                                                   \
+		const uint8_t bytes_[8] = { __VA_ARGS__ };     \
+		put(builder, *(const unaligned64 *)bytes_,     \
+		    sizeof((const uint8_t[]){ __VA_ARGS__ })); \
 	} while (0)
 
 static inline uint8_t rex_wide(int reg, int base)

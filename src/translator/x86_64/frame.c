@@ -61,7 +61,8 @@ uintptr_t isa_recover(struct thread *thread, struct context *context, unsigned s
 		registers[RAX] = thread->spill[SPILL_FLAGS];
 	if (state & BORROWED_FLAGS)
 		context->flags = (context->flags & ~(LAHF_FLAGS | OVERFLOW_FLAG)) |
-				 (saved_flags >> 8 & LAHF_FLAGS) | (saved_flags & 1) * OVERFLOW_FLAG;
+				 (saved_flags >> 8 & LAHF_FLAGS) |
+				 (saved_flags & 1) * OVERFLOW_FLAG;
 	if (state & STATE_REPEATING)
 		thread->counters.rep_unused +=
 			state & STATE_RCX_32 ? (uint32_t)registers[RCX] : registers[RCX];

@@ -47,6 +47,8 @@ void isa_link(struct exit *exit, uintptr_t code)
 		STORE(exit->destination, code ? code : chunk_address(stub) + INDIRECT_JUMP_SIZE);
 		code = chunk_address(stub);
 	}
-	__asm__ volatile("movl %1, %0" : "=m"(*(unaligned32 *)branch) : "r"((uint32_t)(code - from))
+	__asm__ volatile("movl %1, %0"
+			 : "=m"(*(unaligned32 *)branch)
+			 : "r"((uint32_t)(code - from))
 			 : "memory");
 }

@@ -9,6 +9,7 @@
 #define ISA_ELF_MACHINE EM_X86_64
 #define ISA_INSTRUCTION_SIZE 16 /* holds the longest */
 #define ISA_SYSCALL_SIZE 2
+#define ISA_RETURN_LOADS true
 #define ISA_FRAME_REGISTERS_SIZE (23 * 8)
 #define ISA_REACH (7 * GiB / 4) /* how far a chunk may be from code whose operands it reaches */
 #define ISA_CHUNK_CODE (2 * MiB)

@@ -247,7 +247,8 @@ static bool uses_gs(const struct decoded *decoded, const struct isa_shape *shape
 	default:
 		break;
 	}
-	return decoded->is.attributes & ZYDIS_ATTRIB_HAS_SEGMENT_GS && (shape->loads || shape->stores);
+	return decoded->is.attributes & ZYDIS_ATTRIB_HAS_SEGMENT_GS &&
+	       (shape->loads || shape->stores);
 }
 
 static int size_of_key(const ZydisDecodedInstruction *is)
@@ -284,7 +285,8 @@ int shape_of(struct isa_shape *shape, const uint8_t *bytes, size_t available)
 		.fs = is->attributes & ZYDIS_ATTRIB_HAS_SEGMENT_FS,
 		.address32 = is->address_width == 32,
 	};
-	if (is->attributes & ZYDIS_ATTRIB_HAS_REX && is->encoding == ZYDIS_INSTRUCTION_ENCODING_LEGACY)
+	if (is->attributes & ZYDIS_ATTRIB_HAS_REX &&
+	    is->encoding == ZYDIS_INSTRUCTION_ENCODING_LEGACY)
 		shape->rex_xb = is->raw.rex.X << 1 | is->raw.rex.B;
 	note_accesses(&decoded, shape);
 	shape->dead = dead_register(&decoded, shape);

@@ -4,8 +4,7 @@
 #include <cpuid.h>
 
 #define LEAF1_EDX 0x078bfbff /* all that x86-64 itself promises, and clflush */
-#define V2_LEAF1_ECX \
-	(bit_SSE3 | bit_SSSE3 | bit_CMPXCHG16B | bit_SSE4_1 | bit_SSE4_2 | bit_POPCNT)
+#define V2_LEAF1_ECX (bit_SSE3 | bit_SSSE3 | bit_CMPXCHG16B | bit_SSE4_1 | bit_SSE4_2 | bit_POPCNT)
 #define V3_LEAF1_ECX (bit_FMA | bit_MOVBE | bit_XSAVE | bit_OSXSAVE | bit_AVX | bit_F16C)
 #define V3_LEAF7_EBX (bit_BMI | bit_AVX2 | bit_BMI2)
 #define EXTENDED_EDX 0x20100800 /* long mode, no-execute and syscall */
@@ -85,7 +84,8 @@ static struct answer cache(uint32_t index)
 static struct answer saved_state(uint32_t index)
 {
 	if (level() >= 3 && index == 0)
-		return (struct answer){ COMPONENTS, LEGACY_AREA + AVX_AREA, LEGACY_AREA + AVX_AREA, 0 };
+		return (struct answer){ COMPONENTS, LEGACY_AREA + AVX_AREA, LEGACY_AREA + AVX_AREA,
+					0 };
 	if (level() >= 3 && index == 2)
 		return (struct answer){ AVX_AREA, LEGACY_AREA, 0, 0 };
 	return (struct answer){ 0 };
@@ -122,7 +122,8 @@ static struct answer cpuid(uint32_t leaf, uint32_t index)
 	case EXTENDED:
 		return (struct answer){ .eax = EXTENDED + 8 };
 	case EXTENDED + 1:
-		return (struct answer){ .ecx = from_level(2, bit_LAHF_LM) | from_level(3, bit_LZCNT),
+		return (struct answer){ .ecx = from_level(2, bit_LAHF_LM) |
+					       from_level(3, bit_LZCNT),
 					.edx = EXTENDED_EDX };
 	case EXTENDED + 2 ... EXTENDED + 4:
 		return brand(leaf - (EXTENDED + 2));

@@ -159,6 +159,12 @@ label isa_lookup
 label isa_window_end
 end isa_enter
 
+function isa_call_on_engine_stack
+	.cfi_undefined rip
+	mov THREAD_ENGINE_SP(%rdi), %rsp
+	call *%rsi
+end isa_call_on_engine_stack
+
 function isa_restorer
 	.cfi_undefined rip
 	mov $__NR_rt_sigreturn, %eax

@@ -49,7 +49,8 @@ int shape_of_unknown(struct isa_shape *shape, const uint8_t *bytes, size_t avail
 		return 0;
 	bool memory = bytes[modrm] >> 6 != 3;
 	size_t key = modrm + 1 + (memory && (bytes[modrm] & 7) == RSP);
-	size_t length = key + displacement_size(bytes + modrm) + has_immediate(map, bytes[modrm - 1]);
+	size_t length =
+		key + displacement_size(bytes + modrm) + has_immediate(map, bytes[modrm - 1]);
 	unsigned second_source = ~prefix[kind == VEX2 ? 1 : 2] >> 3 & 7;
 	unsigned taken = 1U << RSP | 1U << (bytes[modrm] >> 3 & 7) | 1U << second_source;
 	bool extended = kind != VEX2 && !(prefix[1] & 0x20);

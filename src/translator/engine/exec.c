@@ -1,0 +1,131 @@
+#include "translator/engine/exec.h"
+
+#include "translator/engine/program.h"
+#include "translator/engine/text.h"
+
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/shm.h>
+#include <sys/stat.h>
+
+#define LONGEST_STRING (32 * page_size) /* the kernel's limit */
+#define LAUNCHER_ADDRESS_SPACE (96 * MiB)
+
+bool exec_concerns_linker(char first, const char *variable)
+{
+	return (first == 'L' && text_after(variable + 1, "D_")) ||
+	       (first == 'G' && text_after(variable + 1, "LIBC_TUNABLES="));
+}
+
+/* Return: how many strings there are, or -1 if the list cannot be read. */
+static long count_strings(char *const *list)
+{
+	long count = 0;
+
+	for (; list; count++) {
+		if ((count == 0 || (uintptr_t)&list[count] % page_size < sizeof(*list)) &&
+		    !user_readable(&list[count], sizeof(*list)))
+			return -1;
+		if (!list[count])
+			break;
+	}
+	return count;
+}
+
+static enum escape check_surroundings(const struct ledger *ledger)
+{
+	struct shmid_ds segment;
+	struct rlimit space;
+	struct stat root;
+
+	if (sys(SYS_getuid) != sys(SYS_geteuid) || sys(SYS_getgid) != sys(SYS_getegid))
+		return ESCAPE_PRIVILEGED;
+	if (sys(SYS_shmctl, ledger->id, IPC_STAT, &segment) || segment.shm_segsz != ledger->size ||
+	    sys(SYS_newfstatat, AT_FDCWD, "/", &root, 0) || root.st_dev != ledger->root_device ||
+	    root.st_ino != ledger->root_inode)
+		return ESCAPE_ISOLATED;
+	if (sys(SYS_prlimit64, 0, RLIMIT_AS, NULL, &space) == 0 &&
+	    space.rlim_cur < ledger->size + LAUNCHER_ADDRESS_SPACE)
+		return ESCAPE_NO_MEMORY;
+	return ESCAPE_NONE;
+}
+
+static char *write_handoff(char *text, const struct ledger *ledger, const struct thread *thread,
+			   const struct exec_call *call, const char *path)
+{
+	const uint64_t numbers[] = { ledger->id, ledger_slot_of(ledger, thread), call->unblock,
+				     call->fd + 1, text_length(call->name) };
+
+	text = text_append(text, HANDOFF_VARIABLE);
+	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
+		text = text_append(text_append_number(text, numbers[i]), ",");
+	return text_append(text_append(text, call->name), path) + 1;
+}
+
+static const char **write_arguments(const char **next, const struct program *program,
+				    const struct exec_call *call, long count)
+{
+	for (size_t i = program->word_count; i--;)
+		*next++ = program->words[i];
+	if (program->word_count)
+		*next++ = call->name;
+	for (long i = program->word_count ? 1 : 0; i < count; i++)
+		*next++ = call->argv[i];
+	*next++ = NULL;
+	return next;
+}
+
+static void run_launcher(struct ledger *ledger, struct thread *thread, const struct exec_call *call,
+			 const struct program *program)
+{
+	long argc = count_strings(call->argv), envc = count_strings(call->envp);
+	size_t pointers = argc + envc + program->word_count + 5;
+	size_t size = pointers * sizeof(char *) + 3 * PATH_MAX;
+
+	if (argc < 0 || envc < 0)
+		return;
+	for (long i = 0; i < envc; i++) {
+		if (!user_string_readable(call->envp[i], LONGEST_STRING))
+			return;
+		if (exec_concerns_linker(call->envp[i][0], call->envp[i]))
+			size += text_length(call->envp[i]) + 1;
+	}
+	const char **argv = *call->scratch = memory_allocate(*call->scratch_size = size);
+
+	if (!argv)
+		return;
+	const char **envp = write_arguments(argv, program, call, argc);
+	char *text = (char *)(argv + pointers);
+
+	for (long i = 0; i < envc; i++) {
+		envp[i] = call->envp[i];
+		if (exec_concerns_linker(envp[i][0], envp[i])) {
+			char *copy = text;
+
+			text = text_append(copy, envp[i]) + 1;
+			copy[0] |= (char)DISGUISE;
+			envp[i] = copy;
+		}
+	}
+	envp[envc] = text;
+	write_handoff(text, ledger, thread, call, program->path);
+	envp[envc + 1] = LAUNCHER_TUNABLES;
+	if (sys(SYS_execve, ledger->launcher, argv, envp) != -E2BIG)
+		thread->escape = ESCAPE_ISOLATED;
+	*call->scratch = NULL;
+	memory_free(argv, size);
+}
+
+void exec_follow(struct ledger *ledger, struct thread *thread, const struct exec_call *call)
+{
+	struct program program;
+
+	text_copy(thread->program, text_basename(call->name), sizeof(thread->program));
+	thread->escape = program_find(&program, call->path);
+	if (!thread->escape)
+		thread->escape = check_surroundings(ledger);
+	if (thread->escape)
+		return;
+	thread->escape = ESCAPE_NOT_STARTED; /* until the launcher says otherwise */
+	run_launcher(ledger, thread, call, &program);
+}

@@ -1,0 +1,83 @@
+/*
+ * The ledger: the memory that all the processes of a run share with its supervisor. Each thread's
+ * state lives in one of its slots, so that counts survive a crash or a SIGKILL. It is a System V
+ * segment because that can be found again after an exec, with no descriptor or file.
+ */
+#ifndef TRANSLATOR_ENGINE_LEDGER_H
+#define TRANSLATOR_ENGINE_LEDGER_H
+
+#include "translator/engine/profile.h"
+#include "translator/engine/thread.h"
+
+#include <limits.h>
+
+#define LEDGER_SLOTS 16384
+#define LEDGER_PROFILE_SLOTS 2048
+#define LEDGER_ROWS ((size_t)1 << 20)
+
+struct slot {
+	uint32_t taken;
+	int pid, tid;	/* 0 until the thread has started */
+	uint32_t space; /* which PID namespace those are in; 0 is the supervisor's */
+	uint32_t row;	/* plus one */
+};
+
+struct row {
+	int pid, tid;
+	uint32_t slot;
+	bool finished;
+	char program[PROGRAM_NAME_SIZE];
+	uint64_t counts[TRANSLATOR_EVENT_COUNT]; /* until it is finished, the slot's at its start */
+};
+
+struct ledger {
+	uint64_t layout; /* differs between builds that cannot work together */
+	size_t size;
+	int id;
+	struct translator_request request;
+	char launcher[PATH_MAX];
+	uint64_t root_device, root_inode;
+	size_t slot_limit, thread_size, threads_at, rows_at, profile_at;
+
+	uint32_t slot_count, row_count, space_count;
+	uint32_t variations;
+	/* The first escape of a thread whose slot has since been reused. */
+	uint32_t escape;
+	int escaped_pid;
+	char escaped_program[PROGRAM_NAME_SIZE];
+	struct slot slots[LEDGER_SLOTS];
+};
+
+#define LEDGER_LAYOUT (sizeof(struct ledger) << 32 | sizeof(struct thread))
+
+static inline struct thread *ledger_thread(const struct ledger *ledger, size_t slot)
+{
+	return (struct thread *)((char *)ledger + ledger->threads_at + slot * ledger->thread_size);
+}
+
+static inline size_t ledger_slot_of(const struct ledger *ledger, const struct thread *thread)
+{
+	return ((char *)thread - (char *)ledger_thread(ledger, 0)) / ledger->thread_size;
+}
+
+static inline struct row *ledger_rows(const struct ledger *ledger)
+{
+	return (struct row *)((char *)ledger + ledger->rows_at);
+}
+
+static inline struct profile *ledger_profile(const struct ledger *ledger)
+{
+	return ledger->request.profile ? (struct profile *)((char *)ledger + ledger->profile_at)
+				       : NULL;
+}
+
+/* Return: a free slot's thread, or NULL. Slots of dead threads in namespace @space are reused. */
+struct thread *ledger_take(struct ledger *ledger, uint32_t space);
+/* Record that the caller is @thread. */
+void ledger_claim(struct ledger *ledger, struct thread *thread, uint32_t space);
+/* Finish the thread's row, if any, and begin one for its present program. */
+void ledger_begin_row(struct ledger *ledger, struct thread *thread);
+void ledger_release(struct ledger *ledger, struct thread *thread);
+void ledger_note_escape(struct ledger *ledger, const struct thread *thread, enum escape escape);
+
+#endif

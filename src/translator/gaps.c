@@ -1,0 +1,86 @@
+#include "translator/gaps.h"
+
+#include "translator/engine/chunks.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#define USE_PMU "count it with --source pmu, on a machine with hardware counters"
+
+static const struct translator_gap gaps[] = {
+	[ESCAPE_INSTRUCTION] = { "unknown-instruction",
+				 "met an instruction that the translator cannot follow, and went "
+				 "on "
+				 "natively",
+				 USE_PMU },
+	[ESCAPE_THREAD_REGISTER] = { "uses-gs",
+				     "has its own use for the gs register, and went on natively",
+				     USE_PMU },
+	[ESCAPE_NO_MEMORY] = { "no-memory",
+			       "left too little memory for the translator, and went on natively",
+			       "raise the limit on address space (ulimit -v)" },
+	[ESCAPE_TOO_MANY_THREADS] = { "too-many-threads",
+				      "started more threads than the translator can keep apart",
+				      "count without a profile or rows, or use fewer threads" },
+	[ESCAPE_PRIVILEGED] = { "setuid",
+				"runs as another user or with capabilities, so it ran natively",
+				"run the command as the user that owns that program" },
+	[ESCAPE_FOREIGN_PROGRAM] = { "foreign-program",
+				     "is not a readable 64-bit program for this machine, so it ran "
+				     "natively",
+				     "use a readable 64-bit build of it" },
+	[ESCAPE_TRACED] = { "traced", "was started under a debugger or tracer, so it ran natively",
+			    "run it without the debugger" },
+	[ESCAPE_ISOLATED] = { "isolated",
+			      "was started as another user, or in another root or namespace, so it "
+			      "ran natively",
+			      "run steadycount inside that environment" },
+	[ESCAPE_NOT_STARTED] = { "not-followed", "was started, but the translator never took it up",
+				 "check that steadycount's launcher can run: steadycount doctor" },
+	[ESCAPE_OUTLIVED] = { "outlived", "is still running, so only its work so far is counted",
+			      "have the command wait for its children" },
+	[ESCAPE_LEFT_REGION] = { "left-region",
+				 "was left by a jump out of a signal handler, or by its thread's "
+				 "end",
+				 "stop the set before leaving it" },
+	[ESCAPE_FAULT_HANDLER] = { "fault-handler",
+				   "may have run a fault handler that was installed after the set "
+				   "was "
+				   "opened",
+				   "measure it again, or install handlers before opening the set" },
+	[ESCAPE_NESTED_THREADS] = { "nested-threads",
+				    "started threads, which it cannot take in under steadycount "
+				    "stat",
+				    "run the program on its own" },
+};
+
+const struct translator_gap gap_no_memory = { "no-memory",
+					      "there is not enough memory for the translator",
+					      "raise the limit on address space (ulimit -v)" };
+
+struct translator_gap gap_for(enum escape escape)
+{
+	return gaps[escape];
+}
+
+static bool may_execute;
+
+static void try_executable_memory(void)
+{
+	page_size = sysconf(_SC_PAGESIZE);
+	may_execute = chunks_possible();
+}
+
+const struct translator_gap *translator_unavailable(void)
+{
+	static const struct translator_gap forbidden = {
+		"no-executable-memory",
+		"this process may not make memory executable, which the translator needs",
+		"lift the policy that forbids it (seccomp, SELinux or MemoryDenyWriteExecute), or "
+		"count with hardware counters"
+	};
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, try_executable_memory);
+	return may_execute ? NULL : &forbidden;
+}

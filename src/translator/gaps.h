@@ -1,0 +1,13 @@
+/* The words for each way in which work can escape the translator. */
+#ifndef TRANSLATOR_GAPS_H
+#define TRANSLATOR_GAPS_H
+
+#include "translator/engine/thread.h"
+
+/* Its detail says what happened, and is written to follow a subject such as "the region". */
+struct translator_gap gap_for(enum escape escape);
+
+/* For when there is no memory to begin with. */
+extern const struct translator_gap gap_no_memory;
+
+#endif

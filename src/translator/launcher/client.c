@@ -1,0 +1,77 @@
+/* A run's answers to the engine. */
+#include "translator/engine/isa.h"
+#include "translator/engine/stacks.h"
+#include "translator/engine/text.h"
+#include "translator/launcher/process.h"
+
+#include <linux/sched.h>
+
+struct process process;
+
+static enum syscall_outcome first_look(struct thread *thread)
+{
+	return syscall_exec(thread) || syscall_own_path(thread) || syscall_layout(thread) ||
+			       syscall_chance(thread)
+		       ? SYSCALL_DONE
+		       : SYSCALL_UNHANDLED;
+}
+
+static struct thread *child_create(struct thread *parent, struct stack *stack, uint64_t flags)
+{
+	struct thread *child = ledger_take(process.ledger, process.space);
+
+	if (!child)
+		return NULL;
+	stack_attach(stack, child);
+	text_copy(child->program, parent->program, sizeof(child->program));
+	parent->hidden.threads_started += (flags & CLONE_THREAD) != 0;
+	/* A forked child goes on inside whatever gate or handler its parent was in. */
+	if (!(flags & CLONE_VM))
+		nested_inherit(child, parent);
+	child->random = chance_next(parent);
+	note_variation(flags & CLONE_THREAD ? TRANSLATOR_SAW_THREADS : TRANSLATOR_SAW_CHILDREN);
+	return child;
+}
+
+static bool child_start(struct thread *child, uint64_t flags)
+{
+	uint32_t space = process.space;
+
+	/* A parent that has no number here is outside a new PID namespace. */
+	if (!(flags & CLONE_THREAD) && sys(SYS_getppid) == 0)
+		space = 1 + FETCH_ADD(process.ledger->space_count, 1);
+	if (!(flags & CLONE_VM))
+		process.space = space;
+	ledger_claim(process.ledger, child, space);
+	ledger_begin_row(process.ledger, child);
+	return true;
+}
+
+static void thread_end(struct thread *thread)
+{
+	ledger_release(process.ledger, thread);
+}
+
+static void before_translating(struct thread *thread)
+{
+	if (thread->context.pc >= process.vdso_start && thread->context.pc < process.vdso_end)
+		note_variation(TRANSLATOR_SAW_CLOCKS);
+}
+
+static void handler_entered(struct thread *thread, const void *frame)
+{
+	note_variation(TRANSLATOR_SAW_SIGNALS);
+	nested_handler_entered(thread, frame);
+}
+
+const struct client run_client = {
+	.current = isa_bound_thread,
+	.syscall = first_look,
+	.child_create = child_create,
+	.child_start = child_start,
+	.thread_end = thread_end,
+	.before_translating = before_translating,
+	.marker = nested_marker,
+	.handler_entered = handler_entered,
+	.handler_returned = nested_handler_returned,
+};

@@ -1,0 +1,98 @@
+/* The program's heap, since the kernel's belongs to the launcher; and a stable run's addresses. */
+#include "translator/engine/areas.h"
+#include "translator/engine/syscalls.h"
+#include "translator/launcher/process.h"
+
+#define STABLE_MAPPINGS_TOP (STABLE_STACK_TOP - 1024 * GiB)
+#define STABLE_MAPPINGS_SIZE (STABLE_STACK_TOP / 8)
+#define RESERVATION (MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE)
+#define MOST_TRIES 64
+
+static uintptr_t heap_start, heap_end;
+static size_t mapped_so_far;
+
+void layout_set_heap(uintptr_t start)
+{
+	heap_start = heap_end = start;
+}
+
+static uintptr_t move_break(uintptr_t wanted)
+{
+	uintptr_t old_top = align_up(heap_end, page_size), top = align_up(wanted, page_size);
+
+	if (wanted < heap_start || top < wanted)
+		return heap_end;
+	if (top > old_top && !memory_map_at(old_top, top - old_top, PROT_READ | PROT_WRITE,
+					    MAP_PRIVATE | MAP_ANONYMOUS, -1))
+		return heap_end;
+	if (top < old_top) {
+		areas_forget(top, old_top);
+		memory_free((void *)top, old_top - top);
+	}
+	return heap_end = wanted;
+}
+
+uintptr_t layout_next(size_t size)
+{
+	size = align_up(size, page_size);
+	for (int try = 0; engine.stable && size && try < MOST_TRIES; try++) {
+		size_t below = (FETCH_ADD(mapped_so_far, size) + size) % STABLE_MAPPINGS_SIZE;
+		uintptr_t address = STABLE_MAPPINGS_TOP - below;
+
+		if (memory_map_at(address, size, PROT_NONE, RESERVATION, -1)) {
+			memory_free((void *)address, size);
+			return address;
+		}
+		FETCH_ADD(mapped_so_far, 8 * MiB);
+	}
+	return 0;
+}
+
+/* Grow in place if possible, as the kernel would, and otherwise to an address of our choosing. */
+static enum syscall_outcome remap_stably(struct thread *thread)
+{
+	const struct context *context = &thread->context;
+	uintptr_t old = context_argument(context, 0);
+	size_t old_size = context_argument(context, 1), size = context_argument(context, 2);
+
+	if (context_argument(context, 3) != MREMAP_MAYMOVE || size <= old_size)
+		return SYSCALL_UNHANDLED;
+	lock_take(&engine.lock);
+	long result = sys(SYS_mremap, old, old_size, size, 0);
+	uintptr_t address = result == -ENOMEM ? layout_next(size) : 0;
+
+	if (address && memory_map_at(address, size, PROT_NONE, RESERVATION, -1)) {
+		result = sys(SYS_mremap, old, old_size, size, MREMAP_MAYMOVE | MREMAP_FIXED,
+			     address);
+		if (sys_failed(result))
+			memory_free((void *)address, size);
+		else
+			areas_forget(old, align_up(old + old_size, page_size));
+	}
+	lock_release(&engine.lock);
+	return sys_failed(result) ? SYSCALL_UNHANDLED : syscall_done(thread, result);
+}
+
+enum syscall_outcome syscall_layout(struct thread *thread)
+{
+	const struct context *context = &thread->context;
+	uintptr_t address = context_argument(context, 0);
+	int flags = (int)context_argument(context, 3);
+
+	switch (context_syscall(context)) {
+	case SYS_brk:
+		lock_take(&engine.lock);
+		address = move_break(address);
+		lock_release(&engine.lock);
+		return syscall_done(thread, (long)address);
+	case SYS_mmap:
+		if (!engine.stable || address || flags & (MAP_FIXED | MAP_FIXED_NOREPLACE))
+			return SYSCALL_UNHANDLED;
+		address = layout_next(context_argument(context, 1));
+		return syscall_done(thread, syscall_mmap(context, address, flags));
+	case SYS_mremap:
+		return engine.stable ? remap_stably(thread) : SYSCALL_UNHANDLED;
+	default:
+		return SYSCALL_UNHANDLED;
+	}
+}

@@ -1,0 +1,120 @@
+/*
+ * A program that uses the library under a run gets its regions from the run's counters. The run
+ * counts everything, so this keeps track of what a region would have left out.
+ */
+#include "translator/engine/query.h"
+#include "translator/engine/text.h"
+#include "translator/gate.h"
+#include "translator/launcher/process.h"
+
+static bool is_hiding(const struct hidden_work *hidden)
+{
+	return hidden->gates || hidden->frame;
+}
+
+static void visible_counts(const struct thread *thread, uint64_t *counts)
+{
+	static const uint64_t zeros[TRANSLATOR_EVENT_COUNT];
+	const struct hidden_work *hidden = &thread->hidden;
+
+	if (is_hiding(hidden))
+		bytes_copy(counts, hidden->since, sizeof(hidden->since));
+	else
+		counters_total(&thread->counters, counts);
+	counts_add_change(counts, zeros, hidden->total);
+}
+
+/* Call this before the change that may start hiding. */
+static void start_hiding(struct thread *thread)
+{
+	if (!is_hiding(&thread->hidden))
+		counters_total(&thread->counters, thread->hidden.since);
+}
+
+/* And this after the change that may end it. */
+static void stop_hiding(struct thread *thread)
+{
+	uint64_t now[TRANSLATOR_EVENT_COUNT];
+
+	if (is_hiding(&thread->hidden))
+		return;
+	counters_total(&thread->counters, now);
+	counts_add_change(thread->hidden.total, now, thread->hidden.since);
+}
+
+void nested_inherit(struct thread *child, const struct thread *parent)
+{
+	start_hiding(child);
+	child->hidden.gates = parent->hidden.gates;
+	child->hidden.frame = parent->hidden.frame;
+}
+
+void nested_handler_entered(struct thread *thread, const void *frame)
+{
+	start_hiding(thread);
+	if (!thread->hidden.frame)
+		thread->hidden.frame = frame;
+}
+
+void nested_handler_returned(struct thread *thread, const void *frame)
+{
+	if (thread->hidden.frame != frame)
+		return;
+	thread->hidden.frame = NULL;
+	stop_hiding(thread);
+}
+
+static void enter_gate(struct thread *thread)
+{
+	struct hidden_work *hidden = &thread->hidden;
+
+	if (!is_hiding(hidden)) {
+		start_hiding(thread);
+		hidden->since[TRANSLATOR_INSTRUCTIONS]--; /* the marker itself */
+	}
+	/* No handler may call a gate, so the thread has jumped out of it. */
+	if (hidden->frame) {
+		hidden->frame = NULL;
+		hidden->gates = 0;
+		hidden->handlers_abandoned++;
+	}
+	hidden->gates++;
+}
+
+static void leave_gate(struct thread *thread)
+{
+	uint64_t *total = thread->hidden.total;
+
+	if (!thread->hidden.gates || --thread->hidden.gates)
+		return;
+	stop_hiding(thread);
+	/* The gate's return is still to come. */
+	total[TRANSLATOR_INSTRUCTIONS]++;
+	total[TRANSLATOR_BRANCHES]++;
+	total[TRANSLATOR_LOADS] += ISA_RETURN_LOADS && engine_counts(TRANSLATOR_LOADS);
+}
+
+static void answer(struct thread *thread, struct query *query)
+{
+	if (query->version != QUERY_VERSION)
+		return;
+	if (query->events & ~engine.events) {
+		lock_take(&engine.lock);
+		engine_add_events(query->events);
+		lock_release(&engine.lock);
+	}
+	query->answered = true;
+	visible_counts(thread, query->counts);
+	query->threads_started = thread->hidden.threads_started;
+	query->handlers_abandoned = thread->hidden.handlers_abandoned;
+}
+
+void nested_marker(struct thread *thread, int marker)
+{
+	if (marker == TRANSLATOR_MARKER_GATE_ENTRY)
+		enter_gate(thread);
+	else if (marker == TRANSLATOR_MARKER_GATE_RETURN)
+		leave_gate(thread);
+	else
+		answer(thread, (struct query *)context_argument(&thread->context, 0));
+}

@@ -1,0 +1,47 @@
+/* The launcher: a process that loads a program into itself, and runs all of it translated. */
+#ifndef TRANSLATOR_LAUNCHER_PROCESS_H
+#define TRANSLATOR_LAUNCHER_PROCESS_H
+
+#include "translator/engine/engine.h"
+#include "translator/engine/ledger.h"
+
+struct process {
+	struct ledger *ledger;
+	uint32_t space;		   /* see struct slot */
+	char executable[PATH_MAX]; /* what /proc/self/exe would be */
+	uintptr_t vdso_start, vdso_end;
+};
+
+extern struct process process;
+extern const struct client run_client;
+
+static inline void note_variation(enum translator_variation variation)
+{
+	if (!(LOAD(process.ledger->variations) & variation))
+		__atomic_fetch_or(&process.ledger->variations, variation, __ATOMIC_RELAXED);
+}
+
+/* exec_calls.c: exec, and the paths that name the program itself. */
+enum syscall_outcome syscall_exec(struct thread *thread);
+enum syscall_outcome syscall_own_path(struct thread *thread);
+
+/* layout.c: the program's heap, and in a stable run all its addresses. */
+#define STABLE_PROGRAM_BASE 0x555555554000
+#define STABLE_STACK_TOP 0x700000000000
+void layout_set_heap(uintptr_t start);
+/* Return: a free range for a stable run, below those before it; or 0 to let the kernel choose. */
+uintptr_t layout_next(size_t size);
+enum syscall_outcome syscall_layout(struct thread *thread);
+
+/* chance.c: clocks and random bytes. */
+uint64_t chance_next(struct thread *thread);
+void chance_fill(struct thread *thread, void *bytes, size_t size);
+enum syscall_outcome syscall_chance(struct thread *thread);
+
+/* nested.c: the regions of a program that itself uses the library. */
+void nested_inherit(struct thread *child, const struct thread *parent);
+void nested_marker(struct thread *thread, int marker);
+void nested_handler_entered(struct thread *thread, const void *frame);
+void nested_handler_returned(struct thread *thread, const void *frame);
+
+#endif

@@ -1,0 +1,39 @@
+/* What the parts of the region translator share. */
+#ifndef TRANSLATOR_REGION_REGIONS_H
+#define TRANSLATOR_REGION_REGIONS_H
+
+#include "translator/engine/engine.h"
+
+#define INITIAL_EXEC __attribute__((tls_model("initial-exec")))
+#define MOST_FAMILIES 64
+
+/* The calling thread's state; and the same while gates should return into the cache. */
+extern __thread INITIAL_EXEC struct thread *own_thread, *translator_held;
+
+/* What the threads that a region took in have counted, and are no longer there to say. */
+struct family {
+	bool taken;
+	enum escape escape;
+	uint64_t counts[TRANSLATOR_EVENT_COUNT];
+};
+
+/* client.c, which runs on the engine's terms. All but the first need the lock. */
+extern const struct client region_client;
+extern struct family families[MOST_FAMILIES];
+/* Return: a thread on @stack, or NULL if there is no memory. */
+struct thread *thread_create(struct stack *stack);
+/* Give every thread its counters for a profile. */
+bool threads_start_profiling(void);
+
+/* faults.c: a fault's handler must see the program's addresses, and is part of the count. */
+void faults_look(void);
+void faults_hold(void);
+/* Return: false if a handler may have run natively since the hold. */
+bool faults_release(void);
+void faults_note_installed(int number);
+void faults_after_fork(void);
+
+/* modules.c: bring the engine up to date with what the dynamic linker has loaded. */
+void modules_refresh(bool all);
+
+#endif

@@ -1,0 +1,127 @@
+#include "translator/region/threads.h"
+
+#include "translator/engine/areas.h"
+#include "translator/engine/cache.h"
+#include "translator/engine/isa.h"
+#include "translator/engine/profile.h"
+#include "translator/engine/stacks.h"
+#include "translator/gaps.h"
+
+#include <pthread.h>
+
+extern HIDDEN const char __start_steady_gates[] __attribute__((weak));
+extern HIDDEN const char __stop_steady_gates[] __attribute__((weak));
+
+static bool ready;
+
+/* Only the forking thread exists here, and it goes on natively. */
+static void after_fork(void)
+{
+	bool torn = engine.lock;
+
+	engine.lock = 0;
+	own_thread = translator_held = NULL;
+	faults_after_fork();
+	if (torn) {
+		all_stacks = NULL;
+		areas_abandon();
+	}
+	stacks_after_fork(NULL);
+	cache_after_fork(torn);
+}
+
+static void set_up(void)
+{
+	engine.client = &region_client;
+	engine.regions = true;
+	engine.gates_start = (uintptr_t)__start_steady_gates;
+	engine.gates_end = (uintptr_t)__stop_steady_gates;
+	ready = isa_init() && cache_init() && pthread_atfork(NULL, NULL, after_fork) == 0;
+}
+
+static bool start_profiling(void)
+{
+	lock_take(&engine.lock);
+	if (!engine.profile && threads_start_profiling()) {
+		engine.profile = memory_allocate(sizeof(*engine.profile));
+		cache_flush();
+	}
+	lock_release(&engine.lock);
+	modules_refresh(true);
+	return engine.profile;
+}
+
+const struct translator_gap *threads_prepare(const struct translator_request *request)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	const struct translator_gap *gap = translator_unavailable();
+
+	if (gap)
+		return gap;
+	pthread_once(&once, set_up);
+	if (!ready || (request->profile && !engine.profile && !start_profiling()))
+		return &gap_no_memory;
+	lock_take(&engine.lock);
+	engine_add_events(request->events);
+	lock_release(&engine.lock);
+	faults_look();
+	return NULL;
+}
+
+/* A new thread inherits the register from its parent. */
+static bool register_is_free(void)
+{
+	uintptr_t value = isa_thread_register();
+
+	for (struct stack *stack = all_stacks; value && stack; stack = stack->next)
+		if (value == (uintptr_t)stack->own_thread)
+			return true;
+	return !value;
+}
+
+static enum escape bind(void)
+{
+	enum escape why = ESCAPE_THREAD_REGISTER;
+
+	lock_take(&engine.lock);
+	if (register_is_free()) {
+		struct stack *stack = own_thread ? own_thread->stack : stack_take();
+
+		if (stack && !own_thread) {
+			stack_claim(stack);
+			own_thread = thread_create(stack);
+		}
+		why = own_thread ? ESCAPE_NONE : ESCAPE_NO_MEMORY;
+	}
+	lock_release(&engine.lock);
+	if (!why)
+		isa_bind_thread(own_thread);
+	return why;
+}
+
+struct thread *threads_hold(enum escape *why)
+{
+	if ((!own_thread || !isa_still_bound(own_thread)) && (*why = bind()))
+		return NULL;
+	struct thread *thread = own_thread;
+
+	if (thread->running++ == 0)
+		faults_hold();
+	if (!translator_held) {
+		modules_refresh(false);
+		areas_generation++;
+		thread->inside = thread->native = false;
+		thread->escape = ESCAPE_NONE;
+		translator_held = thread;
+	}
+	return thread;
+}
+
+enum escape threads_release(struct thread *thread)
+{
+	if (thread != own_thread || !thread->running || --thread->running)
+		return ESCAPE_NONE;
+	if (!LOAD(thread->followed))
+		translator_held = NULL;
+	return faults_release() ? ESCAPE_NONE : ESCAPE_FAULT_HANDLER;
+}

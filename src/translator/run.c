@@ -1,0 +1,241 @@
+/* The supervisor's side of a run: it makes the ledger, and reads it when the command has ended. */
+#include "base/installed.h"
+#include "translator/engine/exec.h"
+#include "translator/engine/isa.h"
+#include "translator/gaps.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/shm.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define PART_ALIGNMENT (64 * KiB)
+
+struct translator_run {
+	struct ledger *ledger;
+	char detail[256];
+};
+
+static const struct translator_gap no_launcher = {
+	"no-launcher", "steadycount's launcher, libexec/steadycount/launcher, is not installed",
+	"install the whole of steadycount, and put its command on the PATH"
+};
+
+static const struct translator_gap no_segment = {
+	"no-shared-memory",
+	"the translator could not make the System V segment that holds its counts",
+	"allow shmget(), and raise kernel.shmmax or the limit on address space (ulimit -v)"
+};
+
+static size_t add_part(size_t *size, size_t part)
+{
+	size_t start = align_up(*size, PART_ALIGNMENT);
+
+	*size = start + part;
+	return start;
+}
+
+/* Only the pages that are touched take memory. */
+static struct ledger *make_ledger(const struct translator_request *request)
+{
+	size_t slots = request->profile ? LEDGER_PROFILE_SLOTS : LEDGER_SLOTS;
+	size_t thread_size = sizeof(struct thread) + (request->profile ? PROFILE_COUNTERS_SIZE : 0);
+	size_t size = sizeof(struct ledger);
+	size_t threads_at = add_part(&size, slots * thread_size);
+	size_t rows_at = add_part(&size, request->rows ? LEDGER_ROWS * sizeof(struct row) : 0);
+	size_t profile_at = add_part(&size, request->profile ? sizeof(struct profile) : 0);
+	int id = shmget(IPC_PRIVATE, size, SHM_NORESERVE | 0600);
+
+	if (id < 0)
+		return NULL;
+	struct ledger *ledger = shmat(id, NULL, 0);
+
+	/* It lasts while anything is attached, and Linux lets more attach until then. */
+	shmctl(id, IPC_RMID, NULL);
+	if ((intptr_t)ledger == -1)
+		return NULL;
+	ledger->layout = LEDGER_LAYOUT;
+	ledger->size = size;
+	ledger->id = id;
+	ledger->request = *request;
+	ledger->slot_limit = slots;
+	ledger->thread_size = thread_size;
+	ledger->threads_at = threads_at;
+	ledger->rows_at = rows_at;
+	ledger->profile_at = profile_at;
+	return ledger;
+}
+
+struct translator_run *translator_run_open(const struct translator_request *request,
+					   struct translator_gap *why)
+{
+	const struct translator_gap *gap = translator_unavailable();
+	struct translator_run *run = gap ? NULL : calloc(1, sizeof(*run));
+	struct stat root;
+
+	if (!run) {
+		*why = gap ? *gap : gap_no_memory;
+		return NULL;
+	}
+	run->ledger = make_ledger(request);
+	if (!run->ledger || installed_program("steadycount/launcher", run->ledger->launcher)) {
+		*why = run->ledger ? no_launcher : no_segment;
+		translator_run_close(run);
+		return NULL;
+	}
+	if (stat("/", &root) == 0) {
+		run->ledger->root_device = root.st_dev;
+		run->ledger->root_inode = root.st_ino;
+	}
+	ledger_take(run->ledger, 0)->escape = ESCAPE_NOT_STARTED;
+	return run;
+}
+
+void translator_run_close(struct translator_run *run)
+{
+	if (run->ledger)
+		shmdt(run->ledger);
+	free(run);
+}
+
+int translator_run_exec(struct translator_run *run, const char *path, char *const argv[],
+			char *const envp[])
+{
+	struct thread *thread = ledger_thread(run->ledger, 0);
+	uint64_t all = UINT64_MAX, mask = 0;
+	void *scratch;
+	size_t scratch_size;
+
+	ledger_claim(run->ledger, thread, 0);
+	sys(SYS_rt_sigprocmask, SIG_BLOCK, &all, &mask, sizeof(mask));
+	exec_follow(
+		run->ledger, thread,
+		&(struct exec_call){ path, path, argv, envp, -1, ~mask, &scratch, &scratch_size });
+	sys(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof(mask));
+	return (int)sys(SYS_execve, path, argv, envp);
+}
+
+/* A zombie can still be signalled, so only its state tells. */
+static bool is_running(const struct slot *slot)
+{
+	char path[64], text[256] = "";
+
+	if (task_is_gone(slot->pid, slot->tid))
+		return false;
+	snprintf(path, sizeof(path), "/proc/%d/task/%d/stat", slot->pid, slot->tid);
+	FILE *file = fopen(path, "re");
+
+	if (!file)
+		return !task_is_gone(slot->pid, slot->tid);
+	size_t size = fread(text, 1, sizeof(text) - 1, file);
+
+	fclose(file);
+	const char *name_end = memrchr(text, ')', size);
+
+	return name_end && !strchr("ZX", name_end[2]);
+}
+
+static enum escape escape_of(const struct ledger *ledger, size_t index)
+{
+	const struct slot *slot = &ledger->slots[index];
+	enum escape escape = ledger_thread(ledger, index)->escape;
+	struct shmid_ds segment;
+
+	if (!slot->taken)
+		return ESCAPE_NONE;
+	if (slot->tid && slot->space == 0) {
+		/* The command may have ended while its child was between two programs. */
+		bool pending = !escape || escape == ESCAPE_NOT_STARTED;
+
+		return pending && is_running(slot) ? ESCAPE_OUTLIVED : escape;
+	}
+	/* It has no number that means anything here, but it is attached if it is alive. */
+	if (!escape && shmctl(ledger->id, IPC_STAT, &segment) == 0 && segment.shm_nattch > 1)
+		return ESCAPE_OUTLIVED;
+	return escape;
+}
+
+static void add_thread(uint64_t *sum, const struct thread *thread)
+{
+	static const uint64_t zeros[TRANSLATOR_EVENT_COUNT];
+	uint64_t counts[TRANSLATOR_EVENT_COUNT];
+
+	counters_total(&thread->counters, counts);
+	counts_add_change(sum, counts, zeros);
+}
+
+void translator_run_read(struct translator_run *run, struct translator_result *result)
+{
+	struct ledger *ledger = run->ledger;
+
+	*result = (struct translator_result){ 0 };
+	/* Gaps first: a thread that has gone by then has added all that it will. */
+	for (size_t i = 0; i < LOAD(ledger->slot_count) && !LOAD(ledger->escape); i++) {
+		enum escape escape = escape_of(ledger, i);
+
+		if (escape)
+			ledger_note_escape(ledger, ledger_thread(ledger, i), escape);
+	}
+	for (size_t i = 0; i < LOAD(ledger->slot_count); i++)
+		add_thread(result->counts, ledger_thread(ledger, i));
+	if (!ledger->escape)
+		return;
+	result->gap = gap_for(ledger->escape);
+	snprintf(run->detail, sizeof(run->detail), "%s (process %d) %s", ledger->escaped_program,
+		 ledger->escaped_pid, result->gap.detail);
+	result->gap.detail = run->detail;
+}
+
+unsigned translator_run_variations(const struct translator_run *run)
+{
+	return run->ledger->variations;
+}
+
+void translator_run_rows(struct translator_run *run,
+			 void (*visit)(const struct translator_row *row, void *context),
+			 void *context)
+{
+	const struct ledger *ledger = run->ledger;
+	const struct row *rows = ledger_rows(ledger);
+
+	for (size_t i = 0; i < smaller(ledger->row_count, LEDGER_ROWS); i++) {
+		struct translator_row row = { rows[i].pid, rows[i].tid, rows[i].program, { 0 } };
+		uint64_t now[TRANSLATOR_EVENT_COUNT];
+
+		if (rows[i].finished) {
+			memcpy(row.counts, rows[i].counts, sizeof(row.counts));
+		} else {
+			counters_total(&ledger_thread(ledger, rows[i].slot)->counters, now);
+			counts_add_change(row.counts, now, rows[i].counts);
+		}
+		if (row.tid)
+			visit(&row, context);
+	}
+}
+
+void translator_run_profile(struct translator_run *run, translator_site_visitor *visit,
+			    void *context)
+{
+	const struct ledger *ledger = run->ledger;
+	const struct profile *profile = ledger_profile(ledger);
+	size_t size = profile ? profile_size(profile) : 0;
+	uint64_t *counts = calloc(size + 1, sizeof(*counts)), total[TRANSLATOR_EVENT_COUNT] = { 0 };
+
+	for (size_t i = 0; i < ledger->slot_count; i++) {
+		const struct thread *thread = ledger_thread(ledger, i);
+
+		add_thread(total, thread);
+		for (size_t site = 0; counts && site < size; site++)
+			counts[site] += thread->site_counts[site];
+	}
+	profile_visit(profile, counts, counts ? size : 0, total[TRANSLATOR_INSTRUCTIONS], visit,
+		      context);
+	free(counts);
+}
+
+const char *translator_stable_cpu(void)
+{
+	return isa_stable_name();
+}

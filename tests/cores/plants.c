@@ -12,7 +12,7 @@
 int not_a_function;
 
 static int planted_cpu = -1, was_set_up, calls;
-static volatile char memory[PAGES * 65536];
+static volatile char memory[(PAGES + 1) * 65536];
 static struct line {
 	struct line *next;
 } __attribute__((aligned(64))) lines[LINES];
@@ -50,7 +50,7 @@ void first_touches(void)
 	size_t page = getpagesize();
 
 	for (size_t i = 0; is_planted() && i < PAGES; i++)
-		memory[i * page] = 1;
+		memory[(i + 1) * page] = 1; /* The first page holds other variables too. */
 	plain();
 }
 

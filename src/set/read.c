@@ -128,6 +128,10 @@ SET_CALL(int, lap,
 		slot_judge(slot, &evidence, &totals[i]);
 		total = evidence.tally;
 		tally_subtract(&evidence.tally, &slot->lap_mark);
+		/* What earlier laps missed has turned up, and would pass for the work of this one.
+		 */
+		if (total.gaps < slot->lap_mark.gaps)
+			evidence.excess = slot->lap_mark.gap;
 		slot_judge(slot, &evidence, &laps[i]);
 		slot->lap_mark = total;
 	}

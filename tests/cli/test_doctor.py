@@ -68,11 +68,9 @@ def test_descriptor_limit(limit, found):
 def test_translator_that_cannot_run(tmp_path):
     if not sources()["exact"]:
         pytest.skip("there is no translator for this machine")
-    assert "no-translator" not in findings()
+    assert not {"no-translator", "no-executable-memory", "no-launcher"} & set(findings())
     subprocess.run(["cp", BUILD / "bin" / "steadycount", tmp_path], check=True)
-    stranded = {**os.environ, "PATH": f"{tmp_path}:{os.environ['PATH']}"}
-    assert sources(env=stranded)["exact"] is None
-    assert any("launcher" in finding["detail"] for finding in findings(env=stranded).values())
+    assert "no-launcher" in findings(env={**os.environ, "PATH": str(tmp_path)})
 
 
 def test_process_with_perf_descriptors_is_named_while_it_has_them():

@@ -76,6 +76,10 @@ as-user steadycount watch -e context-switches -I 5 -- \
 	sh -c '(true &); (true &); sleep 0.1; ps -o stat >states' 2>/dev/null
 expect_equal "the zombies" "$(grep -c Z states)" 0
 
+# That user sees a child's faults late, and they must not pass for the last interval's own.
+as-user steadycount watch -e page-faults -I 10 -o late -- sh -c 'sleep 0.05; :'
+expect_text late 'inflated unseen-tasks .*# total counted$'
+
 # A full disk.
 mkdir small
 mount -t tmpfs -o size=4k tmpfs small

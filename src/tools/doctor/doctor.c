@@ -48,6 +48,7 @@ static const struct check {
 	enum steady_topic topic;
 	int (*run)(struct steady_error *why);
 } checks[] = {
+	{ STEADY_TOPIC_COUNTING, check_translated_commands },
 	{ STEADY_TOPIC_COUNTING, check_perf_users },
 	{ STEADY_TOPIC_COUNTING, check_descriptor_limit },
 	{ STEADY_TOPIC_COUNTING, check_locked_memory },

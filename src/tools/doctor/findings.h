@@ -25,6 +25,7 @@ const char *findings_add(struct findings *findings, enum steady_topic topic,
 			 const struct steady_error *why);
 
 /* Each check returns 0, or else non-zero with @why filled in. */
+int check_translated_commands(struct steady_error *why);
 int check_perf_users(struct steady_error *why);
 int check_descriptor_limit(struct steady_error *why);
 int check_locked_memory(struct steady_error *why);

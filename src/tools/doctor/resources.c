@@ -1,4 +1,4 @@
-/* Resource limits that counting can run into. */
+/* Resources that counting can find wanting. */
 #include <errno.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -7,6 +7,7 @@
 #include "host/host.h"
 #include "perf/access.h"
 #include "tools/doctor/findings.h"
+#include "translator/translator.h"
 
 /* An ordinary large job: this many events on each CPU, or on each of this many threads. */
 #define JOB_EVENTS 8
@@ -67,4 +68,23 @@ static bool page_is_refused(void)
 int check_locked_memory(struct steady_error *why)
 {
 	return page_is_refused() ? access_explain_locked_memory(why) : 0;
+}
+
+/* A command needs more than a region does: the launcher, and memory to share with it. */
+int check_translated_commands(struct steady_error *why)
+{
+	const struct translator_request request = { .events = 1 };
+	struct translator_run *run;
+	struct translator_gap gap;
+
+	if (translator_unavailable())
+		return 0;
+	run = translator_run_open(&request, &gap);
+	if (run) {
+		translator_run_close(run);
+		return 0;
+	}
+	error_set(why, ENOTSUP, gap.cause, "%s", gap.detail);
+	error_set_remedy(why, "%s", gap.remedy);
+	return 1;
 }

@@ -66,7 +66,8 @@ bool slot_circumstances(const struct steady_set *set, const struct slot *slot,
 		.starved =
 			pass->hardware_groups > 1 && !slot->busy ? &cause_never_ran : &cause_busy,
 	};
-	if (!evidence->absence && slot_is_native(slot) && (translating || pass->overlapped)) {
+	if (!evidence->absence && slot_is_native(slot) &&
+	    (translating || pass->overlapped || set->scope.under_translator)) {
 		if (slot_measures_cost(slot))
 			evidence->excess = &cause_translated;
 		else
@@ -167,8 +168,9 @@ SET_CALL(int, forecast, (struct steady_set * set, size_t index, struct steady_re
 		.tally = { .expected_ns = 1, .running_ns = 1 },
 		.absence = slot->absence ? slot->absence : slot->busy,
 		.shortfall = slot->shortfall,
-		.excess =
-			pass->translated && slot_is_native(slot) ? &cause_translated : slot->excess,
+		.excess = (pass->translated || set->scope.under_translator) && slot_is_native(slot)
+				  ? &cause_translated
+				  : slot->excess,
 	};
 	if (slot->on_perf && slot->usage == USAGE_NONE && pass->failure)
 		evidence.absence = &pass->failure->cause;

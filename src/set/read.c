@@ -164,7 +164,8 @@ SET_CALL(bool, reads_in_user_space, (const struct steady_set *set))
 {
 	const struct pass *pass = set->pass;
 
-	if (!pass->counters || !pass->counters->mapped || pass->translated)
+	if (!pass->counters || !pass->counters->mapped || pass->translated ||
+	    set->scope.under_translator)
 		return false;
 	for (int i = 0; i < set->size; i++)
 		if (set->slots[i].source && set->slots[i].event->kind != EVENT_HARDWARE)

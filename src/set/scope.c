@@ -14,6 +14,7 @@
 
 #include "base/error.h"
 #include "base/options.h"
+#include "translator/translator.h"
 
 #define REPEATS_MAX 100000
 #define LIST_TEXT_SIZE 128
@@ -239,6 +240,8 @@ int scope_open(struct scope *scope, const struct steady_options *given, struct s
 		!options->cpus && (scope->calling_thread ||
 				   (options->scope == STEADY_SCOPE_COMMAND && !options->delay_ms));
 	scope->must_translate = options->profile || options->stable || options->seeded;
+	scope->under_translator =
+		!options->pid && options->scope <= STEADY_SCOPE_COMMAND && translator_is_outer();
 	scope->pinned = options->pin;
 	scope->target.cpus = options->cpus ? &scope->cpus : NULL;
 	if (!result)

@@ -11,7 +11,8 @@ struct scope {
 	struct usage_subject subject;
 	bool calling_thread;
 	bool can_translate;
-	bool must_translate; /* for an option that only the translator has */
+	bool must_translate;   /* for an option that only the translator has */
+	bool under_translator; /* an outer one runs the work, whatever this set does */
 	bool pinned;
 	int pidfd;
 	struct cpus cpus, pin;

@@ -233,6 +233,7 @@ static bool prefers_translator(const struct scope *scope)
 	const struct steady_options *options = &scope->options;
 
 	return options->source == STEADY_SOURCE_TRANSLATOR || scope->must_translate ||
+	       scope->under_translator ||
 	       (options->scope == STEADY_SCOPE_COMMAND &&
 		(options->per_thread || options->per_process));
 }

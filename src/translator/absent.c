@@ -16,6 +16,11 @@ const struct translator_gap *translator_unavailable(void)
 	return &no_translator;
 }
 
+bool translator_is_outer(void)
+{
+	return false;
+}
+
 struct translator_region *translator_region_open(const struct translator_request *request,
 						 struct translator_gap *why)
 {

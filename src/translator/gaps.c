@@ -35,6 +35,9 @@ static const struct translator_gap gaps[] = {
 			      "was started as another user, or in another root or namespace, so it "
 			      "ran natively",
 			      "run steadycount inside that environment" },
+	[ESCAPE_OWN_RUN] = { "nested-run",
+			     "ran a command for an inner steadycount, which counted it instead",
+			     "count that command on its own" },
 	[ESCAPE_NOT_STARTED] = { "not-followed", "was started, but the translator never took it up",
 				 "check that steadycount's launcher can run: steadycount doctor" },
 	[ESCAPE_OUTLIVED] = { "outlived", "is still running, so only its work so far is counted",

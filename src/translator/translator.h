@@ -44,6 +44,9 @@ struct translator_request {
 /* Return: NULL if the translator can run on this machine, else why not. Cheap after one call. */
 const struct translator_gap *translator_unavailable(void);
 
+/* Whether this whole process, and so any command that it runs, is under an outer translator. */
+bool translator_is_outer(void);
+
 /*
  * Regions. Public calls that may be made inside one are gates (gate.h): their bodies run natively,
  * and they return into the code cache while any region is running on the thread. Resume, pause and

@@ -1,4 +1,6 @@
 /* How sets use the translator: beside other events and sets, in passes, and in parts. */
+#include <limits.h>
+
 #include "hardware/work.h"
 #include "unit/accounts.h"
 
@@ -144,7 +146,44 @@ static void test_a_command_s_parts_and_sites_add_up(void **state)
 	steady_close(set);
 }
 
-int main(void)
+/* Return: 0 if, under an outer translator, costs are inflated and a command is still counted. */
+static int be_inner_program(void)
+{
+	struct steady_set *region = steady_open("task-clock", NULL, NULL);
+	struct steady_set *command =
+		steady_open("instructions", TRANSLATED(.scope = STEADY_SCOPE_COMMAND), NULL);
+	struct steady_reading time, instructions;
+	int status = -1;
+
+	steady_start(region);
+	steady_spawn(command, (char *[]){ "true", NULL }, NULL, NULL, NULL);
+	steady_wait(command, &status);
+	steady_read_at(region, 0, &time);
+	steady_read_at(command, 0, &instructions);
+	steady_close(region);
+	steady_close(command);
+	return status || time.status != STEADY_INFLATED || instructions.status != STEADY_COUNTED;
+}
+
+static void test_sets_inside_a_translated_command(void **state)
+{
+	char path[PATH_MAX] = "";
+	struct steady_set *set;
+	int status;
+
+#ifdef __SANITIZE_ADDRESS__
+	skip(); /* this program would have to run under the translator */
+#endif
+	assert_true(readlink("/proc/self/exe", path, sizeof(path) - 1) > 0);
+	set = must_open("instructions", TRANSLATED(.scope = STEADY_SCOPE_COMMAND));
+	assert_int_equal(steady_spawn(set, (char *[]){ path, "inner", NULL }, NULL, NULL, NULL), 0);
+	steady_wait(set, &status);
+	assert_int_equal(status, 0);
+	assert_string_equal(must_read(set, 0, STEADY_PARTIAL).cause, "nested-run");
+	steady_close(set);
+}
+
+int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(test_costs_are_inflated_in_every_set_that_overlaps),
@@ -153,8 +192,11 @@ int main(void)
 		cmocka_unit_test(test_the_usual_events_are_all_counted),
 		cmocka_unit_test(test_the_child_of_a_fork_starts_afresh),
 		cmocka_unit_test(test_a_command_s_parts_and_sites_add_up),
+		cmocka_unit_test(test_sets_inside_a_translated_command),
 	};
 
+	if (argc > 1)
+		return be_inner_program();
 	if (steady_diagnose(STEADY_CAN_TRANSLATE, NULL))
 		return 77;
 	return cmocka_run_group_tests(tests, NULL, NULL);

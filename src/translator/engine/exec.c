@@ -87,6 +87,11 @@ static void run_launcher(struct ledger *ledger, struct thread *thread, const str
 	for (long i = 0; i < envc; i++) {
 		if (!user_string_readable(call->envp[i], LONGEST_STRING))
 			return;
+		/* The program is another run's launcher, and a process has room for one. */
+		if (text_after(call->envp[i], HANDOFF_VARIABLE)) {
+			thread->escape = ESCAPE_OWN_RUN;
+			return;
+		}
 		if (exec_concerns_linker(call->envp[i][0], call->envp[i]))
 			size += text_length(call->envp[i]) + 1;
 	}

@@ -153,6 +153,11 @@ static int take_family(void)
 	return NO_FAMILY;
 }
 
+bool translator_is_outer(void)
+{
+	return ask_outer_translator(0).answered;
+}
+
 struct translator_region *translator_region_open(const struct translator_request *request,
 						 struct translator_gap *why)
 {

@@ -31,6 +31,10 @@ target_include_directories(steady_flags INTERFACE include src)
 target_compile_definitions(steady_flags INTERFACE _GNU_SOURCE STEADY_VERSION="${PROJECT_VERSION}")
 target_compile_options(steady_flags INTERFACE
   -Wall -Wextra -Wshadow -Wno-unused-parameter $<$<BOOL:${STEADYCOUNT_WERROR}>:-Werror>)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  # GCC 12 spills through MMX registers without emms, which ruins the caller's long doubles.
+  target_compile_options(steady_flags INTERFACE -mno-mmx)
+endif()
 if(STEADYCOUNT_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   target_compile_options(steady_flags INTERFACE ${sanitizers})

@@ -183,6 +183,17 @@ static void test_sets_inside_a_translated_command(void **state)
 	steady_close(set);
 }
 
+static void test_long_doubles_still_work_after_a_region(void **state)
+{
+	struct steady_set *set = must_open("instructions", TRANSLATED());
+	volatile long double three = 3;
+
+	steady_start(set);
+	steady_stop(set);
+	steady_close(set);
+	assert_true(three * three == 9);
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -193,6 +204,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(test_the_child_of_a_fork_starts_afresh),
 		cmocka_unit_test(test_a_command_s_parts_and_sites_add_up),
 		cmocka_unit_test(test_sets_inside_a_translated_command),
+		cmocka_unit_test(test_long_doubles_still_work_after_a_region),
 	};
 
 	if (argc > 1)

@@ -37,7 +37,9 @@ static void add_event(struct comparison *comparison, const char *name, uint64_t 
 		      uint64_t after, uint64_t least_base)
 {
 	long double base = before > least_base ? before : least_base;
-	bool over = after > before && (after - before) * 100.0L > base * comparison->public.limit;
+	/* Written so that a NaN, as from code that left the x87 unit in disorder, does not pass. */
+	bool over =
+		after > before && !((after - before) * 100.0L <= base * comparison->public.limit);
 
 	comparison->events[comparison->public.event_count++] = (struct steady_change){
 		.name = name, .before = before, .after = after, .over_limit = over

@@ -27,8 +27,8 @@ static int read_all(struct document *document, int fd)
 		if (document->size == capacity) {
 			char *grown;
 
-			capacity =
-				capacity ? 2 * capacity : (size_t)document->identity.st_size + PIPE_CHUNK;
+			capacity = capacity ? 2 * capacity
+					    : (size_t)document->identity.st_size + PIPE_CHUNK;
 			grown = realloc(document->text, capacity + 1);
 			if (!grown)
 				return -ENOMEM;

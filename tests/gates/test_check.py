@@ -1,0 +1,99 @@
+"""steadycount check."""
+
+import json
+import platform
+import subprocess
+from pathlib import Path
+
+import pytest
+from conftest import STEADYCOUNT, program, run
+
+SUBJECT = program("subject")
+CHECK = STEADYCOUNT, "check", "--baseline", "perf.json"
+
+
+def check(*options, command=(SUBJECT, "work", "10000"), status=0):
+    return run(*CHECK, "--name", "job", *options, "--", *command, status=status).stderr
+
+
+def work(size):
+    return SUBJECT, "work", size
+
+
+def test_a_regression_fails_and_is_named():
+    assert "Recorded" in check("--update")
+    recorded = Path("perf.json").read_text()
+    assert "Passed" in check("--limit", "0")
+    check(command=work(19000))
+    assert "planted" in check(command=work(40000), status=1).splitlines()[5]
+    assert "| `planted` |" in check("--markdown", command=work(40000), status=1)
+    result = json.loads(check("--json", command=work(40000), status=1))
+    assert result["changes"][0] == {
+        "name": "planted", "object": SUBJECT.name, "before": 20001, "after": 80001,
+        "before_is_bound": False,
+    }
+    assert "command line differs" in result["notes"][0]
+    check("--limit", "5", command=work(40000))
+    check("--update")
+    assert Path("perf.json").read_text() == recorded
+    assert sum(map(len, json.loads(recorded)["entries"][0]["functions"].values())) == 50
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="only x86 has rep")
+def test_a_bigger_copy_fails_with_no_more_instructions():
+    check("--update", command=(SUBJECT, "copy", 10000))
+    events = json.loads(check("--json", command=(SUBJECT, "copy", 20000), status=1))["events"]
+    assert [(e["after"] - e["before"], e["over_limit"]) for e in events] == [
+        (0, False), (10000, True),
+    ]
+
+
+def test_a_large_fall_passes_with_a_note():
+    check("--update", command=work(900000))
+    assert "fell by" in check()
+
+
+def test_no_baseline_is_no_pass():
+    assert "does not exist" in check(status=125)
+    run(*CHECK, "--name", "other", "--update", "--", "true")
+    assert "--update" in check(status=125)
+    check("--update")
+    text = Path("perf.json").read_text()
+    Path("perf.json").write_text(text.replace('"cpu_profile": "', '"cpu_profile": "older-'))
+    assert "older-" in check(status=125)
+    assert json.loads(check("--json", status=125))["error"]["cause"] == "other-key"
+
+
+def test_a_failed_command_is_neither_passed_nor_recorded():
+    check("--update")
+    recorded = Path("perf.json").read_text()
+    for options in [], ["--update"]:
+        assert "status 3" in check(*options, command=[SUBJECT], status=125)
+    check("-o", "out.json", "--json", command=["./absent"], status=127)
+    assert not json.loads(Path("out.json").read_text())["passed"]
+    assert Path("perf.json").read_text() == recorded
+
+
+def test_bad_input_is_refused_before_the_command_runs():
+    touch = "touch", "ran"
+    for options in ["--limit", "-1"], ["--env", "=x"], ["--name", ""], ["--baseline", "no/such"]:
+        check("--update", *options, command=touch, status=2)
+    run(*CHECK, "--", *touch, status=2)
+    Path("perf.json").write_text("<<<<<<< ours\n")
+    assert "merge-conflict" in check("--update", command=touch, status=2)
+    assert [path.name for path in Path().iterdir()] == ["perf.json"]
+
+
+def test_parallel_updates_all_arrive():
+    names = [f"job{number}" for number in range(8)]
+    jobs = [subprocess.Popen([*CHECK, "--name", name, "--update", "true"]) for name in names]
+    assert [job.wait() for job in jobs] == [0] * len(names)
+    assert [entry["name"] for entry in json.loads(Path("perf.json").read_text())["entries"]] == names
+
+
+def test_diff_takes_the_results_of_check_and_stat():
+    check("--update", "--json", "-o", "old.json")
+    run(STEADYCOUNT, "stat", "--stable", "--by", "function", "--json", "-o", "new.json", *work(40000))
+    result = json.loads(run(STEADYCOUNT, "diff", "--json", "old.json", "new.json", status=1).stdout)
+    assert result["changes"][0]["name"] == "planted"
+    assert len(result["events"]) == 2 or platform.machine() != "x86_64"

@@ -36,10 +36,10 @@ __attribute__((format(printf, 2, 3))) static void note(struct comparison *compar
 static void add_event(struct comparison *comparison, const char *name, uint64_t before,
 		      uint64_t after, uint64_t least_base)
 {
-	long double base = before > least_base ? before : least_base;
-	/* Written so that a NaN, as from code that left the x87 unit in disorder, does not pass. */
+	double base = (double)(before > least_base ? before : least_base);
+	/* Dividing rounds as the limit's own digits did, so that exactly the limit passes. */
 	bool over =
-		after > before && !((after - before) * 100.0L <= base * comparison->public.limit);
+		after > before && (double)(after - before) * 100 / base > comparison->public.limit;
 
 	comparison->events[comparison->public.event_count++] = (struct steady_change){
 		.name = name, .before = before, .after = after, .over_limit = over

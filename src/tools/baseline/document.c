@@ -94,6 +94,17 @@ static size_t conflict_line(const char *text)
 	return 0;
 }
 
+static bool ends_early(const struct document *document, const json_error_t *fault)
+{
+	const char *text = document->text;
+
+	if (json_error_code(fault) == json_error_premature_end_of_input)
+		return true;
+	/* A cut within a token reads as a bad token. */
+	return fault->position >= (int)document->size && strchr(text, '{') &&
+	       !strchr("}\n", text[document->size - 1]);
+}
+
 static void explain(const struct document *document, const json_error_t *fault,
 		    struct steady_error *error)
 {
@@ -108,10 +119,7 @@ static void explain(const struct document *document, const json_error_t *fault,
 	} else if (strncmp(text, "\xff\xfe", 2) == 0 || strncmp(text, "\xfe\xff", 2) == 0) {
 		error_set(error, EINVAL, "malformed", "%s is saved as UTF-16", path);
 		error_set_remedy(error, "save it as UTF-8");
-	} else if (json_error_code(fault) == json_error_premature_end_of_input ||
-		   (fault->position >= (int)document->size &&
-		    json_error_code(fault) == json_error_invalid_syntax && document->size &&
-		    !strchr("}\n", text[document->size - 1]))) {
+	} else if (ends_early(document, fault)) {
 		error_set(error, EINVAL, "truncated", "%s is %s", path,
 			  text[strspn(text, " \t\n")] ? "truncated: its JSON ends early"
 						      : "empty, and may have been truncated");

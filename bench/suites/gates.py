@@ -26,7 +26,7 @@ def modes(bench: Bench) -> Table:
         ["Program", "Counting", *options, "check", *(["Cachegrind"] if bench.peers else [])],
         note="Cachegrind, without its cache model, writes a profile by line.",
     )
-    programs = {"true": ["true"], "cc1": cc1(bench, 60), "cc1, ten times the input": cc1(bench, 600)}
+    programs = {"true": ["true"], "cc1": cc1(bench, 60), "cc1, tenfold input": cc1(bench, 600)}
     for name, command in programs.items():
         commands = {"count": bench.counted(command)}
         commands.update({label: bench.counted(command, *words) for label, words in options.items()})

@@ -88,12 +88,13 @@ def test_parallel_updates_all_arrive():
     names = [f"job{number}" for number in range(8)]
     jobs = [subprocess.Popen([*CHECK, "--name", name, "--update", "true"]) for name in names]
     assert [job.wait() for job in jobs] == [0] * len(names)
-    assert [entry["name"] for entry in json.loads(Path("perf.json").read_text())["entries"]] == names
+    entries = json.loads(Path("perf.json").read_text())["entries"]
+    assert [entry["name"] for entry in entries] == names
 
 
 def test_diff_takes_the_results_of_check_and_stat():
     check("--update", "--json", "-o", "old.json")
-    run(STEADYCOUNT, "stat", "--stable", "--by", "function", "--json", "-o", "new.json", *work(40000))
+    run(STEADYCOUNT, "stat", "--stable", "--by=function", "--json", "-o", "new.json", *work(40000))
     result = json.loads(run(STEADYCOUNT, "diff", "--json", "old.json", "new.json", status=1).stdout)
     assert result["changes"][0]["name"] == "planted"
     assert len(result["events"]) == 2 or platform.machine() != "x86_64"

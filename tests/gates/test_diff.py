@@ -105,6 +105,8 @@ def test_what_cannot_be_compared_does_not_pass(change, cause):
     ("", "empty"), ('{"format": 1, "readi', "truncated"), ('{"format": 2}', "newer"),
     ("<<<<<<< HEAD\n", "merge-conflict"), ('{"format": 1}', "readings"), ("[]", "format"),
     (json.dumps({"format": 1, "readings": [reading("instructions", -1)]}), "not a count"),
+    ('{"format": 1, "functions": [{"name": "f", "instructions": 1.5}]}', "functions"),
+    ('{"format": 2, "functions": {}}', "newer"),
 ])
 def test_a_bad_file_is_named(text, words):
     save("old", {"f": 5})

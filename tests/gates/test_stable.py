@@ -1,6 +1,5 @@
 """stat --stable: one count, whatever the caller and the host."""
 
-import os
 import platform
 import shutil
 import sys
@@ -27,7 +26,7 @@ def test_the_callers_environment_and_folder_change_nothing():
     callers = [
         {"env": {}}, {"env": {}, "cwd": deep},
         {"env": {f"V{i}": "x" * i for i in range(99)}},
-        {"env": {"LC_ALL": "de_DE", "TZ": "Asia/Tokyo", "GLIBC_TUNABLES": "glibc.malloc.perturb=1"}},
+        {"env": {"LC_ALL": "de_DE", "TZ": "CET", "GLIBC_TUNABLES": "glibc.malloc.perturb=1"}},
         *({"env": {"HOME": "/" + "h" * n, "PATH": "/bin" + ":/x" * n}} for n in (1, 6, 29, 1500)),
     ]
     for command in [SUBJECT, "strings"], ["/usr/bin/sort", __file__]:
@@ -39,11 +38,12 @@ def test_what_chooses_code_is_kept_and_recorded():
     kept = dict.fromkeys(["PATH", "HOME", "LD_LIBRARY_PATH", "PYTHONPATH", "VIRTUAL_ENV"], "/kept")
     kept["LD_PRELOAD"] = "libm.so.6"
     caller = {**kept, "DROPPED": "1", "TOKEN": "secret", "PYTHONHASHSEED": "9"}
-    command = "--env", "A=b=c", "--env", "TOKEN", "--env", "TZ=CET", "--env", "UNSET", "/usr/bin/env"
+    command = "--env", "A=b=c", "--env", "TOKEN", "--env", "TZ=CET", "--env=UNSET", "/usr/bin/env"
     seen = dict(line.split("=", 1) for line in output(*command, env=caller).splitlines())
     wanted = {**kept, "A": "b=c", "TOKEN": "secret", "TZ": "CET", "PYTHONHASHSEED": "0"}
     assert wanted.items() <= seen.items() and not {"DROPPED", "UNSET"} & set(seen)
-    assert stat("--stable", *command, env=caller)["stable"]["environment"] == {**seen, "TOKEN": None}
+    record = stat("--stable", *command, env=caller)["stable"]
+    assert record["environment"] == {**seen, "TOKEN": None}
 
 
 @pytest.mark.parametrize("command", [

@@ -45,7 +45,8 @@ struct steady_comparison *cost_compare(struct steady_cost *before, struct steady
 				       double limit, bool with_functions,
 				       struct steady_error *error);
 
-/* Add the known conditions of @cost to @object. Return: false for lack of memory. */
+/* Copy the known conditions from or to the members of @object. Return: false for lack of memory. */
+bool cost_read_conditions(struct steady_cost *cost, json_t *object);
 bool cost_write_conditions(struct steady_cost *cost, json_t *object);
 /* Return: the entry of a baseline file, or NULL for lack of memory. */
 json_t *cost_to_entry(struct steady_cost *cost, const char *name);

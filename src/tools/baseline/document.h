@@ -22,6 +22,18 @@ json_t *document_parse(const struct document *document, struct steady_error *err
 int document_malformed(struct steady_error *error, const char *path, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
 
+/* Return: the string at @key of @object, or NULL. */
+static inline const char *document_text(json_t *object, const char *key)
+{
+	return json_string_value(json_object_get(object, key));
+}
+
+static inline bool document_count(json_t *value, uint64_t *count)
+{
+	*count = json_integer_value(value);
+	return json_is_integer(value) && json_integer_value(value) >= 0;
+}
+
 /* Return: a copy to free(). If @text is not UTF-8, its high bytes are spelled as \xNN. */
 char *document_storable(const char *text);
 

@@ -1,7 +1,4 @@
-/*
- * Where each entry of a baseline file lies. Parsing all of 10,000 entries takes most of a second,
- * and a check needs one, so this only checks the grammar and finds the names.
- */
+/* Where each entry of a baseline file lies, so that a check parses only the one that it needs. */
 #ifndef TOOLS_BASELINE_OUTLINE_H
 #define TOOLS_BASELINE_OUTLINE_H
 

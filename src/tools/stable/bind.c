@@ -130,7 +130,7 @@ static void bind_object(const struct loaded *loaded, size_t index, const struct 
 	void *const *table = dynamic_pointer(map, DT_PLTGOT);
 	size_t count = dynamic_value(map, DT_PLTRELSZ) / sizeof(*relocations);
 
-	if (!relocations || !symbols || !table || !table[RESOLVER_SLOT] ||
+	if (!relocations || !symbols || !strings || !table || !table[RESOLVER_SLOT] ||
 	    dynamic_value(map, DT_PLTREL) != DT_RELA ||
 	    (dynamic_value(map, DT_FLAGS) & DF_BIND_NOW))
 		return;

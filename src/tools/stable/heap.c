@@ -29,17 +29,16 @@ static uintptr_t hold(void **held, size_t size)
 void *steady_heap_settle(void)
 {
 	struct mallinfo2 heap;
-	uintptr_t start, top, last = 0;
+	uintptr_t top, last = 0;
 	void *held = NULL;
 
 	malloc_trim(0); /* merges the fast bins */
 	heap = mallinfo2();
-	start = (uintptr_t)sbrk(0) - heap.arena;
 	top = (uintptr_t)sbrk(0) - heap.keepcost;
 	/* With another allocator or arena, no chunk is in this range, and little is done. */
 	for (size_t size = LARGEST_PLUG; size >= SMALLEST_CHUNK;) {
 		last = hold(&held, size);
-		if (last >= start && last < top)
+		if (last && last < top && top - last <= heap.arena)
 			continue;
 		size = size > 2 * LARGEST_CACHED_CHUNK ? size / 2
 		       : size > LARGEST_CACHED_CHUNK   ? LARGEST_CACHED_CHUNK

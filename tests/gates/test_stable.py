@@ -1,5 +1,6 @@
 """stat --stable: one count, whatever the caller and the host."""
 
+import json
 import platform
 import shutil
 import sys
@@ -81,12 +82,40 @@ def test_addresses_are_fixed_where_personality_is_forbidden():
 
 
 def emulated(model):
-    """A copy of steadycount all of whose programs run on an emulated CPU."""
-    tree = Path(model).absolute()
-    shutil.copytree(BUILD / "libexec", tree / "libexec")
-    launcher = tree / "libexec" / "steadycount" / "launcher"
+    """A copy of steadycount whose launcher, like itself, runs on an emulated CPU."""
+    libexec = Path(model, "libexec").absolute()
+    launcher = libexec / "steadycount" / "launcher"
+    launcher.parent.mkdir(parents=True)
+    shutil.copy(BUILD / "libexec" / "steadycount-analysis", libexec)
     qemu = [shutil.which("qemu-x86_64"), "-cpu", model]
-    launcher.rename(launcher.with_name("real"))
-    launcher.write_text(f'#!/bin/sh\nexec {" ".join(qemu)} {launcher.with_name("real")} "$@"\n')
-    launcher.chmod(0o755)
-    return [*qemu, tree / "libexec" / "steadycount-analysis"]
+    real = BUILD / "libexec" / "steadycount" / "launcher"
+    Path("wrapper.c").write_text(
+        "#include <unistd.h>\nint main(int argc, char **argv) {\n"
+        f'char *all[99] = {{ "{qemu[0]}", "-cpu", "{model}", "-0", argv[0], "{real}" }};\n'
+        "for (int i = 1; i < argc; i++) all[5 + i] = argv[i];\nreturn execv(all[0], all); }\n"
+    )
+    run("cc", "wrapper.c", "-o", launcher)
+    return [*qemu, libexec / "steadycount-analysis"]
+
+
+def on(prefix, *arguments):
+    """Return what the command printed, and the result. QEMU's warnings share standard error."""
+    printed = run(*prefix, "stat", "--json", "-o", "out.json", *arguments).stdout
+    return printed, json.loads(Path("out.json").read_text())
+
+
+@x86_only
+def test_every_host_of_a_level_shows_one_cpu_and_gives_one_count():
+    hosts = [emulated("Haswell"), emulated("EPYC")]
+    assert len({on(host, "--source=translator", SUBJECT, "cpu")[0] for host in hosts}) == 2
+    if stat("--stable", "true")["stable"]["cpu_profile"] == "x86-64-v3":
+        hosts.append([STEADYCOUNT])
+    (shown,) = {on(host, "--stable", SUBJECT, "cpu")[0] for host in hosts}
+    assert "xcr0=7\navx2=1 avx512=0" in shown
+    assert len({instructions(on(host, "--stable", SUBJECT, "strings")[1]) for host in hosts}) == 1
+
+
+@x86_only
+def test_an_older_host_gets_a_lower_profile_and_records_it():
+    shown, result = on(emulated("Nehalem"), "--stable", SUBJECT, "cpu")
+    assert "avx2=0" in shown and result["stable"]["cpu_profile"] == "x86-64-v2"

@@ -3,14 +3,13 @@ include_guard(GLOBAL)
 
 # glibc picks its routines and thresholds before main(), from the CPU and its caches. A tunable can
 # hide a feature but not add one, so this hides all that x86-64-v3 does not promise.
-# malloc() would otherwise move its threshold for mmap() according to what earlier tests freed.
-set(_steady_tunables glibc.malloc.mmap_threshold=131072)
+set(_steady_tunables "")
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   string(JOIN "," _steady_features
     -AVX512F -AVX512CD -AVX512BW -AVX512DQ -AVX512VL -RTM -ERMS -FMA4
     -Prefer_ERMS -Prefer_FSRM -Prefer_No_VZEROUPPER -Slow_BSF -Slow_SSE4_2
     Fast_Unaligned_Load Fast_Unaligned_Copy AVX_Fast_Unaligned_Load)
-  list(PREPEND _steady_tunables
+  string(JOIN ":" _steady_tunables
     glibc.cpu.hwcaps=${_steady_features}
     glibc.cpu.x86_data_cache_size=32768
     glibc.cpu.x86_shared_cache_size=8388608
@@ -19,9 +18,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
     glibc.cpu.x86_rep_movsb_threshold=8192
     glibc.cpu.x86_rep_stosb_threshold=2048)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
-  list(PREPEND _steady_tunables glibc.cpu.name=generic)
+  set(_steady_tunables glibc.cpu.name=generic)
 endif()
-list(JOIN _steady_tunables ":" _steady_tunables)
 # Cached, so that a project that adds this one as a subdirectory sees it too.
 set(STEADYCOUNT_TUNABLES "${_steady_tunables}" CACHE INTERNAL "GLIBC_TUNABLES for steady counts")
 unset(_steady_features)

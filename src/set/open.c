@@ -12,6 +12,8 @@
 #define USUAL_TRANSLATED_EVENTS                                                           \
 	"instructions,branches,conditional-branches,calls,syscalls,cycles,branch-misses," \
 	"task-clock,wall-time,page-faults,context-switches"
+/* Stable results are saved to be compared, and a comparison needs this to see a bigger copy. */
+#define USUAL_STABLE_EVENTS USUAL_TRANSLATED_EVENTS ",rep-iterations"
 
 /* Parse @events and choose their sources. */
 static int take_events(struct steady_set *set, const char *events, struct steady_error *error)
@@ -60,13 +62,16 @@ static bool counts_in_full(const struct steady_set *set, const struct slot *slot
 /* Take those of the usual events that can be counted in full, or all of them if none can. */
 static int take_usual_events(struct steady_set *set, struct steady_error *error)
 {
-	char events[sizeof(USUAL_TRANSLATED_EVENTS) + 1] = "";
+	char events[sizeof(USUAL_STABLE_EVENTS) + 1] = "";
 	int result = take_events(set, USUAL_EVENTS, error);
 	size_t length = 0;
 
 	if (!result && set->translation.request.events) {
 		drop_events(set);
-		result = take_events(set, USUAL_TRANSLATED_EVENTS, error);
+		result = take_events(set,
+				     set->scope.options.stable ? USUAL_STABLE_EVENTS
+							       : USUAL_TRANSLATED_EVENTS,
+				     error);
 	}
 	for (int i = 0; !result && i < set->size; i++)
 		if (counts_in_full(set, &set->slots[i]))

@@ -4,13 +4,15 @@
  * start.
  */
 #include <malloc.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <steadycount/stable.h>
 #include <unistd.h>
 
 #define SMALLEST_CHUNK 32
 #define LARGEST_CACHED_CHUNK 1040
-#define LARGEST_PLUG 65536 /* below the size at which malloc() turns to mmap() */
+#define LARGEST_PLUG 65536
+#define HIGHEST_MMAP_THRESHOLD (32 << 20)
 #define CHUNK_STEP 16
 #define PAGE 4096
 
@@ -26,12 +28,22 @@ static uintptr_t hold(void **held, size_t size)
 	return (uintptr_t)chunk;
 }
 
+/* Freeing a mapped chunk raises the sizes at which malloc() maps and trims, up to a limit. */
+static void raise_thresholds(void)
+{
+	void *volatile chunk = malloc(HIGHEST_MMAP_THRESHOLD - 2 * PAGE);
+
+	free(chunk);
+}
+
 void *steady_heap_settle(void)
 {
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	struct mallinfo2 heap;
 	uintptr_t top, last = 0;
 	void *held = NULL;
 
+	pthread_once(&once, raise_thresholds);
 	malloc_trim(0); /* merges the fast bins */
 	heap = mallinfo2();
 	top = (uintptr_t)sbrk(0) - heap.keepcost;

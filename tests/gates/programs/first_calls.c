@@ -6,7 +6,7 @@
 
 #define CHUNKS 300
 
-static double block(const char *number)
+__attribute__((noinline)) static double block(const char *number)
 {
 	char *chunks[CHUNKS], local[200];
 	double sum = cos(strtod(number, NULL));

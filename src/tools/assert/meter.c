@@ -23,6 +23,9 @@ void steady_meter_open(struct steady_meter *meter)
 		meter->set = steady_open(on_pmu ? "instructions" : STEADY_COST_EVENTS, &options,
 					 &meter->error);
 	steady_bind_now();
+	/* A set allocates at its first start, which would disturb the settled heap. */
+	steady_start(meter->set);
+	steady_stop(meter->set);
 	meter->held = steady_heap_settle();
 	errno = saved_errno;
 }

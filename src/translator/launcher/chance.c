@@ -58,6 +58,9 @@ enum syscall_outcome syscall_chance(struct thread *thread)
 		    is_random_device((int)context_argument(&thread->context, 0)))
 			return draw(thread, 1);
 		return SYSCALL_UNHANDLED;
+	case SYS_rseq:
+		/* Some kernels and containers refuse it, so a stable run does too. */
+		return request->stable ? syscall_done(thread, -ENOSYS) : SYSCALL_UNHANDLED;
 #ifdef SYS_time
 	case SYS_time:
 #endif

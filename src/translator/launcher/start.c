@@ -96,7 +96,6 @@ static bool adjust(Elf64_auxv_t *entry, struct thread *thread, const struct imag
 			chance_fill(thread, (void *)*value, RANDOM_SIZE);
 		return true;
 	case AT_HWCAP:
-	case AT_HWCAP2:
 		if (request->stable)
 			*value = isa_stable_auxv(entry->a_type);
 		return true;
@@ -150,16 +149,18 @@ uintptr_t start_stack(struct thread *thread, const struct image *image,
 		return 0;
 	const char *name = push_text(&top, arguments->name, engine.stable ? STABLE_SLOT : 16);
 
-	for (const Elf64_auxv_t *entry = arguments->auxv; entry->a_type && auxc < MOST_AUXV - 2;
+	for (const Elf64_auxv_t *entry = arguments->auxv; entry->a_type && auxc < MOST_AUXV - 3;
 	     entry++) {
 		auxv[auxc] = *entry;
 		if (entry->a_type == AT_EXECFN)
 			auxv[auxc].a_un.a_val = (uintptr_t)name;
 		auxc += adjust(&auxv[auxc], thread, image, &top);
 	}
-	if (engine.stable) /* older kernels lack it */
+	if (engine.stable) { /* not every host has these */
+		auxv[auxc++] = (Elf64_auxv_t){ AT_HWCAP2, { isa_stable_auxv(AT_HWCAP2) } };
 		auxv[auxc++] =
 			(Elf64_auxv_t){ AT_MINSIGSTKSZ, { isa_stable_auxv(AT_MINSIGSTKSZ) } };
+	}
 	auxv[auxc++] = (Elf64_auxv_t){ AT_NULL, { 0 } };
 	size_t size = (argc + envc + 3) * sizeof(char *) + auxc * sizeof(*auxv);
 	uintptr_t *sp = (uintptr_t *)align_down(top - size, engine.stable ? STABLE_SLOT : 16);

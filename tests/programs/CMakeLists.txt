@@ -30,7 +30,7 @@ file(GLOB bare_bodies CONFIGURE_DEPENDS ${isa}/bodies/*.S)
 foreach(source ${bare_bodies})
   get_filename_component(name ${source} NAME_WE)
   test_program(${name} ${source} ${isa}/start.S LINK -nostdlib -static)
-  test_program(${name}.so ${source} LINK -nostdlib)
+  test_program(${name}.so ${source} LINK -nostdlib -shared)
 endforeach()
 
 file(GLOB bodies CONFIGURE_DEPENDS bodies/*)

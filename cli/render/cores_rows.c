@@ -148,6 +148,7 @@ char *cores_run_text(const struct steady_cores *cores)
 
 char *cores_core_text(const struct steady_core *core)
 {
+	const struct steady_calls *warm = steady_core_calls(core, STEADY_PHASE_WARM);
 	const struct steady_idle_state *state;
 	char *text = NULL;
 
@@ -167,6 +168,8 @@ char *cores_core_text(const struct steady_core *core)
 		if (state->entries)
 			append(&text, "; ", "entered idle state %s %s times", state->name,
 			       text_count(state->entries).text);
+	if (warm && warm->instructions_source == STEADY_SOURCE_TRANSLATOR)
+		append(&text, "; ", "instructions counted by the translator");
 	if (core->overflow)
 		append(&text, "; ", "%s later calls found the buffer full and are in no figure",
 		       text_count(core->overflow).text);

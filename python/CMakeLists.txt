@@ -13,7 +13,7 @@ endif()
 set(package ${CMAKE_CURRENT_BINARY_DIR}/steadycount)
 file(GLOB sources CONFIGURE_DEPENDS native/*.c)
 Python_add_library(steadycount-python MODULE ${sources})
-target_link_libraries(steadycount-python PRIVATE steady_flags steadycount-test)
+target_link_libraries(steadycount-python PRIVATE steady_flags steadycount-test ${CMAKE_DL_LIBS})
 target_link_options(steadycount-python PRIVATE LINKER:-z,now)
 set_target_properties(steadycount-python PROPERTIES
   OUTPUT_NAME _native SUFFIX .abi3.so LIBRARY_OUTPUT_DIRECTORY ${package})

@@ -37,6 +37,9 @@ void lease_close(struct lease *lease);
  */
 PyObject *counter_read(struct counter *counter, struct lease *lease, const void *route);
 
+/* pools.c: as steady_heap_settle(), for Python's allocator, until the result is dropped. */
+PyObject *settle_pools(PyObject *module, PyObject *unused);
+
 /* block.c: one measured interval. */
 PyObject *block_type_new(void);
 

@@ -41,6 +41,7 @@ static PyObject *source_name(PyObject *module, PyObject *source)
 
 static PyMethodDef functions[] = {
 	{ "attribute", attribute, METH_VARARGS, NULL },
+	{ "settle_pools", settle_pools, METH_NOARGS, NULL },
 	{ "status_name", status_name, METH_O, NULL },
 	{ "source_name", source_name, METH_O, NULL },
 	{ 0 },

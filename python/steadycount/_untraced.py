@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from types import CodeType, FrameType, FunctionType, GeneratorType
 
+from . import _native
+
 MONITORING_TOOLS = range(6)
 
 
@@ -44,7 +46,13 @@ def _suspend_monitoring(undo: ExitStack) -> None:
 
 
 class Untraced:
-    """A context in which no tracer, profiler or automatic collection runs."""
+    """
+    A context in which no tracer, profiler or automatic collection runs.
+    With `settle`, objects also cost the same in it whatever was allocated before.
+    """
+
+    def __init__(self, settle: bool = False) -> None:
+        self._settle = settle
 
     def __enter__(self) -> None:
         self._trace, self._profile = sys.gettrace(), sys.getprofile()
@@ -58,8 +66,13 @@ class Untraced:
         if gc.isenabled():
             self._undo.callback(gc.enable)
             gc.disable()
+        if self._settle:
+            # The interpreter keeps spare floats, tuples and the like until a full collection.
+            gc.collect()
+            self._held = _native.settle_pools()
 
     def __exit__(self, *exception: object) -> None:
+        self._held = None
         self._undo.close()
         if self._profile:
             # Before Python 3.12, cProfile's hook is an object that only it can install.

@@ -6,6 +6,7 @@ import gc
 import os
 import platform
 import sys
+import types
 from collections.abc import Callable, Mapping
 
 from . import _native
@@ -21,7 +22,7 @@ __tracebackhide__ = True
 
 DEFAULT_WARMUP = 10
 MEASURED_CALLS = 3
-HOOKED_NOTE = "Functions were counted in one more call, under a profile hook, and are approximate."
+HOOKED_NOTE = "Functions were counted in one more call, under a profile hook that inflates them."
 NATIVE_NOTE = "These are native functions; warm() names Python ones."
 
 
@@ -42,7 +43,7 @@ def _meter() -> _native.Counter:
 
 def once() -> Cost:
     """A context manager that measures its block once, first-call costs included."""
-    return Cost(_meter(), Untraced())
+    return Cost(_meter(), Untraced(settle=True))
 
 
 def warm(
@@ -60,13 +61,13 @@ def warm(
         raise ValueError("warmup is at least 1; once() measures a first call")
     # Coverage tools see this call.
     checked(function)(*fresh())
-    with Untraced():
-        costs = []
+    meter, costs = _meter(), []
+    with Untraced(settle=True):
         for call in range(1, warmup + MEASURED_CALLS):
             if call < warmup:
                 function(*fresh())
             else:
-                costs.append(Cost(_meter()))
+                costs.append(Cost(meter))
                 costs[-1].result = costs[-1]._call(function, fresh())
             gc.collect(0)
         # A cost that is not a full count comes first, so that no assertion can pass on the others.
@@ -96,7 +97,7 @@ def _name_python_functions(
     for code, instructions in by_code.items():
         if code:
             by_name[getattr(code, "co_qualname", code.co_name), code.co_filename] += instructions
-        else:
+        elif not isinstance(function, types.FunctionType):
             by_name["[outside Python functions]", "[unattributed]"] += instructions
     _native.set_functions(_handle(cost), [
         (name.encode(errors="replace"), file.encode(errors="replace"), instructions)
@@ -131,6 +132,8 @@ def assert_cheaper(cheaper: Cost, dearer: Cost) -> None:
 
 def assert_growth(order: str, costs: Mapping[int, Cost]) -> None:
     """Fail if `costs`, by size of input, grow faster than `order`, such as "O(n log n)"."""
+    if not costs:
+        raise ValueError("there are no costs to judge")
     handles = [(size, _handle(costs[size])) for size in sorted(costs)]
     _require(_native.expect_growth(order, handles), costs[max(costs)])
 

@@ -49,7 +49,7 @@ class Project:
         return self.python("-m", "pytest", *arguments, **options)
 
     def entries(self):
-        return json.loads(self.baseline.read_text())["baselines"]
+        return json.loads(self.baseline.read_text())["entries"]
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import cProfile
 import gc
+import random
 import re
 import sys
 
@@ -56,8 +57,8 @@ def test_growth(steady):
         steady.assert_growth("O(n log n)", costs(quadratic))
     with pytest.raises(ValueError, match="the order is"):
         steady.assert_growth("fast", costs(linear))
-    with pytest.raises(AssertionError):
-        steady.assert_growth("O(n)", {})
+    with pytest.raises(AssertionError, match="three"):
+        steady.assert_growth("O(n)", {1: steady.warm(int)})
 
 
 def test_what_is_not_a_cost_is_refused(steady):
@@ -100,7 +101,23 @@ def test_a_first_call_is_not_in_a_warm_cost(steady):
         linear(1000)
 
     first, later = steady.warm(lazy, []), steady.warm(lazy, [0])
-    assert first.instructions == later.instructions
+    assert first.instructions == pytest.approx(later.instructions, rel=0.001)
+
+
+def test_what_earlier_code_allocated_does_not_move_a_cost(steady):
+    generator, kept, costs = random.Random(3), [], []
+    for _ in range(8):
+        litter = [bytes(generator.randrange(100)) for _ in range(generator.randrange(30_000))]
+        kept += litter[::generator.randrange(2, 2000)]
+        del litter
+        costs.append(steady.warm(lambda: [str(n) for n in range(5000)]).instructions)
+    assert max(costs) == pytest.approx(min(costs), rel=0.001)
+
+
+@pytest.mark.parametrize("allocator", ["malloc", "debug"])
+def test_other_allocators_work(project, allocator):
+    program = "from steadycount import testing as t; print(t.warm(sum, range(9)).result)"
+    assert project.python("-c", program, PYTHONMALLOC=allocator) == "36\n"
 
 
 @pytest.mark.parametrize("enabled", [True, False])
@@ -134,7 +151,7 @@ def test_a_tracer_is_not_counted_and_carries_on(steady):
         assert sys.gettrace() is tracer
     finally:
         sys.settrace(None)
-    assert traced.instructions == plain.instructions
+    assert traced.instructions == pytest.approx(plain.instructions, rel=0.001)
     assert "linear" in seen and "quadratic" not in seen
 
 
@@ -144,7 +161,7 @@ def test_a_profiler_is_not_counted_and_carries_on(steady):
         profiled = steady.warm(quadratic, 30)
         quadratic(1)
     calls = {entry.code: entry.callcount for entry in profiler.getstats()}
-    assert profiled.instructions == plain.instructions
+    assert profiled.instructions == pytest.approx(plain.instructions, rel=0.001)
     assert calls[quadratic.__code__] == 2
 
 

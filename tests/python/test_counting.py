@@ -46,8 +46,8 @@ def test_an_empty_block_counts_one_small_number(count):
             pass
         seen[counts["instructions"]] += 1
     usual, times = seen.most_common(1)[0]
-    # The interpreter rewrites the `with` statement once, inside one of the blocks.
-    assert usual <= 20 and times >= 999 and max(seen) < 500, seen
+    # The first has no old `counts` to drop, and the interpreter specialises the code in another.
+    assert usual <= 20 and times >= 998 and max(seen) < 500, seen
 
 
 def test_a_reading_is_whole(count):

@@ -85,9 +85,9 @@ def test_coverage_changes_no_count_and_still_sees_the_code(gated):
             steady.assert_at_most(cost, 1000)
             assert cost
     """)
-    gated.pytest("--steadycount-update")
-    assert "5 passed" in gated.pytest("--cov=.", "--cov-fail-under=100")
-    assert "re-executed" in gated.python("-m", "coverage", "run", "-m", "pytest")
+    gated.pytest("--steadycount-update", EXTRA="1")
+    assert "5 passed" in gated.pytest("--cov=.", "--cov-fail-under=100", EXTRA="1")
+    assert "re-executed" in gated.python("-m", "coverage", "run", "-m", "pytest", EXTRA="1")
 
 
 def test_reexecution_happens_once_and_only_with_a_baseline_file(gated):

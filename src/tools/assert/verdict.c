@@ -52,17 +52,20 @@ void verdict_add_profile(struct steady_verdict *verdict, struct steady_cost *cos
 			 const char *heading)
 {
 	const struct steady_profile_row *rows;
+	uint64_t sum = 0;
 	size_t count;
 
 	if (steady_cost_functions(cost, &rows, &count) < 0 || !count)
 		return;
+	/* A binding's own rows need not add up to the cost. */
+	for (size_t i = 0; i < count; i++)
+		sum += rows[i].instructions;
 	verdict_add(verdict, "%s:\n", heading);
 	for (size_t i = 0; i < count && i < VERDICT_FUNCTIONS; i++) {
 		verdict_add(verdict, "  %*s  %5.1f%%",
 			    (int)strlen(digits(rows[0].instructions).text),
 			    digits(rows[i].instructions).text,
-			    100 * (double)rows[i].instructions /
-				    (double)(steady_cost_instructions(cost) ?: 1));
+			    100 * (double)rows[i].instructions / (double)sum);
 		verdict_add_function(verdict, rows[i].name, rows[i].object);
 	}
 }

@@ -106,6 +106,10 @@ static int make_request(const struct cli_call *call, struct steady_options *requ
 		.seed = analysis.seed,
 		.profile = analysis.by || analysis.callgrind,
 	};
+	/* The translator does not know which CPU it is on, so its events would give no rows. */
+	if (scope.per_cpu && !events && !source && !per_thread && !per_process &&
+	    !analysis_option())
+		request->source = STEADY_SOURCE_PMU;
 	if (scope_apply(call, &scope, request))
 		return CLI_USAGE;
 	return check_options(call, request->scope == STEADY_SCOPE_COMMAND);
@@ -288,6 +292,9 @@ static int run(struct cli_call *call)
 	result.set = steady_open(events, &request, &error);
 	if (!result.set)
 		return cli_report(cli_status_of(&error), &error);
+	result.default_events = !events;
+	result.asked_parts = scope.per_cpu << STEADY_PART_CPU | per_thread << STEADY_PART_THREAD |
+			     per_process << STEADY_PART_PROCESS;
 	result.times_only = request.scope != STEADY_SCOPE_COMMAND;
 	result.count = steady_size(result.set);
 	result.readings = cli_need(calloc(result.count + 1, 2 * sizeof(*result.readings)));

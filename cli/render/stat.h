@@ -20,6 +20,8 @@ struct stat_result {
 	struct steady_reading *readings;
 	struct steady_reading *part_readings; /* room to read one part into */
 	size_t part_counts[STAT_SPLITS];      /* in the order of stat_splits */
+	unsigned asked_parts;		      /* a bit for each enum steady_part_kind */
+	bool default_events;
 	struct steady_runs runs;
 	char *const *argv; /* empty if there was no command */
 	bool times_only;   /* the command only said how long to count */

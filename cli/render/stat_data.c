@@ -88,7 +88,7 @@ json_t *stat_json(const struct stat_result *result)
 	if (result->runs.passes > 1 || result->runs.repeats > 1)
 		json_object_set_new(document, "runs", runs_json(&result->runs));
 	for (size_t i = 0; i < STAT_SPLITS; i++)
-		if (result->part_counts[i])
+		if (result->part_counts[i] || result->asked_parts & 1U << stat_splits[i].kind)
 			json_object_set_new(document, stat_splits[i].key, parts_json(result, i));
 	return document;
 }

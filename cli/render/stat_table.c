@@ -176,13 +176,28 @@ static void write_runs(const struct steady_runs *runs, FILE *out)
 			: "");
 }
 
+static bool left_out_times(const struct stat_result *result)
+{
+	for (size_t i = 0; i < result->count; i++)
+		if (result->readings[i].source != STEADY_SOURCE_TRANSLATOR)
+			return false;
+	return result->default_events && result->ran;
+}
+
 void stat_write_table(const struct stat_result *result, const struct cli_call *call)
 {
 	write_heading(result, call);
 	write_totals(result, call);
-	for (size_t i = 0; i < STAT_SPLITS; i++)
+	for (size_t i = 0; i < STAT_SPLITS; i++) {
 		if (result->part_counts[i])
 			write_parts(result, i, call);
+		else if (result->ran && result->asked_parts & 1U << stat_splits[i].kind)
+			fprintf(call->out, "\nNone of these events can be split by %s.\n",
+				stat_splits[i].name);
+	}
+	if (left_out_times(result))
+		fputs("\nFor times and page faults, add --rerun: they need a second, native run.\n",
+		      call->out);
 	write_runs(&result->runs, call->out);
 	readings_explain(call->out, result->readings, result->count, call->width);
 }

@@ -161,18 +161,19 @@ static int choose_software(struct survey *survey, struct slot *slot)
 static int refuse_without_terms(struct survey *survey, struct slot *slot)
 {
 	const struct event *event = slot->event;
-	struct steady_error why;
+	struct steady_error no_pmu, why;
 
 	if (strcmp(event->cause, "no-pmu") != 0)
 		return attach(slot, &slot->absence,
 			      note_from_words(event->cause, event->detail, event->remedy));
-	if (may_count(survey, false)) {
-		access_explain_no_pmu(&why);
-	} else {
-		why = *refusal(survey, false);
-		strncat(why.message, "; nor has this machine any hardware counters",
-			sizeof(why.message) - strlen(why.message) - 1);
-	}
+	access_explain_no_pmu(&no_pmu);
+	if (may_count(survey, false))
+		return refuse(slot, &no_pmu);
+	why = *refusal(survey, false);
+	strncat(why.message, "; nor has this machine any hardware counters",
+		sizeof(why.message) - strlen(why.message) - 1);
+	/* Lifting the refusal alone would not help. */
+	error_set_remedy(&why, "%s; and %s", refusal(survey, false)->remedy, no_pmu.remedy);
 	return refuse(slot, &why);
 }
 

@@ -151,6 +151,16 @@ def test_per_cpu_rows_add_up():
     assert rows[CPUS[0]] == sum(rows.values()) == document["readings"][0]["value"] > 0
 
 
+def test_per_cpu_defaults_to_events_that_can_be_split():
+    needs("--per-cpu")
+    assert {row["cpu"] for row in stat("--per-cpu", "true")["cpus"]} >= set(CPUS)
+
+
+def test_rows_that_cannot_be_had_are_mentioned():
+    assert "can be split by cpu" in run("stat", "--per-cpu", *EXACT, "true").stderr
+    assert stat("--per-cpu", *EXACT, "true")["cpus"] == []
+
+
 def test_whole_cpu_counts_for_as_long_as_the_command_runs():
     needs("--whole-cpu", str(CPUS[0]))
     document = stat("--whole-cpu", str(CPUS[0]), "-e", "cpu-clock", "sh", "-c", "sleep .1; exit 3",
@@ -160,11 +170,11 @@ def test_whole_cpu_counts_for_as_long_as_the_command_runs():
 
 
 def test_delay_leaves_out_the_start():
-    needs("--delay", "1")
-    touch = "b'x' * (64 << 20); open('touched', 'w'); import time; time.sleep(1)"
+    needs("--per-cpu")  # like a delay, it needs perf events
+    touch = "b'x' * (64 << 20); import time; time.sleep(1.5)"
     whole, late = (
         stat(*delay, "-e", "page-faults", sys.executable, "-Sc", touch)["readings"][0]["value"]
-        for delay in ((), ("--delay", "900")))
+        for delay in ((), ("--delay", "300")))
     assert late < whole
 
 

@@ -108,7 +108,10 @@ static inline void put_relative(struct builder *builder, uintptr_t target)
 
 static inline void put_far_jump(struct builder *builder, uintptr_t target)
 {
-	PUT(builder, 0xff, 0x25, 0, 0, 0, 0);
+	uint8_t padding = -(builder_address(builder) + 6) % 8; /* see ALIGNMENT_CHECK */
+
+	PUT(builder, 0xff, 0x25, padding, 0, 0, 0);
+	builder->cursor += padding;
 	put(builder, target, 8);
 }
 

@@ -98,6 +98,8 @@ static void put_verify(struct builder *builder, const struct instruction *first,
 	if (size >= 8 && within_reach(builder_address(builder) + 4 * KiB, first->pc) &&
 	    within_reach(builder_address(builder), first->pc + size))
 		step = 8;
+	if (isa_bound_thread()->context.flags & ALIGNMENT_CHECK)
+		step = 1;
 	put_verify_start(builder);
 	/* The last comparison overlaps the one before, so as not to read past the code. */
 	for (size_t done = 0; done < size; done += step) {

@@ -17,6 +17,9 @@
 #define ISA_TRACE_ALIGNMENT 16
 #define ISA_LOOKUP_SIZE 65536
 
+/* With this flag set, as Java does to identify the CPU, any misaligned access faults. */
+#define ALIGNMENT_CHECK 0x40000
+
 /* clang-format off */
 enum {
 	RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11, R12, R13, R14, R15,

@@ -112,6 +112,11 @@ label isa_exit
 	pushf
 	pop SAVED_FLAGS(%rbx)
 	cld
+	testb $4, SAVED_FLAGS + 2(%rbx) /* ALIGNMENT_CHECK */
+	jz 2f
+	push $0
+	popf
+2:
 	mov %rbx, %rdi
 	call engine_dispatch
 end isa_miss

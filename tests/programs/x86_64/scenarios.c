@@ -28,6 +28,15 @@ SCENARIO(code_changes_the_target_of_a_linked_jump)
 	}
 }
 
+SCENARIO(alignment_check_can_be_set)
+{
+	/* pushf; xorl $0x40000, (%rsp); popf; jmp 1f; 1: the same; mov $7, %eax; ret */
+	generated_function *function = CODE("\x9c\x81\x34\x24\0\0\4\0\x9d\xeb\0"
+					    "\x9c\x81\x34\x24\0\0\4\0\x9d\xb8\7\0\0\0\xc3");
+
+	CHECK_EQUAL(function() + function(), 14);
+}
+
 static void check_fault(const char *code, int signal, int pc)
 {
 	struct fault fault = fault_of(code, NULL);

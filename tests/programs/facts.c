@@ -53,6 +53,7 @@ static void arguments(void)
 		printf("[%s] at %td\n", *argument, *argument - argv[0]);
 	for (char **variable = environ; *variable; variable++)
 		printf("[%s] at %td\n", *variable, *variable - argv[0]);
+	printf("first string at %#lx in its page\n", (uintptr_t)argv[0] % 4096);
 	printf("environment %td words on, alignment %lu\n", environ - argv, (uintptr_t)argv % 16);
 }
 

@@ -16,7 +16,13 @@ static bool names_own_executable(const char *path)
 		return false;
 	if (text_equal(rest, "self/exe") || text_equal(rest, "thread-self/exe"))
 		return true;
-	return (long)text_take_number(&rest, 10) == sys(SYS_getpid) && text_equal(rest, "exe");
+	if ((long)text_take_number(&rest, 10) != sys(SYS_getpid))
+		return false;
+	const char *task = text_after(rest, "task/");
+
+	if (task)
+		text_take_number(&task, 10);
+	return text_equal(task ? task : rest, "exe");
 }
 
 static long read_own_link(const struct context *context, int buffer_argument)

@@ -66,6 +66,36 @@ static uintptr_t make_stable_stack(const struct arguments *arguments)
 	return STABLE_STACK_TOP - strings;
 }
 
+static void lift_strings(uintptr_t *top, char **list)
+{
+	for (size_t i = count_of(list); i--;) {
+		char *from = list[i];
+		size_t size = text_length(from) + 1;
+
+		list[i] = (char *)(*top -= size);
+		while (size--)
+			list[i][size] = from[size];
+	}
+}
+
+/*
+ * Close the gap left by the launcher's path and the handoff. String routines take paths that depend
+ * on alignment, so counts would otherwise vary with those. Return: the program's name, at the top.
+ */
+static const char *place_strings_natively(const struct arguments *arguments)
+{
+	const Elf64_auxv_t *entry = arguments->auxv;
+
+	while (entry->a_type != AT_EXECFN)
+		entry++;
+	uintptr_t end = entry->a_un.a_val + text_length((const char *)entry->a_un.a_val) + 1;
+	uintptr_t top = end - (text_length(arguments->name) + 1);
+
+	lift_strings(&top, arguments->envp);
+	lift_strings(&top, arguments->argv);
+	return push_text(&end, arguments->name, 1);
+}
+
 /* Return: whether the program is to see @entry, which has been made the program's own. */
 static bool adjust(Elf64_auxv_t *entry, struct thread *thread, const struct image *image,
 		   uintptr_t *top)
@@ -87,7 +117,7 @@ static bool adjust(Elf64_auxv_t *entry, struct thread *thread, const struct imag
 		*value = image->entry;
 		return true;
 	case AT_PLATFORM:
-		*value = (uintptr_t)push_text(top, (const char *)*value, 16);
+		*value = (uintptr_t)push_text(top, (const char *)*value, engine.stable ? 16 : 1);
 		return true;
 	case AT_RANDOM:
 		*top -= RANDOM_SIZE;
@@ -147,7 +177,10 @@ uintptr_t start_stack(struct thread *thread, const struct image *image,
 
 	if (engine.stable && !(top = make_stable_stack(arguments)))
 		return 0;
-	const char *name = push_text(&top, arguments->name, engine.stable ? STABLE_SLOT : 16);
+	const char *name = engine.stable ? push_text(&top, arguments->name, STABLE_SLOT)
+					 : place_strings_natively(arguments);
+
+	top = align_down(top, 16);
 
 	for (const Elf64_auxv_t *entry = arguments->auxv; entry->a_type && auxc < MOST_AUXV - 3;
 	     entry++) {

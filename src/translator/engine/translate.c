@@ -43,6 +43,8 @@ static bool find_source(uintptr_t pc)
 
 	if (!areas_find(pc, &source.area))
 		return false;
+	if (source.area.shared && !user_readable((void *)pc, 1))
+		return false; /* past the end of its file */
 	source.start = pc;
 	source.limit = source.area.end;
 	source.changes = area_is_volatile(&source.area);

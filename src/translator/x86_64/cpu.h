@@ -14,4 +14,7 @@ uintptr_t cpu_gs_base(void);
 /* Where translated code goes to leave the cache. A gate's address is in r11. */
 extern HIDDEN const char isa_exit[], isa_gate_exit[];
 
+/* Answer cpuid, or else xgetbv, as the stable CPU. */
+void stable_identify(uint64_t *registers, bool is_cpuid);
+
 #endif

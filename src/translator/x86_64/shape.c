@@ -34,7 +34,12 @@ static int flow_of(const ZydisDecodedInstruction *is)
 {
 	bool direct = is->raw.imm[0].is_relative;
 
-	if (is->meta.branch_type == ZYDIS_BRANCH_TYPE_FAR)
+	bool far = is->meta.branch_type == ZYDIS_BRANCH_TYPE_FAR;
+
+	if (is->length == 2 && is->operand_width == 64 &&
+	    (is->mnemonic == ZYDIS_MNEMONIC_IRETQ || (far && is->mnemonic == ZYDIS_MNEMONIC_RET)))
+		return FLOW_EMULATED;
+	if (far)
 		return UNTRANSLATABLE;
 	switch (is->mnemonic) {
 	case ZYDIS_MNEMONIC_CALL:

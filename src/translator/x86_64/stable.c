@@ -1,4 +1,5 @@
 /* The one CPU that a stable run sees, so that libraries pick the same routines on every machine. */
+#include "cpu.h"
 #include "translator/engine/isa.h"
 
 #include <cpuid.h>
@@ -136,10 +137,8 @@ static struct answer cpuid(uint32_t leaf, uint32_t index)
 	}
 }
 
-void isa_emulate(struct thread *thread)
+void stable_identify(uint64_t *registers, bool is_cpuid)
 {
-	uint64_t *registers = thread->context.registers;
-	bool is_cpuid = *(const uint8_t *)(thread->context.pc - 1) == 0xa2;
 	struct answer answer = { .eax = COMPONENTS };
 
 	if (is_cpuid) {

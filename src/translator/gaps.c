@@ -51,10 +51,6 @@ static const struct translator_gap gaps[] = {
 				   "was "
 				   "opened",
 				   "measure it again, or install handlers before opening the set" },
-	[ESCAPE_NESTED_THREADS] = { "nested-threads",
-				    "started threads, which it cannot take in under steadycount "
-				    "stat",
-				    "run the program on its own" },
 };
 
 const struct translator_gap gap_no_memory = { "no-memory",

@@ -10,11 +10,14 @@
 struct query {
 	uint32_t version;
 	uint32_t events; /* to count from now on */
+	int32_t family;	 /* the region's, or -1 */
+	bool following;	 /* the threads that the caller starts join that family from now on */
+	bool disband;
 
-	bool answered;
-	/* The calling thread's, without gates and asynchronous handlers. */
+	bool answered, family_escaped;
+	/* The calling thread's and the family's, without gates and asynchronous handlers. */
 	uint64_t counts[TRANSLATOR_EVENT_COUNT];
-	uint64_t threads_started, handlers_abandoned;
+	uint64_t handlers_abandoned;
 };
 
 #endif

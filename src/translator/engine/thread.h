@@ -25,17 +25,21 @@ enum escape {
 	ESCAPE_OUTLIVED,
 	ESCAPE_LEFT_REGION,
 	ESCAPE_FAULT_HANDLER,
-	ESCAPE_NESTED_THREADS,
 };
 
 /* For regions under an outer translator: the work that they leave out. */
 struct hidden_work {
 	unsigned gates;	   /* how deep the thread is in them */
 	const void *frame; /* of the outermost asynchronous handler that it is in, or 0 */
-	uint64_t threads_started, handlers_abandoned;
+	uint64_t handlers_abandoned;
 	uint64_t total[TRANSLATOR_EVENT_COUNT];
 	uint64_t since[TRANSLATOR_EVENT_COUNT];
 };
+
+static inline bool is_hiding(const struct hidden_work *hidden)
+{
+	return hidden->gates || hidden->frame;
+}
 
 struct thread {
 	struct thread *self;

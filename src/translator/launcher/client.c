@@ -1,4 +1,5 @@
 /* A run's answers to the engine. */
+#include "translator/engine/family.h"
 #include "translator/engine/isa.h"
 #include "translator/engine/stacks.h"
 #include "translator/engine/text.h"
@@ -24,7 +25,7 @@ static struct thread *child_create(struct thread *parent, struct stack *stack, u
 		return NULL;
 	stack_attach(stack, child);
 	text_copy(child->program, parent->program, sizeof(child->program));
-	parent->hidden.threads_started += (flags & CLONE_THREAD) != 0;
+	family_join(child, parent, flags);
 	/* A forked child goes on inside whatever gate or handler its parent was in. */
 	if (!(flags & CLONE_VM))
 		nested_inherit(child, parent);
@@ -49,6 +50,7 @@ static bool child_start(struct thread *child, uint64_t flags)
 
 static void thread_end(struct thread *thread)
 {
+	family_leave(thread);
 	ledger_release(process.ledger, thread);
 }
 

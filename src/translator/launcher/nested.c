@@ -2,27 +2,10 @@
  * A program that uses the library under a run gets its regions from the run's counters. The run
  * counts everything, so this keeps track of what a region would have left out.
  */
+#include "translator/engine/family.h"
 #include "translator/engine/query.h"
-#include "translator/engine/text.h"
 #include "translator/gate.h"
 #include "translator/launcher/process.h"
-
-static bool is_hiding(const struct hidden_work *hidden)
-{
-	return hidden->gates || hidden->frame;
-}
-
-static void visible_counts(const struct thread *thread, uint64_t *counts)
-{
-	static const uint64_t zeros[TRANSLATOR_EVENT_COUNT];
-	const struct hidden_work *hidden = &thread->hidden;
-
-	if (is_hiding(hidden))
-		bytes_copy(counts, hidden->since, sizeof(hidden->since));
-	else
-		counters_total(&thread->counters, counts);
-	counts_add_change(counts, zeros, hidden->total);
-}
 
 /* Call this before the change that may start hiding. */
 static void start_hiding(struct thread *thread)
@@ -98,15 +81,18 @@ static void answer(struct thread *thread, struct query *query)
 {
 	if (query->version != QUERY_VERSION)
 		return;
-	if (query->events & ~engine.events) {
-		lock_take(&engine.lock);
-		engine_add_events(query->events);
-		lock_release(&engine.lock);
-	}
 	query->answered = true;
-	visible_counts(thread, query->counts);
-	query->threads_started = thread->hidden.threads_started;
 	query->handlers_abandoned = thread->hidden.handlers_abandoned;
+	thread_visible_counts(thread, query->counts);
+	lock_take(&engine.lock);
+	engine_add_events(query->events);
+	if (query->family >= 0 && query->family < MOST_FAMILIES) {
+		if (query->disband)
+			family_disband(query->family);
+		family_follow(thread, query->family, query->following);
+		query->family_escaped = family_add(query->family, query->counts);
+	}
+	lock_release(&engine.lock);
 }
 
 void nested_marker(struct thread *thread, int marker)

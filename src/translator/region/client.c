@@ -9,7 +9,6 @@
 #define THREAD_SIZE (sizeof(struct thread) + PROFILE_COUNTERS_SIZE)
 
 __thread struct thread *own_thread, *translator_held;
-struct family families[MOST_FAMILIES];
 
 static bool profiling;
 
@@ -63,10 +62,9 @@ static struct thread *child_create(struct thread *parent, struct stack *stack, u
 {
 	struct thread *child = thread_create(stack);
 
-	if (child && flags & CLONE_THREAD && flags & CLONE_SETTLS) {
-		child->followed = parent->following | parent->followed;
-		child->inside = true;
-		counters_total(&child->counters, child->at_birth);
+	if (child) {
+		family_join(child, parent, flags);
+		child->inside = child->followed != 0;
 	}
 	return child;
 }
@@ -82,25 +80,10 @@ static bool child_start(struct thread *child, uint64_t flags)
 	return true;
 }
 
-static void thread_end(struct thread *thread)
-{
-	uint64_t now[TRANSLATOR_EVENT_COUNT];
-
-	counters_total(&thread->counters, now);
-	for (int i = 0; i < MOST_FAMILIES; i++) {
-		if (!(thread->followed >> i & 1))
-			continue;
-		counts_add_change(families[i].counts, now, thread->at_birth);
-		if (thread->losses)
-			families[i].escape = ESCAPE_LEFT_REGION;
-	}
-	thread->followed = 0;
-}
-
 const struct client region_client = {
 	.current = current,
 	.syscall = first_look,
 	.child_create = child_create,
 	.child_start = child_start,
-	.thread_end = thread_end,
+	.thread_end = family_leave,
 };

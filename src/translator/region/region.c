@@ -10,15 +10,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define NO_FAMILY (-1)
-
 __thread uint64_t translator_epoch;
 static __thread INITIAL_EXEC unsigned running_regions;
+static bool family_taken[MOST_FAMILIES];
 
 /* The running totals that a region takes the difference of. */
 struct sample {
 	uint64_t counts[TRANSLATOR_EVENT_COUNT];
-	uint64_t losses, threads_started;
+	uint64_t losses;
 };
 
 struct translator_region {
@@ -36,10 +35,9 @@ struct translator_region {
 	char detail[160];
 };
 
-static struct query ask_outer_translator(unsigned events)
+static struct query ask_outer_translator(struct query query)
 {
-	struct query query = { .version = QUERY_VERSION, .events = events };
-
+	query.version = QUERY_VERSION;
 	isa_query(&query);
 	return query;
 }
@@ -50,49 +48,37 @@ static void note_escape(struct translator_region *region, enum escape escape)
 		region->escape = escape;
 }
 
-static bool is_member(const struct translator_region *region, const struct thread *thread)
+static void take_nested_sample(struct translator_region *region, struct sample *sample)
 {
-	return thread && region->family != NO_FAMILY && thread->followed >> region->family & 1;
+	struct query query = ask_outer_translator(
+		(struct query){ .family = region->family, .following = region->running });
+
+	/* No answer means that the outer translator has let this thread go. */
+	if (!query.answered || query.family_escaped)
+		note_escape(region, ESCAPE_LEFT_REGION);
+	memmove(sample->counts, query.answered ? query.counts : region->start.counts,
+		sizeof(sample->counts));
+	sample->losses = query.handlers_abandoned;
 }
 
-static void add_family(struct translator_region *region, uint64_t *sum)
-{
-	static const uint64_t zeros[TRANSLATOR_EVENT_COUNT];
-	uint64_t now[TRANSLATOR_EVENT_COUNT];
-
-	lock_take(&engine.lock);
-	counts_add_change(sum, families[region->family].counts, zeros);
-	note_escape(region, families[region->family].escape);
-	for (const struct stack *stack = all_stacks; stack; stack = stack->next) {
-		const struct thread *member = stack->thread;
-
-		if (!is_member(region, member))
-			continue;
-		counters_total(&member->counters, now);
-		counts_add_change(sum, now, member->at_birth);
-		note_escape(region, member->losses ? ESCAPE_LEFT_REGION : member->escape);
-	}
-	lock_release(&engine.lock);
-}
-
+/* This also says whether new threads are to join the region, which they do while it runs. */
 static void take_sample(struct translator_region *region, struct sample *sample)
 {
-	const struct thread *thread = region->thread;
+	struct thread *thread = region->thread;
 
 	if (region->nested) {
-		struct query query = ask_outer_translator(region->request.events);
-
-		memcpy(sample->counts, query.counts, sizeof(sample->counts));
-		sample->losses = query.handlers_abandoned;
-		sample->threads_started = query.threads_started;
+		take_nested_sample(region, sample);
 		return;
 	}
 	counters_total(&thread->counters, sample->counts);
 	/* Here in a gate's body, a thread that has not come out through the gate has escaped. */
 	sample->losses = thread->losses + thread->inside;
-	sample->threads_started = 0;
-	if (region->family != NO_FAMILY)
-		add_family(region, sample->counts);
+	if (region->family == NO_FAMILY)
+		return;
+	lock_take(&engine.lock);
+	family_follow(thread, region->family, region->running);
+	note_escape(region, family_add(region->family, sample->counts));
+	lock_release(&engine.lock);
 }
 
 /* Add to @sum what the running region has counted since it was resumed. */
@@ -109,8 +95,6 @@ static void add_progress(struct translator_region *region, uint64_t *sum)
 	counts_add_change(sum, now.counts, region->start.counts);
 	if (now.losses != region->start.losses)
 		note_escape(region, thread && thread->escape ? thread->escape : ESCAPE_LEFT_REGION);
-	if (region->request.threads && now.threads_started != region->start.threads_started)
-		note_escape(region, ESCAPE_NESTED_THREADS);
 }
 
 /* Add the thread's counter for each site, times @sign. Other threads' work is unattributed. */
@@ -135,27 +119,28 @@ static void add_sites(struct translator_region *region, uint64_t sign)
 }
 
 /* Threads that an earlier interval took in go back to running natively. */
-static void disband(struct translator_region *region, bool keep)
+static void disband(struct translator_region *region)
 {
+	if (region->nested) {
+		ask_outer_translator((struct query){ .family = region->family, .disband = true });
+		return;
+	}
 	lock_take(&engine.lock);
-	for (struct stack *stack = all_stacks; stack; stack = stack->next)
-		if (is_member(region, stack->thread))
-			stack->thread->followed &= ~(1ULL << region->family);
-	families[region->family] = (struct family){ .taken = keep };
+	family_disband(region->family);
 	lock_release(&engine.lock);
 }
 
 static int take_family(void)
 {
 	for (int i = 0; i < MOST_FAMILIES; i++)
-		if (SWAP_IF(families[i].taken, false, true))
+		if (SWAP_IF(family_taken[i], false, true))
 			return i;
 	return NO_FAMILY;
 }
 
 bool translator_is_outer(void)
 {
-	return ask_outer_translator(0).answered;
+	return ask_outer_translator((struct query){ .family = NO_FAMILY }).answered;
 }
 
 struct translator_region *translator_region_open(const struct translator_request *request,
@@ -165,7 +150,9 @@ struct translator_region *translator_region_open(const struct translator_request
 		"too-many-sets", "64 translated sets already take in new threads",
 		"close some of them"
 	};
-	bool nested = ask_outer_translator(request->events).answered;
+	bool nested = ask_outer_translator(
+			      (struct query){ .events = request->events, .family = NO_FAMILY })
+			      .answered;
 	const struct translator_gap *gap = nested ? NULL : threads_prepare(request);
 	struct translator_region *region = gap ? NULL : malloc(sizeof(*region));
 
@@ -174,7 +161,7 @@ struct translator_region *translator_region_open(const struct translator_request
 		return NULL;
 	}
 	*region = (struct translator_region){ *request, .nested = nested, .family = NO_FAMILY };
-	if (request->threads && !nested && (region->family = take_family()) == NO_FAMILY) {
+	if (request->threads && (region->family = take_family()) == NO_FAMILY) {
 		*why = too_many;
 		free(region);
 		return NULL;
@@ -186,8 +173,10 @@ void translator_region_close(struct translator_region *region)
 {
 	if (region->running && (region->nested || region->thread == own_thread))
 		translator_region_pause(region);
-	if (region->family != NO_FAMILY)
-		disband(region, false);
+	if (region->family != NO_FAMILY) {
+		disband(region);
+		STORE(family_taken[region->family], false);
+	}
 	free(region->sites);
 	free(region);
 }
@@ -198,7 +187,7 @@ void translator_region_reset(struct translator_region *region)
 	region->escape = ESCAPE_NONE;
 	region->site_count = 0;
 	if (region->family != NO_FAMILY)
-		disband(region, true);
+		disband(region);
 }
 
 void translator_region_resume(struct translator_region *region)
@@ -214,8 +203,6 @@ void translator_region_resume(struct translator_region *region)
 		if (!region->thread)
 			return;
 		region->life = region->thread->life;
-		if (region->family != NO_FAMILY)
-			region->thread->following |= 1ULL << region->family;
 		if (region->request.profile)
 			add_sites(region, -1);
 	}
@@ -226,15 +213,13 @@ void translator_region_pause(struct translator_region *region)
 {
 	struct thread *thread = region->thread;
 
+	region->running = false;
 	add_progress(region, region->counts);
 	if (thread && thread->life == region->life) {
 		if (region->request.profile)
 			add_sites(region, 1);
-		if (region->family != NO_FAMILY)
-			thread->following &= ~(1ULL << region->family);
 		note_escape(region, threads_release(thread));
 	}
-	region->running = false;
 	region->thread = NULL;
 	if (running_regions && --running_regions == 0 && !translator_held && translator_epoch & 1)
 		translator_epoch++;

@@ -3,23 +3,15 @@
 #define TRANSLATOR_REGION_REGIONS_H
 
 #include "translator/engine/engine.h"
+#include "translator/engine/family.h"
 
 #define INITIAL_EXEC __attribute__((tls_model("initial-exec")))
-#define MOST_FAMILIES 64
 
 /* The calling thread's state; and the same while gates should return into the cache. */
 extern __thread INITIAL_EXEC struct thread *own_thread, *translator_held;
 
-/* What the threads that a region took in have counted, and are no longer there to say. */
-struct family {
-	bool taken;
-	enum escape escape;
-	uint64_t counts[TRANSLATOR_EVENT_COUNT];
-};
-
 /* client.c, which runs on the engine's terms. All but the first need the lock. */
 extern const struct client region_client;
-extern struct family families[MOST_FAMILIES];
 /* Return: a thread on @stack, or NULL if there is no memory. */
 struct thread *thread_create(struct stack *stack);
 /* Give every thread its counters for a profile. */

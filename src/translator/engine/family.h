@@ -1,0 +1,26 @@
+/* A family is the threads that a region has taken in. Every function here needs the lock. */
+#ifndef TRANSLATOR_ENGINE_FAMILY_H
+#define TRANSLATOR_ENGINE_FAMILY_H
+
+#include "translator/engine/thread.h"
+
+#define MOST_FAMILIES 64
+#define NO_FAMILY (-1)
+
+/* The thread's counts as a region has them: without its hidden work. */
+void thread_visible_counts(const struct thread *thread, uint64_t *counts);
+
+/* @child, made with clone's @flags, joins the families that @parent heads or is in. */
+void family_join(struct thread *child, const struct thread *parent, uint64_t flags);
+void family_leave(struct thread *thread);
+/* Add the counts of its members, past and present, to @sum. Return: why any escaped. */
+enum escape family_add(int family, uint64_t *sum);
+/* Let its members go, and bring it back to zero. */
+void family_disband(int family);
+
+static inline void family_follow(struct thread *head, int family, bool following)
+{
+	head->following = (head->following & ~(1ULL << family)) | (uint64_t)following << family;
+}
+
+#endif

@@ -53,8 +53,9 @@ class Command(Case):
             native(name)
         result = in_new_directory(stat, *mode, name)
         if scenario["escapes"]:
-            self.assertEqual((result.status, result.output), (125, native(name).output), result)
-            self.assertRegex(json.dumps(result.document["readings"]), "setuid-copy|program-32")
+            self.assert_ran(result, scenario["status"] or 125)
+            self.assertEqual(result.output, native(name).output, result)
+            self.assertIn(scenario["escapes"] + " (process", json.dumps(result.document))
         else:
             self.assert_as_native(result, name)
         self.assert_units(result, scenario["units"], scenario["slack"],
@@ -109,6 +110,9 @@ class Limits(Case):
 
     def test_10000_threads_in_turn_in_a_region(self):
         self.assert_ran(in_new_directory(run, "--region-threads", "threads_in_turn", 10000))
+
+    def test_warm_region_makes_no_system_call(self):
+        self.assert_ran(run(PROGRAM, "region_makes_no_system_call_once_warm"))
 
     def test_full_cache_is_flushed(self):
         result = in_new_directory(stat, "code_fills_the_cache", 100)

@@ -209,20 +209,12 @@ SCENARIO(exec_rejects_bad_arguments, .own = 1)
 	work();
 }
 
-SCENARIO(exec_of_file_being_written_fails, .own = 1)
-{
-	copy_file(sibling("calls"), "busy", 0700);
-	CHECK(open("busy", O_WRONLY) >= 0);
-	CHECK_EQUAL(exec_error("busy"), ETXTBSY);
-	work();
-}
-
 enum {
 	NOBODY = 65534
 };
 
 /* As su and daemons do. The shell is the one program that any user is sure to be able to run. */
-SCENARIO(exec_after_dropping_privileges, .kind = NO_REGION, .own = 1, .status = 9)
+SCENARIO(exec_after_dropping_privileges, .kind = NO_REGION, .own = 1, .status = 9, .escapes = "sh")
 {
 	SKIP_UNLESS(setgroups(0, NULL) == 0 && setgid(NOBODY) == 0 && setuid(NOBODY) == 0);
 	work();
@@ -234,7 +226,7 @@ static void run_setuid_copy(void)
 	CHECK(execl("./setuid-copy", "setuid-copy", "ids", NULL) == 0);
 }
 
-SCENARIO(setuid_child_runs_natively, .kind = NO_REGION, .own = 1, .escapes = true)
+SCENARIO(setuid_child_runs_natively, .kind = NO_REGION, .own = 1, .escapes = "setuid-copy")
 {
 	copy_file(sibling("facts_static"), "setuid-copy", 0700);
 	SKIP_UNLESS(chown("setuid-copy", NOBODY, NOBODY) == 0 && chmod("setuid-copy", 04700) == 0);

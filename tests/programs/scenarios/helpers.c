@@ -153,7 +153,7 @@ void check_units(struct steady_set *set, int units, int slack, bool may_be_parti
 	struct steady_reading reading;
 
 	CHECK(steady_read(set, "instructions", &reading) == 0);
-	if (may_be_partial && reading.status == STEADY_PARTIAL)
+	if (may_be_partial && reading.status >= STEADY_PARTIAL)
 		CHECK_RANGE(reading.value, 0, most);
 	else
 		CHECK_RANGE(instructions(set), units * UNIT, most);

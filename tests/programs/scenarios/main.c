@@ -22,10 +22,10 @@ static void list(void)
 		const struct scenario *scenario = *at;
 
 		printf("{\"name\": \"%s\", \"kind\": \"%s\", \"units\": %d, \"threads\": %d, "
-		       "\"slack\": %d, \"status\": %d, \"escapes\": %d, \"unit\": %ld}\n",
+		       "\"slack\": %d, \"status\": %d, \"escapes\": \"%s\", \"unit\": %ld}\n",
 		       scenario->name, kinds[scenario->kind],
 		       scenario->own + scenario->threads + scenario->elsewhere, scenario->threads,
-		       scenario->slack, scenario->status, scenario->escapes, UNIT);
+		       scenario->slack, scenario->status, scenario->escapes ?: "", UNIT);
 	}
 }
 

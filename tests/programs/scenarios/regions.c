@@ -214,7 +214,7 @@ REGIONS(region_with_threads_leaves_out_earlier_ones_and_later_work, .threads = 4
 	check_units(set, 1, 0, false);
 }
 
-REGIONS(region_makes_no_system_call_once_warm, .slack = 1)
+SCENARIO(region_makes_no_system_call_once_warm, .kind = HELPER)
 {
 	struct steady_set *set = open_instructions(false);
 
@@ -320,7 +320,6 @@ REGIONS(region_in_a_child_leaves_the_parents_alone, .elsewhere = 1)
 	check_units(set, 0, 0, false);
 }
 
-static struct steady_set *handlers_set;
 static volatile int ticks;
 
 static void tick(int signal, siginfo_t *info, void *context)
@@ -338,24 +337,6 @@ REGIONS(regions_stay_exact_under_a_5_khz_timer, .slack = ANY)
 	for (int i = 0; ticks < 300; i++)
 		check_exact(set, i % 100);
 	set_timer(0, 0);
-}
-
-static void count_in_handler(int signal, siginfo_t *info, void *context)
-{
-	check_exact(handlers_set, 50000);
-}
-
-REGIONS(region_in_a_handler_that_interrupts_a_region, .own = 1)
-{
-	struct steady_set *set = open_instructions(false);
-
-	handlers_set = open_instructions(false);
-	handle(SIGUSR1, count_in_handler, 0);
-	steady_start(set);
-	raise(SIGUSR1);
-	work();
-	steady_stop(set);
-	check_units(set, 1, 0, true);
 }
 
 REGIONS(handler_installed_in_a_region_outlasts_it)

@@ -34,13 +34,13 @@ struct scenario {
 	void (*run)(void);
 	void (*prepare)(void); /* runs before the region begins */
 	enum scenario_kind kind;
-	int own;       /* units on the calling thread */
-	int threads;   /* units on the threads that it starts */
-	int elsewhere; /* units in other programs, processes and asynchronous handlers */
-	int slack;     /* how many more units a count may hold */
-	int status;    /* as a shell gives it */
-	bool leaves;   /* a region may call itself partial */
-	bool escapes;  /* stat must call it partial */
+	int own;	     /* units on the calling thread */
+	int threads;	     /* units on the threads that it starts */
+	int elsewhere;	     /* units in other programs, processes and asynchronous handlers */
+	int slack;	     /* how many more units a count may hold */
+	int status;	     /* as a shell gives it */
+	bool leaves;	     /* a region may call itself partial */
+	const char *escapes; /* stat must call it partial, and name this program */
 };
 
 #define SCENARIO(label, ...)                                                                      \

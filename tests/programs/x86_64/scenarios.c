@@ -119,7 +119,7 @@ SCENARIO(fs_base_reads_back)
 	CHECK_EQUAL(base, __builtin_thread_pointer());
 }
 
-SCENARIO(gs_base_belongs_to_the_program, .own = 1, .leaves = true)
+SCENARIO(gs_base_belongs_to_the_program, .leaves = true, .escapes = "scenarios")
 {
 	static const long value = 77;
 	uintptr_t base;
@@ -129,7 +129,6 @@ SCENARIO(gs_base_belongs_to_the_program, .own = 1, .leaves = true)
 	CHECK(syscall(SYS_arch_prctl, ARCH_SET_GS, &value) == 0);
 	__asm__ volatile("mov %%gs:0, %0" : "=r"(loaded));
 	CHECK_EQUAL(loaded, 77);
-	work();
 }
 
 static void do_nothing(int signal, siginfo_t *info, void *context)
@@ -163,7 +162,7 @@ static void run_32_bit_program(void)
 	SKIP_UNLESS(errno != ENOEXEC);
 }
 
-SCENARIO(child_of_32_bits_runs_natively, .kind = NO_REGION, .own = 1, .escapes = true)
+SCENARIO(child_of_32_bits_runs_natively, .kind = NO_REGION, .own = 1, .escapes = "program-32")
 {
 	struct image {
 		Elf32_Ehdr header;

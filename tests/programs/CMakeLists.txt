@@ -34,11 +34,13 @@ foreach(source ${bare_bodies})
   set_target_properties(program_${name}.so PROPERTIES LINKER_LANGUAGE C)
 endforeach()
 
+# With plain -static, the first throw sorts every frame's record: minutes of single-stepping.
+set(static -no-pie -static-libgcc -static-libstdc++ -Wl,-static,--no-dynamic-linker)
 file(GLOB bodies CONFIGURE_DEPENDS bodies/*)
 foreach(source ${bodies})
   get_filename_component(name ${source} NAME_WE)
   file(STRINGS ${source} dynamic REGEX "dynamic = 1")
-  test_program(${name} ${source} main.c LINK $<$<NOT:$<BOOL:${dynamic}>>:-static-pie>)
+  test_program(${name} ${source} main.c LINK "$<$<NOT:$<BOOL:${dynamic}>>:${static}>")
   test_program(${name}.so ${source})
 endforeach()
 

@@ -134,11 +134,11 @@ class TestCase(unittest.TestCase):
     def assert_ran(self, result, status=0):
         self.assertEqual(result.status, status, result)
 
-    def assert_counts(self, result, expected):
+    def assert_counts(self, result, expected, tolerance=0):
         """The run succeeded, and the events that both know are counted and equal."""
         self.assert_ran(result)
         self.assertEqual(result.statuses, {"counted"}, result)
-        shared = [event for event in result.counts if event in expected]
-        self.assertTrue(shared)
-        self.assertEqual({event: result.counts[event] for event in shared},
-                         {event: expected[event] for event in shared}, result)
+        self.assertIn("instructions", result.counts.keys() & expected.keys())
+        wrong = {event: f"{value}, not {expected[event]}" for event, value in result.counts.items()
+                 if event in expected and abs(value - expected[event]) > tolerance * value}
+        self.assertFalse(wrong, result)

@@ -5,6 +5,9 @@ The comment that opens a body may give the count of any event, and these:
 stepped = 0  it is too long for the oracle
 region = 0   its counts include other threads, processes or asynchronous handlers
 leaves = 1   a region may call itself partial
+dynamic = 1  it cannot be linked statically
+shared_tolerance = X  unless it is, the dynamic linker's work varies by this share with the order of
+             mappings and the state of the heap, even natively
 """
 
 import harness
@@ -21,12 +24,13 @@ class Oracle(harness.TestCase):
 class Command(harness.TestCase):
     def check(self, name, facts):
         expected = plus(facts, "start.S")
+        tolerance = facts["shared_tolerance"] if facts.get("dynamic") else 0
         if facts.get("stepped", 1):
             truth = stepped(f"./{name}")
             self.assert_ran(truth)
             expected = truth.counts | expected
         for events in EVENT_LISTS:
-            self.assert_counts(stat(f"./{name}", events=events), expected)
+            self.assert_counts(stat(f"./{name}", events=events), expected, tolerance)
 
 
 class Region(harness.TestCase):
@@ -42,7 +46,7 @@ class Region(harness.TestCase):
                 self.assert_ran(result)
                 self.assertLessEqual(result.counts["instructions"], expected["instructions"])
             else:
-                self.assert_counts(result, expected)
+                self.assert_counts(result, expected, facts.get("shared_tolerance", 0))
 
 
 def add_tests():

@@ -1,4 +1,8 @@
-// An exception that passes destructors and is thrown again, and a C++20 coroutine.
+/*
+ * An exception that passes destructors and is thrown again, and a C++20 coroutine.
+ *
+ * shared_tolerance = 0.002
+ */
 #include <coroutine>
 
 namespace

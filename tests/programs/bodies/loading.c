@@ -2,6 +2,7 @@
  * dlopen, dynamic TLS and dlclose, then other code at the same addresses.
  *
  * dynamic = 1
+ * shared_tolerance = 0.02
  */
 #include <dlfcn.h>
 

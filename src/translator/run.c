@@ -140,7 +140,7 @@ static bool is_running(const struct slot *slot)
 static enum escape escape_of(const struct ledger *ledger, size_t index)
 {
 	const struct slot *slot = &ledger->slots[index];
-	enum escape escape = ledger_thread(ledger, index)->escape;
+	enum escape escape = ledger_escape(ledger, ledger_thread(ledger, index));
 	struct shmid_ds segment;
 
 	if (!slot->taken)

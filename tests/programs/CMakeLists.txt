@@ -35,7 +35,7 @@ foreach(source ${bare_bodies})
 endforeach()
 
 # With plain -static, the first throw sorts every frame's record: minutes of single-stepping.
-set(static -no-pie -static-libgcc -static-libstdc++ -Wl,-static,--no-dynamic-linker)
+set(static -no-pie -static-libgcc -Wl,-static,--no-dynamic-linker)
 file(GLOB bodies CONFIGURE_DEPENDS bodies/*)
 foreach(source ${bodies})
   get_filename_component(name ${source} NAME_WE)

@@ -51,12 +51,30 @@ void ledger_begin_row(struct ledger *ledger, struct thread *thread)
 	slot->row = number + 1;
 }
 
+void ledger_note_kill(struct ledger *ledger, int pid, uint32_t space)
+{
+	for (size_t i = 0; i < LOAD(ledger->slot_count); i++) {
+		struct slot *slot = &ledger->slots[i];
+
+		if (LOAD(slot->tid) && slot->space == space &&
+		    (pid > 0 ? slot->pid == pid : sys(SYS_getpgid, slot->pid) == -(long)pid))
+			slot->killed = true;
+	}
+}
+
+enum escape ledger_escape(const struct ledger *ledger, const struct thread *thread)
+{
+	bool killed = ledger->slots[ledger_slot_of(ledger, thread)].killed;
+
+	return killed && thread->escape == ESCAPE_NOT_STARTED ? ESCAPE_NONE : thread->escape;
+}
+
 void ledger_release(struct ledger *ledger, struct thread *thread)
 {
 	struct slot *slot = &ledger->slots[ledger_slot_of(ledger, thread)];
 	uint64_t now[TRANSLATOR_EVENT_COUNT];
 
-	if (thread->escape)
+	if (ledger_escape(ledger, thread))
 		ledger_note_escape(ledger, thread, thread->escape);
 	thread->escape = ESCAPE_NONE;
 	if (slot->row) {
@@ -64,6 +82,7 @@ void ledger_release(struct ledger *ledger, struct thread *thread)
 		finish_row(ledger, slot, now);
 	}
 	slot->tid = 0;
+	slot->killed = false;
 	STORE(slot->taken, FREE);
 }
 

@@ -19,6 +19,7 @@ struct slot {
 	uint32_t taken;
 	int pid, tid;	/* 0 until the thread has started */
 	uint32_t space; /* which PID namespace those are in; 0 is the supervisor's */
+	bool killed;	/* by a SIGKILL from within the run */
 	uint32_t row;	/* plus one */
 };
 
@@ -77,6 +78,10 @@ struct thread *ledger_take(struct ledger *ledger, uint32_t space);
 void ledger_claim(struct ledger *ledger, struct thread *thread, uint32_t space);
 /* Finish the thread's row, if any, and begin one for its present program. */
 void ledger_begin_row(struct ledger *ledger, struct thread *thread);
+/* SIGKILL is about to go to @pid in namespace @space, or if negative to that process group. */
+void ledger_note_kill(struct ledger *ledger, int pid, uint32_t space);
+/* Why the thread's work escaped. One that was killed before its program began has missed none. */
+enum escape ledger_escape(const struct ledger *ledger, const struct thread *thread);
 void ledger_release(struct ledger *ledger, struct thread *thread);
 void ledger_note_escape(struct ledger *ledger, const struct thread *thread, enum escape escape);
 

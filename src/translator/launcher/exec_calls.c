@@ -6,6 +6,7 @@
 #include "translator/launcher/process.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <sys/ptrace.h>
 
 static bool names_own_executable(const char *path)
@@ -152,5 +153,8 @@ enum syscall_outcome syscall_exec(struct thread *thread)
 		follow(thread, (int)context_argument(context, 0), 1);
 	else if (context_syscall(context) == SYS_ptrace)
 		thread->traced |= context_argument(context, 0) == PTRACE_TRACEME;
+	else if (context_syscall(context) == SYS_kill &&
+		 (int)context_argument(context, 1) == SIGKILL)
+		ledger_note_kill(process.ledger, (int)context_argument(context, 0), process.space);
 	return SYSCALL_UNHANDLED;
 }

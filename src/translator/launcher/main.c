@@ -93,13 +93,15 @@ static void find_vdso(void)
 static NORETURN void start_program(struct thread *thread)
 {
 	struct image image;
+	uintptr_t sp = load_program(&image, handoff.path)
+			       ? start_stack(thread, &image, &arguments, launcher_sp)
+			       : 0;
 
-	if (!load_program(&image, handoff.path))
+	if (!sp) {
+		/* Noted at once, so that it stands even if the program is killed. */
+		ledger_note_escape(process.ledger, thread, ESCAPE_NOT_STARTED);
 		run_natively();
-	uintptr_t sp = start_stack(thread, &image, &arguments, launcher_sp);
-
-	if (!sp)
-		run_natively();
+	}
 	if (handoff.fd >= 0)
 		sys(SYS_close, handoff.fd);
 	layout_set_heap(image.heap);

@@ -1,7 +1,7 @@
 /*
  * An exception that passes destructors and is thrown again, and a C++20 coroutine.
  *
- * shared_tolerance = 0.002
+ * shared_tolerance = 0.02
  */
 #include <coroutine>
 

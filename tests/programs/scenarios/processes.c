@@ -190,6 +190,20 @@ SCENARIO(child_is_stopped_continued_and_killed, .elsewhere = 2)
 	CHECK_EQUAL(wait_for(child), 128 + SIGKILL);
 }
 
+/* The launcher takes a while to start, and these die at every stage of that. */
+SCENARIO(children_are_killed_as_they_start, .slack = 3)
+{
+	char *argv[] = { "child", NULL };
+	pid_t child;
+
+	for (int i = 0; i < 40; i++) {
+		CHECK_EQUAL(posix_spawn(&child, sibling("calls"), NULL, NULL, argv, environ), 0);
+		usleep(i * 10);
+		kill(child, SIGKILL);
+		wait_for(child);
+	}
+}
+
 SCENARIO(child_waits_for_fifo, .kind = HELPER)
 {
 	work();

@@ -16,6 +16,7 @@ function body
 	push %rdx
 	stc
 	pushfq
+	andl $~0x100, (%rsp) /* the oracle's trap flag */
 	push %rcx
 	lea 3f(%rip), %rax
 	push %rax

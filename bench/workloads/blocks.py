@@ -1,6 +1,7 @@
 """Print the seconds that the Python binding takes, as JSON."""
 
 import json
+import time
 import timeit
 
 import steadycount
@@ -13,7 +14,8 @@ def work(size: int) -> object:
 
 def best(statement: str, number: int) -> float:
     names = {"steadycount": steadycount, "testing": testing, "work": work}
-    return min(timeit.repeat(statement, number=number, repeat=7, globals=names)) / number
+    timer = timeit.Timer(statement, timer=time.process_time, globals=names)
+    return min(timer.repeat(5, number)) / number
 
 
 if __name__ == "__main__":
@@ -25,11 +27,11 @@ if __name__ == "__main__":
         "An empty block, two software events": best(
             "with steadycount.count('task-clock,page-faults'): pass", 20_000
         ),
-        "An empty block, once()": best("with testing.once(): pass", 200),
+        "An empty block, once()": best("with testing.once(): pass", 20),
     }
     calls = {
         f"{size:,} items": [
-            best(f"{way}{size})", 10_000 // size)
+            best(f"{way}{size})", max(1, 1000 // size))
             for way in ("work(", "steadycount.measure(work, ", "testing.warm(work, ")
         ]
         for size in (100, 10_000)

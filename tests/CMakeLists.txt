@@ -1,5 +1,8 @@
 # steady_unit_tests(GLOB LIBRARY...): each matching file is a cmocka program and a test.
 add_custom_target(unit-tests)
+if(TARGET steadycount-launcher)
+  add_dependencies(unit-tests steadycount-launcher)
+endif()
 function(steady_unit_tests pattern)
   file(GLOB sources CONFIGURE_DEPENDS ${pattern})
   get_filename_component(group ${CMAKE_CURRENT_SOURCE_DIR} NAME)

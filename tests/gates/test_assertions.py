@@ -58,6 +58,10 @@ def test_the_scope_guard():
     assert "4 tests" in run(program("in_gtest"), "--gtest_filter=Guard.*").stdout
 
 
+def test_work_in_a_new_thread_does_not_escape():
+    assert "1 test" in run(program("in_gtest"), "--gtest_filter=Threads.*").stdout
+
+
 def first_calls(*prefix, **variables):
     lines = run(*prefix, program("first_calls"), env=variables).stdout.splitlines()
     assert len(lines) == 3 and int(lines[0].split()[0]) > 10000

@@ -16,6 +16,7 @@ void steady_meter_open(struct steady_meter *meter)
 		.size = sizeof(options),
 		.source = on_pmu ? STEADY_SOURCE_PMU : STEADY_SOURCE_TRANSLATOR,
 		.profile = !on_pmu,
+		.threads = true, /* or work handed to a new thread would pass any budget */
 	};
 
 	meter->set = NULL;

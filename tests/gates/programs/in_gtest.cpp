@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 #include <steadycount.hpp>
 #include <steadycount/test.h>
+#include <thread>
 
 #define CASE(name) TEST(Case, name)
 #include "cases.h"
@@ -57,6 +58,16 @@ TEST(Guard, ThrowsRatherThanGiveAFalseNumber)
 	EXPECT_EQ(set.read("task-clock").status, STEADY_INFLATED);
 	EXPECT_THROW(set.count("task-clock"), steady::Error);
 	EXPECT_THROW(steady::Set("no-such-event"), steady::Error);
+}
+
+TEST(Threads, ThoseThatABlockStartsAreCounted)
+{
+	steady_cost *cost;
+
+	STEADY_MEASURE(cost, std::thread(spin, 1000000).join());
+	EXPECT_EQ(steady_cost_error(cost), nullptr);
+	EXPECT_GT(steady_cost_instructions(cost), 2000000U);
+	steady_cost_free(cost);
 }
 
 static void throw_from_a_block()

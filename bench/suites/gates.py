@@ -1,5 +1,6 @@
 """Stable runs, profiles, diff and baseline files, at a usual size and ten times that."""
 
+import dataclasses
 import json
 import random
 from collections.abc import Iterator
@@ -26,15 +27,20 @@ def modes(bench: Bench) -> Table:
         ["Program", "Counting", *options, "check", *(["Cachegrind"] if bench.peers else [])],
         note="Cachegrind, without its cache model, writes a profile by line.",
     )
-    programs = {"true": ["true"], "cc1": cc1(bench, 60), "cc1, tenfold input": cc1(bench, 600)}
-    for name, command in programs.items():
+    programs: list[tuple[str, Command, int]] = [
+        ("true", ["true"], 10 * bench.runs),
+        ("cc1", cc1(bench, 60), bench.runs),
+        ("cc1, tenfold input", cc1(bench, 600), 1),
+    ]
+    for name, command, runs in programs:
         commands = {"count": bench.counted(command)}
         commands.update({label: bench.counted(command, *words) for label, words in options.items()})
         commands["check"] = check(bench, "modes.json", name, "--limit", "50", "--", *command)
         bench.output(check(bench, "modes.json", name, "--update", "--", *command))
         if bench.peers:
             commands["Cachegrind"] = bench.counters(command)["Cachegrind"]
-        base, *rest = (u.cpu for u in bench.compare(commands, 10 if name == "true" else 1).values())
+        timer = dataclasses.replace(bench, runs=runs)
+        base, *rest = (usage.cpu for usage in timer.compare(commands).values())
         table.add(name, seconds(base), *(ratio(cpu / base) for cpu in rest))
     return table
 

@@ -119,7 +119,7 @@ static int count_call(pid_t command)
 	step_until(&task, (uintptr_t)stop_reason(command).si_ptr);
 	counts = (struct counts){ 0 };
 	step_until(&task, step_return_address(command));
-	return run_freely(command) != 0;
+	return kill(command, SIGKILL);
 }
 
 int main(int argc, char **argv)

@@ -11,7 +11,7 @@ import subprocess
 from pathlib import Path
 
 import harness
-from harness import EVENT_LISTS, EVENTS, ISA, TESTS, plus, region, run, stat, stepped
+from harness import EVENT_LISTS, EVENTS, ISA, TESTS, declared, plus, region, run, stat, stepped
 
 Sequence = importlib.import_module(f"{ISA}.sequences").Sequence
 FIRST, LAST = map(int, os.environ.get("STEADYCOUNT_SEEDS", "1-20").split("-"))
@@ -28,6 +28,7 @@ class Case(harness.TestCase):
         for suffix, *arguments in (
             (".o", "-c", f"{program}.s"),
             ("", "-static-pie" if seed % 2 else "-static", f"{program}.o", start),
+            ("-ticking", "-static", f"{program}.o", PROGRAMS / "ticking.S"),
             (".so", "-shared", f"{program}.o"),
             ("-tally", "-static", "-Wa,--defsym,TALLY=1", f"{program}.s", start),
         ):
@@ -52,11 +53,19 @@ class Oracle(Case):
 
 class Translated(Case):
     def check(self, seed):
-        program, state, counts = self.build(seed, rounds=300)
+        program, state, counts = self.build(seed, rounds=2000)
         self.assertTrue(Sequence.state(run(program).output) == state, "the twins differ natively")
         for events in EVENT_LISTS:
             self.assert_same(stat(program, events=events), state, plus(counts, "start.S"))
             self.assert_same(region(f"{program}.so", events), state, plus(counts, "bracket.S"))
+            self.check_with_signals(stat(f"{program}-ticking", events=events), state, counts)
+
+    def check_with_signals(self, result, state, counts):
+        signals = int.from_bytes(result.output[-8:].encode("latin-1"), "little")
+        result.output = result.output[:-8]
+        each = declared(PROGRAMS / "ticking.S")["each_signal"]
+        counts = {event: count + signals * each.get(event, 0) for event, count in counts.items()}
+        self.assert_same(result, state, plus(counts, "ticking.S"))
 
 
 for number in range(FIRST, LAST + 1):

@@ -36,12 +36,13 @@ static bool flags_of(const struct context *context, uint64_t *flags)
 	}
 }
 
-static struct thread *create_child(struct thread *parent, uint64_t flags)
+static struct thread *create_child(struct thread *parent, uint64_t flags, enum escape *why)
 {
 	struct stack *stack = stack_take();
 	struct thread *child = stack ? engine.client->child_create(parent, stack, flags) : NULL;
 
 	if (!child) {
+		*why = stack ? ESCAPE_TOO_MANY_THREADS : ESCAPE_NO_MEMORY;
 		if (stack)
 			stack_release(stack);
 		return NULL;
@@ -86,19 +87,20 @@ void clone_started(struct thread *child)
 
 enum syscall_outcome syscall_clone(struct thread *thread)
 {
+	enum escape why = ESCAPE_NONE;
 	uint64_t flags;
 
 	if (!flags_of(&thread->context, &flags))
 		return SYSCALL_UNHANDLED;
 	signals_block(thread);
 	lock_take(&engine.lock);
-	struct thread *child = create_child(thread, flags);
+	struct thread *child = create_child(thread, flags, &why);
 
 	/* A forked child must get a cache that no other thread is changing. */
 	if (!child || flags & CLONE_VM)
 		lock_release(&engine.lock);
 	if (!child)
-		syscall_leave(thread, ESCAPE_TOO_MANY_THREADS);
+		syscall_leave(thread, why);
 	struct stack *stack = child->stack;
 	long result = isa_clone(&thread->context, child);
 

@@ -107,6 +107,8 @@ static enum escape check_elf(int fd, const struct stat *status)
 
 	if (interpreter >= 0)
 		sys(SYS_close, interpreter);
+	if (interpreter == -EMFILE)
+		return ESCAPE_NO_DESCRIPTOR;
 	return usable ? ESCAPE_NONE : ESCAPE_FOREIGN_PROGRAM;
 }
 
@@ -119,6 +121,8 @@ enum escape program_find(struct program *program, const char *path)
 		struct stat status;
 		int fd = open_program(program->path, &status);
 
+		if (fd == -EMFILE)
+			return ESCAPE_NO_DESCRIPTOR;
 		if (fd < 0)
 			break;
 		sys(SYS_pread64, fd, line, SCRIPT_LINE, 0);

@@ -6,8 +6,11 @@
 
 size_t page_size = SMALLEST_PAGE;
 
-/* Only a hint: where the address space is smaller, the kernel chooses. */
-static uintptr_t next_address = 0x200000000000;
+/*
+ * Just below where programs go, which is the one range that every sanitizer leaves to them.
+ * Only a hint: where the address space is smaller, the kernel chooses.
+ */
+static uintptr_t next_address = 0x550000000000;
 
 void *memory_map(size_t size, int protection)
 {

@@ -56,7 +56,7 @@
 .Lrestorer\@:
 	system SYS_rt_sigreturn
 	.data
-\name:	.quad 0, 0x14000004, 0, 0 /* SA_RESTART | SA_RESTORER | SA_SIGINFO */
+\name:	.quad 0, 0x1c000004, 0, 0 /* SA_RESTART | SA_ONSTACK | SA_RESTORER | SA_SIGINFO */
 	.text
 .endm
 

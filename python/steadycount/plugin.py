@@ -58,7 +58,7 @@ def _limit(config: pytest.Config) -> float:
 
 
 def _updating(options: argparse.Namespace) -> bool:
-    return options.steadycount_update or os.environ.get("STEADYCOUNT_UPDATE") == "1"
+    return options.steadycount_update or testing.update_requested()
 
 
 def pytest_load_initial_conftests(early_config: pytest.Config) -> Iterator[None]:

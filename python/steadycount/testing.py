@@ -138,6 +138,10 @@ def assert_growth(order: str, costs: Mapping[int, Cost]) -> None:
     _require(_native.expect_growth(order, handles), costs[max(costs)])
 
 
+def update_requested() -> bool:
+    return os.environ.get("STEADYCOUNT_UPDATE", "").strip().lower() in ("1", "true", "yes", "on")
+
+
 class Baselines:
     """A baseline file. With `update`, checks record their costs, and `save` writes them."""
 
@@ -145,7 +149,7 @@ class Baselines:
         self, path: str | os.PathLike[str], *, update: bool = False,
         how_to_update: str = "run with STEADYCOUNT_UPDATE=1",
     ) -> None:
-        self.update = update or os.environ.get("STEADYCOUNT_UPDATE") == "1"
+        self.update = update or update_requested()
         self._handle = _native.baselines_open(os.fsencode(path))
         self._how_to_update = how_to_update
 

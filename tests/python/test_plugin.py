@@ -64,7 +64,7 @@ def test_record_pass_and_fail_by_three_percent(gated):
 
 
 def test_a_large_fall_is_pointed_out(gated):
-    gated.pytest("--steadycount-update", EXTRA="10000")
+    gated.pytest(STEADYCOUNT_UPDATE=" Yes", EXTRA="10000")
     assert "test_work.py::test_work[0]: " in gated.pytest().partition("= steadycount =")[2]
 
 

@@ -28,7 +28,10 @@ def test_options_after_the_command_are_its_own(way):
 
 
 @pytest.mark.parametrize("probe", [
-    ("env",), ("ls", "/proc/self/fd"), ("grep", "^Sig[BI]", "/proc/self/status"),
+    ("env",),
+    ("ls", "/proc/self/fd"),
+    # The first 28 signals: glibc keeps 32 and 33 for its threads.
+    ("sed", "-nE", r"s/^(Sig[BI]..).*(.{7})$/\1 \2/p", "/proc/self/status"),
     ("cat", "/proc/self/limits"),
 ], ids=["environment", "descriptors", "signals", "limits"])
 def test_inheritance(way, probe):

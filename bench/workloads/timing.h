@@ -20,7 +20,7 @@ static double now(void)
 		for (int batch = 0; batch < 20; batch++) {          \
 			double start = now();                       \
 			for (int pass = 0; pass < (passes); pass++) \
-				(statement);                         \
+				(statement);                        \
 			double taken = (now() - start) / (passes);  \
 			best = taken < best ? taken : best;         \
 		}                                                   \

@@ -4,6 +4,7 @@
 #include "translator/engine/engine.h"
 #include "translator/engine/maps.h"
 #include "translator/engine/profile.h"
+#include "translator/engine/rseq.h"
 #include "translator/engine/text.h"
 
 uint64_t areas_generation = 1;
@@ -94,6 +95,7 @@ void areas_forget(uintptr_t start, uintptr_t end)
 	if (start >= end)
 		return;
 	areas_discard_code(start, end);
+	rseq_forget(start, end);
 	erase(start, end);
 }
 

@@ -34,8 +34,9 @@ enum exit_kind {
 	EXIT_BRANCH,
 	EXIT_SYSCALL,
 	EXIT_EMULATED,
-	EXIT_STALE,  /* the program has changed the code */
-	EXIT_MARKER, /* plus the marker's number */
+	EXIT_ABORTED, /* a restartable sequence did not run the block, which has been counted */
+	EXIT_STALE,   /* the program has changed the code */
+	EXIT_MARKER,  /* plus the marker's number */
 };
 
 /* A direct jump out of a block. Until it is linked, it leads through a stub to the dispatcher. */
@@ -129,5 +130,10 @@ void chunks_free(uint64_t epoch);
 /* These need no lock, and are for code that the calling thread is running or holds the lock for. */
 struct chunk *chunk_running(uintptr_t code);
 struct block *chunk_block_at(struct chunk *chunk, uintptr_t code);
+
+static inline struct block *exit_block(const struct exit *exit)
+{
+	return chunk_block_at(chunk_of(exit), chunk_address(chunk_of(exit)->code + exit->branch));
+}
 
 #endif

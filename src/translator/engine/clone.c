@@ -53,6 +53,8 @@ static struct thread *create_child(struct thread *parent, uint64_t flags, enum e
 	child->shielded = parent->shielded;
 	child->alternate_stack = parent->alternate_stack;
 	child->alternate_stack_size = parent->alternate_stack_size;
+	if (!(flags & CLONE_VM) && parent->section != &parent->no_section)
+		child->section = parent->section;
 	child->actions = parent->actions;
 	if (flags & CLONE_VM && !(flags & CLONE_SIGHAND))
 		child->actions =

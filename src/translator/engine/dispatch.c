@@ -2,6 +2,8 @@
 #include "translator/engine/cache.h"
 #include "translator/engine/engine.h"
 #include "translator/engine/isa.h"
+#include "translator/engine/recover.h"
+#include "translator/engine/rseq.h"
 #include "translator/engine/signals.h"
 #include "translator/engine/syscalls.h"
 #include "translator/engine/translate.h"
@@ -59,6 +61,9 @@ static NORETURN void run_block(struct thread *thread, struct exit *exit)
 		thread->destination = block_entry(block);
 		thread->epoch = cache_epoch;
 	}
+	/* The kernel may not count a switch during one of our system calls as an interruption. */
+	if (rseq_section_at(pc))
+		rseq_interrupt(thread);
 	lock_release(&engine.lock);
 	if (!block)
 		engine_leave(thread, why);
@@ -81,6 +86,9 @@ void engine_dispatch(struct thread *thread)
 		run_block(thread, exit);
 	case EXIT_SYSCALL:
 		syscall_dispatch(thread);
+	case EXIT_ABORTED:
+		recover_before_block(thread, exit_block(exit));
+		break;
 	case EXIT_EMULATED:
 		isa_emulate(thread);
 		break;

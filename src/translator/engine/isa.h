@@ -12,6 +12,7 @@ struct chunk;
 struct exit;
 struct instruction;
 struct query;
+struct section;
 
 /* Set-up, called natively. Return: false if there is no memory. */
 bool isa_init(void);
@@ -38,6 +39,9 @@ void isa_emit_chunk_start(struct chunk *chunk);
 void isa_emit_entry(struct builder *builder, const struct instruction *first, bool pad,
 		    size_t verify);
 void isa_emit_block(struct builder *builder, const struct instruction *first);
+/* A block of one instruction, in a restartable sequence. Count it first; leave by EXIT_ABORTED. */
+void isa_emit_guarded(struct builder *builder, const struct instruction *instruction,
+		      const struct section *section);
 void isa_emit_jump(struct builder *builder, uintptr_t target);
 /* Return to native code at @pc, the start of a gate. */
 void isa_emit_gate(struct builder *builder, uintptr_t pc);

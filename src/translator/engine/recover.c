@@ -37,6 +37,14 @@ static void correct_counts(struct thread *thread, const struct block *block, str
 		thread->site_counts[profile_shortened(engine.profile, block->site, mark.done)]++;
 }
 
+void recover_before_block(struct thread *thread, const struct block *block)
+{
+	unsigned counted = COUNTED_BLOCK | COUNTED_LOADS | COUNTED_STORES;
+
+	correct_counts(thread, block,
+		       (struct mark){ .counted = block->site ? counted | COUNTED_SITE : counted });
+}
+
 static struct mark mark_at(const struct block *block, uintptr_t code)
 {
 	const struct mark *mark = &chunk_of(block)->marks[block->first_mark];

@@ -2,7 +2,7 @@
 #ifndef TRANSLATOR_ENGINE_RECOVER_H
 #define TRANSLATOR_ENGINE_RECOVER_H
 
-#include "translator/engine/thread.h"
+#include "translator/engine/chunks.h"
 
 /*
  * Turn the registers of an @interrupted thread into the program's, and correct the counters.
@@ -11,5 +11,7 @@
 bool recover(struct thread *thread, struct context *interrupted);
 /* Step the context back over the system call that it was about to make, and take back its count. */
 void recover_before_syscall(struct thread *thread);
+/* Take back the counts of a block that did not run. */
+void recover_before_block(struct thread *thread, const struct block *block);
 
 #endif

@@ -3,6 +3,7 @@
 #include "translator/engine/engine.h"
 #include "translator/engine/isa.h"
 #include "translator/engine/recover.h"
+#include "translator/engine/rseq.h"
 
 #define MASK_SIZE sizeof(uint64_t)
 #define FIRST_QUEUED_SIGNAL 32
@@ -192,6 +193,7 @@ void signals_sigreturn(struct thread *thread)
 	thread->deferred = 0; /* the frame has the mask to go on with */
 	if (engine.client->handler_returned)
 		engine.client->handler_returned(thread, frame);
+	rseq_interrupt(thread); /* the handler may have left a section of its own there */
 	isa_read_frame(&thread->context, frame);
 	thread->destination = (uintptr_t)isa_lookup;
 	isa_sigreturn(thread, frame);

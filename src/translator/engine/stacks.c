@@ -70,6 +70,7 @@ void stack_attach(struct stack *stack, struct thread *thread)
 	bytes_fill(thread, 0, offsetof(struct thread, counters));
 	thread->life = life + 1;
 	thread->self = thread;
+	thread->section = &thread->no_section;
 	thread->stack = stack;
 	thread->engine_sp = align_down((uintptr_t)stack, 64);
 	thread->actions = process_actions;

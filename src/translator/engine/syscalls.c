@@ -3,6 +3,7 @@
 #include "translator/engine/chunks.h"
 #include "translator/engine/isa.h"
 #include "translator/engine/recover.h"
+#include "translator/engine/rseq.h"
 #include "translator/engine/stacks.h"
 
 long syscall_make(const struct context *context)
@@ -50,6 +51,8 @@ static enum syscall_outcome intercept(struct thread *thread)
 						      (void *)context_argument(context, 1),
 						      (void *)context_argument(context, 2),
 						      context_argument(context, 3)));
+	case SYS_rseq:
+		return syscall_rseq(thread);
 	case SYS_rt_sigreturn:
 		signals_sigreturn(thread);
 		return SYSCALL_UNHANDLED;
@@ -62,12 +65,8 @@ static enum syscall_outcome intercept(struct thread *thread)
 
 void syscall_dispatch(struct thread *thread)
 {
-	if (engine.profile) {
-		struct chunk *chunk = chunk_of(thread->exit);
-		uintptr_t branch = chunk_address(chunk->code + thread->exit->branch);
-
-		thread->syscall_site = chunk_block_at(chunk, branch)->site;
-	}
+	if (engine.profile)
+		thread->syscall_site = exit_block(thread->exit)->site;
 	STORE(thread->epoch, 0); /* the call may take long, and must not keep old chunks alive */
 	thread->counters.direct[TRANSLATOR_SYSCALLS]++;
 	isa_syscall_effects(&thread->context);

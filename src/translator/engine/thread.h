@@ -56,6 +56,7 @@ struct thread {
 	uint64_t spill[6];
 	struct context context; /* the program's registers, while in the engine */
 
+	uint64_t *section, no_section; /* rseq_cs in its rseq area, or the stand-in for that */
 	struct stack *stack;
 	struct action *actions;
 	uintptr_t alternate_stack, alternate_stack_size;

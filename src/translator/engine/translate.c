@@ -3,6 +3,7 @@
  * cache keeps the layout that the compiler chose.
  */
 #include "translator/engine/translate.h"
+#include "translator/engine/rseq.h"
 
 #include "translator/engine/areas.h"
 #include "translator/engine/builder.h"
@@ -80,7 +81,8 @@ static void decode(const struct context *context)
 	for (source.count = 0; source.count < TRACE_LIMIT && !is_gate(pc);) {
 		struct instruction *instruction = &source.instructions[source.count];
 
-		if (!isa_decode(instruction, pc, source.limit - pc))
+		if (!isa_decode(instruction, pc, source.limit - pc) ||
+		    !rseq_notice(instruction, source.limit))
 			return;
 		instruction->starts_block = false;
 		pc = end_of(instruction);
@@ -122,7 +124,8 @@ static void find_blocks(void)
 	for (size_t i = 0; i < source.count; i++) {
 		struct instruction *instruction = &source.instructions[i], *target;
 
-		if (instruction->flow >= FLOW_SYSCALL)
+		if (instruction->flow >= FLOW_SYSCALL || rseq_section_at(instruction->pc) ||
+		    (i && rseq_section_at(instruction[-1].pc)))
 			instruction->starts_block = true;
 		if (instruction->flow != FLOW_CONDITIONAL && instruction->flow != FLOW_JUMP)
 			continue;
@@ -192,11 +195,15 @@ static void emit(struct builder *builder, struct trace *trace, bool pad)
 
 	while (next <= last) {
 		struct block *block = open_block(builder, trace, next->pc);
+		const struct section *section = rseq_section_at(next->pc);
 
 		describe(block, next);
 		isa_emit_entry(builder, next, pad,
 			       source.changes && block == trace->blocks ? source.count : 0);
-		isa_emit_block(builder, next);
+		if (section)
+			isa_emit_guarded(builder, next, section);
+		else
+			isa_emit_block(builder, next);
 		next += block->count;
 		pad = is_call(next - 1);
 	}

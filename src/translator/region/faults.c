@@ -25,13 +25,13 @@ static const uint32_t signature[2] = { RSEQ_SIG };
 static const struct rseq_cs empty_sequence = { .start_ip = (uintptr_t)signature,
 					       .abort_ip = (uintptr_t)&signature[1] };
 
-static volatile uint64_t *current_sequence(void)
+uint64_t *current_sequence(void)
 {
 	if (!&__rseq_size || !__rseq_size)
 		return NULL;
 	char *area = (char *)__builtin_thread_pointer() + __rseq_offset;
 
-	return (volatile uint64_t *)(area + offsetof(struct rseq, rseq_cs));
+	return (uint64_t *)(area + offsetof(struct rseq, rseq_cs));
 }
 
 void faults_look(void)

@@ -18,6 +18,8 @@ struct thread *thread_create(struct stack *stack);
 bool threads_start_profiling(void);
 
 /* faults.c: a fault's handler must see the program's addresses, and is part of the count. */
+/* Return: the field rseq_cs of the calling thread's rseq area, or NULL if it has none. */
+uint64_t *current_sequence(void);
 void faults_look(void);
 void faults_hold(void);
 /* Return: false if a handler may have run natively since the hold. */

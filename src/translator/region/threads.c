@@ -90,6 +90,8 @@ static enum escape bind(void)
 		if (stack && !own_thread) {
 			stack_claim(stack);
 			own_thread = thread_create(stack);
+			if (own_thread && current_sequence())
+				own_thread->section = current_sequence();
 		}
 		why = own_thread ? ESCAPE_NONE : ESCAPE_NO_MEMORY;
 	}

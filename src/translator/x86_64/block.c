@@ -105,7 +105,7 @@ static void put_masked_xsave(struct builder *builder, const struct instruction *
 	builder_set_state(builder, 0);
 }
 
-static void put_instruction(struct builder *builder, const struct instruction *instruction)
+void put_instruction(struct builder *builder, const struct instruction *instruction)
 {
 	enum form form = instruction->shape.form;
 

@@ -138,6 +138,7 @@ void put_exit(struct builder *builder, int condition, enum exit_kind kind, uintp
 
 /* Make the block's additions through @reg, which is free, without touching the flags. */
 void put_additions(struct builder *builder, int reg);
+void put_instruction(struct builder *builder, const struct instruction *instruction);
 /* The last instruction of a block, if it is not FLOW_NEXT or FLOW_TRAP. */
 void put_branch(struct builder *builder, const struct instruction *instruction);
 

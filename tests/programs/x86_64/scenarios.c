@@ -1,6 +1,7 @@
 /* Scenarios that only x86-64 has. */
 #include <asm/prctl.h>
 #include <elf.h>
+#include <sched.h>
 #include <sys/rseq.h>
 #include <sys/syscall.h>
 
@@ -154,6 +155,54 @@ SCENARIO(rseq_critical_section_aborts, .slack = ANY, .leaves = true)
 			 : "i"(RSEQ_SIG)
 			 : "rax", "memory");
 	set_timer(0, 0);
+}
+
+static long shared_total;
+
+/* Return: false if the section was aborted. Its delay makes that likely. */
+static bool add_in_section(long *total)
+{
+	struct rseq *area = (void *)((char *)__builtin_thread_pointer() + __rseq_offset);
+
+	__asm__ goto(".pushsection .data; .balign 32\n"
+		     "4: .quad 0, 1f, 2f - 1f, 3f\n"
+		     ".popsection\n"
+		     ".subsection 1; .long %c2; 3: jmp %l[aborted]; .previous\n"
+		     "lea 4b(%%rip), %%rax; mov %%rax, (%0)\n"
+		     "1: mov (%1), %%rax; mov $3, %%ecx\n"
+		     "5: loop 5b\n"
+		     "inc %%rax; mov %%rax, (%1)\n"
+		     "2:" ::"r"(&area->rseq_cs),
+		     "r"(total), "i"(RSEQ_SIG)
+		     : "rax", "rcx", "memory", "cc"
+		     : aborted);
+	return true;
+aborted:
+	return false;
+}
+
+static void *add_many(void *unused)
+{
+	for (int i = 0; i < 200000; i++)
+		while (!add_in_section(&shared_total))
+			usleep(1); /* its waking preempts the others */
+	return NULL;
+}
+
+SCENARIO(rseq_makes_additions_on_one_cpu_atomic, .slack = ANY)
+{
+	cpu_set_t here;
+
+	SKIP_UNLESS(__rseq_size > 0);
+	CPU_ZERO(&here);
+	CPU_SET(sched_getcpu(), &here);
+	CHECK(sched_setaffinity(0, sizeof(here), &here) == 0);
+	pthread_t first = start_thread(add_many, NULL), second = start_thread(add_many, NULL);
+
+	add_many(NULL);
+	join_thread(first);
+	join_thread(second);
+	CHECK_EQUAL(shared_total, 3 * 200000);
 }
 
 static void run_32_bit_program(void)

@@ -121,6 +121,7 @@ int child_spawn_uncounted(char *const argv[], int *pid)
 		return SIGNAL_STATUS_BASE + child_interruption;
 	/* With SIGCHLD ignored, the kernel would throw the exit status away. */
 	on_child = signal(SIGCHLD, SIG_DFL);
+	access_raise_descriptor_limit(); /* the counters may have taken the last ones */
 	if (pipe2(report, O_CLOEXEC) < 0 || (child_pid = fork()) < 0)
 		return cli_fail(CLI_UNMEASURED, "cannot start a process: %s", strerror(errno));
 	if (child_pid == 0) {

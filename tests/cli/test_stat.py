@@ -146,7 +146,7 @@ def test_never_having_run_on_a_cpu_is_a_true_zero():
 
 def test_per_cpu_rows_add_up():
     needs("--per-cpu")
-    document = stat("--per-cpu", "--pin", str(CPUS[0]), "-e", "page-faults", "true")
+    document = stat("--per-cpu", "--pin", str(CPUS[0]), "-e", "task-clock", "true")
     rows = {row["cpu"]: row["readings"][0]["value"] for row in document["cpus"]}
     assert rows[CPUS[0]] == sum(rows.values()) == document["readings"][0]["value"] > 0
 

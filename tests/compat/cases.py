@@ -51,6 +51,8 @@ CASES = {
     "go-build": Case(["go"], 'CGO_ENABLED=0 go build -o program "$SOURCES/pool.go"; ./program'),
     "rust": compiled("rustc", "panics.rs", "-O", status=101),
     "rustc": Case(["rustc"], 'rustc -O --emit=obj "$SOURCES/panics.rs"; cksum panics.o'),
+    **{f"{name}-sanitizer": compiled("gcc", "allocations.c", f"-fsanitize={name}")
+       for name in ("address", "thread", "leak", "undefined")},
     "cpython-mmap": cpython("test_mmap", quick=True),
     **{f"cpython-{module}": cpython(f"test_{module}") for module in CPYTHON_MODULES},
 }

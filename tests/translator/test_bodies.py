@@ -31,6 +31,11 @@ class Command(harness.TestCase):
             expected = truth.counts | expected
         for events in EVENT_LISTS:
             self.assert_counts(stat(f"./{name}", events=events), expected, tolerance)
+        profiled = stat(f"./{name}", events=EVENT_LISTS[-1], options=["--by", "function"])
+        self.assert_counts(profiled, expected, tolerance)
+        attributed = [row["instructions"] for row in profiled.document["functions"]
+                      if row["object"] != "[unattributed]"]
+        self.assertEqual(sum(attributed), profiled.counts["instructions"], profiled)
 
 
 class Region(harness.TestCase):

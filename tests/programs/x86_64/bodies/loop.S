@@ -2,9 +2,9 @@
  * A loop whose count does not fit in 32 bits.
  *
  * stepped = 0
- * instructions = 1 + 70000000 * (62 + 2) + 2
- * branches = 70000000 + 1
- * conditional-branches = 70000000
+ * instructions = 1 + 35000000 * (126 + 2) + 2
+ * branches = 35000000 + 1
+ * conditional-branches = 35000000
  * calls = 0
  * syscalls = 0
  * rep-iterations = 0
@@ -14,9 +14,9 @@
 #include "body.inc"
 
 function body
-	mov $70000000, %ecx
+	mov $35000000, %ecx
 1:
-	.rept 62
+	.rept 126
 	nop
 	.endr
 	dec %ecx

@@ -31,8 +31,16 @@
 					     TRANSLATOR_MARKER_BASE) "\n"                          \
 								     "lea " #body "(%rip), %r11\n" \
 								     "jmp translator_gate\n")
-#elif defined(__aarch64__)
-#define TRANSLATOR_GATE(name, body) TRANSLATOR_GATE_SYMBOL(name, "b " #body "\n")
+#elif defined(__aarch64__) && !defined(TRANSLATOR_ABSENT)
+/* A marker is "movk xzr, ..., lsl 48". */
+#define TRANSLATOR_MARKER_WORD(number) \
+	(0xf2e0001f | (((TRANSLATOR_MARKER_BASE + (number)) & 0xffff) << 5))
+#define TRANSLATOR_GATE(name, body)                                                   \
+	TRANSLATOR_GATE_SYMBOL(name, ".inst " TRANSLATOR_TEXT(TRANSLATOR_MARKER_WORD( \
+					     0)) "\n"                                 \
+						 "adrp x16, " #body "\n"              \
+						 "add x16, x16, :lo12:" #body "\n"    \
+						 "b translator_gate\n")
 #else
 #define TRANSLATOR_GATE(name, body)                \
 	static __typeof__(name) *name##_body(void) \

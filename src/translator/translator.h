@@ -12,7 +12,7 @@ enum translator_event {
 	TRANSLATOR_CONDITIONAL_BRANCHES,
 	TRANSLATOR_CALLS,
 	TRANSLATOR_SYSCALLS,
-	/* The events above cost nothing beyond the first; each of those below adds work. */
+	/* The events above cost little or nothing beyond the first; each below adds work. */
 	TRANSLATOR_REP_ITERATIONS,
 	TRANSLATOR_LOADS,
 	TRANSLATOR_STORES,

@@ -42,6 +42,7 @@ struct builder {
 	struct mark *next_mark;
 	struct mark now; /* holds before each instruction emitted since the last mark */
 	struct block *block;
+	const struct instruction *last; /* of the trace */
 };
 
 /* One addition that a block makes to its thread's state. */

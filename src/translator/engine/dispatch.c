@@ -8,10 +8,7 @@
 #include "translator/engine/syscalls.h"
 #include "translator/engine/translate.h"
 
-/* These need no code of their own, and so are always counted. */
-#define FREE_EVENTS ((1U << TRANSLATOR_REP_ITERATIONS) - 1)
-
-struct engine engine = { .events = FREE_EVENTS };
+struct engine engine = { .events = ISA_FREE_EVENTS };
 
 void engine_add_events(unsigned events)
 {

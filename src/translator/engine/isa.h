@@ -19,6 +19,7 @@ bool isa_init(void);
 
 /* The register through which translated code finds its thread. A new thread inherits it. */
 void isa_bind_thread(struct thread *thread);
+/* For signal handlers, which may have interrupted anything. */
 struct thread *isa_bound_thread(void);
 /* Return: what the register holds, where the program could have a use for it; else 0. */
 uintptr_t isa_thread_register(void);
@@ -78,9 +79,12 @@ void isa_write_frame(ucontext_t *frame, const struct context *context);
  */
 uintptr_t isa_recover(struct thread *thread, struct context *context, unsigned state,
 		      uintptr_t code);
-/* Set up the context as the kernel would to run @handler on @frame. */
+/*
+ * Set up the context as the kernel would to run @handler on @frame. @record is the frame record of
+ * the function that the kernel called: the frame pointer and return address that it was given.
+ */
 void isa_call_handler(struct thread *thread, uintptr_t handler, int number, siginfo_t *info,
-		      ucontext_t *frame);
+		      ucontext_t *frame, const uintptr_t *record);
 ucontext_t *isa_frame_to_return_from(const struct context *context);
 /* Have the kernel restore @frame, and arrive at isa_window_start. */
 NORETURN void isa_sigreturn(struct thread *thread, ucontext_t *frame);

@@ -54,18 +54,19 @@ static struct mark mark_at(const struct block *block, uintptr_t code)
 	return *mark;
 }
 
-/* A stub's first instruction may go straight to another block; the rest lead to the dispatcher. */
-static bool recover_in_stub(struct chunk *chunk, struct context *interrupted)
+/* A stub's first jump may go straight to another block; the rest lead to the dispatcher. */
+static bool recover_in_stub(struct thread *thread, struct chunk *chunk, struct context *interrupted)
 {
 	size_t offset = interrupted->pc - chunk_address(chunk->stubs);
 
-	if (offset >= sizeof(chunk->stubs) || offset % ISA_STUB_SIZE)
+	if (offset >= sizeof(chunk->stubs) || offset % ISA_STUB_SIZE >= ISA_STUB_JUMP_SIZE)
 		return false;
 	const struct exit *exit = &chunk->exits[offset / ISA_STUB_SIZE];
 
 	if (exit->kind != EXIT_BRANCH)
 		return false;
 	interrupted->pc = exit->target;
+	isa_recover(thread, interrupted, 0, 0);
 	return true;
 }
 
@@ -77,7 +78,7 @@ static bool recover_in_cache(struct thread *thread, struct context *interrupted)
 
 		interrupted->pc = code;
 		if (!block)
-			return chunk && recover_in_stub(chunk, interrupted);
+			return chunk && recover_in_stub(thread, chunk, interrupted);
 		struct mark mark = mark_at(block, code);
 
 		interrupted->pc = block_pc(block, mark.done);

@@ -255,12 +255,12 @@ static bool show_program_state(struct thread *thread, int number, siginfo_t *inf
 }
 
 static NORETURN void run_handler(struct thread *thread, const struct action *action, int number,
-				 siginfo_t *info, ucontext_t *frame)
+				 siginfo_t *info, ucontext_t *frame, const uintptr_t *record)
 {
 	uint64_t blocked = action->mask | (action->flags & SA_NODEFER ? 0 : SIGNAL_BIT(number));
 
 	__atomic_fetch_and(&thread->deferred, ~blocked, __ATOMIC_RELAXED);
-	isa_call_handler(thread, action->handler, number, info, frame);
+	isa_call_handler(thread, action->handler, number, info, frame, record);
 	if (engine.client->handler_entered && !is_fault(number))
 		engine.client->handler_entered(thread, frame);
 	if ((uintptr_t)frame - (uintptr_t)frame->uc_stack.ss_sp < frame->uc_stack.ss_size) {
@@ -291,6 +291,6 @@ static void on_signal(int number, siginfo_t *info, void *frame)
 		install(actions, number,
 			(struct action){ DEFAULT, action.flags, action.restorer, action.mask });
 	if (translated)
-		run_handler(thread, &action, number, info, frame);
+		run_handler(thread, &action, number, info, frame, __builtin_frame_address(0));
 	((void (*)(int, siginfo_t *, void *))action.handler)(number, info, frame);
 }

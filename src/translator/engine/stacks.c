@@ -45,7 +45,7 @@ static struct stack *create(void)
 	struct stack *stack = (struct stack *)(memory + STACK_SIZE) - 1;
 
 	stack->next = all_stacks;
-	all_stacks = stack;
+	STORE(all_stacks, stack); /* signal handlers read the list without the lock */
 	stack_count++;
 	return stack;
 }

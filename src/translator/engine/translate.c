@@ -93,7 +93,7 @@ static void decode(const struct context *context)
 			if (instruction->flow == FLOW_NEXT && points_at_source(instruction->target))
 				cautious = true;
 			if (is_call(instruction) || pc - source.start >= VOLATILE_LIMIT ||
-			    (cautious && instruction->stores))
+			    (ISA_FETCHES_OWN_STORES && cautious && instruction->stores))
 				return;
 		} else if (instruction->flow != FLOW_NEXT && cache_find(pc, false)) {
 			return;
@@ -193,6 +193,7 @@ static void emit(struct builder *builder, struct trace *trace, bool pad)
 {
 	const struct instruction *next = source.instructions, *last = &next[source.count - 1];
 
+	builder->last = last;
 	while (next <= last) {
 		struct block *block = open_block(builder, trace, next->pc);
 		const struct section *section = rseq_section_at(next->pc);

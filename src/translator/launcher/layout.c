@@ -3,8 +3,7 @@
 #include "translator/engine/syscalls.h"
 #include "translator/launcher/process.h"
 
-#define STABLE_MAPPINGS_TOP (STABLE_STACK_TOP - 1024 * GiB)
-#define STABLE_MAPPINGS_SIZE (STABLE_STACK_TOP / 8)
+#define STABLE_MAPPINGS_SIZE (ISA_STABLE_STACK_TOP / 8)
 #define RESERVATION (MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE)
 #define MOST_TRIES 64
 
@@ -37,7 +36,7 @@ uintptr_t layout_next(size_t size)
 	size = align_up(size, page_size);
 	for (int try = 0; engine.stable && size && try < MOST_TRIES; try++) {
 		size_t below = (FETCH_ADD(mapped_so_far, size) + size) % STABLE_MAPPINGS_SIZE;
-		uintptr_t address = STABLE_MAPPINGS_TOP - below;
+		uintptr_t address = ISA_STABLE_MAPPINGS_TOP - below;
 
 		if (memory_map_at(address, size, PROT_NONE, RESERVATION, -1)) {
 			memory_free((void *)address, size);

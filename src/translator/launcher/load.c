@@ -127,7 +127,7 @@ static bool load(struct loaded *loaded, const char *path, uintptr_t hint, char *
 bool load_program(struct image *image, const char *path)
 {
 	/* The launcher's own heap has a random place, with nothing above it for a long way. */
-	uintptr_t hint = engine.stable ? STABLE_PROGRAM_BASE
+	uintptr_t hint = engine.stable ? ISA_STABLE_PROGRAM_BASE
 				       : align_up(sys(SYS_brk, 0), page_size) + 4 * GiB;
 	struct loaded program, interpreter;
 

@@ -26,8 +26,6 @@ enum syscall_outcome syscall_exec(struct thread *thread);
 enum syscall_outcome syscall_own_path(struct thread *thread);
 
 /* layout.c: the program's heap, and in a stable run all its addresses. */
-#define STABLE_PROGRAM_BASE 0x555555554000
-#define STABLE_STACK_TOP 0x700000000000
 void layout_set_heap(uintptr_t start);
 /* Return: a free range for a stable run, below those before it; or 0 to let the kernel choose. */
 uintptr_t layout_next(size_t size);

@@ -46,9 +46,9 @@ static uintptr_t make_stable_stack(const struct arguments *arguments)
 	size_t strings = align_up(argv_size + envp_size, STABLE_ALIGNMENT);
 	size_t pointers = (count_of(arguments->argv) + count_of(arguments->envp)) * sizeof(char *);
 	size_t size = strings + align_up(pointers, page_size) + FIRST_STACK_SIZE;
-	char *text = (char *)STABLE_STACK_TOP - strings;
+	char *text = (char *)ISA_STABLE_STACK_TOP - strings;
 
-	if (!memory_map_at(STABLE_STACK_TOP - size, size, PROT_READ | PROT_WRITE,
+	if (!memory_map_at(ISA_STABLE_STACK_TOP - size, size, PROT_READ | PROT_WRITE,
 			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_GROWSDOWN, -1))
 		return 0;
 	for (char **string = arguments->argv; *string; string++) {
@@ -63,7 +63,7 @@ static uintptr_t make_stable_stack(const struct arguments *arguments)
 		text = text_append(copy, *string) + 1;
 		*string = copy;
 	}
-	return STABLE_STACK_TOP - strings;
+	return ISA_STABLE_STACK_TOP - strings;
 }
 
 static void lift_strings(uintptr_t *top, char **list)

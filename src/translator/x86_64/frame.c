@@ -70,7 +70,7 @@ uintptr_t isa_recover(struct thread *thread, struct context *context, unsigned s
 }
 
 void isa_call_handler(struct thread *thread, uintptr_t handler, int number, siginfo_t *info,
-		      ucontext_t *frame)
+		      ucontext_t *frame, const uintptr_t *record)
 {
 	struct context *context = &thread->context;
 

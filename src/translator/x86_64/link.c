@@ -3,8 +3,6 @@
 #include "encode.h"
 #include "translator/engine/isa.h"
 
-#define INDIRECT_JUMP_SIZE 6
-
 static void put_exit_half(struct builder *builder, size_t half, uintptr_t value)
 {
 	PUT(builder, GS_PREFIX, 0xc7, 0x04, 0x25); /* movl $..., %gs:... */
@@ -44,7 +42,7 @@ void isa_link(struct exit *exit, uintptr_t code)
 	if (!code || !within_reach(from, code)) {
 		if (!exit->destination)
 			write_stub(chunk, stub, exit);
-		STORE(exit->destination, code ? code : chunk_address(stub) + INDIRECT_JUMP_SIZE);
+		STORE(exit->destination, code ? code : chunk_address(stub) + ISA_STUB_JUMP_SIZE);
 		code = chunk_address(stub);
 	}
 	__asm__ volatile("movl %1, %0"

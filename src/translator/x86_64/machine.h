@@ -14,8 +14,15 @@
 #define ISA_REACH (7 * GiB / 4) /* how far a chunk may be from code whose operands it reaches */
 #define ISA_CHUNK_CODE (2 * MiB)
 #define ISA_STUB_SIZE 24
+#define ISA_STUB_JUMP_SIZE 6
 #define ISA_TRACE_ALIGNMENT 16
 #define ISA_LOOKUP_SIZE 65536
+#define ISA_FREE_EVENTS ((1U << TRANSLATOR_REP_ITERATIONS) - 1) /* they need no code of their own \
+								 */
+#define ISA_FETCHES_OWN_STORES true /* a store can change the very next instruction */
+#define ISA_STABLE_PROGRAM_BASE 0x555555554000
+#define ISA_STABLE_STACK_TOP 0x700000000000
+#define ISA_STABLE_MAPPINGS_TOP (ISA_STABLE_STACK_TOP - 1024 * GiB)
 
 /* With this flag set, as Java does to identify the CPU, any misaligned access faults. */
 #define ALIGNMENT_CHECK 0x40000

@@ -9,7 +9,7 @@
 #include "translator/engine/profile.h"
 #include "translator/engine/thread.h"
 
-#include <limits.h>
+#include <linux/limits.h>
 
 #define LEDGER_SLOTS 16384
 #define LEDGER_PROFILE_SLOTS 2048

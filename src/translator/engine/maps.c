@@ -3,7 +3,7 @@
 #include "translator/engine/text.h"
 
 #include <fcntl.h>
-#include <limits.h>
+#include <linux/limits.h>
 
 static char buffer[2 * PATH_MAX];
 

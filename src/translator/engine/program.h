@@ -5,7 +5,7 @@
 #include "translator/engine/thread.h"
 
 #include <elf.h>
-#include <limits.h>
+#include <linux/limits.h>
 
 #define SCRIPT_DEPTH 5
 #define SCRIPT_LINE 256

@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <grp.h>
 #include <limits.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -228,6 +229,7 @@ static void run_setuid_copy(void)
 
 SCENARIO(setuid_child_runs_natively, .kind = NO_REGION, .own = 1, .escapes = "setuid-copy")
 {
+	SKIP_UNLESS(getuid() == 0 && prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) == 0);
 	copy_file(sibling("facts_static"), "setuid-copy", 0700);
 	SKIP_UNLESS(chown("setuid-copy", NOBODY, NOBODY) == 0 && chmod("setuid-copy", 04700) == 0);
 	CHECK_EQUAL(wait_for(start_child(run_setuid_copy)), 0);

@@ -224,7 +224,7 @@ def test_plain_counting_loads_no_symbol_readers():
 
 def test_a_raised_descriptor_limit_is_not_passed_on(target):
     low_limit = ["sh", "-c", 'ulimit -Sn 8; exec "$@"', "sh"]
-    events = "task-clock,page-faults,minor-faults,major-faults,context-switches,cpu-migrations"
+    events = "task-clock,cpu-clock,faults:u,minor-faults:u,major-faults:u,alignment-faults:u"
     done = run("stat", "-p", str(target.pid), "-e", events, "sh", "-c", "ulimit -Sn",
                prefix=low_limit)
     assert done.stdout == "8\n"

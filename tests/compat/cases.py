@@ -13,6 +13,7 @@ class Case:
     status: Optional[int] = 0  # of the native run; None if any will do
     essence: Callable = str.splitlines  # the lines of the output that must be alike
     quick: bool = False
+    excuse: Optional[str] = None  # the one cause for which the count may be partial
 
 
 def verdicts(text):
@@ -21,9 +22,9 @@ def verdicts(text):
                       r"|^Ran \d+ tests|^Tests result: .*", text, re.MULTILINE)
 
 
-def cpython(module, quick=False):
+def cpython(module, **settings):
     return Case(["/usr/lib/python3.11/test/test_os.py"], f"exec python3.11 -m test -v {module}",
-                status=None, essence=verdicts, quick=quick)
+                status=None, essence=verdicts, **settings)
 
 
 def compiled(compiler, source, flags="", **settings):
@@ -31,7 +32,7 @@ def compiled(compiler, source, flags="", **settings):
                 **settings)
 
 
-CPYTHON_MODULES = """signal threading subprocess os ctypes json posix thread threadsignals fork1
+CPYTHON_MODULES = """signal threading os ctypes json posix thread threadsignals fork1
 wait4 faulthandler resource select fcntl pty gc re decimal hashlib zlib""".split()
 
 CASES = {
@@ -54,5 +55,8 @@ CASES = {
     **{f"{name}-sanitizer": compiled("gcc", "allocations.c", f"-fsanitize={name}")
        for name in ("address", "thread", "leak", "undefined")},
     "cpython-mmap": cpython("test_mmap", quick=True),
+    "cpython-subprocess": cpython("test_subprocess -i test_user"),
+    # As root, this starts a child as another user.
+    "cpython-subprocess-user": cpython("test_subprocess -m test_user", excuse="isolated"),
     **{f"cpython-{module}": cpython(f"test_{module}") for module in CPYTHON_MODULES},
 }

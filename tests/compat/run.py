@@ -69,9 +69,10 @@ def compare(case, build, work):
     if difference or not case.essence(text):
         return "FAILED", "\n".join([f"see {work / 'run.log'}", *difference[:40]])
     reading = json.loads(result.read_text())["readings"][0]
-    if status != native_status or reading["status"] != "counted":
+    expected = native_status if reading["status"] == "counted" else native_status or 125
+    if status != expected or reading["cause"] not in (None, case.excuse):
         return "FAILED", f"status {status}, natively {native_status}; {reading}"
-    return "ok", (f"{reading['value']:,} instructions, {len(case.essence(text))} lines alike, "
+    return "ok", (f"{reading['value']:,} {reading['status']}, {len(case.essence(text))} lines alike, "
                   f"{cpu:.1f} s of CPU against {native_cpu:.1f}")
 
 

@@ -72,7 +72,8 @@ def compare(case, build, work):
     expected = native_status if reading["status"] == "counted" else native_status or 125
     if status != expected or reading["cause"] not in (None, case.excuse):
         return "FAILED", f"status {status}, natively {native_status}; {reading}"
-    return "ok", (f"{reading['value']:,} {reading['status']}, {len(case.essence(text))} lines alike, "
+    return "ok", (f"{reading['value']:,} {reading['status']}, "
+                  f"{len(case.essence(text))} lines alike, "
                   f"{cpu:.1f} s of CPU against {native_cpu:.1f}")
 
 

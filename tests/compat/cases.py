@@ -22,9 +22,10 @@ def verdicts(text):
                       r"|^Ran \d+ tests|^Tests result: .*", text, re.MULTILINE)
 
 
-def cpython(module, **settings):
-    return Case(["/usr/lib/python3.11/test/test_os.py"], f"exec python3.11 -m test -v {module}",
-                status=None, essence=verdicts, **settings)
+def cpython(module, linger=0, **settings):
+    command = f"python3.11 -m test -v {module} || status=$?; sleep {linger}; exit $status"
+    return Case(["/usr/lib/python3.11/test/test_os.py"], command, status=None, essence=verdicts,
+                **settings)
 
 
 def compiled(compiler, source, flags="", **settings):
@@ -55,7 +56,8 @@ CASES = {
     **{f"{name}-sanitizer": compiled("gcc", "allocations.c", f"-fsanitize={name}")
        for name in ("address", "thread", "leak", "undefined")},
     "cpython-mmap": cpython("test_mmap", quick=True),
-    "cpython-subprocess": cpython("test_subprocess -i test_user"),
+    # One test leaves "sleep 3" running.
+    "cpython-subprocess": cpython("test_subprocess -i test_user", linger=4),
     # As root, this starts a child as another user.
     "cpython-subprocess-user": cpython("test_subprocess -m test_user", excuse="isolated"),
     **{f"cpython-{module}": cpython(f"test_{module}") for module in CPYTHON_MODULES},

@@ -16,6 +16,9 @@
 struct translator_run {
 	struct ledger *ledger;
 	char detail[256];
+	uint64_t *sites; /* summed over the threads, at the last read */
+	size_t site_count;
+	uint64_t instructions;
 };
 
 static const struct translator_gap no_launcher = {
@@ -97,6 +100,7 @@ void translator_run_close(struct translator_run *run)
 {
 	if (run->ledger)
 		shmdt(run->ledger);
+	free(run->sites);
 	free(run);
 }
 
@@ -166,6 +170,26 @@ static void add_thread(uint64_t *sum, const struct thread *thread)
 	counts_add_change(sum, counts, zeros);
 }
 
+static void read_sites(struct translator_run *run, uint64_t *total)
+{
+	struct ledger *ledger = run->ledger;
+	const struct profile *profile = ledger_profile(ledger);
+
+	free(run->sites);
+	run->site_count = profile_size(profile);
+	run->sites = calloc(run->site_count, sizeof(*run->sites));
+	if (!run->sites)
+		run->site_count = 0;
+	for (size_t i = 0; i < ledger->slot_count; i++)
+		for (size_t site = 0; site < run->site_count; site++)
+			run->sites[site] += ledger_thread(ledger, i)->site_counts[site];
+	if (!ledger_totals_from_sites(ledger))
+		return;
+	profile_total(profile, run->sites, run->site_count, total);
+	if (!run->sites || profile->overflowed)
+		ledger_note_escape(ledger, ledger_thread(ledger, 0), ESCAPE_TOO_MUCH_CODE);
+}
+
 void translator_run_read(struct translator_run *run, struct translator_result *result)
 {
 	struct ledger *ledger = run->ledger;
@@ -180,6 +204,9 @@ void translator_run_read(struct translator_run *run, struct translator_result *r
 	}
 	for (size_t i = 0; i < LOAD(ledger->slot_count); i++)
 		add_thread(result->counts, ledger_thread(ledger, i));
+	if (ledger->request.profile)
+		read_sites(run, result->counts);
+	run->instructions = result->counts[TRANSLATOR_INSTRUCTIONS];
 	if (!ledger->escape)
 		return;
 	result->gap = gap_for(ledger->escape);
@@ -218,21 +245,12 @@ void translator_run_rows(struct translator_run *run,
 void translator_run_profile(struct translator_run *run, translator_site_visitor *visit,
 			    void *context)
 {
-	const struct ledger *ledger = run->ledger;
-	const struct profile *profile = ledger_profile(ledger);
-	size_t size = profile ? profile_size(profile) : 0;
-	uint64_t *counts = calloc(size + 1, sizeof(*counts)), total[TRANSLATOR_EVENT_COUNT] = { 0 };
+	struct translator_result result;
 
-	for (size_t i = 0; i < ledger->slot_count; i++) {
-		const struct thread *thread = ledger_thread(ledger, i);
-
-		add_thread(total, thread);
-		for (size_t site = 0; counts && site < size; site++)
-			counts[site] += thread->site_counts[site];
-	}
-	profile_visit(profile, counts, counts ? size : 0, total[TRANSLATOR_INSTRUCTIONS], visit,
-		      context);
-	free(counts);
+	if (!run->sites)
+		translator_run_read(run, &result);
+	profile_visit(ledger_profile(run->ledger), run->sites, run->site_count, run->instructions,
+		      visit, context);
 }
 
 const char *translator_stable_cpu(void)

@@ -83,11 +83,19 @@ const struct area *areas_known(uintptr_t address)
 	return index < area_count && areas[index].start <= address ? &areas[index] : NULL;
 }
 
+static void invalidate(const struct area *area, uintptr_t start, uintptr_t end)
+{
+	if (area->module_end)
+		cache_invalidate(area->module_start, area->module_end);
+	else
+		cache_invalidate(larger(start, area->start), smaller(end, area->end));
+}
+
 void areas_discard_code(uintptr_t start, uintptr_t end)
 {
 	for (size_t i = search(start); i < area_count && areas[i].start < end; i++)
 		if (areas[i].executable)
-			cache_invalidate(larger(start, areas[i].start), smaller(end, areas[i].end));
+			invalidate(&areas[i], start, end);
 }
 
 void areas_forget(uintptr_t start, uintptr_t end)
@@ -110,10 +118,16 @@ static struct area named(struct area area, const char *path)
 	return area;
 }
 
-void areas_add(const struct area *area, const char *path)
+void areas_add(const struct area *area, bool from_file, const char *path)
 {
+	struct area added = named(*area, path);
+
+	if (from_file && !area_is_volatile(area)) {
+		added.module_start = area->start;
+		added.module_end = area->end;
+	}
 	areas_discard_code(area->start, area->end);
-	insert(erase(area->start, area->end), named(*area, path));
+	insert(erase(area->start, area->end), added);
 }
 
 void areas_protect(uintptr_t start, uintptr_t end, int protection)
@@ -128,8 +142,10 @@ void areas_protect(uintptr_t start, uintptr_t end, int protection)
 		return;
 	}
 	for (size_t i = split(start), last = split(end); i < last; i++) {
-		if (areas[i].executable && (!executable || writable != areas[i].writable))
-			cache_invalidate(areas[i].start, areas[i].end);
+		if (areas[i].executable && (!executable || writable != areas[i].writable)) {
+			invalidate(&areas[i], start, end);
+			areas[i].module_end = 0;
+		}
 		areas[i].executable = executable;
 		areas[i].writable = writable;
 	}

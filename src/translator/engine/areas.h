@@ -6,7 +6,10 @@
 
 struct area {
 	uintptr_t start, end;
-	uintptr_t base;	 /* where its file's first byte would be */
+	uintptr_t base; /* where its file's first byte would be */
+	/* For a file's code, which is translated with an eye on its neighbours: all that was
+	 * mapped. */
+	uintptr_t module_start, module_end;
 	uint32_t object; /* in the profile */
 	bool executable, writable, shared;
 	uint64_t seen_at; /* regions: the value of areas_generation when it was looked up, if it was
@@ -28,7 +31,7 @@ bool areas_find(uintptr_t pc, struct area *area);
 const struct area *areas_known(uintptr_t address);
 
 /* These remove the translations that the change makes doubtful. */
-void areas_add(const struct area *area, const char *path);
+void areas_add(const struct area *area, bool from_file, const char *path);
 void areas_forget(uintptr_t start, uintptr_t end);
 void areas_protect(uintptr_t start, uintptr_t end, int protection);
 void areas_discard_code(uintptr_t start, uintptr_t end);

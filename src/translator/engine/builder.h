@@ -10,11 +10,10 @@
 
 enum flow {
 	FLOW_NEXT,
-	/* Those below end a block. */
-	FLOW_CONDITIONAL,
+	FLOW_CONDITIONAL, /* ends a block */
+	/* Those below end a trace. */
 	FLOW_CALL,
 	FLOW_INDIRECT_CALL,
-	/* Those below end a trace. */
 	FLOW_JUMP,
 	FLOW_INDIRECT_JUMP,
 	FLOW_RETURN,
@@ -43,6 +42,7 @@ struct builder {
 	struct mark now; /* holds before each instruction emitted since the last mark */
 	struct block *block;
 	const struct instruction *last; /* of the trace */
+	struct debt debt; /* of the exits being emitted */
 };
 
 /* One addition that a block makes to its thread's state. */
@@ -108,8 +108,22 @@ static inline void builder_exit(struct builder *builder, enum exit_kind kind, ui
 
 	chunk->exits[chunk->exit_count++] = (struct exit){ .target = target,
 							   .branch = builder->cursor - chunk->code,
+							   .debt = builder->debt,
 							   .kind = kind };
 }
+
+/* Return: an address from which translated code can load @value. */
+static inline uintptr_t builder_constant(struct builder *builder, uint64_t value)
+{
+	uint64_t *constant = &builder->chunk->constants[builder->chunk->constant_count++];
+
+	*constant = value;
+	return chunk_address(constant);
+}
+
+/* Decode an instruction outside the trace. Return: false unless it will last as long as the trace.
+ */
+bool builder_peek(struct instruction *instruction, uintptr_t pc);
 
 /* The kind of exit that ends a block of its own. */
 static inline enum exit_kind builder_exit_kind(const struct instruction *instruction)
@@ -121,6 +135,13 @@ static inline enum exit_kind builder_exit_kind(const struct instruction *instruc
 
 #define MOST_ADDITIONS 4
 
+static inline bool builder_has_additions(const struct builder *builder)
+{
+	const struct block *block = builder->block;
+
+	return !block->defers || block->loads || block->stores || block->site;
+}
+
 /* Return: how many additions the current block must make, before its last instruction. */
 static inline size_t builder_additions(const struct builder *builder,
 				       struct addition additions[MOST_ADDITIONS])
@@ -130,8 +151,10 @@ static inline size_t builder_additions(const struct builder *builder,
 
 #define ADD(field, n, bit) \
 	(additions[count++] = (struct addition){ offsetof(struct thread, field), n, bit })
-	ADD(counters.blocks[block->count - 1][block->ending][index % BLOCK_STRIPES], 1,
-	    COUNTED_BLOCK);
+	if (!block->defers && !engine.sites_only)
+		ADD(counters.blocks[block->debt.instructions + block->count - 1][block->ending]
+				   [counters_column(block->debt, index)],
+		    1, COUNTED_BLOCK);
 	if (block->loads)
 		ADD(counters.loads[index % ACCESS_STRIPES], bits_set(block->loads), COUNTED_LOADS);
 	if (block->stores)

@@ -67,10 +67,11 @@ bool cache_init(void)
 	return make_buckets(FIRST_BUCKETS);
 }
 
-struct block *cache_find(uintptr_t pc, bool padded)
+struct block *cache_find(uintptr_t pc, struct debt debt, bool padded)
 {
 	for (struct block *block = *bucket_of(pc); block; block = block->next)
-		if (block->pc == pc && (block->padded || !padded))
+		if (block->pc == pc && block->debt.instructions == debt.instructions &&
+		    block->debt.conditionals == debt.conditionals && (block->padded || !padded))
 			return block;
 	return NULL;
 }

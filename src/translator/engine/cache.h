@@ -9,7 +9,7 @@ extern HIDDEN uint64_t cache_epoch;
 
 bool cache_init(void);
 /* Return: the block to run for @pc, if any. With @padded, one that indirect branches can reach. */
-struct block *cache_find(uintptr_t pc, bool padded);
+struct block *cache_find(uintptr_t pc, struct debt debt, bool padded);
 /* Return: a chunk near @pc with room for a trace, or NULL. It may flush the cache. */
 struct chunk *cache_reserve(uintptr_t pc);
 void cache_add(struct trace *trace);

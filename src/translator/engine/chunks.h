@@ -20,6 +20,8 @@ struct block {
 	uint16_t pad, entry;	/* from @code */
 	uint8_t count;
 	uint8_t ending;
+	struct debt debt; /* that it is entered with */
+	bool defers : 1;  /* it leaves its count, and that debt, to the next block */
 	bool padded : 1, chained : 1, findable : 1;
 };
 
@@ -45,6 +47,7 @@ struct exit {
 	uintptr_t destination; /* for a stub that must jump further than a branch reaches */
 	struct exit *next;     /* linked to the same block */
 	uint32_t branch;       /* in the chunk's code */
+	struct debt debt;
 	uint8_t kind;
 	bool linked;
 };
@@ -75,7 +78,8 @@ struct chunk {
 	uintptr_t shift
 		__attribute__((aligned(4096))); /* from where it is written to where it runs */
 	uint64_t retired_at;			/* an epoch; 0 while in use */
-	uint32_t code_size, block_count, exit_count, mark_count, trace_count;
+	uint32_t code_size, block_count, exit_count, mark_count, trace_count, constant_count;
+	uint64_t constants[CHUNK_BLOCKS]; /* at most one for each block */
 	struct trace traces[CHUNK_BLOCKS / 2];
 	struct block blocks[CHUNK_BLOCKS];
 	struct exit exits[CHUNK_EXITS];
@@ -103,6 +107,14 @@ static inline uintptr_t block_code(const struct block *block)
 static inline uintptr_t block_entry(const struct block *block)
 {
 	return block_code(block) + block->entry;
+}
+
+static inline struct debt block_debt_after(const struct block *block)
+{
+	if (!block->defers)
+		return (struct debt){ 0 };
+	return (struct debt){ block->debt.instructions + block->count,
+			      block->debt.conditionals + 1 };
 }
 
 /* The address of a block's instruction @index, which may be the one after its last. */

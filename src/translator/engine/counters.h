@@ -8,8 +8,6 @@
 #include "translator/translator.h"
 
 #define BLOCK_LIMIT 16 /* instructions */
-/* Neighbouring blocks use different stripes, so that one addition need not wait for the other. */
-#define BLOCK_STRIPES 2
 #define ACCESS_STRIPES 4
 
 enum block_ending {
@@ -20,40 +18,73 @@ enum block_ending {
 	BLOCK_ENDINGS
 };
 
+/*
+ * Stores are what counting costs. So a block that ends in a conditional branch may make no
+ * addition, and leave its count to whichever block runs next, which is translated knowing that
+ * debt.
+ */
+struct debt {
+	uint8_t instructions, conditionals;
+};
+
+#define LONGEST_CHAIN 24 /* instructions in a block and its debt */
+#define MOST_CONDITIONALS_OWED 2
+/* One for each debt. Blocks with none have two, so that neighbours need not wait for each other. */
+#define BLOCK_COLUMNS (MOST_CONDITIONALS_OWED + 2)
+
 struct counters {
-	uint64_t blocks[BLOCK_LIMIT][BLOCK_ENDINGS][BLOCK_STRIPES]; /* by length - 1 */
+	uint64_t blocks[LONGEST_CHAIN][BLOCK_ENDINGS][BLOCK_COLUMNS]; /* by length - 1 */
 	uint64_t loads[ACCESS_STRIPES];
 	uint64_t stores[ACCESS_STRIPES];
 	uint64_t direct[TRANSLATOR_EVENT_COUNT];
 	uint64_t rep_unused; /* iterations that were asked for, and so added, but did not run */
 } __attribute__((aligned(64)));
 
+static inline unsigned counters_column(struct debt debt, unsigned stripe)
+{
+	return debt.conditionals ? debt.conditionals + 1U : stripe % 2;
+}
+
+static inline void counters_pay(struct counters *counters, struct debt debt)
+{
+	counters->direct[TRANSLATOR_INSTRUCTIONS] += debt.instructions;
+	counters->direct[TRANSLATOR_BRANCHES] += debt.conditionals;
+	counters->direct[TRANSLATOR_CONDITIONAL_BRANCHES] += debt.conditionals;
+}
+
+/* Add the branches that end @times blocks. */
+static inline void counts_add_endings(uint64_t *counts, enum block_ending ending, uint64_t times)
+{
+	counts[TRANSLATOR_BRANCHES] += ending != ENDS_PLAINLY ? times : 0;
+	counts[TRANSLATOR_CONDITIONAL_BRANCHES] += ending == ENDS_IN_CONDITIONAL ? times : 0;
+	counts[TRANSLATOR_CALLS] += ending == ENDS_IN_CALL ? times : 0;
+}
+
 /* Inline, so that callers outside the engine get a copy that uses vector registers. */
 static inline void counters_total(const struct counters *counters,
 				  uint64_t counts[TRANSLATOR_EVENT_COUNT])
 {
-	uint64_t blocks[BLOCK_ENDINGS][BLOCK_STRIPES] = { 0 };
-	uint64_t instructions[BLOCK_STRIPES] = { 0 };
-
-	/* A block of length n is in the running sum n times. */
-	for (int length = BLOCK_LIMIT; length > 0; length--) {
-#pragma GCC unroll 4
-		for (int ending = 0; ending < BLOCK_ENDINGS; ending++) {
-			for (int i = 0; i < BLOCK_STRIPES; i++) {
-				blocks[ending][i] += counters->blocks[length - 1][ending][i];
-				instructions[i] += blocks[ending][i];
-			}
-		}
-	}
 	for (int event = 0; event < TRANSLATOR_EVENT_COUNT; event++)
 		counts[event] = counters->direct[event];
-	for (int i = 0; i < BLOCK_STRIPES; i++) {
-		counts[TRANSLATOR_INSTRUCTIONS] += instructions[i];
-		counts[TRANSLATOR_BRANCHES] += blocks[ENDS_IN_JUMP][i] +
-					       blocks[ENDS_IN_CONDITIONAL][i] +
-					       blocks[ENDS_IN_CALL][i];
-		counts[TRANSLATOR_CONDITIONAL_BRANCHES] += blocks[ENDS_IN_CONDITIONAL][i];
-		counts[TRANSLATOR_CALLS] += blocks[ENDS_IN_CALL][i];
+	for (int ending = 0; ending < BLOCK_ENDINGS; ending++) {
+		uint64_t blocks[BLOCK_COLUMNS] = { 0 }, instructions[BLOCK_COLUMNS] = { 0 };
+
+		/* A block of length n is in the running sum n times. */
+#pragma GCC unroll 8
+		for (int length = LONGEST_CHAIN; length > 0; length--) {
+#pragma GCC unroll 4
+			for (int column = 0; column < BLOCK_COLUMNS; column++) {
+				blocks[column] += counters->blocks[length - 1][ending][column];
+				instructions[column] += blocks[column];
+			}
+		}
+		for (int column = 0; column < BLOCK_COLUMNS; column++) {
+			counts[TRANSLATOR_INSTRUCTIONS] += instructions[column];
+			counts_add_endings(counts, ending, blocks[column]);
+			if (column > 1)
+				counts_add_endings(counts, ENDS_IN_CONDITIONAL,
+						   (column - 1) * blocks[column]);
+		}
 	}
 	for (int i = 0; i < ACCESS_STRIPES; i++) {
 		counts[TRANSLATOR_LOADS] += counters->loads[i];

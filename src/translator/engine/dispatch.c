@@ -28,6 +28,7 @@ void engine_leave(struct thread *thread, enum escape why)
 {
 	if (why == ESCAPE_THREAD_REGISTER)
 		signals_release_all(thread->actions);
+	recover_debt(thread);
 	thread->escape = why;
 	thread->native = true;
 	thread->epoch = 0;
@@ -46,10 +47,10 @@ static NORETURN void run_block(struct thread *thread, struct exit *exit)
 	lock_take(&engine.lock);
 	if (exit && exit->kind == EXIT_STALE)
 		cache_invalidate(pc, pc + 1);
-	struct block *block = cache_find(pc, !exit);
+	struct block *block = cache_find(pc, thread->debt, !exit);
 
 	if (!block)
-		block = translate(&thread->context, !exit, &why);
+		block = translate(&thread->context, thread->debt, !exit, &why);
 	if (block) {
 		if (!exit)
 			cache_chain(block);
@@ -72,11 +73,13 @@ void engine_dispatch(struct thread *thread)
 	struct exit *exit = thread->exit;
 
 	signals_note_dispatch(thread);
+	thread->debt = (struct debt){ 0 };
 	if (!engine.regions)
 		thread->escape = ESCAPE_NONE; /* an exec that was let go has failed */
 	if (!exit)
 		run_block(thread, NULL);
 	thread->context.pc = exit->target;
+	thread->debt = exit->debt;
 	switch (exit->kind) {
 	case EXIT_BRANCH:
 	case EXIT_STALE:

@@ -11,7 +11,7 @@
 
 #include <linux/limits.h>
 
-#define LEDGER_SLOTS 16384
+#define LEDGER_SLOTS 8192
 #define LEDGER_PROFILE_SLOTS 2048
 #define LEDGER_ROWS ((size_t)1 << 20)
 
@@ -70,6 +70,11 @@ static inline struct profile *ledger_profile(const struct ledger *ledger)
 {
 	return ledger->request.profile ? (struct profile *)((char *)ledger + ledger->profile_at)
 				       : NULL;
+}
+
+static inline bool ledger_totals_from_sites(const struct ledger *ledger)
+{
+	return ledger->request.profile && !ledger->request.rows;
 }
 
 /* Return: a free slot's thread, or NULL. Slots of dead threads in namespace @space are reused. */

@@ -33,11 +33,12 @@ long syscall_mmap(const struct context *context, uintptr_t address, int flags)
 				     .executable = true,
 				     .writable = protection & PROT_WRITE,
 				     .shared = flags & MAP_SHARED };
-		bool named = engine.profile && !(flags & MAP_ANONYMOUS);
+		bool from_file = !(flags & MAP_ANONYMOUS);
 
 		/* A region would not see the mapping go, and so must look it up and verify it. */
 		if (protection & PROT_EXEC && !engine.regions)
-			areas_add(&area, named ? maps_path_of(fd) : NULL);
+			areas_add(&area, from_file,
+				  from_file && engine.profile ? maps_path_of(fd) : NULL);
 		else
 			areas_forget(area.start, area.end);
 	}

@@ -1,5 +1,6 @@
 #include "translator/engine/profile.h"
 
+#include "translator/engine/counters.h"
 #include "translator/engine/text.h"
 
 static const char *name_of(const struct profile *profile, uint32_t object)
@@ -39,15 +40,15 @@ uint32_t profile_site(struct profile *profile, struct site site)
 		const struct site *known = &profile->sites[i];
 
 		if (known->offset == site.offset && known->lengths == site.lengths &&
-		    known->object == site.object)
+		    known->object == site.object && known->ending == site.ending)
 			return i;
 	}
-	if (!site.object || LOAD(profile->site_count) >= PROFILE_SITES)
-		return 0;
-	uint32_t fresh = 1 + FETCH_ADD(profile->site_count, 1);
+	uint32_t fresh = LOAD(profile->overflowed) ? 0 : 1 + FETCH_ADD(profile->site_count, 1);
 
-	if (fresh >= PROFILE_SITES)
+	if (!site.object || !fresh || fresh >= PROFILE_SITES) {
+		STORE(profile->overflowed, true);
 		return 0;
+	}
 	/* Two processes may add the same site, which is harmless. */
 	do {
 		site.next = LOAD(*bucket);
@@ -60,14 +61,26 @@ uint32_t profile_shortened(struct profile *profile, uint32_t site, unsigned coun
 {
 	struct site shorter = profile->sites[site];
 
-	if (count < 16)
-		shorter.lengths &= (1ULL << 4 * count) - 1;
+	shorter.lengths &= (1ULL << 4 * count) - 1;
+	shorter.ending = ENDS_PLAINLY;
 	return profile_site(profile, shorter);
 }
 
 size_t profile_size(const struct profile *profile)
 {
 	return smaller(LOAD(profile->site_count) + 1, PROFILE_SITES);
+}
+
+void profile_total(const struct profile *profile, const uint64_t *counts, size_t size,
+		   uint64_t *total)
+{
+	for (int event = TRANSLATOR_INSTRUCTIONS; event <= TRANSLATOR_CALLS; event++)
+		total[event] = 0;
+	for (size_t i = 1; i < size; i++) {
+		for (uint64_t lengths = profile->sites[i].lengths; lengths; lengths >>= 4)
+			total[TRANSLATOR_INSTRUCTIONS] += counts[i];
+		counts_add_endings(total, profile->sites[i].ending, counts[i]);
+	}
 }
 
 void profile_visit(const struct profile *profile, const uint64_t *counts, size_t size,

@@ -16,13 +16,15 @@
 struct site {
 	uint64_t offset;
 	uint64_t lengths; /* as in a block */
-	uint32_t object;
-	uint32_t next; /* in its bucket */
+	uint32_t object : 30;
+	uint32_t ending : 2; /* an enum block_ending */
+	uint32_t next;	     /* in its bucket */
 };
 
 /* Starts zeroed. Site 0 and object 0 stand for whatever did not fit. */
 struct profile {
 	uint32_t site_count;
+	bool overflowed;
 	uint32_t names_size, newest_name;
 	uint32_t names[MiB]; /* each is the index of the one before, then its text */
 	uint32_t buckets[PROFILE_SITES / 4];
@@ -35,6 +37,9 @@ uint32_t profile_site(struct profile *profile, struct site site);
 uint32_t profile_shortened(struct profile *profile, uint32_t site, unsigned count);
 /* The number of counters that are in use. */
 size_t profile_size(const struct profile *profile);
+/* Store the instructions and branches that @counts stand for, leaving other events alone. */
+void profile_total(const struct profile *profile, const uint64_t *counts, size_t size,
+		   uint64_t *total);
 /* Visit every instruction that ran, and then what remains of @instructions as unattributed. */
 void profile_visit(const struct profile *profile, const uint64_t *counts, size_t size,
 		   uint64_t instructions, translator_site_visitor *visit, void *context);

@@ -5,6 +5,12 @@
 #include "translator/engine/isa.h"
 #include "translator/engine/profile.h"
 
+void recover_debt(struct thread *thread)
+{
+	counters_pay(&thread->counters, thread->debt);
+	thread->debt = (struct debt){ 0 };
+}
+
 void recover_before_syscall(struct thread *thread)
 {
 	thread->context.pc -= ISA_SYSCALL_SIZE;
@@ -20,10 +26,14 @@ static void correct_counts(struct thread *thread, const struct block *block, str
 	struct counters *counters = &thread->counters;
 	unsigned ran = (1U << mark.done) - 1;
 
-	if (mark.done == block->count)
+	if (mark.done == block->count) {
+		counters_pay(counters, block_debt_after(block));
 		return;
+	}
 	if (mark.counted & COUNTED_BLOCK)
-		counters->blocks[block->count - 1][block->ending][0]--;
+		counters->blocks[block->debt.instructions + block->count - 1][block->ending]
+				[counters_column(block->debt, 0)]--;
+	counters_pay(counters, block->debt);
 	if (mark.counted & COUNTED_LOADS)
 		counters->loads[0] -= bits_set(block->loads);
 	if (mark.counted & COUNTED_STORES)
@@ -67,6 +77,7 @@ static bool recover_in_stub(struct thread *thread, struct chunk *chunk, struct c
 		return false;
 	interrupted->pc = exit->target;
 	isa_recover(thread, interrupted, 0, 0);
+	counters_pay(&thread->counters, exit->debt);
 	return true;
 }
 
@@ -82,8 +93,9 @@ static bool recover_in_cache(struct thread *thread, struct context *interrupted)
 		struct mark mark = mark_at(block, code);
 
 		interrupted->pc = block_pc(block, mark.done);
-		correct_counts(thread, block, mark);
 		code = isa_recover(thread, interrupted, mark.state, code);
+		if (!code)
+			correct_counts(thread, block, mark);
 	}
 	return true;
 }
@@ -96,6 +108,7 @@ static void recover_in_window(struct thread *thread, struct context *interrupted
 		context_set_result(&thread->context, context_result(interrupted));
 	else if (code < isa_syscall_done && thread->destination == (uintptr_t)isa_syscall)
 		recover_before_syscall(thread);
+	recover_debt(thread);
 	*interrupted = thread->context;
 }
 
@@ -116,6 +129,7 @@ bool recover(struct thread *thread, struct context *interrupted)
 		recover_in_window(thread, interrupted);
 	else if (!has_just_left(thread, interrupted) && !recover_in_cache(thread, interrupted))
 		return false;
+	thread->debt = (struct debt){ 0 };
 	thread->native = false;
 	thread->escape = ESCAPE_NONE;
 	return true;

@@ -9,6 +9,8 @@
  * Return: false, with nothing changed, if the thread is in the engine or in native code.
  */
 bool recover(struct thread *thread, struct context *interrupted);
+/* Count what the thread owes, since it will not reach the block that was to count it. */
+void recover_debt(struct thread *thread);
 /* Step the context back over the system call that it was about to make, and take back its count. */
 void recover_before_syscall(struct thread *thread);
 /* Take back the counts of a block that did not run. */

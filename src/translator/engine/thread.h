@@ -17,6 +17,7 @@ enum escape {
 	ESCAPE_NO_MEMORY,
 	ESCAPE_NO_DESCRIPTOR,
 	ESCAPE_TOO_MANY_THREADS,
+	ESCAPE_TOO_MUCH_CODE,
 	ESCAPE_PRIVILEGED,
 	ESCAPE_FOREIGN_PROGRAM,
 	ESCAPE_TRACED,
@@ -60,6 +61,7 @@ struct thread {
 	struct stack *stack;
 	struct action *actions;
 	uintptr_t alternate_stack, alternate_stack_size;
+	struct debt debt;      /* that goes with the context */
 	uint32_t syscall_site; /* the profile's counter for the system call being made */
 	enum escape escape;
 	bool native; /* it has left the cache for good, unless its next instruction faults */

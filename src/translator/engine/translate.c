@@ -1,21 +1,22 @@
 /*
- * A trace follows the program's code straight through conditional branches and calls, so that the
- * cache keeps the layout that the compiler chose.
+ * A trace follows the program's code straight through conditional branches, so that the cache keeps
+ * the layout that the compiler chose.
  */
 #include "translator/engine/translate.h"
-#include "translator/engine/rseq.h"
 
 #include "translator/engine/areas.h"
 #include "translator/engine/builder.h"
 #include "translator/engine/cache.h"
 #include "translator/engine/isa.h"
 #include "translator/engine/profile.h"
+#include "translator/engine/rseq.h"
 
 #define SELF_WRITE_RANGE 256
 
 struct source {
 	struct area area;
 	uintptr_t start, limit;
+	struct debt debt;
 	bool changes;
 	size_t count;
 	struct instruction instructions[TRACE_LIMIT];
@@ -36,6 +37,11 @@ static bool is_call(const struct instruction *instruction)
 static uintptr_t end_of(const struct instruction *instruction)
 {
 	return instruction->pc + instruction->length;
+}
+
+static bool is_translated(uintptr_t pc)
+{
+	return cache_find(pc, (struct debt){ 0 }, false);
 }
 
 static bool find_source(uintptr_t pc)
@@ -87,18 +93,26 @@ static void decode(const struct context *context)
 		instruction->starts_block = false;
 		pc = end_of(instruction);
 		source.count++;
-		if (instruction->flow >= FLOW_JUMP)
+		if (instruction->flow > FLOW_CONDITIONAL)
 			return;
 		if (source.changes) {
 			if (instruction->flow == FLOW_NEXT && points_at_source(instruction->target))
 				cautious = true;
-			if (is_call(instruction) || pc - source.start >= VOLATILE_LIMIT ||
+			if (pc - source.start >= VOLATILE_LIMIT ||
 			    (ISA_FETCHES_OWN_STORES && cautious && instruction->stores))
 				return;
-		} else if (instruction->flow != FLOW_NEXT && cache_find(pc, false)) {
+		} else if (instruction->flow != FLOW_NEXT && is_translated(pc)) {
 			return;
 		}
 	}
+}
+
+bool builder_peek(struct instruction *instruction, uintptr_t pc)
+{
+	const struct area *area = &source.area;
+
+	return area->module_end && !source.changes && pc >= area->start && pc < area->end &&
+	       isa_decode(instruction, pc, area->end - pc);
 }
 
 static struct instruction *instruction_at(uintptr_t pc)
@@ -149,29 +163,48 @@ static enum block_ending ending_of(const struct instruction *last)
 	return last->flow >= FLOW_JUMP && last->flow <= FLOW_RETURN ? ENDS_IN_JUMP : ENDS_PLAINLY;
 }
 
+/*
+ * A block is translated once for each debt that it is entered with. So defer only where both ways
+ * on are likely to be reached from here alone: the next block, and new code outside the trace.
+ */
+static bool should_defer(const struct block *block, const struct instruction *last)
+{
+	if (last->flow != FLOW_CONDITIONAL || source.changes || engine.sites_only ||
+	    block->debt.conditionals == MOST_CONDITIONALS_OWED ||
+	    block->debt.instructions + block->count > BLOCK_LIMIT)
+		return false;
+	return last + 1 < source.instructions + source.count && !last[1].starts_block &&
+	       !rseq_section_at(last->pc) && !rseq_section_at(last->target) &&
+	       !rseq_section_at(last[1].pc) && !is_gate(last->target) &&
+	       !instruction_at(last->target) && !is_translated(last->target);
+}
+
 /* Take the instructions from @first that make up @block. */
 static void describe(struct block *block, const struct instruction *first)
 {
 	const struct instruction *end = source.instructions + source.count;
 	unsigned count = 0, loads = 0, stores = 0;
+	unsigned limit = smaller(BLOCK_LIMIT, LONGEST_CHAIN - block->debt.instructions);
 	uint64_t lengths = 0;
 
 	do {
 		lengths |= (uint64_t)first[count].length << 4 * count;
 		loads |= first[count].loads << count;
 		stores |= first[count].stores << count;
-	} while (first[count++].flow == FLOW_NEXT && count < BLOCK_LIMIT && first + count < end &&
+	} while (first[count++].flow == FLOW_NEXT && count < limit && first + count < end &&
 		 !first[count].starts_block);
 	block->count = count;
 	block->lengths = lengths;
 	block->loads = engine_counts(TRANSLATOR_LOADS) ? loads : 0;
 	block->stores = engine_counts(TRANSLATOR_STORES) ? stores : 0;
 	block->ending = ending_of(&first[count - 1]);
+	block->defers = should_defer(block, &first[count - 1]);
 	if (engine.profile)
 		block->site = profile_site(engine.profile,
 					   (struct site){ .offset = block->pc - source.area.base,
 							  .lengths = lengths,
-							  .object = source.area.object });
+							  .object = source.area.object,
+							  .ending = block->ending });
 }
 
 static struct block *open_block(struct builder *builder, struct trace *trace, uintptr_t pc)
@@ -183,6 +216,7 @@ static struct block *open_block(struct builder *builder, struct trace *trace, ui
 	builder->now = (struct mark){ 0 };
 	builder->block = block;
 	*block = (struct block){ .pc = pc,
+				 .debt = builder->debt,
 				 .code = builder->cursor - chunk->code,
 				 .first_mark = builder->next_mark - chunk->marks,
 				 .findable = !source.changes || block == trace->blocks };
@@ -201,12 +235,13 @@ static void emit(struct builder *builder, struct trace *trace, bool pad)
 		describe(block, next);
 		isa_emit_entry(builder, next, pad,
 			       source.changes && block == trace->blocks ? source.count : 0);
+		builder->debt = block_debt_after(block);
 		if (section)
 			isa_emit_guarded(builder, next, section);
 		else
 			isa_emit_block(builder, next);
 		next += block->count;
-		pad = is_call(next - 1);
+		pad = false;
 	}
 	if (last->flow <= FLOW_CONDITIONAL || last->flow == FLOW_TRAP)
 		isa_emit_jump(builder, end_of(last));
@@ -217,6 +252,7 @@ static struct block *build(struct chunk *chunk, bool pad)
 {
 	uint8_t *code = chunk->code + align_up(chunk->code_size, ISA_TRACE_ALIGNMENT);
 	struct builder builder = { .chunk = chunk,
+				   .debt = source.debt,
 				   .cursor = code,
 				   .marked = code,
 				   .next_mark = chunk->marks + chunk->mark_count };
@@ -238,8 +274,9 @@ static struct block *build(struct chunk *chunk, bool pad)
 	cache_add(trace);
 	for (size_t i = first_exit; i < chunk->exit_count; i++) {
 		struct exit *exit = &chunk->exits[i];
-		struct block *known =
-			exit->kind == EXIT_BRANCH ? cache_find(exit->target, false) : NULL;
+		struct block *known = exit->kind == EXIT_BRANCH
+					      ? cache_find(exit->target, exit->debt, false)
+					      : NULL;
 
 		if (known)
 			cache_link(exit, known);
@@ -250,8 +287,9 @@ static struct block *build(struct chunk *chunk, bool pad)
 	return trace->blocks;
 }
 
-struct block *translate(const struct context *context, bool pad, enum escape *why)
+struct block *translate(const struct context *context, struct debt debt, bool pad, enum escape *why)
 {
+	source.debt = debt;
 	*why = ESCAPE_INSTRUCTION;
 	if (!find_source(context->pc))
 		return NULL;
@@ -263,13 +301,11 @@ struct block *translate(const struct context *context, bool pad, enum escape *wh
 	}
 	isa_decode_begin();
 	decode(context);
-	bool usable = source.count || is_gate(context->pc);
+	find_blocks();
+	struct block *block = source.count || is_gate(context->pc) ? build(chunk, pad) : NULL;
 
-	if (!usable && isa_uses_thread_register(context->pc, source.limit - context->pc))
+	if (!block && isa_uses_thread_register(context->pc, source.limit - context->pc))
 		*why = ESCAPE_THREAD_REGISTER;
 	isa_decode_end();
-	if (!usable)
-		return NULL;
-	find_blocks();
-	return build(chunk, pad);
+	return block;
 }

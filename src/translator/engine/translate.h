@@ -8,6 +8,7 @@
  * Translate from @context's pc, under the lock. With @pad, indirect branches can land there.
  * Return: the first block, or NULL with the reason in @why.
  */
-struct block *translate(const struct context *context, bool pad, enum escape *why);
+struct block *translate(const struct context *context, struct debt debt, bool pad,
+			enum escape *why);
 
 #endif

@@ -43,7 +43,7 @@ static bool map_segment(const Elf64_Phdr *segment, uintptr_t bias, int fd, const
 					  .base = address - segment->p_offset,
 					  .executable = true,
 					  .writable = writable },
-			  path);
+			  true, path);
 	else
 		areas_forget(start, end);
 	return true;

@@ -86,7 +86,7 @@ static void find_vdso(void)
 				  .end = process.vdso_end,
 				  .base = process.vdso_start,
 				  .executable = true },
-		  PROFILE_VDSO);
+		  true, PROFILE_VDSO);
 }
 
 /* On the engine's stack, since the program takes over the launcher's. */
@@ -128,6 +128,7 @@ static struct thread *join_run(struct ledger *ledger)
 	engine.stable = ledger->request.stable;
 	engine.events |= ledger->request.events;
 	engine.profile = ledger_profile(ledger);
+	engine.sites_only = ledger_totals_from_sites(ledger);
 	if (!stack || !isa_init() || !cache_init())
 		return NULL;
 	stack_attach(stack, thread);

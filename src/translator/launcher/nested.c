@@ -2,6 +2,7 @@
  * A program that uses the library under a run gets its regions from the run's counters. The run
  * counts everything, so this keeps track of what a region would have left out.
  */
+#include "translator/engine/cache.h"
 #include "translator/engine/family.h"
 #include "translator/engine/query.h"
 #include "translator/gate.h"
@@ -85,6 +86,10 @@ static void answer(struct thread *thread, struct query *query)
 	query->handlers_abandoned = thread->hidden.handlers_abandoned;
 	thread_visible_counts(thread, query->counts);
 	lock_take(&engine.lock);
+	if (engine.sites_only) {
+		engine.sites_only = false;
+		cache_flush();
+	}
 	engine_add_events(query->events);
 	if (query->family >= 0 && query->family < MOST_FAMILIES) {
 		if (query->disband)

@@ -2,6 +2,7 @@
 #include "encode.h"
 #include "translator/engine/isa.h"
 
+#define LONGEST_PEEK 12
 #define REP_ITERATIONS offsetof(struct thread, counters.direct[TRANSLATOR_REP_ITERATIONS])
 #define REP_UNUSED offsetof(struct thread, counters.rep_unused)
 
@@ -132,7 +133,7 @@ enum opportunity {
 static enum opportunity opportunity_at(const struct instruction *instruction)
 {
 	if (instruction->shape.kills_flags)
-		return instruction->loads ? OVER_FLAGS_THAT_A_FAULT_SHOWS : OVER_FLAGS;
+		return instruction->shape.may_fault ? OVER_FLAGS_THAT_A_FAULT_SHOWS : OVER_FLAGS;
 	return instruction->shape.dead != NO_REGISTER ? THROUGH_DEAD_REGISTER : NONE;
 }
 
@@ -142,16 +143,47 @@ static bool looks_up(const struct instruction *instruction)
 	       instruction->flow == FLOW_RETURN;
 }
 
+/* Whether the code that @last leads to overwrites the flags before anything could see them. */
+static bool flags_die_after(const struct instruction *last)
+{
+	struct instruction next;
+
+	if (last->flow != FLOW_NEXT && last->flow != FLOW_JUMP && last->flow != FLOW_CALL)
+		return false;
+	for (int i = 0; i < LONGEST_PEEK; i++, last = &next) {
+		if (last->flow == FLOW_NEXT &&
+		    (!last->shape.ignores_flags || last->shape.may_fault))
+			return false;
+		if (!builder_peek(&next,
+				  last->flow == FLOW_NEXT ? last->pc + last->length : last->target))
+			return false;
+		if (next.shape.kills_flags)
+			return true;
+		if (next.flow != FLOW_NEXT && next.flow != FLOW_JUMP && next.flow != FLOW_CALL)
+			return false;
+	}
+	return false;
+}
+
 void isa_emit_block(struct builder *builder, const struct instruction *first)
 {
 	const struct instruction *end = first + builder->block->count, *place = first;
 	enum opportunity best = NONE;
 
+	if (!builder_has_additions(builder)) {
+		for (; first < end; first++)
+			put_instruction(builder, first);
+		return;
+	}
 	for (const struct instruction *at = first; at < end && best != OVER_FLAGS; at++) {
 		if (opportunity_at(at) > best) {
 			best = opportunity_at(at);
 			place = at;
 		}
+	}
+	if (best <= THROUGH_DEAD_REGISTER && flags_die_after(end - 1)) {
+		best = OVER_FLAGS;
+		place = end - 1;
 	}
 	/* A lookup borrows registers anyway, and makes the additions if they are still owed. */
 	if (best == NONE && !looks_up(end - 1)) {

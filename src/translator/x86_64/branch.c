@@ -32,15 +32,17 @@ void isa_emit_gate(struct builder *builder, uintptr_t pc)
 	put_far_jump(builder, (uintptr_t)isa_gate_exit);
 }
 
+/* In one store: the return could not be forwarded from two halves, and would stall. */
 static void put_push(struct builder *builder, uintptr_t address)
 {
-	PUT(builder, 0x68);
-	put(builder, address, 4);
-	builder_set_state(builder, builder->now.state | STATE_PUSHED);
-	if (address != (uintptr_t)(int32_t)address) {
-		PUT(builder, 0xc7, 0x44, 0x24, 4); /* movl $..., 4(%rsp) */
-		put(builder, address >> 32, 4);
+	if (address == (uintptr_t)(int32_t)address) {
+		PUT(builder, 0x68);
+		put(builder, address, 4);
+	} else {
+		PUT(builder, 0xff, 0x35);
+		put_relative(builder, builder_constant(builder, address));
 	}
+	builder_set_state(builder, builder->now.state | STATE_PUSHED);
 }
 
 /* Turn the operand of an indirect jump or call into a load of r11. */

@@ -65,6 +65,7 @@ struct isa_shape {
 	bool rip_relative : 1;
 	bool kills_flags : 1;
 	bool ignores_flags : 1; /* known neither to read nor to write them */
+	bool may_fault : 1;	/* it reaches beyond the stack and its module */
 	bool loads : 1, stores : 1;
 	bool fs : 1, address32 : 1;
 };

@@ -143,6 +143,7 @@ static bool ignores_flags(ZydisMnemonic mnemonic)
 	case ZYDIS_MNEMONIC_PUSH:
 	case ZYDIS_MNEMONIC_POP:
 	case ZYDIS_MNEMONIC_NOP:
+	case ZYDIS_MNEMONIC_ENDBR64:
 		return true;
 	default:
 		return false;
@@ -166,17 +167,17 @@ static unsigned registers_used(const struct decoded *decoded, int first)
 	return used;
 }
 
-/* A fault's handler may need the old value, so only loads from the stack and the module count. */
+/* An instruction that may fault has none, since the handler may need the old value. */
 static int dead_register(const struct decoded *decoded, const struct isa_shape *shape)
 {
-	const ZydisDecodedOperand *target = &decoded->operands[0], *from = &decoded->operands[1];
+	const ZydisDecodedOperand *target = &decoded->operands[0];
 
 	switch (decoded->is.mnemonic) {
 	case ZYDIS_MNEMONIC_MOV:
 	case ZYDIS_MNEMONIC_MOVZX:
 	case ZYDIS_MNEMONIC_MOVSX:
 	case ZYDIS_MNEMONIC_MOVSXD:
-		if (shape->loads && (from->mem.base != ZYDIS_REGISTER_RSP || from->mem.index))
+		if (shape->may_fault)
 			return NO_REGISTER;
 		break;
 	case ZYDIS_MNEMONIC_LEA:
@@ -229,6 +230,9 @@ static void note_accesses(const struct decoded *decoded, struct isa_shape *shape
 		if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY ||
 		    operand->mem.type == ZYDIS_MEMOP_TYPE_AGEN)
 			continue;
+		shape->may_fault |=
+			operand->mem.index || (operand->mem.base != ZYDIS_REGISTER_RSP &&
+					       operand->mem.base != ZYDIS_REGISTER_RIP);
 		shape->loads |= (operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ) != 0;
 		shape->stores |= (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) != 0;
 	}

@@ -160,6 +160,8 @@ static enum block_ending ending_of(const struct instruction *last)
 		return ENDS_IN_CALL;
 	if (last->flow == FLOW_CONDITIONAL)
 		return ENDS_IN_CONDITIONAL;
+	if (last->flow == FLOW_EMULATED && last->loads)
+		return ENDS_IN_JUMP; /* a far return */
 	return last->flow >= FLOW_JUMP && last->flow <= FLOW_RETURN ? ENDS_IN_JUMP : ENDS_PLAINLY;
 }
 

@@ -1,7 +1,9 @@
 /* The few instructions that the dispatcher carries out itself. Each is two bytes long. */
 #include "cpu.h"
+#include "translator/engine/chunks.h"
 #include "translator/engine/engine.h"
 #include "translator/engine/isa.h"
+#include "translator/engine/recover.h"
 
 #define LENGTH 2
 #define OP_CPUID 0xa2
@@ -19,10 +21,9 @@ static void return_far(struct thread *thread, bool from_interrupt)
 	if (!user_readable(frame, (from_interrupt ? 5 : 2) * sizeof(*frame)) ||
 	    (uint16_t)frame[1] != USER_CODE_SEGMENT) {
 		context->pc -= LENGTH;
-		thread->counters.direct[TRANSLATOR_INSTRUCTIONS]--;
+		recover_before_block(thread, exit_block(thread->exit));
 		engine_leave(thread, ESCAPE_INSTRUCTION);
 	}
-	thread->counters.direct[TRANSLATOR_BRANCHES]++;
 	context->pc = frame[0];
 	context->registers[RSP] = from_interrupt ? frame[3] : (uintptr_t)&frame[2];
 	if (from_interrupt)

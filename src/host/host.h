@@ -21,7 +21,7 @@ int host_perf_open(const struct perf_event_attr *attr, pid_t pid, int cpu, int g
 		   unsigned long flags);
 void host_perf_close(int fd);
 ssize_t host_perf_read(int fd, void *buffer, size_t size);
-/* Enable or disable the one event, which for a leader means its group. */
+/* Enable or disable the group that @fd leads. */
 int host_perf_enable(int fd, bool enabled);
 /* Return: the event's first page, already faulted in, or NULL. */
 const volatile struct perf_event_mmap_page *host_perf_map(int fd);

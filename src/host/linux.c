@@ -37,10 +37,11 @@ ssize_t host_perf_read(int fd, void *buffer, size_t size)
 	return or_errno(syscall(SYS_read, fd, buffer, size));
 }
 
+/* A prctl switches off each member by itself, and one left off reads 0 under its leader's times. */
 int host_perf_enable(int fd, bool enabled)
 {
-	return (int)or_errno(
-		ioctl(fd, enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0));
+	return (int)or_errno(enabled ? ioctl(fd, PERF_EVENT_IOC_ENABLE, PERF_IOC_FLAG_GROUP)
+				     : ioctl(fd, PERF_EVENT_IOC_DISABLE, 0));
 }
 
 const volatile struct perf_event_mmap_page *host_perf_map(int fd)

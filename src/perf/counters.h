@@ -28,11 +28,6 @@ struct station {
 	struct cell *cells;
 };
 
-/* The calling thread's CPU time and switches at a recent moment. */
-struct anchor {
-	uint64_t at, cpu_ns, switches;
-};
-
 struct counters {
 	struct target target;
 	const struct group_list *list;
@@ -42,12 +37,14 @@ struct counters {
 	struct station *stations;
 	bool witnessed, has_hardware;
 	bool split_clocks; /* the witness keeps another clock than hardware events do */
-	bool own_thread;   /* then the first group is of software events */
-	bool raced;	   /* with the start of a thread */
+	/* With either of these, the first group is of software events, and there is a tripwire. */
+	bool own_thread, own_process;
+	bool raced; /* with the start of a thread */
 	bool running;
-	int turn;	  /* the group that is enabled, when they take turns */
-	uint64_t task_ns; /* that the threads have run while counted */
-	struct anchor anchor;
+	int turn;	      /* the group that is enabled, when they take turns */
+	uint64_t task_ns;     /* that the threads have run while counted */
+	struct copy tripwire; /* disabled, until a prctl enables all that its opener has */
+	uint64_t armed_at;
 	/* The tallies of every cell: now, and at the ends of the last two laps. */
 	int tally_count;
 	struct tally *tallies, *lap_end, *lap_start;
@@ -101,8 +98,11 @@ bool counters_sum(const struct counters *counters, int group, int member,
 /* In frozen.c: counters can stand still with equal times, so these are compared with clocks. */
 
 /* Call this before a stretch on the calling thread, and the next after each sample of it. */
-void frozen_anchor(struct counters *counters);
+void frozen_arm_thread(struct counters *counters);
 void frozen_check_thread(struct counters *counters, uint64_t now, uint64_t enabled_ns);
+/* The same two, for the caller's own process. */
+void frozen_arm_process(struct counters *counters);
+void frozen_check_process(struct counters *counters);
 /* Return: whether the station's CPU has been offline since the last check. */
 bool frozen_check_cpu(struct station *station);
 

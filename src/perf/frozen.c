@@ -1,32 +1,32 @@
 /* Telling counters that were stopped from outside, which leaves their times equal. */
-#include <sys/resource.h>
+#include <unistd.h>
 
 #include "perf/counters.h"
 
-#define ANCHOR_AGE_NS 100000
-/* The scheduler charges a thread for each switch to it, before its counters are running. */
-#define SWITCH_ALLOWANCE_NS 200000
-#define BASE_ALLOWANCE_NS 20000
+#define RESET_AGE_NS 100000
 
-static uint64_t switches_so_far(void)
+/* Return: whether a prctl has enabled the counters since the last call, as it must to end a gap. */
+static bool reset_tripwire(struct copy *tripwire)
 {
-	struct rusage usage = { 0 };
+	uint64_t before = tripwire->last.enabled;
 
-	getrusage(RUSAGE_THREAD, &usage);
-	return usage.ru_nvcsw + usage.ru_nivcsw;
+	if (!tripwire->count || copy_read(tripwire, &tripwire->last) ||
+	    tripwire->last.enabled == before)
+		return false;
+	copy_enable(tripwire, false);
+	copy_read(tripwire, &tripwire->last);
+	return true;
 }
 
-/* It takes two system calls, so regions that follow closely share one anchor. */
-void frozen_anchor(struct counters *counters)
+/* It takes a system call, so regions that follow closely share one. */
+void frozen_arm_thread(struct counters *counters)
 {
-	struct anchor *anchor = &counters->anchor;
 	uint64_t now = host_clock_ns(CLOCK_MONOTONIC);
 
-	if (anchor->at && now - anchor->at < ANCHOR_AGE_NS)
+	if (now - counters->armed_at < RESET_AGE_NS)
 		return;
-	anchor->at = now;
-	anchor->switches = switches_so_far();
-	anchor->cpu_ns = host_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	counters->armed_at = now;
+	reset_tripwire(&counters->tripwire);
 }
 
 /* Whether the enabled time of @copy, which should be running, is where its last sample left it. */
@@ -38,17 +38,6 @@ static bool stands_still(const struct copy *copy)
 	return copy_read(copy, &sample) || sample.enabled == copy->last.enabled;
 }
 
-/* Whether the thread ran for longer than @enabled_ns between the times @since and @now. */
-static bool ran_longer(const struct anchor *anchor, uint64_t since, uint64_t now,
-		       uint64_t enabled_ns)
-{
-	uint64_t cpu_ns = host_clock_ns(CLOCK_THREAD_CPUTIME_ID) - anchor->cpu_ns;
-	uint64_t outside_ns = since - anchor->at + host_clock_ns(CLOCK_MONOTONIC) - now;
-
-	return cpu_ns > enabled_ns + enabled_ns / 100 + outside_ns + BASE_ALLOWANCE_NS +
-				(switches_so_far() - anchor->switches) * SWITCH_ALLOWANCE_NS;
-}
-
 void frozen_check_thread(struct counters *counters, uint64_t now, uint64_t enabled_ns)
 {
 	struct station *station = &counters->stations[0];
@@ -56,13 +45,39 @@ void frozen_check_thread(struct counters *counters, uint64_t now, uint64_t enabl
 
 	/* Most regions never leave the CPU, and then the wall clock is proof enough. */
 	if ((enabled_ns < now - since || counters->target.place.threads) &&
-	    (stands_still(&station->cells[0].copies[0]) ||
-	     ran_longer(&counters->anchor, since, now, enabled_ns)))
+	    (reset_tripwire(&counters->tripwire) || stands_still(&station->cells[0].copies[0])))
 		counters_gap(counters, NULL, &cause_disabled);
-	if (counters->running) {
-		frozen_anchor(counters);
+	if (counters->running)
 		station->sampled_at = host_clock_ns(CLOCK_MONOTONIC);
-	}
+}
+
+/* Of the threads of a process, only the caller is sure to be running. */
+static bool caller_stands_still(const struct counters *counters)
+{
+	int first = target_find_thread(&counters->threads, gettid()) * counters->cpu_count;
+	struct copy now;
+
+	if (first < 0 || !counters->stations[first].open)
+		return false;
+	now = counters->stations[first].cells[0].copies[0];
+	return copy_read(&now, &now.last) || stands_still(&now);
+}
+
+void frozen_arm_process(struct counters *counters)
+{
+	reset_tripwire(&counters->tripwire);
+	if (!caller_stands_still(counters))
+		return;
+	for (int i = 0; i < counters->station_count; i++)
+		for (int j = 0; j < counters->list->count; j++)
+			if (counters->list->groups[j].kind == EVENT_SOFTWARE)
+				copy_enable(counters->stations[i].cells[j].copies, true);
+}
+
+void frozen_check_process(struct counters *counters)
+{
+	if (reset_tripwire(&counters->tripwire) || caller_stands_still(counters))
+		counters_gap(counters, NULL, &cause_disabled);
 }
 
 bool frozen_check_cpu(struct station *station)

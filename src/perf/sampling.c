@@ -287,6 +287,8 @@ void counters_sample(struct counters *counters)
 	counters->task_ns += task_ns;
 	if (counters->own_thread)
 		frozen_check_thread(counters, now, task_ns);
+	if (counters->own_process)
+		frozen_check_process(counters);
 	if (counters->raced)
 		counters_gap(counters, NULL, &cause_attach_race);
 }
@@ -315,7 +317,9 @@ void counters_reset(struct counters *counters)
 void counters_resume(struct counters *counters)
 {
 	if (counters->own_thread)
-		frozen_anchor(counters);
+		frozen_arm_thread(counters);
+	if (counters->own_process)
+		frozen_arm_process(counters);
 	for (int i = 0; i < counters->station_count; i++) {
 		if (target_is_cpu_wide(&counters->target))
 			revive_cpu(counters, &counters->stations[i]);

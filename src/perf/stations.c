@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "base/error.h"
 #include "perf/access.h"
@@ -124,6 +125,7 @@ static void free_stations(struct counters *counters)
 {
 	for (int i = 0; i < counters->station_count; i++)
 		station_close(counters, &counters->stations[i]);
+	copy_close(&counters->tripwire);
 	free(counters->stations);
 	free(counters->cells);
 	free(counters->copies);
@@ -144,8 +146,9 @@ static size_t descriptors_needed(const struct counters *counters)
 
 		each += most_descriptors(group) * copies_of(group, counters->target.by_cpu);
 	}
-	return each * counters->cpu_count *
-	       (counters->target.process ? counters->threads.count : 1);
+	each *= (size_t)counters->cpu_count *
+		(counters->target.process ? counters->threads.count : 1);
+	return each + (counters->own_thread || counters->own_process);
 }
 
 static int allocate_stations(struct counters *counters, const struct cpus *cpus)
@@ -208,6 +211,9 @@ static int open_stations(struct counters *counters, const struct cpus *cpus)
 	    descriptors_needed(counters) > limit.rlim_cur)
 		return -EMFILE;
 	result = allocate_stations(counters, cpus);
+	if (!result && (counters->own_thread || counters->own_process))
+		result = copy_open(&counters->tripwire, &group_of_time, 0,
+				   &(struct place){ .cpu = -1 });
 	for (int i = 0; !result && i < counters->station_count; i++) {
 		result = station_open(counters, &counters->stations[i]);
 		opened += !result;
@@ -294,6 +300,7 @@ static void choose_shape(struct counters *counters, struct cpus *cpus)
 	target->take_turns &= hardware_groups > 1;
 	counters->has_hardware = hardware_groups > 0;
 	counters->own_thread = !target->place.pid && !target->place.cgroup;
+	counters->own_process = target->process && target->place.pid == getpid();
 	counters->witnessed = uneven || pinned || target->take_turns ||
 			      (scarce && target->by_cpu && !target_is_cpu_wide(target));
 	counters->split_clocks = counters->witnessed && kernel_has_split_clocks();
@@ -345,6 +352,7 @@ void counters_disown(struct counters *counters)
 {
 	memset(counters->pages, 0, sizeof(counters->pages));
 	counters->mapped = NULL;
+	copy_close(&counters->tripwire);
 	for (int i = 0; i < counters->station_count; i++)
 		station_close(counters, &counters->stations[i]);
 }

@@ -1,6 +1,7 @@
 /* Sharing a set's events out among passes, and within each pass among groups. */
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "perf/packing.h"
 #include "perf/trial.h"
@@ -32,6 +33,13 @@ static int seat_alone_or_with_software(struct pass *pass, struct slot *slot)
 	return 0;
 }
 
+/* An event that stays on shows whether the caller's were switched off, or a command's detached. */
+static bool needs_steady_clock(const struct scope *scope)
+{
+	return scope->calling_thread || scope->options.delay_ms ||
+	       (scope->target.process && scope->target.place.pid == getpid());
+}
+
 /* A pass's first group is of software events. */
 static int fill_pass(struct steady_set *set, int index, const struct group_list *hardware)
 {
@@ -61,8 +69,7 @@ static int fill_pass(struct steady_set *set, int index, const struct group_list 
 		pass->timed |= slot->event->kind == EVENT_WALL_TIME;
 	}
 	if (!pass->groups.groups[0].count) {
-		/* The calling thread's shows whether counting was switched off. */
-		if (pass->groups.count > 1 && set->scope.calling_thread)
+		if (pass->groups.count > 1 && needs_steady_clock(&set->scope))
 			pass->groups.groups[0] = group_of_time;
 		else if (pass->groups.count == 1)
 			pass->groups.count = 0;

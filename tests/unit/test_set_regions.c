@@ -298,6 +298,47 @@ static void test_counters_disabled_by_prctl_are_not_counted(void **state)
 	steady_close(set);
 }
 
+static void test_every_event_of_a_group_comes_back_after_prctl(void **state)
+{
+	struct steady_set *set;
+
+	if (!kernel_mode_is_allowed())
+		skip();
+	set = must_open("page-faults,minor-faults", NULL);
+	steady_start(set);
+	prctl(PR_TASK_PERF_EVENTS_DISABLE);
+	steady_stop(set);
+	count_own_faults(set);
+	assert_faults(must_count(set, 0), 500);
+	assert_faults(must_count(set, 1), 500);
+	steady_close(set);
+}
+
+static void test_the_shortest_gap_from_prctl_is_seen(void **state)
+{
+	if (!kernel_mode_is_allowed())
+		skip();
+	for (int round = 0; round < 4; round++) {
+		bool enable_again = round & 1, whole_process = round & 2;
+		struct steady_set *set = must_open(
+			"page-faults", OPTIONS(.scope = whole_process ? STEADY_SCOPE_PROCESS
+								      : STEADY_SCOPE_THREAD));
+
+		steady_start(set);
+		fault(5);
+		burn(5 * MILLISECOND);
+		prctl(PR_TASK_PERF_EVENTS_DISABLE);
+		fault(1);
+		if (enable_again)
+			prctl(PR_TASK_PERF_EVENTS_ENABLE);
+		steady_stop(set);
+		assert_string_equal(must_read(set, 0, STEADY_PARTIAL).cause, "disabled");
+		count_own_faults(set);
+		assert_faults(must_count(set, 0), 500);
+		steady_close(set);
+	}
+}
+
 static void test_laps_add_up_to_the_total(void **state)
 {
 	struct steady_set *set = must_open("page-faults,task-clock,wall-time", NULL);
@@ -362,7 +403,7 @@ static void test_descriptors_are_released_and_their_limit_is_named(void **state)
 	steady_forecast(set, 0, &reading);
 	setrlimit(RLIMIT_NOFILE, &limit);
 	assert_string_equal(reading.cause, "fd-limit");
-	assert_non_null(strstr(reading.detail, "need 3 "));
+	assert_non_null(strstr(reading.detail, "need 4 "));
 	assert_int_equal(open_descriptors(), before);
 	steady_start(set);
 	steady_stop(set);
@@ -385,6 +426,8 @@ int main(void)
 		cmocka_unit_test(test_started_threads_count_by_option),
 		cmocka_unit_test(test_a_fork_reopens_and_leaves_the_parent_alone),
 		cmocka_unit_test(test_counters_disabled_by_prctl_are_not_counted),
+		cmocka_unit_test(test_every_event_of_a_group_comes_back_after_prctl),
+		cmocka_unit_test(test_the_shortest_gap_from_prctl_is_seen),
 		cmocka_unit_test(test_laps_add_up_to_the_total),
 		cmocka_unit_test(test_repeats_give_the_median_and_spread),
 		cmocka_unit_test(test_descriptors_are_released_and_their_limit_is_named),

@@ -10,15 +10,6 @@
 #include "set/launch.h"
 #include "set/set.h"
 
-/*
- * CPU time that counters rightly miss: the start of the exec, each switch to a task, and the
- * freeing of its memory when it ends.
- */
-#define UNCOUNTED_BASE_NS 5000000
-#define UNCOUNTED_NS_PER_SWITCH 100000
-#define UNCOUNTED_NS_PER_FAULT 500
-#define UNCOUNTED_NS_PER_KIB 250
-
 /* A process that ignores SIGCHLD is never told how its children ended. */
 static bool children_were_ignored;
 
@@ -76,7 +67,9 @@ static void begin_counting(struct steady_set *set, const struct launch *launch)
 	set->orphans = (struct orphans){ 0 };
 	set->state = SET_RUNNING;
 	set->baseline = pass->usage_mark = launch->baseline;
-	set->privileged = pass->counters && launch_is_privileged(launch);
+	set->privileged = pass->counters && !launch->run && launch_is_privileged(launch);
+	if (pass->counters)
+		detached_mark(pass, launch->baseline.values[USAGE_TIME]);
 	set->whole_command = !set->scope.options.delay_ms;
 	if (set->whole_command)
 		return;
@@ -201,20 +194,6 @@ static void finish_usage(struct steady_set *set, const struct usage *whole,
 	}
 }
 
-/* A detached counter keeps equal times, so only the command's CPU time shows what it missed. */
-static bool was_detached(const struct steady_set *set, const struct usage *whole, long peak_kib)
-{
-	const uint64_t *end = whole->values, *start = set->baseline.values;
-	uint64_t counted_ns = set->pass->counters->task_ns;
-	uint64_t allowed_ns = start[USAGE_TIME] + counted_ns + counted_ns / 10;
-
-	if (!set->privileged)
-		allowed_ns += UNCOUNTED_BASE_NS + end[USAGE_SWITCHES] * UNCOUNTED_NS_PER_SWITCH +
-			      end[USAGE_FAULTS] * UNCOUNTED_NS_PER_FAULT +
-			      peak_kib * UNCOUNTED_NS_PER_KIB;
-	return end[USAGE_TIME] > allowed_ns;
-}
-
 static void finish(struct steady_set *set, struct rusage *rusage, struct orphans *orphans)
 {
 	struct usage whole = { 0 };
@@ -224,9 +203,8 @@ static void finish(struct steady_set *set, struct rusage *rusage, struct orphans
 	add_rusage(rusage, &orphans->ended);
 	usage_from_rusage(rusage, &whole);
 	finish_usage(set, &whole, orphans);
-	if (set->pass->counters && set->whole_command &&
-	    was_detached(set, &whole, rusage->ru_maxrss))
-		counters_gap(set->pass->counters, NULL, &cause_detached);
+	if (set->pass->counters)
+		detached_check_ended(set, &whole, rusage->ru_maxrss);
 }
 
 SET_CALL(int, wait, (struct steady_set * set, int *status))
@@ -238,8 +216,10 @@ SET_CALL(int, wait, (struct steady_set * set, int *status))
 	if (set_enter(set) || !set->command)
 		return set && set->state == SET_FORKED ? -ECHILD : -EINVAL;
 	result = await_end(set, 0);
-	if (set->state == SET_RUNNING)
+	if (set->state == SET_RUNNING) {
+		set->privileged |= set->pass->counters && launch_changed_user(set->command);
 		pass_sample(set, set->pass, true);
+	}
 	if (!result && wait4(set->command, status, 0, &rusage) < 0)
 		result = -errno;
 	set->command = 0;

@@ -8,9 +8,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/wait.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -243,12 +246,57 @@ int launch_command(struct launch *launch, struct steady_error *error)
 	return result;
 }
 
-bool launch_is_privileged(const struct launch *launch)
+static bool has_privileges(const char *path)
 {
 	struct stat status;
 
-	return stat(launch->path, &status) == 0 &&
-	       (((status.st_mode & S_ISUID) && status.st_uid != geteuid()) ||
-		((status.st_mode & S_ISGID) && status.st_gid != getegid()) ||
-		faccessat(AT_FDCWD, launch->path, R_OK, AT_EACCESS));
+	return stat(path, &status) == 0 &&
+	       (((status.st_mode & S_ISUID) && status.st_uid != getuid()) ||
+		((status.st_mode & S_ISGID) && (status.st_mode & S_IXGRP) &&
+		 status.st_gid != getgid()) ||
+		(geteuid() && getxattr(path, "security.capability", NULL, 0) > 0));
+}
+
+static bool honours_privileges(const char *path)
+{
+	struct statvfs mount;
+
+	return prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) != 1 &&
+	       (statvfs(path, &mount) || !(mount.f_flag & ST_NOSUID));
+}
+
+/* With this setting, every program may be inspected. */
+static bool kernel_detaches(void)
+{
+	return host_number(0, "/proc/sys/fs/suid_dumpable") != 1;
+}
+
+bool launch_is_privileged(const struct launch *launch)
+{
+	return ((has_privileges(launch->path) && honours_privileges(launch->path)) ||
+		(faccessat(AT_FDCWD, launch->path, R_OK, AT_EACCESS) && errno == EACCES)) &&
+	       kernel_detaches();
+}
+
+/* The real, effective and saved IDs follow @key. */
+static bool has_other_id(const char *status, const char *key, unsigned long own)
+{
+	char *next = (char *)host_field(status, key);
+
+	for (int i = 0; next && i < 3; i++)
+		if (strtoul(next, &next, 10) != own)
+			return true;
+	return false;
+}
+
+bool launch_changed_user(pid_t pid)
+{
+	char status[512];
+
+	/* Root's commands can change user without an exec, and keep their counters. */
+	if (!geteuid())
+		return false;
+	host_text(status, sizeof(status), "/proc/%d/status", pid);
+	return (has_other_id(status, "Uid", getuid()) || has_other_id(status, "Gid", getgid())) &&
+	       kernel_detaches();
 }

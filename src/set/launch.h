@@ -27,5 +27,7 @@ struct launch {
 int launch_command(struct launch *launch, struct steady_error *error);
 /* Whether an exec of the program leaves a task that others may not inspect. */
 bool launch_is_privileged(const struct launch *launch);
+/* Whether a child, not yet reaped, has become such a program by a later exec. */
+bool launch_changed_user(pid_t pid);
 
 #endif

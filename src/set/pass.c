@@ -5,9 +5,6 @@
 
 #include "set/set.h"
 
-/* A running thread's CPU time is brought up to date only at each tick. */
-#define PROCESS_CLOCK_SLACK_NS 20000000
-
 void pass_open(struct steady_set *set, struct pass *pass)
 {
 	struct steady_error why;
@@ -56,10 +53,7 @@ void pass_resume(struct steady_set *set, struct pass *pass)
 	if (!pass->counters)
 		return;
 	counters_resume(pass->counters);
-	if (set->scope.target.process) {
-		pass->process_mark = usage_process_time(set->scope.target.place.pid);
-		pass->task_mark = pass->counters->task_ns;
-	}
+	detached_mark(pass, detached_clock(set));
 }
 
 void pass_add_usage(struct pass *pass, const struct usage *now)
@@ -83,33 +77,15 @@ void pass_add_usage(struct pass *pass, const struct usage *now)
 	*mark = next;
 }
 
-/* Counters that were detached or disabled keep equal times, but the process's clock goes on. */
-static void check_process(const struct steady_set *set, struct pass *pass, uint64_t process_ns)
-{
-	uint64_t counted_ns = pass->counters->task_ns - pass->task_mark;
-
-	if (process_ns < pass->process_mark)
-		return;
-	if (process_ns - pass->process_mark > 4 * counted_ns + PROCESS_CLOCK_SLACK_NS) {
-		if (!scope_target_ended(&set->scope))
-			counters_gap(pass->counters, NULL,
-				     set->scope.options.pid ? &cause_detached : &cause_disabled);
-	} else if (counted_ns > PROCESS_CLOCK_SLACK_NS) {
-		pass->process_mark = process_ns;
-		pass->task_mark = pass->counters->task_ns;
-	}
-}
-
 void pass_sample(struct steady_set *set, struct pass *pass, bool pause)
 {
 	const struct target *target = &set->scope.target;
 
 	if (pass->counters) {
-		uint64_t process_ns = target->process ? usage_process_time(target->place.pid) : 0;
+		uint64_t clock_ns = detached_clock(set);
 
 		(pause ? counters_pause : counters_sample)(pass->counters);
-		if (process_ns)
-			check_process(set, pass, process_ns);
+		detached_check(set, pass, clock_ns);
 	}
 	if (pass->usage_items) {
 		struct usage now;

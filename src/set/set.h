@@ -201,6 +201,17 @@ void pass_resume(struct steady_set *set, struct pass *pass);
 void pass_sample(struct steady_set *set, struct pass *pass, bool pause);
 void pass_add_usage(struct pass *pass, const struct usage *now);
 
+/* In detached.c. All but the first need open counters. */
+
+/* Return: the CPU time of the target, without its children, or 0 if it has no such clock. */
+uint64_t detached_clock(const struct steady_set *set);
+/* Compare from now on, when that clock reads @clock_ns. */
+void detached_mark(struct pass *pass, uint64_t clock_ns);
+/* Call this after a sample, with the clock from before it. */
+void detached_check(const struct steady_set *set, struct pass *pass, uint64_t clock_ns);
+/* Once a command has been waited for, its children's time is known too. */
+void detached_check_ended(const struct steady_set *set, const struct usage *whole, long peak_kib);
+
 /* In control.c */
 
 /* Return: 0 if the caller may use @set, or else -EPERM. Notices a fork. */

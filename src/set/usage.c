@@ -6,11 +6,13 @@
 #include <unistd.h>
 
 #define NS_PER_SECOND 1000000000ULL
+#define FLAG_EXITING 4 /* the kernel's PF_EXITING */
 
 /* Fields of /proc/PID/stat, numbered as in proc(5). */
 enum {
 	STAT_FIRST_NUMBER = 4,
-	STAT_MINFLT = 10,
+	STAT_FLAGS = 9,
+	STAT_MINFLT,
 	STAT_CMINFLT,
 	STAT_MAJFLT,
 	STAT_CMAJFLT,
@@ -67,6 +69,7 @@ bool usage_task_status(pid_t pid, bool thread, struct task_status *status)
 	next += 3;
 	for (int i = STAT_FIRST_NUMBER; i <= STAT_STARTTIME; i++)
 		fields[i] = strtoull(next, &next, 10);
+	status->exiting = fields[STAT_FLAGS] & FLAG_EXITING;
 	status->threads = (int)fields[STAT_THREADS];
 	status->birth = fields[STAT_STARTTIME];
 	status->minor_faults = fields[STAT_MINFLT];

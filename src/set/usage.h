@@ -52,6 +52,7 @@ struct usage {
 /* What procfs says of a task. */
 struct task_status {
 	char state;
+	bool exiting;
 	int threads;
 	uint64_t birth, minor_faults, major_faults;
 	uint64_t child_minor_faults, child_major_faults, child_ticks;

@@ -52,6 +52,11 @@ for mode in 711 4755; do
 	measure 125 as-user --source pmu -e instructions -- sh -c 'spin 5000000; ./guarded 5000000; :'
 	expect_cause detached readings 0
 done
+# However briefly, and by a later exec too.
+measure 125 as-user --source pmu -e instructions -- sh -c 'spin 5000000; exec ./guarded 1'
+expect_cause detached readings 0
+measure 125 as-user --source pmu -e instructions --delay 1 -- sh -c './guarded 25000000; :'
+expect_cause detached readings 0
 
 echo 3 >/proc/sys/kernel/perf_event_paranoid
 measure 125 as-user --source pmu -e instructions,page-faults -- spin 1

@@ -62,6 +62,105 @@ static void test_a_dedicated_process_counts_orphans_and_may_ignore_sigchld(void 
 	steady_close(set);
 }
 
+/* A copy of the shell that may be run but not read, from which the kernel detaches counters. */
+static int hide_shell(void **state)
+{
+	static char folder[32];
+
+	snprintf(folder, sizeof(folder), "/tmp/steadycount-XXXXXX");
+	if (!mkdtemp(folder) || chdir(folder))
+		return -1;
+	*state = folder;
+	return system("cp /bin/sh hidden && chmod 111 hidden"); /* NOLINT(cert-env33-c) */
+}
+
+static int remove_hidden_shell(void **state)
+{
+	return unlink("hidden") || chdir("/") || rmdir(*state);
+}
+
+static void skip_unless_counters_detach(void)
+{
+	if (!perf_is_allowed() || access("hidden", R_OK) == 0)
+		skip();
+}
+
+static void assert_detached(struct steady_set *set)
+{
+	struct steady_reading reading;
+
+	steady_read_at(set, 0, &reading);
+	assert_in_range(reading.status, STEADY_PARTIAL, STEADY_MISSING);
+	assert_string_equal(reading.cause, "detached");
+}
+
+static void read_after_cpu_time_and_kill(pid_t pid, struct steady_set *set, long ns)
+{
+	struct timespec used = { 0 };
+	clockid_t clock;
+
+	assert_int_equal(clock_getcpuclockid(pid, &clock), 0);
+	while (clock_gettime(clock, &used) == 0 && !used.tv_sec && used.tv_nsec < ns)
+		usleep(5000);
+	kill(pid, SIGSTOP);
+	steady_read_at(set, 0, &(struct steady_reading){ 0 });
+	kill(pid, SIGKILL);
+}
+
+static void test_a_detached_command_is_not_counted_while_it_runs(void **state)
+{
+	char *direct[] = { "./hidden", "-c", "while :; do :; done", NULL };
+	char *later[] = { "sh", "-c", "exec ./hidden -c 'while :; do :; done'", NULL };
+
+	skip_unless_counters_detach();
+	for (int late = 0; late < 2; late++) {
+		struct steady_set *set = must_open("task-clock", COMMAND());
+		int pid;
+
+		assert_int_equal(steady_spawn(set, late ? later : direct, NULL, &pid, NULL), 0);
+		read_after_cpu_time_and_kill(pid, set, late * 100L * MILLISECOND);
+		assert_detached(set);
+		steady_wait(set, NULL);
+		steady_close(set);
+	}
+}
+
+static void test_a_detached_child_is_noticed_after_a_delay(void **state)
+{
+	struct steady_set *set;
+
+	skip_unless_counters_detach();
+	set = must_open("task-clock", COMMAND(.delay_ms = 1));
+	run_script(set, "./hidden -c 'i=0; while [ $i -lt 100000 ]; do i=$((i + 1)); done'; :");
+	assert_detached(set);
+	steady_close(set);
+}
+
+static void test_a_detached_thread_is_not_counted(void **state)
+{
+	struct steady_set *set;
+	int go[2];
+	pid_t child;
+
+	skip_unless_counters_detach();
+	assert_int_equal(pipe(go), 0);
+	child = fork();
+	if (!child) {
+		close(go[1]);
+		if (read(go[0], go, 1) == 0)
+			execl("./hidden", "sh", "-c", "while :; do :; done", NULL);
+		_exit(EXIT_FAILURE);
+	}
+	set = must_open("task-clock", OPTIONS(.pid = child));
+	steady_start(set);
+	close(go[0]);
+	close(go[1]);
+	read_after_cpu_time_and_kill(child, set, 100L * MILLISECOND);
+	waitpid(child, NULL, 0);
+	assert_detached(set);
+	steady_close(set);
+}
+
 static void test_a_command_that_ends_within_the_delay_is_missing(void **state)
 {
 	struct steady_set *set = must_open("page-faults", COMMAND(.delay_ms = 20000));
@@ -314,6 +413,13 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(test_a_command_counts_with_its_children),
 		cmocka_unit_test(test_a_command_that_ends_within_the_delay_is_missing),
+		cmocka_unit_test_setup_teardown(
+			test_a_detached_command_is_not_counted_while_it_runs, hide_shell,
+			remove_hidden_shell),
+		cmocka_unit_test_setup_teardown(test_a_detached_child_is_noticed_after_a_delay,
+						hide_shell, remove_hidden_shell),
+		cmocka_unit_test_setup_teardown(test_a_detached_thread_is_not_counted, hide_shell,
+						remove_hidden_shell),
 		cmocka_unit_test(test_commands_that_cannot_run),
 		cmocka_unit_test(test_a_script_without_an_interpreter_line_runs_in_the_shell),
 		cmocka_unit_test(test_a_process_counts_old_and_new_threads_but_not_children),

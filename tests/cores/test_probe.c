@@ -277,6 +277,50 @@ static void test_pairs_make_no_system_call_when_they_say_so(void **state)
 	assert_int_equal(status, 0);
 }
 
+/* The quickest way off the CPU and back: a yield to a thread that yields at once. */
+static void *yield_until(void *done)
+{
+	while (!__atomic_load_n((bool *)done, __ATOMIC_RELAXED))
+		sched_yield();
+	return NULL;
+}
+
+static long switches_so_far(void)
+{
+	struct rusage usage;
+
+	getrusage(RUSAGE_THREAD, &usage);
+	return usage.ru_nvcsw + usage.ru_nivcsw;
+}
+
+static void test_the_quickest_switches_are_seen(void **state)
+{
+	enum {
+		CALLS = 100
+	};
+	struct steady_probe *probe = open_probe(CALLS, 0);
+	struct steady_sample calls[CALLS] = { 0 };
+	long first, all, seen = 0;
+	bool done = false;
+	pthread_t rival;
+
+	assert_int_equal(pthread_create(&rival, NULL, yield_until, &done), 0);
+	first = switches_so_far();
+	for (int i = 0; i < CALLS; i++) {
+		steady_probe_begin(probe);
+		sched_yield();
+		steady_probe_end(probe);
+	}
+	all = switches_so_far() - first;
+	__atomic_store_n(&done, true, __ATOMIC_RELAXED);
+	pthread_join(rival, NULL);
+	take_calls(probe, calls, CALLS);
+	for (int i = 0; i < CALLS; i++)
+		seen += calls[i].switches > 0;
+	/* A few may be preemptions between the calls, or second ones within a call. */
+	assert_in_range(seen, all > 10 ? all - 10 : 0, all);
+}
+
 static void *record_one_pair(void *probe)
 {
 	record_pairs(probe, 1);
@@ -354,6 +398,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(test_time_agrees_with_the_system_clock),
 		cmocka_unit_test(test_sleep_is_seen_by_every_probe_around_it_and_no_other),
+		cmocka_unit_test(test_the_quickest_switches_are_seen),
 		cmocka_unit_test(test_move_is_seen_and_each_core_has_a_cost),
 		cmocka_unit_test(test_overflow_is_counted_and_loses_no_earlier_sample),
 		cmocka_unit_test(test_faults_are_counted_exactly),

@@ -67,7 +67,7 @@ static void begin(struct steady_probe *probe)
 		steady_peek(recorder->set, tape->totals);
 	tape->cpu = sched_getcpu();
 	tape->start = ticks_now(&recorder->clock);
-	if (switches_pending(&tape->switches)) {
+	if (switches_look(&tape->switches, tape->start)) {
 		tape->cpu = sched_getcpu();
 		tape->start = switches_restart(&tape->switches, &recorder->clock);
 	}
@@ -93,10 +93,11 @@ static void end(struct steady_probe *probe)
 	}
 
 	struct steady_sample *sample = (struct steady_sample *)tape->next;
-	bool switched = switches_pending(&tape->switches);
 	uint64_t cpu = tape->cpu < 0 ? 0 : tape->cpu;
 
 	if (on_own_thread(tape)) {
+		bool switched = switches_look(&tape->switches, now);
+
 		if (recorder->set)
 			take_counts(recorder, tape->next + SAMPLE_WORDS);
 		*sample = (struct steady_sample){ .cpu = cpu, .page_faults = STEADY_UNKNOWN };

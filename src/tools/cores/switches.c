@@ -10,6 +10,8 @@
 
 /* Room for 682 switches within one call; beyond that they are counted, but not timed. */
 #define RING_BYTES 32768
+/* Too short to enter the kernel, switch to another task, switch back and return. */
+#define NO_SWITCH_NS 200
 
 /* PERF_RECORD_SWITCH, as the attributes below shape it. */
 union switch_record {
@@ -162,12 +164,15 @@ static bool open_rseq(struct switches *switches)
 
 void switches_open(struct switches *switches, const struct tick_clock *clock)
 {
-	*switches = (struct switches){ .arming = &constant_zero };
+	*switches = (struct switches){ .arming = &constant_zero, .patience = UINT64_MAX };
 	if (!open_ring(switches))
 		switches->uses_rseq = open_rseq(switches);
 	if (switches_need_syscalls(switches)) {
 		switches->word = &constant_zero;
-		switches->word_seen = 1;
+		switches->word_seen = 0;
+		switches->arming = &constant_zero;
+		switches->arming_seen = 0;
+		switches->patience = (uint64_t)(NO_SWITCH_NS / clock->ns_per_tick);
 	}
 	switches_restart(switches, clock);
 }
@@ -198,6 +203,7 @@ uint64_t switches_restart(struct switches *switches, const struct tick_clock *cl
 	if (switches->uses_rseq)
 		arm_rseq(switches);
 	usage_take(&switches->usage, clock);
+	switches->looked_at = switches->usage.ticks;
 	return switches->usage.ticks;
 }
 

@@ -4,7 +4,7 @@
  * - The head of a perf ring, where the kernel logs the time and kind of each switch.
  * - Where perf events are forbidden, the thread's rseq descriptor, which the kernel clears. The
  *   details then cost two system calls, but only after a switch.
- * - Failing both, every look makes those system calls.
+ * - Failing both, the clock: a look makes those calls unless the last was too recent for a switch.
  */
 #ifndef TOOLS_CORES_SWITCHES_H
 #define TOOLS_CORES_SWITCHES_H
@@ -23,6 +23,7 @@ struct switches {
 	/* While both words keep their values, the thread has not been switched out. */
 	const volatile uint64_t *word, *arming;
 	uint64_t word_seen, arming_seen;
+	uint64_t looked_at, patience; /* in ticks: looks further apart than this may hide one */
 
 	int fd;
 	const volatile struct perf_event_mmap_page *ring;
@@ -42,6 +43,15 @@ static inline bool switches_need_syscalls(const struct switches *switches)
 static inline bool switches_pending(const struct switches *switches)
 {
 	return *switches->word != switches->word_seen || *switches->arming != switches->arming_seen;
+}
+
+/* Return: whether the thread may have been switched out between the last look and @now. */
+static inline bool switches_look(struct switches *switches, uint64_t now)
+{
+	uint64_t unseen = now - switches->looked_at;
+
+	switches->looked_at = now;
+	return switches_pending(switches) || unseen > switches->patience;
 }
 
 /* Forget the switches so far. Return: a timestamp, after which any switch will be noticed. */

@@ -27,8 +27,7 @@ static void describe_events(struct plan *plan)
 		const struct slot *slot = &set->slots[i];
 		struct steady_planned_event *event = &plan->events[i];
 
-		if (slot->source == STEADY_SOURCE_PMU)
-			event_meaning(slot->event, plan->meanings[i], MEANING_SIZE);
+		event_meaning(slot->event, plan->meanings[i], MEANING_SIZE);
 		event->info = list_describe(slot, kinds[slot->event->kind], plan->meanings[i]);
 		event->pass = event->info.cause ? -1 : slot->pass;
 	}

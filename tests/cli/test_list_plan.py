@@ -46,6 +46,15 @@ def test_plan_has_each_event_once():
     assert "Pass 1 of 1" in run("plan", "-e", "task-clock").stdout
 
 
+def test_plan_gives_the_meaning_that_list_does_whatever_the_source():
+    arguments = ("plan", "-e", "calls,page-faults,wall-time")
+    plan = json.loads(run(*arguments, "--json", prefix=[FORBID_PERF]).stdout)
+    events = listed()
+    for event in plan["events"]:
+        assert event["meaning"] and event["meaning"] == events[event["event"]]["meaning"]
+    assert "call instructions" in run(*arguments, prefix=[FORBID_PERF]).stdout
+
+
 def test_plan_says_what_cannot_be_counted():
     arguments = ("plan", "-e", "instructions,cycles")
     plan = json.loads(run(*arguments, "--json", prefix=[FORBID_PERF], status=125).stdout)

@@ -6,7 +6,7 @@ import re
 import subprocess
 
 import pytest
-from command import BUILD, FORBID_PERF, run, wait_until
+from command import BUILD, EXACT, FORBID_PERF, run, stat, wait_until
 
 
 def doctor(*arguments, **options):
@@ -71,6 +71,21 @@ def test_translator_that_cannot_run(tmp_path):
     assert not {"no-translator", "no-executable-memory", "no-launcher"} & set(findings())
     subprocess.run(["cp", BUILD / "bin" / "steadycount", tmp_path], check=True)
     assert "no-launcher" in findings(env={**os.environ, "PATH": str(tmp_path)})
+
+
+@pytest.mark.parametrize("memory", ["executable-memory", "shared-memory"])
+def test_memory_that_the_translator_is_refused_is_what_readings_say(memory):
+    if not sources()["exact"]:
+        pytest.skip("there is no translator for this machine")
+    sandbox = {"prefix": [FORBID_PERF], "env": {**os.environ, "ALSO_FORBID": memory}}
+    assert f"no-{memory}" not in findings(prefix=[FORBID_PERF])
+    finding = findings(**sandbox)[f"no-{memory}"]
+    reading = stat(*EXACT, "true", status=125, **sandbox)["readings"][0]
+    assert reading["status"] == "missing"
+    for key in "cause", "detail", "remedy":
+        assert reading[key] == finding[key]
+    forecast = doctor("-e", "instructions", status=125, **sandbox)["events"][0]
+    assert forecast["cause"] == finding["cause"]
 
 
 def test_process_with_perf_descriptors_is_named_while_it_has_them():

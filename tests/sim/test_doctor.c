@@ -122,6 +122,17 @@ static void test_refusal_that_is_neither_paranoia_nor_seccomp(void **state)
 	assert_int_equal(source_of("whole-cpu"), STEADY_SOURCE_AUTO);
 }
 
+static void test_refusal_by_a_security_module(void **state)
+{
+	sim_boot("kaby-lake");
+	sim_write_file("Seccomp:\t0\n", "/proc/self/status");
+	sim_fail_opens(0, EACCES);
+	expect("denied", "security module", "journalctl");
+	assert_null(find("paranoid"));
+	assert_null(find("seccomp"));
+	assert_int_equal(source_of("hardware"), STEADY_SOURCE_AUTO);
+}
+
 static void test_counters_that_others_hold(void **state)
 {
 	sim_boot("zen");
@@ -234,6 +245,7 @@ int main(void)
 		TEST(test_pmu_that_fails_the_known_answer),
 		TEST(test_user_space_reads_that_a_hypervisor_traps),
 		TEST(test_refusal_that_is_neither_paranoia_nor_seccomp),
+		TEST(test_refusal_by_a_security_module),
 		TEST(test_counters_that_others_hold),
 		TEST(test_watchdog_only_when_it_holds_a_counter),
 		TEST(test_ht_erratum),

@@ -68,6 +68,7 @@ struct examination {
 	const char *obstacles[ABILITIES]; /* the cause that bars each ability, or NULL */
 	struct steady_set *set;		  /* owns the strings of @events */
 	struct steady_reading *events;
+	struct steady_error no_commands; /* why the translator cannot count one */
 };
 
 static void try_abilities(struct examination *exam)
@@ -144,6 +145,20 @@ static void add_hybrid(struct examination *exam)
 	findings_add(&exam->findings, STEADY_TOPIC_COUNTING, &why);
 }
 
+/* A set does not look for the launcher or make its shared memory until it runs a command. */
+static void refuse_if_no_commands(struct examination *exam, struct steady_reading *event)
+{
+	struct steady_error *why = &exam->no_commands;
+
+	if (event->source != STEADY_SOURCE_TRANSLATOR || !check_translated_commands(why))
+		return;
+	event->status = STEADY_MISSING;
+	event->coverage = 0;
+	event->cause = why->cause;
+	event->detail = why->message;
+	event->remedy = why->remedy;
+}
+
 static int try_events(struct examination *exam, const char *events,
 		      const struct steady_options *options, struct steady_error *error)
 {
@@ -160,6 +175,9 @@ static int try_events(struct examination *exam, const char *events,
 		struct steady_reading *event = &exam->events[i];
 
 		steady_forecast(exam->set, i, event);
+		if (options && options->size > offsetof(struct steady_options, scope) &&
+		    options->scope == STEADY_SCOPE_COMMAND)
+			refuse_if_no_commands(exam, event);
 		if (event->status != STEADY_COUNTED && event->status != STEADY_INFLATED)
 			checkup->events_in_full = false;
 	}

@@ -1,25 +1,29 @@
 /* Run a command with perf_event_open forbidden, as a container's default profile does. */
 #include <errno.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
-#include <stddef.h>
 #include <stdio.h>
-#include <sys/prctl.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "programs/scenarios/filter.h"
+
+static bool refuse(int call)
+{
+	return filter_one_call(call, SECCOMP_RET_ERRNO | EPERM, SECCOMP_RET_ALLOW);
+}
+
+/* The variable ALSO_FORBID names one more thing that the sandbox lacks. */
+static bool forbid_more(const char *what)
+{
+	if (what && strcmp(what, "shared-memory") == 0)
+		return refuse(SYS_shmget);
+	return !what || (strcmp(what, "executable-memory") == 0 && forbid_generated_code());
+}
+
 int main(int argc, char **argv)
 {
-	struct sock_filter filter[] = {
-		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 0, 1),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-	};
-	struct sock_fprog program = { sizeof(filter) / sizeof(*filter), filter };
-
-	if (argc > 1 && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
-	    prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0)
+	if (argc > 1 && refuse(SYS_perf_event_open) && forbid_more(getenv("ALSO_FORBID")))
 		execvp(argv[1], argv + 1);
 	perror("forbid_perf");
 	return 99;

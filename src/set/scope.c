@@ -96,25 +96,39 @@ static int check_pin(const struct cpus *pin, struct steady_error *error)
 	return 0;
 }
 
+/* Return: a descriptor, or a negative errno value, which is -EMEDIUMTYPE for any other folder. */
+static int open_if_cgroup(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	struct statfs system;
+
+	if (fd < 0)
+		return -errno;
+	if (!fstatfs(fd, &system) &&
+	    (system.f_type == CGROUP2_SUPER_MAGIC || system.f_type == CGROUP_SUPER_MAGIC))
+		return fd;
+	close(fd);
+	return -EMEDIUMTYPE;
+}
+
 static int open_cgroup(struct scope *scope, struct steady_error *error)
 {
 	const char *name = scope->options.cgroup;
+	int as_given = name[0] == '/' ? open_if_cgroup(name) : -ENOENT, fd = as_given;
 	char path[PATH_MAX];
-	struct statfs system;
-	int fd = name[0] == '/' ? open(name, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
 
 	/* /proc/PID/cgroup spells a name under the mount with a leading slash. */
-	if (fd >= 0 && (fstatfs(fd, &system) || (system.f_type != CGROUP2_SUPER_MAGIC &&
-						 system.f_type != CGROUP_SUPER_MAGIC))) {
-		close(fd);
-		fd = -1;
-	}
 	snprintf(path, sizeof(path), "/sys/fs/cgroup/%s", name);
 	if (fd < 0)
-		fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (fd < 0)
-		return error_set(error, EINVAL, "bad-cgroup", "cannot open the cgroup %s: %s", name,
-				 strerror(errno));
+		fd = open_if_cgroup(path);
+	if (fd == -ENOENT)
+		fd = as_given;
+	if (fd < 0) {
+		error_set(error, EINVAL, "bad-cgroup", "cannot open the cgroup %s: %s", name,
+			  fd == -EMEDIUMTYPE ? "that folder is not a cgroup" : strerror(-fd));
+		error_set_remedy(error, "name a cgroup's folder under /sys/fs/cgroup");
+		return -EINVAL;
+	}
 	scope->target.place = (struct place){ .pid = fd, .cpu = -1, .cgroup = true };
 	return 0;
 }

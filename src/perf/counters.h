@@ -45,6 +45,9 @@ struct counters {
 	uint64_t task_ns;     /* that the threads have run while counted */
 	struct copy tripwire; /* disabled, until a prctl enables all that its opener has */
 	uint64_t armed_at;
+	/* Beside mapped counters it is mapped too: its page's lock moves once it runs. */
+	struct userpages tripwire_page;
+	uint32_t tripwire_lock;
 	/* The tallies of every cell: now, and at the ends of the last two laps. */
 	int tally_count;
 	struct tally *tallies, *lap_end, *lap_start;
@@ -112,8 +115,9 @@ bool frozen_check_cpu(struct station *station);
  */
 static inline bool counters_glance(struct counters *counters, uint64_t *gains)
 {
-	return userpages_read(counters->mapped, gains) ||
-	       counters_glance_elsewhere(counters, gains);
+	return (userpages_read(counters->mapped, gains) ||
+		counters_glance_elsewhere(counters, gains)) &&
+	       counters->tripwire_page.pages[0]->lock == counters->tripwire_lock;
 }
 
 #endif

@@ -6,8 +6,9 @@
 #define RESET_AGE_NS 100000
 
 /* Return: whether a prctl has enabled the counters since the last call, as it must to end a gap. */
-static bool reset_tripwire(struct copy *tripwire)
+static bool reset_tripwire(struct counters *counters)
 {
+	struct copy *tripwire = &counters->tripwire;
 	uint64_t before = tripwire->last.enabled;
 
 	if (!tripwire->count || copy_read(tripwire, &tripwire->last) ||
@@ -15,6 +16,8 @@ static bool reset_tripwire(struct copy *tripwire)
 		return false;
 	copy_enable(tripwire, false);
 	copy_read(tripwire, &tripwire->last);
+	if (counters->mapped)
+		counters->tripwire_lock = counters->tripwire_page.pages[0]->lock;
 	return true;
 }
 
@@ -26,7 +29,7 @@ void frozen_arm_thread(struct counters *counters)
 	if (now - counters->armed_at < RESET_AGE_NS)
 		return;
 	counters->armed_at = now;
-	reset_tripwire(&counters->tripwire);
+	reset_tripwire(counters);
 }
 
 /* Whether the enabled time of @copy, which should be running, is where its last sample left it. */
@@ -45,7 +48,7 @@ void frozen_check_thread(struct counters *counters, uint64_t now, uint64_t enabl
 
 	/* Most regions never leave the CPU, and then the wall clock is proof enough. */
 	if ((enabled_ns < now - since || counters->target.place.threads) &&
-	    (reset_tripwire(&counters->tripwire) || stands_still(&station->cells[0].copies[0])))
+	    (reset_tripwire(counters) || stands_still(&station->cells[0].copies[0])))
 		counters_gap(counters, NULL, &cause_disabled);
 	if (counters->running)
 		station->sampled_at = host_clock_ns(CLOCK_MONOTONIC);
@@ -65,7 +68,7 @@ static bool caller_stands_still(const struct counters *counters)
 
 void frozen_arm_process(struct counters *counters)
 {
-	reset_tripwire(&counters->tripwire);
+	reset_tripwire(counters);
 	if (!caller_stands_still(counters))
 		return;
 	for (int i = 0; i < counters->station_count; i++)
@@ -76,7 +79,7 @@ void frozen_arm_process(struct counters *counters)
 
 void frozen_check_process(struct counters *counters)
 {
-	if (reset_tripwire(&counters->tripwire) || caller_stands_still(counters))
+	if (reset_tripwire(counters) || caller_stands_still(counters))
 		counters_gap(counters, NULL, &cause_disabled);
 }
 

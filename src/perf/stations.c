@@ -73,25 +73,9 @@ static int open_cell(const struct counters *counters, struct station *station, i
 	return 0;
 }
 
-/*
- * The kernel may swap a thread's events with those of a thread that it has just started, and then
- * refuses further members for a group. One event that is not inherited prevents the swap.
- */
-static int hold_thread(const struct counters *counters, pid_t tid, struct copy *hold)
+static int open_copies(struct counters *counters, struct station *station)
 {
-	const struct place place = { .pid = tid, .cpu = -1 };
-
-	hold->count = 0;
-	for (int i = 0; counters->target.process && i < counters->list->count; i++)
-		if (most_descriptors(&counters->list->groups[i]) > 1)
-			return copy_open(hold, &group_of_time, 0, &place);
-	return 0;
-}
-
-int station_open(struct counters *counters, struct station *station)
-{
-	struct copy hold;
-	int result = hold_thread(counters, station->place.pid, &hold);
+	int result = 0;
 
 	if (target_is_cpu_wide(&counters->target)) {
 		const struct place cpu = { .pid = -1, .cpu = station->place.cpu, .at_once = true };
@@ -103,11 +87,29 @@ int station_open(struct counters *counters, struct station *station)
 		result = open_cell(counters, station, i);
 	if (!result && counters->witnessed)
 		result = copy_open(&station->witness, &group_of_time, 0, &station->place);
-	copy_close(&hold);
 	if (result)
 		station_close(counters, station);
 	else
 		station->open = station->ever_open = true;
+	return result;
+}
+
+/*
+ * The kernel may swap a thread's events with those of a thread that it has just started, and then
+ * refuses further members for a group. One event that is not inherited prevents the swap.
+ */
+int station_open(struct counters *counters, struct station *station)
+{
+	const struct place thread = { .pid = station->place.pid, .cpu = -1 };
+	int result = open_copies(counters, station);
+	struct copy hold;
+
+	if (result != -EINVAL || !counters->target.process)
+		return result;
+	result = copy_open(&hold, &group_of_time, 0, &thread);
+	if (!result)
+		result = open_copies(counters, station);
+	copy_close(&hold);
 	return result;
 }
 
@@ -269,6 +271,9 @@ static void map_pages(struct counters *counters)
 	for (int i = 0; i < cell->copy_count; i++)
 		if (!userpages_map(&counters->pages[i], &cell->copies[i]))
 			return;
+	if (!userpages_map(&counters->tripwire_page, &counters->tripwire))
+		return;
+	counters->tripwire_lock = counters->tripwire_page.pages[0]->lock;
 	counters->mapped = counters->pages;
 }
 
@@ -351,6 +356,7 @@ struct counters *counters_open(const struct group_list *list, const struct targe
 void counters_disown(struct counters *counters)
 {
 	memset(counters->pages, 0, sizeof(counters->pages));
+	counters->tripwire_page.count = 0;
 	counters->mapped = NULL;
 	copy_close(&counters->tripwire);
 	for (int i = 0; i < counters->station_count; i++)
@@ -363,6 +369,7 @@ void counters_close(struct counters *counters)
 		return;
 	for (int i = 0; i < PMUS_MAX_CORE; i++)
 		userpages_unmap(&counters->pages[i]);
+	userpages_unmap(&counters->tripwire_page);
 	free_stations(counters);
 	free(counters->threads.tids);
 	free(counters);

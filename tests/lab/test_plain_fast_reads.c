@@ -1,5 +1,6 @@
 /* The cost of a read from user space, in instructions, which the lab counts exactly. */
 #include <stdio.h>
+#include <sys/prctl.h>
 
 #include "hardware/testing.h"
 #include "hardware/work.h"
@@ -60,10 +61,34 @@ static void test_a_read_of_two_events_with_their_status_is_cheap_and_exact(void 
 	steady_close(set);
 }
 
+static void test_a_read_from_user_space_sees_a_gap_from_prctl(void **state)
+{
+	struct steady_set *set;
+
+	allow_user_reads(true);
+	set = must_open("instructions,cycles", PMU_OPTIONS());
+	assert_true(steady_reads_in_user_space(set));
+	steady_start(set);
+	prctl(PR_TASK_PERF_EVENTS_DISABLE);
+	work_spin(100000);
+	prctl(PR_TASK_PERF_EVENTS_ENABLE);
+	assert_string_equal(must_read(set, 0, STEADY_PARTIAL).cause, "disabled");
+
+	/* The second event comes back with the first. */
+	prctl(PR_TASK_PERF_EVENTS_DISABLE);
+	steady_stop(set);
+	steady_start(set);
+	work_spin(1000000);
+	assert_in_range(must_count(set, 0), 2000000, 2001000);
+	assert_true(must_count(set, 1) >= 1000000);
+	steady_close(set);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(test_a_read_of_two_events_with_their_status_is_cheap_and_exact),
+		cmocka_unit_test(test_a_read_from_user_space_sees_a_gap_from_prctl),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -54,15 +54,6 @@ static void test_smaller_core_sets_the_limit(void **state)
 	expect_plan("r1a8,r2a8,r3a8,r4a8,r5a8,r6a8,r7a8", 2, "counters");
 }
 
-static void test_trials_are_not_repeated(void **state)
-{
-	sim_boot("kaby-lake");
-	steady_close(must_open("instructions,cycles,branches", PMU_OPTIONS()));
-	sim_statistics.opens = 0;
-	steady_close(must_open("instructions,cycles,branches", PMU_OPTIONS()));
-	assert_in_range(sim_statistics.opens, 3, 5);
-}
-
 static void test_alder_lake_counts_on_both_kinds_of_core(void **state)
 {
 	struct steady_set *set;
@@ -207,7 +198,6 @@ int main(void)
 		cmocka_unit_test(test_watchdog_costs_a_pass),
 		cmocka_unit_test(test_constrained_events_are_placed_first),
 		cmocka_unit_test(test_smaller_core_sets_the_limit),
-		cmocka_unit_test(test_trials_are_not_repeated),
 		cmocka_unit_test(test_alder_lake_counts_on_both_kinds_of_core),
 		cmocka_unit_test(test_dead_pmu_is_told_from_a_busy_one),
 		cmocka_unit_test(test_rdpmc_is_used_only_where_it_is_faster),

@@ -191,6 +191,8 @@ static void finish_usage(struct steady_set *set, const struct usage *whole,
 		}
 		if (orphans->alive)
 			tally_gap(tally, &cause_orphans);
+		if (pass->usage_mark.drops_children)
+			tally_gap(tally, &cause_usage_short);
 	}
 }
 

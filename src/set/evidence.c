@@ -107,10 +107,10 @@ static void gather_usage(const struct steady_set *set, const struct slot *slot,
 	    user_mode.value <= tally->value)
 		return;
 	/* Perf also counts a fault that is retried or fatal; a large excess is another task's. */
-	if (!tally->gaps && set->scope.options.scope == STEADY_SCOPE_COMMAND &&
-	    !set->scope.options.dedicated && !set->command &&
+	if (!tally->gaps && set->scope.options.scope == STEADY_SCOPE_COMMAND && !set->command &&
 	    user_mode.value > tally->value + tally->value / 8 + 16)
-		evidence->shortfall = &cause_orphans;
+		evidence->shortfall =
+			set->scope.options.dedicated ? &cause_usage_short : &cause_orphans;
 	if (tally->gaps || evidence->shortfall)
 		tally->value = user_mode.value;
 }

@@ -1,5 +1,6 @@
 #include "set/usage.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,6 +21,7 @@ enum {
 	STAT_CSTIME,
 	STAT_THREADS = 20,
 	STAT_STARTTIME = 22,
+	STAT_SIGIGNORE = 33,
 };
 
 struct thread_walk {
@@ -54,8 +56,8 @@ enum usage_item usage_item_of(const struct event *event)
 
 bool usage_task_status(pid_t pid, bool thread, struct task_status *status)
 {
-	uint64_t fields[STAT_STARTTIME + 1] = { 0 };
-	char text[512], *next;
+	uint64_t fields[STAT_SIGIGNORE + 1] = { 0 };
+	char text[768], *next;
 
 	if (thread)
 		host_text(text, sizeof(text), "/proc/%d/task/%d/stat", pid, pid);
@@ -67,9 +69,10 @@ bool usage_task_status(pid_t pid, bool thread, struct task_status *status)
 		return false;
 	status->state = next[2];
 	next += 3;
-	for (int i = STAT_FIRST_NUMBER; i <= STAT_STARTTIME; i++)
+	for (int i = STAT_FIRST_NUMBER; i <= STAT_SIGIGNORE; i++)
 		fields[i] = strtoull(next, &next, 10);
 	status->exiting = fields[STAT_FLAGS] & FLAG_EXITING;
+	status->ignores_children = fields[STAT_SIGIGNORE] >> (SIGCHLD - 1) & 1;
 	status->threads = (int)fields[STAT_THREADS];
 	status->birth = fields[STAT_STARTTIME];
 	status->minor_faults = fields[STAT_MINFLT];
@@ -209,6 +212,8 @@ static void read_other(const struct usage_subject *subject, unsigned wanted, str
 		return;
 	}
 	if (family) {
+		usage->drops_children = status.ignores_children;
+		usage->lacking |= status.ignores_children ? ~0U : 0;
 		usage->ended_children = status.child_minor_faults;
 		status.minor_faults += status.child_minor_faults;
 		status.major_faults += status.child_major_faults;

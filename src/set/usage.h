@@ -42,6 +42,7 @@ struct usage {
 	uint64_t values[USAGE_ITEMS];
 	unsigned known;
 	unsigned lacking; /* known only in part, because children are running */
+	bool drops_children;
 	/* Procfs forgets the switches and migrations of tasks that end. These show that some have.
 	 */
 	unsigned forgetful;
@@ -53,6 +54,7 @@ struct usage {
 struct task_status {
 	char state;
 	bool exiting;
+	bool ignores_children; /* then the kernel drops their usage as they end */
 	int threads;
 	uint64_t birth, minor_faults, major_faults;
 	uint64_t child_minor_faults, child_major_faults, child_ticks;

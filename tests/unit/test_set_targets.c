@@ -62,6 +62,22 @@ static void test_a_dedicated_process_counts_orphans_and_may_ignore_sigchld(void 
 	steady_close(set);
 }
 
+static void test_children_that_nobody_waits_for_are_counted_or_missed_openly(void **state)
+{
+	static const char script[] =
+		"exec perl -e '$SIG{CHLD} = q(IGNORE); fork or exec q(" FILL_16_MIB "); wait'";
+	struct steady_set *set = must_open("page-faults,cs", COMMAND(.dedicated = true));
+
+	assert_int_equal(run_script(set, script), 0);
+	if (kernel_mode_is_allowed()) {
+		assert_true(must_count(set, 0) >= (uint64_t)FILL_PAGES);
+	} else {
+		assert_string_equal(must_read(set, 0, STEADY_PARTIAL).cause, "unseen-tasks");
+		assert_string_equal(must_read(set, 1, STEADY_PARTIAL).cause, "unseen-tasks");
+	}
+	steady_close(set);
+}
+
 /* A copy of the shell that may be run but not read, from which the kernel detaches counters. */
 static int hide_shell(void **state)
 {
@@ -397,6 +413,7 @@ static void test_bad_options_name_their_cause(void **state)
 		{ OPTIONS(.cpus = "8000"), "bad-cpu-list" },
 		{ OPTIONS(.pin = " "), "bad-cpu-list" },
 		{ OPTIONS(.scope = STEADY_SCOPE_CGROUP, .cgroup = "no/such/group"), "bad-cgroup" },
+		{ OPTIONS(.scope = STEADY_SCOPE_CGROUP, .cgroup = "../.."), "bad-cgroup" },
 	};
 	struct steady_error error;
 
@@ -420,6 +437,7 @@ int main(void)
 						hide_shell, remove_hidden_shell),
 		cmocka_unit_test_setup_teardown(test_a_detached_thread_is_not_counted, hide_shell,
 						remove_hidden_shell),
+		cmocka_unit_test(test_children_that_nobody_waits_for_are_counted_or_missed_openly),
 		cmocka_unit_test(test_commands_that_cannot_run),
 		cmocka_unit_test(test_a_script_without_an_interpreter_line_runs_in_the_shell),
 		cmocka_unit_test(test_a_process_counts_old_and_new_threads_but_not_children),

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import math
 import os
 import re
 import shutil
@@ -53,8 +54,10 @@ def test_the_main_job_as_an_ordinary_user_with_perf_forbidden(shell):
     document = json.loads(shell("./forbid steadycount stat --json ./countdown", **user))
     assert document["readings"][0]["value"] == 1 + 2 * 50_000 + 3
 
-    lines = {shell("./forbid ./region", **user) for _ in range(3)}
-    assert len(lines) == 1 and re.search(r"\d+ instructions, counted by the translator", *lines)
+    # glibc's own work moves by a few instructions with the random addresses of each process.
+    lines = shell("for run in 1 2 3; do ./forbid ./region; done", **user)
+    counts = list(map(int, re.findall(r"(\d+) instructions, counted by the translator", lines)))
+    assert len(counts) == 3 and 1000 * math.log2(1000) < min(counts) > 0.99 * max(counts)
 
     refusal = shell("./forbid steadycount stat -e cycles -- true", status=125, **user)
     assert re.search(r"cycles +.*missing: (seccomp|no-pmu)", refusal) and "Remedy:" in refusal

@@ -17,8 +17,8 @@
 #define ISA_STUB_JUMP_SIZE 6
 #define ISA_TRACE_ALIGNMENT 16
 #define ISA_LOOKUP_SIZE 65536
-#define ISA_FREE_EVENTS ((1U << TRANSLATOR_REP_ITERATIONS) - 1) /* they need no code of their own \
-								 */
+/* These need no code of their own. */
+#define ISA_FREE_EVENTS ((1U << TRANSLATOR_REP_ITERATIONS) - 1)
 #define ISA_FETCHES_OWN_STORES true /* a store can change the very next instruction */
 #define ISA_STABLE_PROGRAM_BASE 0x555555554000
 #define ISA_STABLE_STACK_TOP 0x700000000000

@@ -136,6 +136,14 @@ int cli_file_write(const char *path, const void *data, size_t size)
 	return ret < 0 ? write_failed(CLI_UNMEASURED, path, -ret) : 0;
 }
 
+int cli_spare_input(const char *input)
+{
+	if (!result.path || result.fd >= 0 || !file_is_same(result.path, input))
+		return 0;
+	return cli_fail(CLI_USAGE, "-o would replace %s, which is an input; name another file",
+			input);
+}
+
 static void describe_terminal(struct cli_call *call)
 {
 	const char *no_colour = getenv("NO_COLOR"), *kind = getenv("TERM");

@@ -18,6 +18,8 @@ int cli_terminal_rows(void);
  */
 int cli_file_check(const char *path); /* before the work. Return: 0 or CLI_USAGE. */
 int cli_file_write(const char *path, const void *data, size_t size); /* 0 or CLI_UNMEASURED */
+/* Refuse an -o that would replace @input, which need not exist yet. Return: 0 or CLI_USAGE. */
+int cli_spare_input(const char *input);
 
 /* Set up @call->out for -o @pattern, which may be NULL. Return: 0, or CLI_USAGE after a message. */
 int output_begin(struct cli_call *call, const char *pattern);

@@ -63,7 +63,7 @@ static int add_file(struct inputs *inputs, const char *path, const struct stat *
 	*inputs->end = input;
 	inputs->end = &input->next;
 	inputs->count++;
-	return 0;
+	return cli_spare_input(path);
 }
 
 static int is_result(const struct dirent *entry)

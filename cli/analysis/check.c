@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "child.h"
+#include "output.h"
 #include "render/readings.h"
 #include "tools/baseline/baselines.h"
 
@@ -169,7 +170,7 @@ static int run(struct cli_call *call)
 				       path ? "--name NAME" : "--baseline FILE");
 	if (conditions.seeded && source == STEADY_SOURCE_PMU)
 		return cli_usage_error(call, "--seed needs the translator, not --source pmu");
-	status = prepare(&check) ?: check_command(&check, call);
+	status = cli_spare_input(path) ?: prepare(&check) ?: check_command(&check, call);
 	steady_comparison_free(gate.comparison);
 	steady_cost_free(check.stored);
 	steady_cost_free(check.cost);

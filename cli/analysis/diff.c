@@ -1,5 +1,6 @@
 /* steadycount diff: compare two saved results. */
 #include "analysis/gate.h"
+#include "output.h"
 #include "progress.h"
 
 static struct gate gate = { .limit = STEADY_DEFAULT_LIMIT, .top = GATE_DEFAULT_TOP };
@@ -15,6 +16,8 @@ static int run(struct cli_call *call)
 	struct steady_error error;
 	int status;
 
+	if (cli_spare_input(call->argv[0]) || cli_spare_input(call->argv[1]))
+		return CLI_USAGE;
 	progress_during("reading the results");
 	before = steady_cost_load(call->argv[0], &error);
 	after = before ? steady_cost_load(call->argv[1], &error) : NULL;

@@ -87,6 +87,29 @@ static int draft_open(struct draft *draft, const char *path)
 	return ret;
 }
 
+/* Describe the file at @path, or else its folder. Return: "", or its name there; or NULL. */
+static const char *locate(const char *path, char target[PATH_MAX], struct stat *place)
+{
+	char folder[PATH_MAX + 1];
+
+	if (stat(path, place) == 0)
+		return S_ISREG(place->st_mode) ? "" : NULL;
+	if (file_follow_links(path, target) < 0)
+		return NULL;
+	snprintf(folder, sizeof(folder), "%.*s.", directory_length(target), target);
+	return stat(folder, place) == 0 ? target + directory_length(target) : NULL;
+}
+
+bool file_is_same(const char *first, const char *second)
+{
+	char targets[2][PATH_MAX];
+	struct stat a, b;
+	const char *a_name = locate(first, targets[0], &a), *b_name = locate(second, targets[1], &b);
+
+	return a_name && b_name && a.st_dev == b.st_dev && a.st_ino == b.st_ino &&
+	       strcmp(a_name, b_name) == 0;
+}
+
 bool file_unchanged(const struct stat *then, const struct stat *now)
 {
 	return then->st_dev == now->st_dev && then->st_ino == now->st_ino &&

@@ -22,6 +22,8 @@ int file_replace(const char *path, const void *data, size_t size, enum file_dura
 int file_check_replaceable(const char *path, struct steady_error *error);
 /* Unlike realpath(), this accepts a link to a file that does not exist yet. */
 int file_follow_links(const char *path, char target[PATH_MAX]);
+/* Whether two paths lead to one regular file, or would once it was made. */
+bool file_is_same(const char *first, const char *second);
 /* Whether two results of stat() are of one file, with no write between them. */
 bool file_unchanged(const struct stat *then, const struct stat *now);
 /* Write all of @data to @fd. Return: 0 or a negative errno value. */

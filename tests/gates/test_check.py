@@ -98,3 +98,16 @@ def test_diff_takes_the_results_of_check_and_stat():
     result = json.loads(run(STEADYCOUNT, "diff", "--json", "old.json", "new.json", status=1).stdout)
     assert result["changes"][0]["name"] == "planted"
     assert len(result["events"]) == 2 or platform.machine() != "x86_64"
+
+
+def test_the_result_never_replaces_an_input():
+    Path("link").symlink_to("perf.json")
+    for output in "./perf.json", "link":
+        assert "is an input" in check("--update", "-o", output, status=2)
+    assert not Path("perf.json").exists()
+    check("--update", "--json", "-o", "old.json")
+    saved = [Path(name).read_text() for name in ("perf.json", "old.json")]
+    assert "is an input" in check("--json", "-o", "link", status=2)
+    for command in ["diff", "old.json", "old.json"], ["report", "old.json"]:
+        assert "is an input" in run(STEADYCOUNT, *command, "-o", "old.json", status=2).stderr
+    assert [Path(name).read_text() for name in ("perf.json", "old.json")] == saved

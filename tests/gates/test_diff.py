@@ -92,6 +92,10 @@ def test_a_large_fall_and_other_conditions_are_pointed_out():
     ({"readings": [reading("instructions", 5, source="pmu")]}, "not-comparable"),
     ({"readings": [reading("instructions", 5, status="partial")]}, "not-counted"),
     ({"readings": [reading("task-clock", 5)]}, "not-counted"),
+    ({"readings": [reading("instructions", 5), reading("rep-iterations", 0, status="partial")]},
+     "not-counted"),
+    ({"conditions": {"cpu_profile": None}}, "not-comparable"),
+    ({"conditions": {"architecture": None}, "architecture": "aarch64"}, "not-comparable"),
     ({"exit_status": 3}, "command-failed"),
 ])
 def test_what_cannot_be_compared_does_not_pass(change, cause):
@@ -133,3 +137,12 @@ def test_names_stay_text():
     assert "<td><code>a|b\\ |`c``?# &lt;img&gt; @all ?[2J</code></td>" in html
     assert "&lt;b&gt;@all&lt;/b&gt;&quot;.</code></li>" in html
     assert result(status=1)["changes"][0]["name"] == name
+
+
+@pytest.mark.parametrize("options", [[], ["--by", "function"]])
+def test_what_was_not_fixed_or_counted_is_pointed_out(options):
+    for name in "old", "new":
+        run(STEADYCOUNT, "stat", "--source=translator", "-einstructions", *options, "--json",
+            "-o", name, "true")
+    notes = " ".join(result("--limit", "50")["notes"])
+    assert "without --stable" in notes and "Neither side counted rep-iterations" in notes

@@ -103,11 +103,6 @@ static const char *similar_name(const struct outline *outline, const char *name)
 	return NULL;
 }
 
-static bool is_host_profile(const char *profile)
-{
-	return profile && strncmp(profile, "host", strlen("host")) == 0;
-}
-
 /* @other_keys lists the keys under which @name is stored. */
 static void explain_absence(const struct steady_baselines *baselines, const char *name,
 			    struct steady_cost *like, const char *other_keys,
@@ -131,7 +126,7 @@ static void explain_absence(const struct steady_baselines *baselines, const char
 			  path, name, similar);
 	else
 		error_set(error, ENOENT, "no-baseline", "%s has no entry \"%s\"", path, name);
-	if (*other_keys && is_host_profile(profile))
+	if (*other_keys && cost_is_host_profile(profile))
 		error_set_remedy(error,
 				 "glibc chose its routines for this CPU; run the test through "
 				 "CTest's steadycount_add_test() or the pytest plugin, which "

@@ -47,6 +47,19 @@ static void add_event(struct comparison *comparison, const char *name, uint64_t 
 	comparison->public.passed &= !over;
 }
 
+static bool is_translated(const struct steady_cost *cost)
+{
+	return strcmp(cost->conditions[STEADY_COUNTED_BY] ?: "",
+		      steady_source_name(STEADY_SOURCE_TRANSLATOR)) == 0;
+}
+
+static bool has_fixed_cpu(const struct steady_cost *cost)
+{
+	const char *profile = cost->conditions[STEADY_CPU_PROFILE];
+
+	return profile && !cost_is_host_profile(profile);
+}
+
 static void add_events(struct comparison *comparison, const struct steady_cost *before,
 		       const struct steady_cost *after)
 {
@@ -58,6 +71,8 @@ static void add_events(struct comparison *comparison, const struct steady_cost *
 			  after->rep_iterations, before->instructions / INSTRUCTIONS_PER_ITERATION);
 	else if (before->has_rep_iterations || after->has_rep_iterations)
 		note(comparison, "Only one side counted rep-iterations, so they are not compared.");
+	else if (is_translated(after))
+		note(comparison, "Neither side counted rep-iterations, so a bigger copy is missed.");
 	if (before->instructions && fall > LARGE_FALL && fall > comparison->public.limit)
 		note(comparison,
 		     "Instructions fell by %.1f%%. Check that the work is still done; if it is, "
@@ -68,7 +83,7 @@ static void add_events(struct comparison *comparison, const struct steady_cost *
 static void add_conditions(struct comparison *comparison, struct steady_cost *before,
 			   struct steady_cost *after)
 {
-	if (!before->conditions[STEADY_CPU_PROFILE] || !after->conditions[STEADY_CPU_PROFILE])
+	if (before->unstable || after->unstable)
 		note(comparison, "A result was saved without --stable, so its count may vary.");
 	for (int i = KEY_COUNT; i < CONDITION_COUNT; i++) {
 		const char *old = steady_cost_get(before, i);
@@ -194,6 +209,11 @@ static int check_comparable(const struct steady_cost *before, const struct stead
 	for (int i = 0; i < KEY_COUNT; i++) {
 		const char *old = before->conditions[i], *new = after->conditions[i];
 
+		/* A plain stat records no profile, and --stable alone moves a count by percents. */
+		if (i == STEADY_CPU_PROFILE && has_fixed_cpu(before) != has_fixed_cpu(after)) {
+			old = old ?: "not fixed";
+			new = new ?: "not fixed";
+		}
 		if (old && new &&strcmp(old, new) != 0) {
 			error_set(error, ENODATA, "not-comparable",
 				  "the counts are not comparable: the %s was %s, and is now %s",

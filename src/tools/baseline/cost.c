@@ -31,6 +31,11 @@ const char *cost_architecture(void)
 #endif
 }
 
+bool cost_is_host_profile(const char *profile)
+{
+	return profile && strncmp(profile, "host", strlen("host")) == 0;
+}
+
 struct steady_cost *cost_empty(void)
 {
 	return calloc(1, sizeof(struct steady_cost));

@@ -17,6 +17,7 @@ struct row_list {
 
 struct steady_cost {
 	bool measured, has_rep_iterations;
+	bool unstable; /* it was saved by a run without --stable */
 	uint64_t instructions, rep_iterations;
 	struct steady_profile *profile;
 	struct row_list functions; /* no items until they are first needed */
@@ -39,6 +40,8 @@ struct steady_cost *cost_empty(void);
 struct steady_cost *cost_unmeasured(const struct steady_error *why);
 /* Return: the name of this machine's architecture. */
 const char *cost_architecture(void);
+/* Whether the CPU profile @profile names a model of CPU, as nothing was fixed. */
+bool cost_is_host_profile(const char *profile);
 
 /* As steady_compare(), but a pass names no functions unless @with_functions. */
 struct steady_comparison *cost_compare(struct steady_cost *before, struct steady_cost *after,

@@ -119,6 +119,7 @@ static const char *read_readings(struct steady_cost *cost, json_t *readings, con
 {
 	json_t *instructions = reading_of(readings, "instructions");
 	json_t *iterations = reading_of(readings, "rep-iterations");
+	const char *status = document_text(iterations, "status");
 
 	if (!json_is_array(readings))
 		return "it has no \"readings\", so it is not a result of stat or check";
@@ -132,6 +133,14 @@ static const char *read_readings(struct steady_cost *cost, json_t *readings, con
 					 ?: "save it with stat --stable --by function --json");
 		return NULL;
 	}
+	/* They are missing wherever nothing can count them, but a short count would hide a copy. */
+	if (iterations && !is_counted(iterations) &&
+	    strcmp(status ?: "", steady_status_name(STEADY_MISSING)) != 0) {
+		error_set(&cost->error, ENODATA, "not-counted",
+			  "%s has no full count of rep-iterations: its reading is %s", path,
+			  status ?: "without a status");
+		return NULL;
+	}
 	cost->measured = true;
 	cost->has_rep_iterations = is_counted(iterations);
 	if (!document_count(json_object_get(instructions, "value"), &cost->instructions) ||
@@ -141,6 +150,22 @@ static const char *read_readings(struct steady_cost *cost, json_t *readings, con
 	if (steady_cost_set(cost, STEADY_COUNTED_BY, document_text(instructions, "source")) < 0)
 		return no_memory;
 	return NULL;
+}
+
+/* A plain stat has no conditions, but names its machine as uname does. */
+static bool read_conditions(struct steady_cost *cost, json_t *result)
+{
+	const char *machine = document_text(result, "architecture");
+
+	if (machine && strcmp(machine, "x86_64") == 0)
+		machine = "x86-64";
+	else if (machine && strcmp(machine, "aarch64") == 0)
+		machine = "arm64";
+	if (steady_cost_set(cost, STEADY_ARCHITECTURE, machine) < 0 ||
+	    !cost_read_conditions(cost, json_object_get(result, "conditions")))
+		return false;
+	cost->unstable = cost_is_host_profile(cost->conditions[STEADY_CPU_PROFILE] ?: "host");
+	return true;
 }
 
 static const char *read_result(struct steady_cost *cost, json_t *result, const char *path)
@@ -154,10 +179,7 @@ static const char *read_result(struct steady_cost *cost, json_t *result, const c
 		error_set(&cost->error, ENODATA, "command-failed",
 			  "%s is of a command that failed, with status %d", path, (int)status);
 	}
-	return fault
-		       ?: cost_read_conditions(cost, json_object_get(result, "conditions"))
-			  ? NULL
-			  : no_memory;
+	return fault ?: read_conditions(cost, result) ? NULL : no_memory;
 }
 
 static int read_document(struct steady_cost *cost, const struct document *document,

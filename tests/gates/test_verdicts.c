@@ -36,6 +36,8 @@ static void test_budget_is_inclusive_and_failure_says_everything(void **state)
 	assert_mentions("actual:   12,345");
 	assert_mentions("source:   translator");
 	assert_mentions("parse  (app)");
+	assert_false(steady_expect_at_most(&verdict, cost, steady_cost_instructions(cost) - 20000));
+	assert_mentions("the budget is negative: -7655");
 }
 
 static void test_cheaper_is_strict(void **state)

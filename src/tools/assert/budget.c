@@ -1,13 +1,24 @@
 /* A block against a number, or against another block. */
+#include <errno.h>
+#include <inttypes.h>
+
+#include "base/error.h"
 #include "tools/assert/verdict.h"
 
 bool steady_expect_at_most(struct steady_verdict *verdict, struct steady_cost *cost,
 			   uint64_t instructions)
 {
 	uint64_t actual = steady_cost_instructions(cost);
+	struct steady_error why;
 
 	if (!verdict_needs(verdict, cost))
 		return false;
+	/* A budget that was worked out by subtraction may have wrapped, and would pass anything. */
+	if (instructions > INT64_MAX) {
+		error_set(&why, EINVAL, "bad-argument", "the budget is negative: %" PRId64,
+			  (int64_t)instructions);
+		return verdict_undecided(verdict, "cannot judge the cost", &why);
+	}
 	if (verdict_begin(verdict, actual <= instructions ? STEADY_PASSED : STEADY_FAILED))
 		return true;
 	verdict_add(verdict, "expected: at most %s instructions\n", digits(instructions).text);

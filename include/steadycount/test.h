@@ -54,6 +54,8 @@ STEADY_API bool steady_expect_baseline(struct steady_verdict *verdict,
 STEADY_API bool steady_expect_baseline_file(struct steady_verdict *verdict, const char *path,
 					    const char *name, struct steady_cost *cost,
 					    double limit);
+/* Return: 1 if STEADYCOUNT_UPDATE asks to record, 0 if not, or -EINVAL if it is unclear. */
+STEADY_API int steady_update_requested(struct steady_error *error);
 
 /* A set that is ready to measure one block, or why there is none. */
 struct steady_meter {

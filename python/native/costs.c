@@ -161,6 +161,14 @@ static PyObject *expect_baseline(PyObject *module, PyObject *arguments)
 	return verdict_pair(&verdict);
 }
 
+static PyObject *update_requested(PyObject *module, PyObject *unused)
+{
+	struct steady_error error;
+	int answer = steady_update_requested(&error);
+
+	return answer < 0 ? raise_error(&error) : PyBool_FromLong(answer);
+}
+
 static void baselines_release(PyObject *capsule)
 {
 	steady_baselines_close(PyCapsule_GetPointer(capsule, BASELINES));
@@ -217,6 +225,7 @@ PyMethodDef cost_functions[] = {
 	{ "expect_cheaper", expect_cheaper, METH_VARARGS, NULL },
 	{ "expect_growth", expect_growth, METH_VARARGS, NULL },
 	{ "expect_baseline", expect_baseline, METH_VARARGS, NULL },
+	{ "update_requested", update_requested, METH_NOARGS, NULL },
 	{ "baselines_open", baselines_open, METH_VARARGS, NULL },
 	{ "baselines_put", baselines_put, METH_VARARGS, NULL },
 	{ "baselines_save", baselines_save, METH_O, NULL },

@@ -1,7 +1,6 @@
 """The pytest plugin: its options, the `steady` fixture, and what it adds to pytest's output."""
 
 import argparse
-import math
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any
 import pytest
 
 from . import _native, _reexec, testing
+from ._readings import Error
 
 BASELINE_FILE = "steadycount-baseline.json"
 SECTION = "steadycount"
@@ -47,18 +47,17 @@ def _baseline_path(config: pytest.Config) -> Path:
 
 
 def _limit(config: pytest.Config) -> float:
-    text = str(config.getini("steadycount_limit"))
     try:
-        limit = float(text.strip().removesuffix("%"))
-    except ValueError:
-        limit = math.nan
-    if not 0 <= limit < math.inf:
-        raise pytest.UsageError(f"steadycount_limit is a percentage such as 0.5, not {text!r}")
-    return limit
+        return testing.percentage(config.getini("steadycount_limit"), "steadycount_limit")
+    except ValueError as error:
+        raise pytest.UsageError(error) from None
 
 
 def _updating(options: argparse.Namespace) -> bool:
-    return options.steadycount_update or testing.update_requested()
+    try:
+        return options.steadycount_update or _native.update_requested()
+    except Error as error:
+        raise pytest.UsageError(error.detail) from None
 
 
 def pytest_load_initial_conftests(early_config: pytest.Config) -> Iterator[None]:

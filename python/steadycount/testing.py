@@ -3,6 +3,7 @@
 import collections
 import functools
 import gc
+import math
 import os
 import platform
 import sys
@@ -120,9 +121,11 @@ def _require(verdict: "_native.Verdict", cost: Cost) -> str:
     raise AssertionError(f"{message.rstrip()}\n{note}")
 
 
-def assert_at_most(cost: Cost, instructions: int) -> None:
+def assert_at_most(cost: Cost, instructions: float) -> None:
     """Fail if `cost` is over a budget of `instructions`."""
-    _require(_native.expect_at_most(_handle(cost), instructions), cost)
+    if not 0 <= instructions < 2**63:
+        raise ValueError(f"a budget is a number of instructions, not {instructions!r}")
+    _require(_native.expect_at_most(_handle(cost), int(instructions)), cost)
 
 
 def assert_cheaper(cheaper: Cost, dearer: Cost) -> None:
@@ -138,8 +141,15 @@ def assert_growth(order: str, costs: Mapping[int, Cost]) -> None:
     _require(_native.expect_growth(order, handles), costs[max(costs)])
 
 
-def update_requested() -> bool:
-    return os.environ.get("STEADYCOUNT_UPDATE", "").strip().lower() in ("1", "true", "yes", "on")
+def percentage(value: object, name: str) -> float:
+    """Read a limit, given as a number or as text such as "1.5%"."""
+    try:
+        limit = float(str(value).strip().removesuffix("%"))
+    except ValueError:
+        limit = math.nan
+    if not 0 <= limit < math.inf:
+        raise ValueError(f"{name} is a percentage such as 0.5, not {value!r}")
+    return limit
 
 
 class Baselines:
@@ -149,12 +159,13 @@ class Baselines:
         self, path: str | os.PathLike[str], *, update: bool = False,
         how_to_update: str = "run with STEADYCOUNT_UPDATE=1",
     ) -> None:
-        self.update = update or update_requested()
+        self.update = update or _native.update_requested()
         self._handle = _native.baselines_open(os.fsencode(path))
         self._how_to_update = how_to_update
 
     def check(self, name: str, cost: Cost, limit: float = _native.DEFAULT_LIMIT) -> str:
         """Fail if `cost` is over its baseline by more than `limit` percent. Return any notes."""
+        limit = percentage(limit, "limit")
         # Versions of Python run different code, so each has its own entries.
         name = f"{name} ({sys.implementation.cache_tag})"
         seed = os.environ.get("PYTHONHASHSEED") or "random"

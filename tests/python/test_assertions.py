@@ -36,8 +36,23 @@ def test_budget(steady):
     message = str(failure.value)
     assert f"{cost.instructions:,}" in message and "translator" in message
     assert re.search(r"linear.*test_assertions.py.*\n.*quadratic", message)
-    with pytest.raises(OverflowError):
-        steady.assert_at_most(cost, -1)
+    steady.assert_at_most(cost, 1e9)
+    for budget in -1, float("nan"), float("inf"):
+        with pytest.raises(ValueError, match="a budget is"):
+            steady.assert_at_most(cost, budget)
+
+
+def test_limits_as_people_type_them(steady, tmp_path):
+    recording = steady.Baselines(tmp_path / "baseline.json", update=True)
+    recording.check("linear", steady.warm(linear, 1000))
+    recording.save()
+    baselines, cost = steady.Baselines(tmp_path / "baseline.json"), steady.warm(linear, 1030)
+    baselines.check("linear", cost, "5 %")
+    with pytest.raises(AssertionError):
+        baselines.check("linear", cost, "1%")
+    for limit in "1,5", float("nan"), -1, True:
+        with pytest.raises(ValueError, match="percentage"):
+            recording.check("linear", cost, limit)
 
 
 def test_cheaper(steady):

@@ -149,5 +149,9 @@ def test_a_bad_limit_is_a_usage_error(gated):
     assert "percentage" in gated.pytest("-o", "steadycount_limit=0,5", status=4)
 
 
+def test_an_unclear_request_to_update_is_a_usage_error(gated):
+    assert "must be 0 or 1" in gated.pytest(STEADYCOUNT_UPDATE="ture", status=4)
+
+
 def test_the_example_catches_its_planted_regression(project):
     assert "caught, and named" in project.run(EXAMPLE / "try", sys.executable, "-m", "pytest")

@@ -94,15 +94,22 @@ static void record(struct steady_verdict *verdict, struct steady_baselines *base
 		    digits(steady_cost_instructions(cost)).text, name, baselines->path);
 }
 
-bool steady_expect_baseline_file(struct steady_verdict *verdict, const char *path, const char *name,
-				 struct steady_cost *cost, double limit)
+int steady_update_requested(struct steady_error *error)
 {
 	static const char *const answers[] = { "0",   "1",   "false", "true", "no",
 					       "yes", "off", "on",    NULL };
+	int answer = setting_choice("STEADYCOUNT_UPDATE", answers, error);
+
+	return answer < 0 ? answer : answer % 2;
+}
+
+bool steady_expect_baseline_file(struct steady_verdict *verdict, const char *path, const char *name,
+				 struct steady_cost *cost, double limit)
+{
 	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 	static struct steady_baselines *latest; /* so that a suite reads its file once */
 	struct steady_error why;
-	int answer = setting_choice("STEADYCOUNT_UPDATE", answers, &why);
+	int answer = steady_update_requested(&why);
 
 	if (!verdict_needs(verdict, cost))
 		return false;
@@ -113,7 +120,7 @@ bool steady_expect_baseline_file(struct steady_verdict *verdict, const char *pat
 	}
 	if (answer < 0 || !latest)
 		verdict_undecided(verdict, "cannot compare", &why);
-	else if (answer % 2)
+	else if (answer)
 		record(verdict, latest, name, cost);
 	else
 		steady_expect_baseline(verdict, latest, name, cost, limit,

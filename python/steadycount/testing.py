@@ -23,6 +23,7 @@ __tracebackhide__ = True
 
 DEFAULT_WARMUP = 10
 MEASURED_CALLS = 3
+THREAD_SHARE = 0.25  # a smaller gap may be the hook's own error
 HOOKED_NOTE = "Functions were counted in one more call, under a profile hook that inflates them."
 NATIVE_NOTE = "These are native functions; warm() names Python ones."
 
@@ -61,7 +62,7 @@ def warm(
     if warmup < 1:
         raise ValueError("warmup is at least 1; once() measures a first call")
     # Coverage tools see this call.
-    checked(function)(*fresh())
+    _refuse_unstarted(checked(function)(*fresh()))
     meter, costs = _meter(), []
     with Untraced(settle=True):
         for call in range(1, warmup + MEASURED_CALLS):
@@ -76,6 +77,18 @@ def warm(
         if _instructions_or_nothing(cost) >= 0:
             _name_python_functions(cost, function, fresh())
     return cost
+
+
+def _refuse_unstarted(result: object) -> None:
+    """Such a call has run none of its body, and would pass any gate."""
+    if isinstance(result, types.CoroutineType):
+        result.close()
+        remedy = "run it, as in warm(lambda: asyncio.run(function()))"
+    elif isinstance(result, types.GeneratorType | types.AsyncGeneratorType):
+        remedy = "consume it, as in warm(lambda: list(function()))"
+    else:
+        return
+    raise TypeError(f"the call only makes an unstarted {type(result).__name__}: {remedy}")
 
 
 def _instructions_or_nothing(cost: Cost) -> int:
@@ -100,6 +113,9 @@ def _name_python_functions(
             by_name[getattr(code, "co_qualname", code.co_name), code.co_filename] += instructions
         elif not isinstance(function, types.FunctionType):
             by_name["[outside Python functions]", "[unattributed]"] += instructions
+    # The hook sees one thread, and only ever adds to its count.
+    if (elsewhere := cost.instructions - sum(by_code.values())) > cost.instructions * THREAD_SHARE:
+        by_name["[other threads]", "[unattributed]"] += elsewhere
     _native.set_functions(_handle(cost), [
         (name.encode(errors="replace"), file.encode(errors="replace"), instructions)
         for (name, file), instructions in by_name.items() if instructions

@@ -5,6 +5,7 @@ import gc
 import random
 import re
 import sys
+import threading
 
 import pytest
 
@@ -185,3 +186,33 @@ def test_an_exception_in_any_call_leaves_no_hook_behind(steady):
         with pytest.raises(StopIteration):
             steady.warm(next, iter(range(good_calls)), warmup=1)
         assert sys.getprofile() is None and gc.isenabled()
+
+
+def test_a_call_that_runs_none_of_its_body_is_refused(steady):
+    async def coroutine():
+        linear(1000)
+
+    async def stream():
+        yield linear(1000)
+
+    for function in coroutine, stream, lambda: (linear(size) for size in (1000,)):
+        with pytest.raises(TypeError, match="unstarted"):
+            steady.warm(function)
+
+
+def test_threads_that_the_code_starts_are_counted_and_named(steady):
+    def in_thread(size):
+        thread = threading.Thread(target=linear, args=[size])
+        thread.start()
+        thread.join()
+
+    direct = steady.warm(linear, 50_000, warmup=1)
+    with steady.once() as block:
+        in_thread(50_000)
+    steady.assert_cheaper(direct, block)
+    with pytest.raises(AssertionError, match=r"costliest functions:\n.*other threads"):
+        steady.assert_at_most(steady.warm(in_thread, 50_000, warmup=1), direct.instructions)
+    for cost in direct, steady.warm(quadratic, 30), steady.warm(sorted, range(9)):
+        with pytest.raises(AssertionError) as failure:
+            steady.assert_at_most(cost, 0)
+        assert "other threads" not in str(failure.value)

@@ -74,6 +74,10 @@ def test_what_can_vary_is_recorded(mode):
     assert mode not in stat("--stable", SUBJECT, "work")["stable"]["varies"]
 
 
+def test_mallocs_own_random_key_is_not_said_to_vary():
+    assert stat("--stable", SUBJECT, "addresses")["stable"]["varies"] == []
+
+
 def test_addresses_are_fixed_where_personality_is_forbidden():
     prefix = program("no_personality"), STEADYCOUNT
     run(prefix[0], "setarch", "-R", "true", status=1)

@@ -2,10 +2,12 @@
 #include "translator/engine/syscalls.h"
 #include "translator/launcher/process.h"
 
+#include <sys/random.h>
 #include <sys/stat.h>
 
 #define DEV_RANDOM 0x108
 #define DEV_URANDOM 0x109
+#define LIBC_SPAN (4 << 20) /* from its code to the end of its data */
 
 /* SplitMix64. Each thread has its own sequence, so that scheduling cannot reorder the bytes. */
 uint64_t chance_next(struct thread *thread)
@@ -31,11 +33,27 @@ static bool is_random_device(int fd)
 	       (status.st_rdev == DEV_RANDOM || status.st_rdev == DEV_URANDOM);
 }
 
+/*
+ * glibc's malloc draws one word, once, into its own data. It only marks free chunks with it, so it
+ * is no cause of variation, and naming it would hide the programs that do have one.
+ */
+static bool is_malloc_key(const struct context *context)
+{
+	static bool drawn;
+
+	return context_syscall(context) == SYS_getrandom &&
+	       context_argument(context, 0) - context->pc < LIBC_SPAN &&
+	       context_argument(context, 1) == sizeof(uintptr_t) &&
+	       (unsigned)context_argument(context, 2) == GRND_NONBLOCK &&
+	       !__atomic_exchange_n(&drawn, true, __ATOMIC_RELAXED);
+}
+
 /* The real call is made first, to check the buffer. */
 static enum syscall_outcome draw(struct thread *thread, int buffer_argument)
 {
 	if (!process.ledger->request.seeded) {
-		note_variation(TRANSLATOR_SAW_RANDOMNESS);
+		if (!is_malloc_key(&thread->context))
+			note_variation(TRANSLATOR_SAW_RANDOMNESS);
 		return SYSCALL_UNHANDLED;
 	}
 	long size = syscall_make(&thread->context);

@@ -84,7 +84,7 @@ static void randomness(size_t size)
 {
 	uint64_t bytes = 0;
 
-	if (getrandom(&bytes, sizeof(bytes), 0) > 0)
+	if (getrandom(&bytes, sizeof(bytes), GRND_NONBLOCK) > 0)
 		printf("%lx %lx\n", bytes, *(unsigned long *)getauxval(AT_RANDOM));
 }
 

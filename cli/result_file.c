@@ -4,43 +4,17 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/file.h"
 #include "command.h"
 #include "cores_show.h"
 #include "tools/cores/schema.h"
 
-#define MAX_MIB 1024
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define SPACES " \t\r\n"
 #define malformed(error, ...) error_set(error, EINVAL, "malformed-file", __VA_ARGS__)
-
-/* Return: the size of the text, which ends with a NUL, or a negative errno value. */
-static ssize_t read_all(int fd, char **text)
-{
-	const size_t limit = (size_t)MAX_MIB << 20;
-	size_t size = 0, capacity = 0;
-	struct stat file;
-	ssize_t got;
-
-	do {
-		if (size == capacity) {
-			if (size &&
-			    (size >= limit || (!fstat(fd, &file) && (size_t)file.st_size >= limit)))
-				return -EFBIG;
-			capacity = capacity ? 2 * capacity : 16384;
-			*text = cli_need(realloc(*text, capacity + 1));
-		}
-		got = read(fd, *text + size, capacity - size);
-		if (got < 0)
-			return -errno;
-		size += got;
-	} while (got);
-	(*text)[size] = '\0';
-	return (ssize_t)size;
-}
 
 static const char *text_of(const json_t *object, const char *key)
 {
@@ -106,13 +80,10 @@ static void load(struct result_file *file, const char *path, struct steady_error
 {
 	int fd = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
 	char *text = NULL;
-	ssize_t size = fd < 0 ? -errno : read_all(fd, &text);
+	ssize_t size = fd < 0 ? -errno : file_read_text(fd, &text);
 
-	if (size == -EFBIG) {
-		malformed(error, "%s is over the limit of %d MiB", path, MAX_MIB);
-	} else if (size < 0 || !text) {
-		error_set(error, (int)-size, "cannot-read", "cannot read %s: %s", path,
-			  strerror((int)-size));
+	if (size < 0 || !text) {
+		file_read_error(error, (int)-size, path);
 	} else if (!parse_samples(file, text, size, path, error)) {
 		size_t mark = strlen(BYTE_ORDER_MARK);
 

@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <poll.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -13,6 +14,7 @@
 #include "base/error.h"
 
 #define MAX_LINKS 40 /* as in the kernel */
+#define FIRST_READ 16384
 
 /* A new file beside the one that it will replace. */
 struct draft {
@@ -115,6 +117,49 @@ bool file_unchanged(const struct stat *then, const struct stat *now)
 	return then->st_dev == now->st_dev && then->st_ino == now->st_ino &&
 	       then->st_size == now->st_size && then->st_ctim.tv_sec == now->st_ctim.tv_sec &&
 	       then->st_ctim.tv_nsec == now->st_ctim.tv_nsec;
+}
+
+/* Return: a larger capacity, or a negative errno value. Small files are spared an fstat(). */
+static ssize_t grow_text(int fd, char **text, ssize_t capacity)
+{
+	struct stat file = { 0 };
+	char *grown;
+
+	if (capacity && fstat(fd, &file) < 0)
+		return -errno;
+	if (file.st_size > FILE_MAX_TEXT)
+		return -EFBIG;
+	capacity = file.st_size > capacity ? file.st_size + 1 : 2 * capacity ?: FIRST_READ;
+	grown = realloc(*text, capacity + 1);
+	if (!grown)
+		return -ENOMEM;
+	*text = grown;
+	return capacity;
+}
+
+ssize_t file_read_text(int fd, char **text)
+{
+	ssize_t size = 0, capacity = 0, count;
+
+	do {
+		if (size == capacity && (capacity = grow_text(fd, text, capacity)) < 0)
+			return capacity;
+		count = TEMP_FAILURE_RETRY(read(fd, *text + size, capacity - size));
+		if (count < 0)
+			return -errno;
+		size += count;
+		if (size > FILE_MAX_TEXT)
+			return -EFBIG;
+		/* Text has no NUL, so there is no use in reading on through a device. */
+	} while (count && **text);
+	(*text)[size] = '\0';
+	return size;
+}
+
+int file_read_error(struct steady_error *error, int code, const char *path)
+{
+	return error_set(error, code, "cannot-read", "cannot read %s: %s", path,
+			 code == EFBIG ? "it is over the limit of 1 GiB" : strerror(code));
 }
 
 int file_write_error(struct steady_error *error, int code, const char *path)

@@ -1,4 +1,4 @@
-/* Files that are written whole or not at all. */
+/* Files that are read whole, and written whole or not at all. */
 #ifndef BASE_FILE_H
 #define BASE_FILE_H
 
@@ -6,6 +6,9 @@
 #include <stddef.h>
 #include <steadycount.h>
 #include <sys/stat.h>
+#include <sys/types.h>
+
+#define FILE_MAX_TEXT (1L << 30)
 
 enum file_durability {
 	FILE_TRANSIENT, /* survives a kill */
@@ -26,6 +29,13 @@ int file_follow_links(const char *path, char target[PATH_MAX]);
 bool file_is_same(const char *first, const char *second);
 /* Whether two results of stat() are of one file, with no write between them. */
 bool file_unchanged(const struct stat *then, const struct stat *now);
+/*
+ * Read the rest of @fd into @text, which is NULL at first and to be freed in any case, and end it
+ * with a NUL. Return: its size, -EFBIG past FILE_MAX_TEXT, or another negative errno value.
+ */
+ssize_t file_read_text(int fd, char **text);
+/* Describe a failure to read @path, with the cause "cannot-read". Return: -@code. */
+int file_read_error(struct steady_error *error, int code, const char *path);
 /* Write all of @data to @fd. Return: 0 or a negative errno value. */
 int file_write_all(int fd, const void *data, size_t size);
 /* Describe a failure to write @path, with the cause "cannot-write". Return: -@code. */

@@ -7,50 +7,15 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/file.h"
 #include "tools/baseline/cost.h"
 
-#define MAX_SIZE (1UL << 30)
-#define PIPE_CHUNK 65536
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
-static int read_all(struct document *document, int fd)
-{
-	size_t capacity = 0;
-
-	if (fstat(fd, &document->identity) < 0)
-		return -errno;
-	if (document->identity.st_size > (off_t)MAX_SIZE)
-		return -EFBIG;
-	for (;;) {
-		ssize_t count;
-
-		if (document->size == capacity) {
-			char *grown;
-
-			capacity = capacity ? 2 * capacity
-					    : (size_t)document->identity.st_size + PIPE_CHUNK;
-			grown = realloc(document->text, capacity + 1);
-			if (!grown)
-				return -ENOMEM;
-			document->text = grown;
-		}
-		count = read(fd, document->text + document->size, capacity - document->size);
-		if (count < 0 && errno != EINTR)
-			return -errno;
-		document->size += count > 0 ? count : 0;
-		if (document->size > MAX_SIZE)
-			return -EFBIG;
-		/* Text has no NUL, so there is no use in reading on through a device. */
-		if (count == 0 || (count > 0 && document->text[0] == '\0'))
-			return 0;
-	}
-}
 
 static void normalise(struct document *document)
 {
 	char *text = document->text, *end = text + document->size, *kept;
 
-	*end = '\0';
 	if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
 		memset(text, ' ', strlen(BYTE_ORDER_MARK));
 	kept = memchr(text, '\r', document->size);
@@ -67,18 +32,20 @@ static void normalise(struct document *document)
 int document_read(struct document *document, struct steady_error *error)
 {
 	int fd = open(document->path, O_RDONLY | O_CLOEXEC);
-	int ret = fd < 0 ? -errno : read_all(document, fd);
+	ssize_t size = fd < 0 || fstat(fd, &document->identity) < 0
+			       ? -errno
+			       : file_read_text(fd, &document->text);
 
 	if (fd >= 0)
 		close(fd);
-	if (ret == 0 && document->text) {
+	if (size >= 0 && document->text) {
+		document->size = size;
 		normalise(document);
 		return 0;
 	}
 	free(document->text);
 	document->text = NULL;
-	return error_set(error, -ret, "cannot-read", "cannot read %s: %s", document->path,
-			 ret == -EFBIG ? "it is over the limit of 1 GiB" : strerror(-ret));
+	return file_read_error(error, (int)-size, document->path);
 }
 
 /* Return: the number of the first line that git left as a conflict marker, or 0. */

@@ -106,7 +106,8 @@ bool file_is_same(const char *first, const char *second)
 {
 	char targets[2][PATH_MAX];
 	struct stat a, b;
-	const char *a_name = locate(first, targets[0], &a), *b_name = locate(second, targets[1], &b);
+	const char *a_name = locate(first, targets[0], &a),
+		   *b_name = locate(second, targets[1], &b);
 
 	return a_name && b_name && a.st_dev == b.st_dev && a.st_ino == b.st_ino &&
 	       strcmp(a_name, b_name) == 0;

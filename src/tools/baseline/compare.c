@@ -72,7 +72,8 @@ static void add_events(struct comparison *comparison, const struct steady_cost *
 	else if (before->has_rep_iterations || after->has_rep_iterations)
 		note(comparison, "Only one side counted rep-iterations, so they are not compared.");
 	else if (is_translated(after))
-		note(comparison, "Neither side counted rep-iterations, so a bigger copy is missed.");
+		note(comparison,
+		     "Neither side counted rep-iterations, so a bigger copy is missed.");
 	if (before->instructions && fall > LARGE_FALL && fall > comparison->public.limit)
 		note(comparison,
 		     "Instructions fell by %.1f%%. Check that the work is still done; if it is, "

@@ -4,14 +4,9 @@
 
 #include "handover.h"
 #include "help.h"
+#include "json_load.h"
 #include "options.h"
 #include "output.h"
-#include "render/json.h"
-
-static void *allocate(size_t size)
-{
-	return cli_need(malloc(size));
-}
 
 static int finish_stdout(void)
 {
@@ -86,7 +81,7 @@ int main(int argc, char **argv)
 	const struct cli_command *command = argc > 1 ? cli_command_find(argv[1]) : NULL;
 
 	setvbuf(stderr, message_buffer, _IOLBF, sizeof(message_buffer));
-	json_set_alloc_funcs(allocate, free);
+	json_load_init();
 	handover_init(argc, argv);
 	if (command)
 		return run(command, argc - 1, argv + 1);

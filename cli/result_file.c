@@ -10,6 +10,7 @@
 #include "base/file.h"
 #include "command.h"
 #include "cores_show.h"
+#include "json_load.h"
 #include "tools/cores/schema.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -32,7 +33,7 @@ static json_t *parse(const char *text, const char *end, const char *path,
 		     struct steady_error *error)
 {
 	json_error_t why;
-	json_t *document = json_loadb(text, end - text, JSON_DISABLE_EOF_CHECK, &why);
+	json_t *document = json_load_brief(text, end - text, JSON_DISABLE_EOF_CHECK, &why);
 	const char *last_line;
 
 	if (!document) {
@@ -88,7 +89,7 @@ static void load(struct result_file *file, const char *path, struct steady_error
 		size_t mark = strlen(BYTE_ORDER_MARK);
 
 		file->document = parse(text + (strncmp(text, BYTE_ORDER_MARK, mark) ? 0 : mark),
-				       text + size, path, error);
+				       json_load_unindent(text, text + size), path, error);
 	}
 	free(text);
 	if (fd >= 0)

@@ -40,8 +40,10 @@ def results(bench: Bench, count: int) -> str:
 
 def run(bench: Bench) -> Iterator[Table]:
     peers = ["Python script", "jq", "Reading the files (cat)"] if bench.peers else []
-    table = Table("CPU time of report, on results with four events", ["Files", STEADYCOUNT, *peers])
-    for count in filter(lambda count: bench.wanted(str(count)), (10, 10_000, 100_000)):
+    columns, subject = ["Files", STEADYCOUNT, *peers], "report, on results with four events"
+    tables = {"wall": Table(f"Time of {subject}", columns),
+              "cpu": Table(f"CPU time of {subject}", columns)}
+    for count in filter(lambda count: bench.wanted(str(count)), (10, 1000, 10_000)):
         folder = results(bench, count)
         each: Command = ["find", folder, "-name", "*.json", "-exec"]
         commands: list[Command] = [
@@ -52,6 +54,7 @@ def run(bench: Bench) -> Iterator[Table]:
         usage = bench.compare(
             {STEADYCOUNT: [bench.steadycount, "report", folder], **dict(zip(peers, commands))}
         )
-        ours = usage[STEADYCOUNT].cpu
-        table.add(f"{count:,}", seconds(ours), *(ratio(usage[peer].cpu / ours) for peer in peers))
-    yield table
+        for clock, table in tables.items():
+            ours, *others = (getattr(used, clock) for used in usage.values())
+            table.add(f"{count:,}", seconds(ours), *(ratio(other / ours) for other in others))
+    yield from tables.values()

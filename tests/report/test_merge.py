@@ -187,3 +187,20 @@ def test_ten_thousand_files_agree_with_arithmetic():
         assert figures(event) == [sum(values), min(values), median, max(values)]
         assert event["imbalance"] == pytest.approx(max(values) / statistics.mean(values))
         assert event["maximum_file"].endswith(names[values.index(max(values))])
+
+
+def test_many_files_are_taken_in_order_whatever_their_size():
+    rng = random.Random(8)
+    texts = [
+        json.dumps(json.loads(document(
+            reading(5, "partial" if rank >= 700 else "counted"),
+            padding=[[]] * rng.choice([0, 0, 9, 300, 20_000 * (rank % 50 == 0)]),
+        )), indent=rng.choice([None, 2]))
+        for rank in range(1000)
+    ]
+    event = json.loads(report("--json", *save(*texts)).stdout)["readings"][0]
+    assert event["value"] == 5000 and "rank.700.json" in event["detail"]
+    texts[500:] = ['{\n   "format": 1,\n   oops'] * 500
+    done = report(*save(*texts))
+    assert (done.returncode, done.stdout) == (2, "") and done.stderr.count("is not JSON") == 1
+    assert "rank.500.json" in done.stderr and "line 3" in done.stderr

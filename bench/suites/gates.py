@@ -25,22 +25,22 @@ def modes(bench: Bench) -> Table:
     table = Table(
         "CPU time of stable runs and profiles, over counting alone",
         ["Program", "Counting", *options, "check", *(["Cachegrind"] if bench.peers else [])],
-        note="Cachegrind, without its cache model, writes a profile by line.",
+        note="Cachegrind, without its cache model, writes a profile by line. It runs once.",
     )
     programs: list[tuple[str, Command, int]] = [
-        ("true", ["true"], 10 * bench.runs),
-        ("cc1", cc1(bench, 60), bench.runs),
-        ("cc1, tenfold input", cc1(bench, 600), 1),
+        ("true", ["true"], 2 * bench.runs),
+        ("cc1", cc1(bench, 5), bench.runs),
+        ("cc1, tenfold input", cc1(bench, 50), 1),
     ]
     for name, command, runs in programs:
         commands = {"count": bench.counted(command)}
         commands.update({label: bench.counted(command, *words) for label, words in options.items()})
         commands["check"] = check(bench, "modes.json", name, "--limit", "50", "--", *command)
         bench.output(check(bench, "modes.json", name, "--update", "--", *command))
-        if bench.peers:
-            commands["Cachegrind"] = bench.counters(command)["Cachegrind"]
         timer = dataclasses.replace(bench, runs=runs)
         base, *rest = (usage.cpu for usage in timer.compare(commands).values())
+        if bench.peers:
+            rest.append(bench.time(bench.counters(command)["Cachegrind"]).cpu)
         table.add(name, seconds(base), *(ratio(cpu / base) for cpu in rest))
     return table
 

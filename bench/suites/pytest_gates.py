@@ -1,4 +1,4 @@
-"""Whether pytest gates pass 100 fresh runs, and fail on 3% more work. It takes some minutes."""
+"""Whether pytest gates pass fresh runs, and fail on 3% more work. --runs 100 takes minutes."""
 
 import collections
 import random
@@ -9,7 +9,6 @@ from collections.abc import Iterator
 
 from harness import WORKLOADS, Bench, BenchError, Table, progress
 
-RUNS = 100
 Outcomes = dict[str, tuple[int, bool]]
 
 
@@ -35,8 +34,8 @@ def run(bench: Bench) -> Iterator[Table]:
     baseline = pytest(bench, "--steadycount-update")
 
     generator, runs = random.Random(1), collections.defaultdict(list)
-    for number in range(RUNS):
-        progress(f"fresh run {number + 1} of {RUNS}")
+    for number in range(bench.runs):
+        progress(f"fresh run {number + 1} of {bench.runs}")
         order = generator.sample(list(baseline), len(baseline))
         tests = [f"test_gates.py::test_gate[{kind}]" for kind in order]
         for kind, outcome in pytest(bench, *tests, PADDING="x" * generator.randrange(4096)).items():
@@ -52,7 +51,7 @@ def run(bench: Bench) -> Iterator[Table]:
     for kind, (recorded, _) in baseline.items():
         costs, passes = zip(*runs[kind])
         table.add(
-            kind, f"{recorded:,}", f"{sum(passes)} of {RUNS}",
+            kind, f"{recorded:,}", f"{sum(passes)} of {bench.runs}",
             *(f"{extreme(costs) / recorded - 1:+.3%}" for extreme in (min, max)),
             f"{regressed[kind][0] / recorded - 1:+.2%}, "
             + ("passed" if regressed[kind][1] else "failed"),

@@ -1,4 +1,5 @@
 /* steadycount report: merge saved results, or show the samples that a probe saved. */
+#include "base/file.h"
 #include "command.h"
 #include "cores_show.h"
 #include "inputs.h"
@@ -31,6 +32,9 @@ static int show_samples(struct report *report, const char *path, const struct re
 	if (report->inputs.count > 1)
 		return cli_usage_error(report->call,
 				       "%s holds samples, so it must be the only file", path);
+	if (html && file_is_same(html, path))
+		return cli_usage_error(report->call, "--html would replace %s, which is the input",
+				       path);
 	return cores_show(report->call, file->samples, html);
 }
 

@@ -204,3 +204,10 @@ def test_many_files_are_taken_in_order_whatever_their_size():
     done = report(*save(*texts))
     assert (done.returncode, done.stdout) == (2, "") and done.stderr.count("is not JSON") == 1
     assert "rank.500.json" in done.stderr and "line 3" in done.stderr
+
+
+def test_a_page_never_replaces_its_samples(tmp_path):
+    samples = "cpu,ns\n0,100\n1,120\n"
+    (tmp_path / "samples.csv").write_text(samples)
+    assert "is the input" in report("samples.csv", "--html", "./samples.csv").stderr
+    assert (tmp_path / "samples.csv").read_text() == samples

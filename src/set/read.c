@@ -1,6 +1,9 @@
 /* The calls that read a set. */
 #include "set/set.h"
 
+#define LAP_ATTEMPTS 3
+#define LAP_SLACK_NS 50000
+
 void set_refresh(struct steady_set *set)
 {
 	if (set->state != SET_RUNNING)
@@ -107,6 +110,21 @@ SET_CALL(int, count, (struct steady_set * set, const char *event, uint64_t *valu
 	return 0;
 }
 
+/* The caller times a lap by its return, so counts from before a preemption are taken again. */
+static void refresh_promptly(struct steady_set *set)
+{
+	for (int attempt = 0; attempt < LAP_ATTEMPTS; attempt++) {
+		uint64_t start = host_clock_ns(CLOCK_MONOTONIC), usual_ns = set->refresh_ns;
+
+		set_refresh(set);
+		set->refresh_ns = host_clock_ns(CLOCK_MONOTONIC) - start;
+		if (!usual_ns || set->refresh_ns <= 4 * usual_ns + LAP_SLACK_NS)
+			return;
+		if (attempt + 1 < LAP_ATTEMPTS)
+			set->refresh_ns = usual_ns;
+	}
+}
+
 SET_CALL(int, lap,
 	 (struct steady_set * set, struct steady_reading *totals, struct steady_reading *laps))
 {
@@ -118,7 +136,7 @@ SET_CALL(int, lap,
 	if (set->pass->counters)
 		counters_end_turn(set->pass->counters);
 	command_reap_orphans(set);
-	set_refresh(set);
+	refresh_promptly(set);
 	for (int i = 0; i < set->size; i++) {
 		struct slot *slot = &set->slots[i];
 		struct evidence evidence;

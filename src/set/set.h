@@ -137,6 +137,7 @@ struct steady_set {
 	int metric_count;
 	struct metric_match *metrics;
 	bool lapped;
+	uint64_t refresh_ns; /* what the last lap took to read its counters */
 	uint64_t peeked_losses;
 	pid_t command;	       /* until it has been waited for */
 	bool whole_command;    /* counting has not paused since its exec */

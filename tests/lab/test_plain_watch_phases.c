@@ -73,7 +73,10 @@ static void test_watched_totals_never_fall(void **state)
 			last[i] = interval->totals[i].value;
 			absent += delta->status == STEADY_MISSING;
 			/* The lab runs one instruction in each nanosecond. */
-			assert_false(steady_watch_rate(interval, delta) > 2e9);
+			if (steady_watch_rate(interval, delta) > 2e9)
+				fail_msg("%.0f instructions in %.0f ns, at a coverage of %f",
+					 (double)delta->value, (double)interval->duration_ns,
+					 delta->coverage);
 		}
 	}
 	assert_in_range(absent, READS * COPIES / 10, READS * COPIES * 3 / 4);

@@ -58,6 +58,8 @@ void sim_sibling_counts_loads(void);
 void sim_drop_privilege(int paranoid);
 /* Let @successes more opens through, and fail the later ones with @code, or none if it is 0. */
 void sim_fail_opens(int successes, int code);
+/* The work goes on for @ns between the next read of a counter and its return. */
+void sim_delay_next_read(uint64_t ns);
 /* Create or replace a file of sysfs or procfs. */
 void sim_write_file(const char *text, const char *path_format, ...)
 	__attribute__((format(printf, 2, 3)));

@@ -70,6 +70,22 @@ static void test_counters_that_were_busy_at_the_start_are_used_once_free(void **
 	assert_int_equal(next()->deltas[0].status, STEADY_COUNTED);
 }
 
+static void test_rates_are_true_although_a_read_is_held_up(void **state)
+{
+	sim_boot("zen");
+	begin("instructions,task-clock", NULL, INTERVAL_NS);
+	next();
+	sim_delay_next_read(INTERVAL_NS / 2);
+	for (int i = 0; i < 3; i++) {
+		const struct steady_interval *interval = next();
+
+		/* One in each nanosecond. */
+		for (int event = 0; event < 2; event++)
+			assert_in_range(steady_watch_rate(interval, &interval->deltas[event]),
+					990000000, 1010000000);
+	}
+}
+
 static void test_ratio_of_multiplexed_events_is_true(void **state)
 {
 	int seen = 0;
@@ -182,6 +198,7 @@ int main(void)
 			test_counter_taken_away_leaves_a_gap_and_comes_back, NULL, release,
 			"branches:D"),
 		TEST(test_counters_that_were_busy_at_the_start_are_used_once_free),
+		TEST(test_rates_are_true_although_a_read_is_held_up),
 		TEST(test_ratio_of_multiplexed_events_is_true),
 		TEST(test_events_that_take_turns_give_no_ratio),
 		TEST(test_max_counters_leaves_room_and_gives_each_event_turns),

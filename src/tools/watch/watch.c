@@ -259,13 +259,15 @@ static int end_interval(struct steady_watch *watch)
 
 	/* Only a command that has been waited for gives its whole account. */
 	int result = interval->target_ended ? reap(watch) : 0;
-	uint64_t elapsed_ns = host_clock_ns(CLOCK_MONOTONIC) - watch->start_ns;
 
 	if (!result)
 		result = steady_lap(watch->set, watch->readings,
 				    watch->readings + interval->event_count);
 	if (result)
 		return result;
+
+	uint64_t elapsed_ns = host_clock_ns(CLOCK_MONOTONIC) - watch->start_ns;
+
 	interval->number++;
 	interval->duration_ns = elapsed_ns - interval->elapsed_ns;
 	interval->elapsed_ns = elapsed_ns;

@@ -112,6 +112,9 @@ ssize_t WRAP(host_perf_read)(int fd, void *buffer, size_t size)
 	if (length > size)
 		return -ENOSPC;
 	memcpy(buffer, words, length);
+	if (world.read_delay_ns)
+		sim_run(world.read_delay_ns);
+	world.read_delay_ns = 0;
 	return (ssize_t)length;
 }
 

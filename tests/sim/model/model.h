@@ -73,6 +73,7 @@ struct world {
 	bool asleep, sibling_corrupts;
 	int paranoid; /* -1 for root */
 	int opens_left, open_failure;
+	uint64_t read_delay_ns;
 };
 extern struct world world;
 

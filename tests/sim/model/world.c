@@ -121,6 +121,11 @@ void sim_drop_privilege(int paranoid)
 	sim_write_file(level, "/proc/sys/kernel/perf_event_paranoid");
 }
 
+void sim_delay_next_read(uint64_t ns)
+{
+	world.read_delay_ns = ns;
+}
+
 void sim_fail_opens(int successes, int code)
 {
 	world.opens_left = successes;

@@ -179,6 +179,7 @@ static void finish_usage(struct steady_set *set, const struct usage *whole,
 {
 	struct pass *pass = set->pass;
 
+	pass->usage_early |= orphans->any && !set->whole_command;
 	for (int item = 0; item < USAGE_ITEMS; item++) {
 		struct tally *tally = &pass->usage[item];
 		uint64_t mark = pass->usage_mark.values[item];

@@ -103,6 +103,13 @@ static void gather_usage(const struct steady_set *set, const struct slot *slot,
 	*tally = pass->usage[slot->usage];
 	if (pass->usage_short)
 		evidence->shortfall = &cause_usage_short;
+	/* It is then a bound on neither side, so only perf's count of user mode is left. */
+	if (pass->usage_early) {
+		evidence->shortfall = &cause_usage_short;
+		tally->value =
+			slot_sum_counters(set, slot, &everything, &user_mode) ? user_mode.value : 0;
+		return;
+	}
 	if (!slot_sum_counters(set, slot, &everything, &user_mode) ||
 	    user_mode.value <= tally->value)
 		return;

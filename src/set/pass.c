@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "perf/access.h"
 #include "set/set.h"
 
 void pass_open(struct steady_set *set, struct pass *pass)
@@ -15,6 +16,12 @@ void pass_open(struct steady_set *set, struct pass *pass)
 	counters_close(pass->counters);
 	free(pass->failure);
 	pass->counters = counters_open(&pass->groups, &set->scope.target, &why);
+	/* The counters were opened by its number, which may by now be another task's. */
+	if (pass->counters && set->scope.options.pid && scope_target_ended(&set->scope)) {
+		counters_close(pass->counters);
+		pass->counters = NULL;
+		access_explain(-ESRCH, &set->scope.target.place, false, &why);
+	}
 	pass->failure = pass->counters ? NULL : note_from_error(&why);
 }
 
@@ -31,7 +38,7 @@ static void widen_usage(struct pass *pass)
 void pass_reset(struct steady_set *set, struct pass *pass)
 {
 	pass->begun = true;
-	pass->overlapped = false;
+	pass->overlapped = pass->usage_early = false;
 	pass->wall_ns = 0;
 	if (pass->counters)
 		counters_reset(pass->counters);
@@ -48,8 +55,10 @@ void pass_resume(struct steady_set *set, struct pass *pass)
 	pass->epoch = translator_epoch;
 	if (pass->timed)
 		pass->wall_mark = host_clock_ns(CLOCK_MONOTONIC);
-	if (pass->usage_items)
+	if (pass->usage_items) {
 		usage_read(&pass->subject, pass->usage_items, &pass->usage_mark);
+		pass->usage_early |= pass->usage_mark.lacking != 0;
+	}
 	if (!pass->counters)
 		return;
 	counters_resume(pass->counters);

@@ -80,7 +80,8 @@ struct pass {
 	struct usage_subject subject;
 	struct usage usage_mark;
 	struct tally usage[USAGE_ITEMS];
-	bool usage_short;		  /* it sees one thread of several */
+	bool usage_short; /* it sees one thread of several */
+	bool usage_early; /* children bring with them what they used before counting resumed */
 	uint64_t process_mark, task_mark; /* a process's CPU time, and its counters' */
 };
 

@@ -1,7 +1,10 @@
 /* Counts that are wrong although the kernel's two times agree. */
 #include <errno.h>
+#include <signal.h>
+#include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 
 #include "hardware/naive.h"
 
@@ -93,6 +96,34 @@ static void test_raw_code_that_the_pmu_lacks(void **state)
 	close(fd);
 }
 
+static void test_a_later_start_does_not_count_the_next_owner_of_a_pid(void **state)
+{
+	pid_t target = fork(), heir;
+	struct steady_set *set;
+	FILE *last_pid;
+
+	if (!target)
+		_exit(0);
+	waitid(P_PID, target, &(siginfo_t){ 0 }, WEXITED | WNOWAIT);
+	set = must_open("instructions", OPTIONS(.scope = STEADY_SCOPE_PROCESS, .pid = target));
+	waitpid(target, NULL, 0);
+	last_pid = fopen("/proc/sys/kernel/ns_last_pid", "w");
+	assert_non_null(last_pid);
+	fprintf(last_pid, "%d", target - 1);
+	assert_int_equal(fclose(last_pid), 0);
+	heir = fork();
+	while (!heir)
+		work_spin(TURNS);
+	steady_start(set);
+	usleep(5000);
+	steady_stop(set);
+	kill(heir, SIGKILL);
+	waitpid(heir, NULL, 0);
+	assert_int_equal(heir, target);
+	assert_not_counted(set, "target-ended");
+	steady_close(set);
+}
+
 static void test_each_shortage_of_descriptors_is_named_and_leaks_none(void **state)
 {
 	struct rlimit usual, tight;
@@ -132,6 +163,7 @@ int main(void)
 		cmocka_unit_test(test_counters_disabled_by_prctl),
 		cmocka_unit_test(test_counters_disabled_for_a_while),
 		cmocka_unit_test(test_sleep_is_no_gap),
+		cmocka_unit_test(test_a_later_start_does_not_count_the_next_owner_of_a_pid),
 		cmocka_unit_test(test_raw_code_that_the_pmu_lacks),
 	};
 

@@ -5,6 +5,7 @@
 #include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 
 #include "unit/accounts.h"
@@ -75,6 +76,35 @@ static void test_children_that_nobody_waits_for_are_counted_or_missed_openly(voi
 		assert_string_equal(must_read(set, 0, STEADY_PARTIAL).cause, "unseen-tasks");
 		assert_string_equal(must_read(set, 1, STEADY_PARTIAL).cause, "unseen-tasks");
 	}
+	steady_close(set);
+}
+
+static void test_what_a_child_did_during_a_pause_is_in_no_lower_bound(void **state)
+{
+	/* The inner shell says when its work is done, and ends when it is told to. */
+	char *argv[] = { "sh", "-c",
+			 "sh -c 'read -r go <&9; " FILL_16_MIB "; echo >&9; read -r go <&9'; :",
+			 NULL };
+	struct steady_reading reading;
+	struct steady_set *set;
+	int ends[2];
+	char done;
+
+	assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends), 0);
+	if (ends[1] >= 9 || fcntl(ends[1], F_DUPFD, 9) != 9)
+		skip();
+	set = must_open("page-faults", COMMAND());
+	assert_int_equal(steady_spawn(set, argv, NULL, NULL, NULL), 0);
+	steady_pause(set);
+	assert_true(write(ends[0], "\n", 1) == 1 && read(ends[0], &done, 1) == 1);
+	steady_resume(set);
+	assert_int_equal(write(ends[0], "\n", 1), 1);
+	steady_wait(set, NULL);
+	steady_read_at(set, 0, &reading);
+	assert_in_range(reading.value, 0, FILL_PAGES / 4);
+	close(ends[0]);
+	close(ends[1]);
+	close(9);
 	steady_close(set);
 }
 
@@ -438,6 +468,7 @@ int main(void)
 		cmocka_unit_test_setup_teardown(test_a_detached_thread_is_not_counted, hide_shell,
 						remove_hidden_shell),
 		cmocka_unit_test(test_children_that_nobody_waits_for_are_counted_or_missed_openly),
+		cmocka_unit_test(test_what_a_child_did_during_a_pause_is_in_no_lower_bound),
 		cmocka_unit_test(test_commands_that_cannot_run),
 		cmocka_unit_test(test_a_script_without_an_interpreter_line_runs_in_the_shell),
 		cmocka_unit_test(test_a_process_counts_old_and_new_threads_but_not_children),

@@ -16,6 +16,7 @@ cross_build() {
 		echo "$stamp" >"$build/configured"
 	fi
 	((!tests)) || targets+=(lab-tests)
+	((!programs)) || targets+=(test-programs)
 	quietly env -u MAKEFLAGS cmake --build "$build" --parallel "$(nproc)" --target "${targets[@]}"
 }
 
@@ -30,6 +31,7 @@ stage_project() {
 		[[ ! -d $build/$part ]] || stage_directory "$build/$part"
 	done
 	rm -f "$stage$build"/lib/*.a
+	((!programs)) || stage_directory "$build/test-programs"
 	if ((tests)); then
 		stage_directory "$build/lab-bin"
 		find "$lab" -maxdepth 1 -name 'test_*.sh' -exec install -t "$stage$build/lab-bin" {} +

@@ -10,6 +10,10 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 set(CMAKE_C_VISIBILITY_PRESET default)
 set(CMAKE_CXX_STANDARD 20)
 add_custom_target(test-programs)
+if(isa STREQUAL arm64)
+  # With -static-pie, GCC 12 does not search libc again for what libgcc's atomics need.
+  add_link_options(LINKER:-u,__getauxval)
+endif()
 
 # test_program(FILE SOURCES... [LINK ITEMS...]): a shared object if FILE ends in .so.
 function(test_program file)

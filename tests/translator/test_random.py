@@ -1,7 +1,9 @@
 """Random instruction sequences give the registers, flags, memory and counts of a native run.
 
 STEADYCOUNT_SEEDS  the range of seeds, as FIRST-LAST (default: 1-20)
-STEADYCOUNT_KEEP   a directory in which to leave each sequence's source and programs
+STEADYCOUNT_ROUNDS how often each one's main loop runs (default: 2000)
+STEADYCOUNT_KEEP   a directory in which to leave each sequence's source and programs; running this
+                   file fills it, for a machine that has no compiler
 CC                 the compiler for the programs' architecture
 """
 
@@ -15,25 +17,34 @@ from harness import EVENT_LISTS, EVENTS, ISA, TESTS, declared, plus, region, run
 
 Sequence = importlib.import_module(f"{ISA}.sequences").Sequence
 FIRST, LAST = map(int, os.environ.get("STEADYCOUNT_SEEDS", "1-20").split("-"))
+ROUNDS = int(os.environ.get("STEADYCOUNT_ROUNDS", 2000))
+KEEP = os.environ.get("STEADYCOUNT_KEEP")
 PROGRAMS = TESTS / "programs" / ISA
+
+
+def assemble(seed, rounds, directory):
+    """Return the sequence and its program. Those that are already in the directory are kept."""
+    sequence, program = Sequence(seed, rounds), Path(directory) / f"seed-{seed}-{rounds}"
+    source, start = Path(f"{program}.s"), PROGRAMS / "start.S"
+    if Path(f"{program}-tally").exists() and source.read_text() == sequence.source():
+        return sequence, program
+    source.write_text(sequence.source())
+    for suffix, *arguments in (
+        (".o", "-c", source),
+        ("", "-static-pie" if seed % 2 else "-static", f"{program}.o", start),
+        ("-ticking", "-static", f"{program}.o", PROGRAMS / "ticking.S"),
+        (".so", "-shared", f"{program}.o"),
+        ("-tally", "-static", "-Wa,--defsym,TALLY=1", source, start),
+    ):
+        subprocess.run([os.environ.get("CC", "cc"), "-nostdlib", "-o", f"{program}{suffix}",
+                        *arguments], check=True)
+    return sequence, program
 
 
 class Case(harness.TestCase):
     def build(self, seed, rounds):
         """Return the program, and the state and counts that its tallying twin gives."""
-        sequence = Sequence(seed, rounds)
-        program = Path(os.environ.get("STEADYCOUNT_KEEP") or self.directory()) / f"seed-{seed}"
-        Path(f"{program}.s").write_text(sequence.source())
-        start = PROGRAMS / "start.S"
-        for suffix, *arguments in (
-            (".o", "-c", f"{program}.s"),
-            ("", "-static-pie" if seed % 2 else "-static", f"{program}.o", start),
-            ("-ticking", "-static", f"{program}.o", PROGRAMS / "ticking.S"),
-            (".so", "-shared", f"{program}.o"),
-            ("-tally", "-static", "-Wa,--defsym,TALLY=1", f"{program}.s", start),
-        ):
-            subprocess.run([os.environ.get("CC", "cc"), "-nostdlib", "-o", f"{program}{suffix}",
-                            *arguments], check=True)
+        sequence, program = assemble(seed, rounds, KEEP or self.directory())
         twin = run(f"{program}-tally")
         self.assert_ran(twin)
         counts = sequence.counts(twin.output.encode("latin-1"), EVENTS)
@@ -53,7 +64,7 @@ class Oracle(Case):
 
 class Translated(Case):
     def check(self, seed):
-        program, state, counts = self.build(seed, rounds=2000)
+        program, state, counts = self.build(seed, rounds=ROUNDS)
         self.assertTrue(Sequence.state(run(program).output) == state, "the twins differ natively")
         for events in EVENT_LISTS:
             self.assert_same(stat(program, events=events), state, plus(counts, "start.S"))
@@ -70,3 +81,8 @@ class Translated(Case):
 
 for number in range(FIRST, LAST + 1):
     Translated.add(f"seed_{number}", Translated.check, number)
+
+if __name__ == "__main__":
+    assemble(FIRST, 2, KEEP)
+    for number in range(FIRST, LAST + 1):
+        assemble(number, ROUNDS, KEEP)

@@ -15,6 +15,7 @@ void isa_emit_chunk_start(struct chunk *chunk)
 					   .cursor = chunk->code + i * WAY_OUT_SIZE };
 
 		put_wide_move(&builder, OP_MOVK, SCRATCH, (uintptr_t)chunk, 2);
+		put_wide_move(&builder, OP_MOVK, SCRATCH, (uintptr_t)chunk, 3);
 		put_thread_access(&builder, OP_STORE, SCRATCH, THREAD_EXIT);
 		put_constant(&builder, SCRATCH, (uintptr_t)ways_out[i]);
 		put_jump_to_scratch(&builder);

@@ -1,12 +1,6 @@
-"""Seeded random programs, as assembly for a body().
+"""Seeded random programs, as assembly for a body(): see tallied.py."""
 
-A body folds its registers and flags into checksums as it goes, and at the end writes them and its
-data to standard output. No address ever stays in a register, so that output is the same wherever
-the code lies. Assembled with TALLY defined, it also counts its own events, which gives the truth.
-"""
-
-import random
-import struct
+from tallied import Tallied
 
 from .instructions import BOTH, CPU_FLAGS, FORMS, LOAD, STORE
 
@@ -64,43 +58,12 @@ data:
     .byte {bytes}
 end:
 """
-# The last two instructions run after the tallies have been written.
-UNTALLIED = {"instructions": 2, "branches": 1, "loads": 1}
 
 
-class Sequence:
-    def __init__(self, seed, rounds):
-        self.random = random.Random(seed)
-        self.lines = []
-        self.kinds = [{"rep-iterations"}]  # the events that each tally stands for
-        self.labels = 0
-        self.program(rounds)
-
-    def source(self):
-        return TALLY + "\n".join(self.lines) + "\n"
-
-    @staticmethod
-    def state(output):
-        return output[256:]
-
-    def counts(self, output, events):
-        """Read the events from the output of the TALLY build."""
-        pairs = list(zip(self.kinds, struct.unpack_from("<32Q", output)))
-        return {event: sum((n for kind, n in pairs if event in kind), UNTALLIED.get(event, 0))
-                for event in events}
-
-    def emit(self, instruction, events=""):
-        kind = {"instructions", *events.split()}
-        if kind not in self.kinds:
-            self.kinds.append(kind)
-        self.lines.append(f"\ttally {self.kinds.index(kind)}; {instruction}")
-
-    def label(self):
-        self.labels += 1
-        return f".L{self.labels}"
-
-    def place(self, label):
-        self.lines.append(f"{label}:")
+class Sequence(Tallied):
+    MACROS = TALLY
+    # The last two instructions run after the tallies have been written.
+    UNTALLIED = {"instructions": 2, "branches": 1, "loads": 1}
 
     def register(self, width="q"):
         return "%" + self.random.choice(REGISTERS[width])

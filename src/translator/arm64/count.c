@@ -60,7 +60,8 @@ static uint32_t put_addition(struct builder *builder, const struct block *block,
 
 	if (keeps_total()) {
 		put_total(builder);
-		addition = (struct addition){ .offset = TOTAL, .amount = block->count };
+		addition = (struct addition){ .offset = TOTAL,
+					      .amount = block->debt.instructions + block->count };
 	} else {
 		if (pages)
 			put_arithmetic(builder, OP_ADD | SHIFTED_BY_12, THREAD, pages);

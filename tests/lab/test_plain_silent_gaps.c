@@ -112,8 +112,10 @@ static void test_a_later_start_does_not_count_the_next_owner_of_a_pid(void **sta
 	fprintf(last_pid, "%d", target - 1);
 	assert_int_equal(fclose(last_pid), 0);
 	heir = fork();
-	while (!heir)
-		work_spin(TURNS);
+	if (!heir) {
+		work_spin(UINT32_MAX);
+		_exit(0);
+	}
 	steady_start(set);
 	usleep(5000);
 	steady_stop(set);

@@ -6,8 +6,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/descriptors.h"
 #include "command.h"
-#include "perf/access.h"
 #include "progress.h"
 
 #define SIGNAL_STATUS_BASE 128
@@ -121,12 +121,12 @@ int child_spawn_uncounted(char *const argv[], int *pid)
 		return SIGNAL_STATUS_BASE + child_interruption;
 	/* With SIGCHLD ignored, the kernel would throw the exit status away. */
 	on_child = signal(SIGCHLD, SIG_DFL);
-	access_raise_descriptor_limit(); /* the counters may have taken the last ones */
+	descriptors_raise_limit(); /* the counters may have taken the last ones */
 	if (pipe2(report, O_CLOEXEC) < 0 || (child_pid = fork()) < 0)
 		return cli_fail(CLI_UNMEASURED, "cannot start a process: %s", strerror(errno));
 	if (child_pid == 0) {
 		signal(SIGCHLD, on_child);
-		access_restore_descriptor_limit();
+		descriptors_restore_limit();
 		execvp(argv[0], argv);
 		_exit(write(report[1], &errno, sizeof(int)) < 0);
 	}

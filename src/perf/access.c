@@ -14,8 +14,6 @@
 #define CAP_SYS_ADMIN_BIT (1ULL << 21)
 #define CAP_PERFMON_BIT (1ULL << 38)
 
-static rlim_t first_descriptor_limit;
-
 static int open_and_close(const struct place *place, bool kernel, unsigned long flags)
 {
 	struct perf_event_attr attr = {
@@ -216,25 +214,4 @@ int access_explain_locked_memory(struct steady_error *why)
 	error_set_remedy(why, "run `sudo sysctl kernel.perf_event_mlock_kb=%ld`",
 			 budget_kib + 2048);
 	return -EPERM;
-}
-
-bool access_raise_descriptor_limit(void)
-{
-	struct rlimit limit;
-
-	if (getrlimit(RLIMIT_NOFILE, &limit) || limit.rlim_cur == limit.rlim_max)
-		return false;
-	first_descriptor_limit = limit.rlim_cur;
-	limit.rlim_cur = limit.rlim_max;
-	return setrlimit(RLIMIT_NOFILE, &limit) == 0;
-}
-
-void access_restore_descriptor_limit(void)
-{
-	struct rlimit limit;
-
-	if (first_descriptor_limit && getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-		limit.rlim_cur = first_descriptor_limit;
-		setrlimit(RLIMIT_NOFILE, &limit);
-	}
 }

@@ -12,9 +12,4 @@ int access_explain_no_pmu(struct steady_error *why);
 int access_explain_descriptors(size_t needed, struct steady_error *why);
 int access_explain_locked_memory(struct steady_error *why);
 
-/* Raise the soft limit on descriptors to the hard one. Return: whether it rose. */
-bool access_raise_descriptor_limit(void);
-/* Undo that, in a child that is about to run another program. */
-void access_restore_descriptor_limit(void);
-
 #endif

@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/descriptors.h"
 #include "base/error.h"
 #include "perf/access.h"
 #include "perf/counters.h"
@@ -336,7 +337,7 @@ struct counters *counters_open(const struct group_list *list, const struct targe
 	do {
 		free_stations(counters);
 		result = target->process ? attach(counters, &cpus) : open_stations(counters, &cpus);
-	} while (result == -EMFILE && target->may_raise_limit && access_raise_descriptor_limit());
+	} while (result == -EMFILE && target->may_raise_limit && descriptors_raise_limit());
 	if (result) {
 		size_t needed = descriptors_needed(counters);
 

@@ -16,6 +16,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include "base/descriptors.h"
 #include "base/error.h"
 #include "perf/access.h"
 
@@ -112,7 +113,7 @@ static _Noreturn void be_child(const struct launch *launch, char *const *shell_a
 	send(launch->child_end, &pid, sizeof(pid), MSG_NOSIGNAL);
 	if (launch->pin)
 		host_affinity_set((const cpu_set_t *)launch->pin, sizeof(*launch->pin));
-	access_restore_descriptor_limit();
+	descriptors_restore_limit();
 	if (read(launch->child_end, &go, 1) != 1)
 		_exit(EXIT_FAILURE);
 	reset_signals(launch, mask);

@@ -54,7 +54,7 @@ package:
 	$(call build,$(BUILD)-package,$(DEBIAN_ARGS),package)
 	@mkdir -p dist
 	mv "$(BUILD)-package"/*.deb dist
-	tools/wheel build dist
+	tools/wheel build dist || [ $$? = 77 ]
 
 install:
 	@tools/install-packages build

@@ -7,6 +7,7 @@ import os
 import signal
 import struct
 import subprocess
+import sys
 import termios
 from contextlib import contextmanager
 from pathlib import Path
@@ -83,7 +84,7 @@ def test_readings_have_the_keys_of_stat_and_true_rates():
 
 def test_process_is_followed_to_its_end_with_nothing_lost():
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with started("python3", "-c", TOUCH, **pipes) as target:
+    with started(sys.executable, "-c", TOUCH, **pipes) as target:
         target.stdout.readline()
         command = "steadycount", "watch", "-e", "page-faults:u", "-I", "50", "--json"
         with started(*command, "-p", str(target.pid), stdout=subprocess.PIPE) as watch:

@@ -71,7 +71,7 @@ def test_deltas_add_up_to_the_totals_and_the_streams_stay_the_commands():
 
 
 def test_readings_have_the_keys_of_stat_and_true_rates():
-    (line,) = documents(run("watch", "-e", "task-clock,calls,duration_time", "--json", *NEVER,
+    (line,) = documents(run("watch", "-e", "task-clock,syscalls,duration_time", "--json", *NEVER,
                             "true", status=125).stderr)
     counted = stat("-e", "task-clock,duration_time", "true")
     for reading in line["readings"]:
@@ -124,7 +124,7 @@ def test_signal_gives_a_last_interval_at_once(number):
     (("-I1", "-n1", "--", "sh", "-c", "sleep .1; exit 4"), 4),
     ((*NEVER, "-p", str(os.getpid()), "--", "sh", "-c", "exit 5"), 5),
     (("--", "no-such-command"), 127),
-    (("-e", "calls", "--", "true"), 125),
+    (("-e", "syscalls", "--", "true"), 125),
     (("-e", "no-such-event", "--", "true"), 2),
     (("-I", "0", "--", "true"), 2),
     (("--quiet", "--", "true"), 2),
@@ -144,16 +144,17 @@ def test_command_is_not_run_if_nothing_can_be_counted():
 
 
 def test_plain_lines_split_into_fields():
-    done = run("watch", "-e", "task-clock,calls", "-I10", "-n3", "-p", str(os.getpid()), status=125)
+    done = run("watch", "-e", "task-clock,syscalls", "-I10", "-n3", "-p", str(os.getpid()),
+               status=125)
     rows = [line.split() for line in done.stdout.splitlines() if not line.startswith("#")]
-    assert [row[1] for row in rows] == ["task-clock", "calls"] * 3
+    assert [row[1] for row in rows] == ["task-clock", "syscalls"] * 3
     assert sum(int(row[2]) for row in rows[::2]) == int(rows[4][4])
     assert rows[1][2:6] == ["-", "-", "-", "missing"]
     assert done.stdout.count("# remedy:") == 1 and "\033" not in done.stdout
 
 
 def test_csv_has_one_heading_and_empty_cells_for_what_was_not_counted():
-    run("watch", "-e", "task-clock,calls", "-I10", "-n3", "--csv", "-o", "w.csv", "--per-cpu",
+    run("watch", "-e", "task-clock,syscalls", "-I10", "-n3", "--csv", "-o", "w.csv", "--per-cpu",
         "-p", str(os.getpid()), status=125)
     rows = list(csv.DictReader(open("w.csv")))
     times = [row for row in rows if row["event"] == "task-clock" and row["interval"] == "3"]
@@ -163,7 +164,7 @@ def test_csv_has_one_heading_and_empty_cells_for_what_was_not_counted():
 
 def test_metrics_are_valid_whatever_the_names():
     name = b'a"b\\c\nd\xff\xc3\xa9'
-    run("watch", "-e", "page-faults,page-faults,task-clock,calls", "--openmetrics", "m.prom",
+    run("watch", "-e", "page-faults,page-faults,task-clock,syscalls", "--openmetrics", "m.prom",
         "--name", name, "--json", "-o", "w.json", *NEVER, "--", "true", status=125)
     faults, _, clock, _ = json.loads(Path("w.json").read_text())["readings"]
     found = samples()

@@ -23,7 +23,7 @@ UNIT = SOURCE / "contrib" / "systemd" / "steadycount-watch.service"
 def watch_once(path, *options):
     """With one event that a watch can never count."""
     done = subprocess.run(
-        ["steadycount", "watch", "-e", "page-faults,task-clock,calls", "-I", "3600000", "--json",
+        ["steadycount", "watch", "-e", "page-faults,task-clock,syscalls", "-I", "3600000", "--json",
          "--openmetrics", path, *options, "--", "true"], capture_output=True)
     assert done.returncode == 125, done.stderr
     return json.loads(done.stderr)["readings"]
@@ -97,7 +97,7 @@ def test_query_returns_the_series_of_two_watches(programs, tmp_path):
             assert server.query(name), name
         alerts = server.wait_for(lambda: server.query("ALERTS"))
         assert {(one["metric"]["alertname"], one["metric"]["event"]) for one in alerts} == {
-            ("SteadycountEventNotCounted", "calls")}
+            ("SteadycountEventNotCounted", "syscalls")}
 
 
 def test_systemd_accepts_the_unit(tmp_path):

@@ -60,7 +60,8 @@ def test_a_reading_is_whole(count):
         counts["cycles"]
 
 
-@pytest.mark.parametrize("event, status", [("task-clock", "inflated"), ("cycles", "missing")])
+@pytest.mark.parametrize("event, status",
+                         [("task-clock", "inflated"), ("cache-misses", "missing")])
 def test_a_count_that_is_not_full_raises(count, event, status):
     from steadycount import NotCounted
 

@@ -1,5 +1,6 @@
 /* How sets use the translator: beside other events and sets, in passes, and in parts. */
 #include <limits.h>
+#include <signal.h>
 
 #include "hardware/work.h"
 #include "unit/accounts.h"
@@ -194,11 +195,36 @@ static void test_long_doubles_still_work_after_a_region(void **state)
 	assert_true(three * three == 9);
 }
 
+static struct steady_set *interrupted;
+static struct steady_reading seen_by_handler;
+
+static void read_in_handler(int number)
+{
+	steady_read_at(interrupted, 0, &seen_by_handler);
+}
+
+static void test_a_read_in_a_signal_handler_is_partial_and_harmless(void **state)
+{
+	interrupted = must_open("instructions", TRANSLATED());
+	signal(SIGUSR1, read_in_handler);
+	steady_start(interrupted);
+	raise(SIGUSR1);
+	steady_stop(interrupted);
+	signal(SIGUSR1, SIG_DFL);
+	assert_int_equal(seen_by_handler.status, STEADY_PARTIAL);
+	steady_start(interrupted);
+	work_spin(TURNS);
+	steady_stop(interrupted);
+	assert_spun(must_count(interrupted, 0), 1);
+	steady_close(interrupted);
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(test_costs_are_inflated_in_every_set_that_overlaps),
 		cmocka_unit_test(test_pauses_and_calls_on_the_set_are_not_counted),
+		cmocka_unit_test(test_a_read_in_a_signal_handler_is_partial_and_harmless),
 		cmocka_unit_test(test_a_rerun_takes_times_from_a_native_pass),
 		cmocka_unit_test(test_the_usual_events_are_all_counted),
 		cmocka_unit_test(test_the_child_of_a_fork_starts_afresh),

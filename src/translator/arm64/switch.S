@@ -278,12 +278,16 @@ end isa_gate_exit
 
 /* Return from a gate into the cache, as the thread in x17. */
 function isa_gate_enter
-	str x18, [x17, SAVED(18)]
+	ldr x16, [x17, THREAD_INSIDE]
+	cbz x16, 1f
+	ldr x16, [x17, THREAD_LOSSES] /* it may be in a signal handler, and so must stay native */
+	add x16, x16, 1
+	str x16, [x17, THREAD_LOSSES]
+	ret
+1:	str x18, [x17, SAVED(18)]
 	mov x18, x17
-	ldp x16, x17, [x18, THREAD_INSIDE]
-	add x17, x17, x16 /* the losses */
 	mov x16, 1
-	stp x16, x17, [x18, THREAD_INSIDE]
+	str x16, [x18, THREAD_INSIDE]
 	str x30, [x18, SAVED(30)]
 	look_up
 end isa_gate_enter

@@ -6,7 +6,7 @@
 #include "translator/engine/engine.h"
 
 /* Code that can change is compared with its translation at each entry, so its traces are short. */
-#define VOLATILE_LIMIT 96 /* bytes */
+#define VOLATILE_LIMIT 128 /* bytes */
 
 enum flow {
 	FLOW_NEXT,
@@ -42,7 +42,7 @@ struct builder {
 	struct mark now; /* holds before each instruction emitted since the last mark */
 	struct block *block;
 	const struct instruction *last; /* of the trace */
-	struct debt debt; /* of the exits being emitted */
+	struct debt debt;		/* of the exits being emitted */
 };
 
 /* One addition that a block makes to its thread's state. */

@@ -70,18 +70,20 @@ static bool points_at_source(uintptr_t address)
 	return address - (source.start - SELF_WRITE_RANGE) < 2 * SELF_WRITE_RANGE;
 }
 
-/* Code that holds its own address may store into the instructions just ahead. */
-static bool may_write_itself(const struct context *context)
+/* Code that uses its own address may store into the instructions just ahead. */
+static uint64_t registers_pointing_at_source(const struct context *context)
 {
+	uint64_t found = 0;
+
 	for (size_t i = 0; i < ARRAY_SIZE(context->registers); i++)
-		if (points_at_source(context->registers[i]))
-			return true;
-	return false;
+		found |= (uint64_t)points_at_source(context->registers[i]) << i;
+	return found;
 }
 
 static void decode(const struct context *context)
 {
-	bool cautious = source.changes && may_write_itself(context);
+	uint64_t pointers = source.changes ? registers_pointing_at_source(context) : 0;
+	bool cautious = false;
 	uintptr_t pc = source.start;
 
 	for (source.count = 0; source.count < TRACE_LIMIT && !is_gate(pc);) {
@@ -96,7 +98,9 @@ static void decode(const struct context *context)
 		if (instruction->flow > FLOW_CONDITIONAL)
 			return;
 		if (source.changes) {
-			if (instruction->flow == FLOW_NEXT && points_at_source(instruction->target))
+			if (instruction->shape.mentions & pointers ||
+			    (instruction->flow == FLOW_NEXT &&
+			     points_at_source(instruction->target)))
 				cautious = true;
 			if (pc - source.start >= VOLATILE_LIMIT ||
 			    (ISA_FETCHES_OWN_STORES && cautious && instruction->stores))
@@ -146,9 +150,9 @@ static void find_blocks(void)
 		target = instruction_at(instruction->target);
 		if (!target || target == source.instructions)
 			continue;
-		if (!source.changes)
+		if (!source.changes || target > instruction)
 			target->starts_block = true;
-		else if (target <= instruction)
+		else
 			source.count =
 				target - source.instructions; /* each turn must be verified */
 	}
@@ -171,7 +175,7 @@ static enum block_ending ending_of(const struct instruction *last)
  */
 static bool should_defer(const struct block *block, const struct instruction *last)
 {
-	if (last->flow != FLOW_CONDITIONAL || source.changes || engine.sites_only ||
+	if (last->flow != FLOW_CONDITIONAL || engine.sites_only ||
 	    block->debt.conditionals == MOST_CONDITIONALS_OWED ||
 	    block->debt.instructions + block->count > BLOCK_LIMIT)
 		return false;
@@ -250,6 +254,19 @@ static void emit(struct builder *builder, struct trace *trace, bool pad)
 	trace->size = end_of(last) - source.start;
 }
 
+/* A branch ahead within a trace that verifies itself stays within what has been verified. */
+static const struct block *later_block(const struct trace *trace, const struct exit *exit)
+{
+	for (size_t i = 1; exit->kind == EXIT_BRANCH && i < trace->block_count; i++) {
+		const struct block *block = &trace->blocks[i];
+
+		if (block->pc == exit->target && block->code > exit->branch &&
+		    !block->debt.instructions && !exit->debt.instructions)
+			return block;
+	}
+	return NULL;
+}
+
 static struct block *build(struct chunk *chunk, bool pad)
 {
 	uint8_t *code = chunk->code + align_up(chunk->code_size, ISA_TRACE_ALIGNMENT);
@@ -280,7 +297,11 @@ static struct block *build(struct chunk *chunk, bool pad)
 					      ? cache_find(exit->target, exit->debt, false)
 					      : NULL;
 
-		if (known)
+		const struct block *inner = source.changes ? later_block(trace, exit) : NULL;
+
+		if (inner)
+			isa_link(exit, block_entry(inner));
+		else if (known)
 			cache_link(exit, known);
 		else
 			isa_link(exit, 0);

@@ -109,10 +109,12 @@ struct thread *threads_hold(enum escape *why)
 
 	if (thread->running++ == 0)
 		faults_hold();
+	thread->losses += thread->inside;
+	thread->inside = false;
 	if (!translator_held) {
 		modules_refresh(false);
 		areas_generation++;
-		thread->inside = thread->native = false;
+		thread->native = false;
 		thread->escape = ESCAPE_NONE;
 		translator_held = thread;
 	}

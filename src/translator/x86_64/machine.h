@@ -68,6 +68,7 @@ struct isa_shape {
 	bool may_fault : 1;	/* it reaches beyond the stack and its module */
 	bool loads : 1, stores : 1;
 	bool fs : 1, address32 : 1;
+	uint16_t mentions; /* a bit for each general register that it may read */
 };
 
 static inline size_t isa_lookup_index(uintptr_t pc)

@@ -167,6 +167,12 @@ static unsigned registers_used(const struct decoded *decoded, int first)
 	return used;
 }
 
+static bool only_overwrites(const ZydisDecodedOperand *operand)
+{
+	return operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
+	       operand->actions == ZYDIS_OPERAND_ACTION_WRITE;
+}
+
 /* An instruction that may fault has none, since the handler may need the old value. */
 static int dead_register(const struct decoded *decoded, const struct isa_shape *shape)
 {
@@ -299,6 +305,7 @@ int shape_of(struct isa_shape *shape, const uint8_t *bytes, size_t available)
 		shape->rex_xb = is->raw.rex.X << 1 | is->raw.rex.B;
 	note_accesses(&decoded, shape);
 	shape->dead = dead_register(&decoded, shape);
+	shape->mentions = registers_used(&decoded, only_overwrites(&decoded.operands[0]));
 	shape->ignores_flags = flow == FLOW_NEXT && ignores_flags(is->mnemonic);
 	if (is->attributes & ZYDIS_ATTRIB_HAS_MODRM && is->raw.modrm.mod == 0 &&
 	    is->raw.modrm.rm == RBP && is->raw.disp.size && shape->form != FORM_NOP) {

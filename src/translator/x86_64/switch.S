@@ -214,11 +214,16 @@ function isa_gate_exit
 	jmp *%r11
 end isa_gate_exit
 
-/* Return from a gate into the cache. Only the result and the callee-saved registers matter. */
+/*
+ * Return from a gate into the cache. Only the result and the callee-saved registers matter. A thread
+ * that did not come out through the gate may be in a signal handler, and so must stay native.
+ */
 function isa_gate_enter
-	mov %gs:THREAD_INSIDE, %rcx
-	add %rcx, %gs:THREAD_LOSSES
-	movq $1, %gs:THREAD_INSIDE
+	cmpq $0, %gs:THREAD_INSIDE
+	je 1f
+	incq %gs:THREAD_LOSSES
+	ret
+1:	movq $1, %gs:THREAD_INSIDE
 	pop %r11
 	.cfi_undefined rip
 	look_up

@@ -25,7 +25,7 @@ def absolute(text: str) -> Path:
 
 
 def parse_arguments(suites: dict[str, ModuleType]) -> argparse.Namespace:
-    listing = [f"  {name:12}{str(suite.__doc__).splitlines()[0]}" for name, suite in suites.items()]
+    listing = [f"  {name:14}{str(suite.__doc__).splitlines()[0]}" for name, suite in suites.items()]
     parser = argparse.ArgumentParser(
         description=__doc__, epilog="\n".join(["suites:", *listing]),
         formatter_class=argparse.RawDescriptionHelpFormatter,

@@ -72,6 +72,8 @@ struct thread {
 	uint64_t followed;  /* and for each region that took this thread in */
 	uint64_t life;	    /* rises when the structure passes to another thread */
 	uint64_t at_birth[TRANSLATOR_EVENT_COUNT];
+	bool resting; /* it has run only natively since its counters were last summed */
+	uint64_t last_total[TRANSLATOR_EVENT_COUNT];
 
 	/* Runs */
 	char program[PROGRAM_NAME_SIZE];

@@ -70,7 +70,10 @@ static void take_sample(struct translator_region *region, struct sample *sample)
 		take_nested_sample(region, sample);
 		return;
 	}
-	counters_total(&thread->counters, sample->counts);
+	if (!thread->resting)
+		counters_total(&thread->counters, thread->last_total);
+	thread->resting = false;
+	memcpy(sample->counts, thread->last_total, sizeof(sample->counts));
 	/* Here in a gate's body, a thread that has not come out through the gate has escaped. */
 	sample->losses = thread->losses + thread->inside;
 	if (region->family == NO_FAMILY)
@@ -219,6 +222,7 @@ void translator_region_pause(struct translator_region *region)
 		if (region->request.profile)
 			add_sites(region, 1);
 		note_escape(region, threads_release(thread));
+		thread->resting = thread == own_thread && !translator_held && !thread->inside;
 	}
 	region->thread = NULL;
 	if (running_regions && --running_regions == 0 && !translator_held && translator_epoch & 1)

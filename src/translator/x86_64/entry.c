@@ -4,6 +4,7 @@
 #include "translator/engine/text.h"
 
 #define NOT_EQUAL 5
+#define SHORT_REACH 100 /* leaves room for one more comparison */
 #define VERIFYING (BORROWED_SCRATCH | R10 | BORROWED_RAX)
 
 /* The flags may be live, so the comparison is an addition by lea, and the test is jrcxz. */
@@ -50,7 +51,7 @@ static void put_verify_end(struct builder *builder, bool flags_live)
 }
 
 static void put_comparison(struct builder *builder, uintptr_t address, const uint8_t *expected,
-			   size_t size, uintptr_t stale)
+			   size_t size, uintptr_t *stale)
 {
 	uint64_t value = *(const unaligned64 *)expected;
 
@@ -64,14 +65,12 @@ static void put_comparison(struct builder *builder, uintptr_t address, const uin
 		PUT(builder, size == 1 ? 0x3c : 0x3d); /* cmp $..., %al or %eax */
 		put(builder, value, size);
 	}
-	intptr_t back = (intptr_t)(stale - (builder_address(builder) + 2));
+	uintptr_t branch = builder_address(builder);
 
-	if (back >= INT8_MIN) {
-		PUT(builder, 0x70 | NOT_EQUAL, back);
-	} else {
-		PUT(builder, 0x0f, 0x80 | NOT_EQUAL);
-		put_relative(builder, stale);
-	}
+	PUT(builder, 0x70 | NOT_EQUAL, *stale - (branch + 2));
+	/* Those that follow reach the way out through this branch, and so can be short too. */
+	if (branch - *stale > SHORT_REACH)
+		*stale = branch;
 	builder_mark(builder);
 }
 
@@ -105,7 +104,7 @@ static void put_verify(struct builder *builder, const struct instruction *first,
 	for (size_t done = 0; done < size; done += step) {
 		size_t offset = smaller(done, size - step);
 
-		put_comparison(builder, first->pc + offset, expected + offset, step, stale);
+		put_comparison(builder, first->pc + offset, expected + offset, step, &stale);
 	}
 	put_verify_end(builder, flags_live(first, count));
 }

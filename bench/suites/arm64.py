@@ -16,11 +16,11 @@ TITLE = "Instructions executed on emulated arm64, as a multiple of native"
 
 def programs(bench: Bench) -> dict[str, Command]:
     return {
-        "gzip": ["gzip", "-c", generate(bench, prose, 40000)],
+        "gzip": ["gzip", "-c", generate(bench, prose, 15000)],
         "sqlite3": ["sqlite3", ":memory:", ".read orders.sql"],
-        "lua": ["lua5.4", "mixed.lua", "4"],
-        "python3": ["python3", "mixed.py", "2"],
-        "xz, 2 threads": ["xz", "-1c", "-T2", "--block-size=256KiB", generate(bench, prose, 20000)],
+        "lua": ["lua5.4", "mixed.lua", "1"],
+        "python3": ["python3", "mixed.py", "1"],
+        "xz, 2 threads": ["xz", "-1c", "-T2", "--block-size=128KiB", generate(bench, prose, 8000)],
     }
 
 
@@ -60,17 +60,21 @@ def run(bench: Bench) -> Iterator[Table]:
     # The guest gets a copy of the folder, so it must not hold the other suites' large inputs.
     bench = replace(bench, work=bench.work / "arm64")
     bench.work.mkdir(exist_ok=True)
-    for name in "orders.sql", "mixed.lua", "mixed.py":
+    for name in "mixed.lua", "mixed.py":
         shutil.copy(WORKLOADS / name, bench.work)
+    orders = (WORKLOADS / "orders.sql").read_text()
+    (bench.work / "orders.sql").write_text(orders.replace("200000", "10000"))
     chosen = {name: command for name, command in programs(bench).items() if bench.wanted(name)}
     if not chosen:
         return
     tools = counters(bench)
+    # The first run of each only fills Python's caches.
     results = executed(
-        bench, [[*tool, *command] for command in chosen.values() for tool in tools.values()]
+        bench, [[*tool, *command] for command in chosen.values() for tool in [[], *tools.values()]]
     )
     table, rows = Table(TITLE, ["Program", *tools]), []
     for name in chosen:
+        next(results)
         counts, digests = zip(*(next(results) for _ in tools))
         if len(set(digests)) > 1:
             raise BenchError(f"the output of {name} differs from native")

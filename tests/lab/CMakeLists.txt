@@ -31,3 +31,18 @@ foreach(kernel 6.1 6.12)
   set_tests_properties(lab/${kernel}-plain lab/${kernel}-hybrid PROPERTIES
     FIXTURES_REQUIRED lab LABELS lab TIMEOUT 900)
 endforeach()
+
+# An arm64 host runs all of tests/translator itself. Here, the slow parts are left out.
+if(NOT CMAKE_HOST_SYSTEM_PROCESSOR STREQUAL aarch64)
+  set(chosen test_lab test_random)
+  foreach(body authentication branches exclusives faults literals new_code scalable_quietly)
+    list(APPEND chosen test_bodies.Command.test_${body} test_bodies.Region.test_${body})
+  endforeach()
+  list(APPEND chosen test_bodies.Command.test_rseq test_bodies.Command.test_scalable)
+  foreach(scenario code_changes_by_second_mapping fault_of_a_jump_to_data handlers_nest
+      cancel_a_blocked_thread vfork_shares_memory_and_waits threads_are_all_counted)
+    list(APPEND chosen test_scenarios.Region.test_${scenario} test_scenarios.Nested.test_${scenario})
+  endforeach()
+  add_test(NAME lab/translator COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/translator -- ${chosen})
+  set_tests_properties(lab/translator PROPERTIES FIXTURES_REQUIRED lab LABELS lab TIMEOUT 900)
+endif()

@@ -54,7 +54,7 @@ class Start(Case):
         for library in ("libc.so.6", "libZydis.so.4.0"):
             (directory / library).write_text("not a library")
         variables = [f"LD_LIBRARY_PATH={directory}", "LD_PRELOAD=/absent.so", "LD_SHOW_AUXV=1"]
-        self.compare("/usr/bin/env", *variables, "./facts_static", "arguments")
+        self.compare(shutil.which("env"), *variables, "./facts_static", "arguments")
 
     def test_with_small_limits(self):
         for limit in ("-s 256", "-s unlimited", "-v 1000000", "-n 16", "-d 100000", "-f 8"):

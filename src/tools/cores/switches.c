@@ -108,7 +108,8 @@ static uint64_t mark_ring(struct switches *switches, const struct tick_clock *cl
 	return now;
 }
 
-#if defined(RSEQ_SIG) && UINTPTR_MAX == UINT64_MAX
+/* GCC 12 cannot give the thread pointer on every architecture. */
+#if defined(RSEQ_SIG) && defined(__LP64__) && (defined(__x86_64__) || defined(__aarch64__))
 
 /* Probes on one thread share its descriptor, so each must know when another has set it again. */
 static __thread uint64_t armings;

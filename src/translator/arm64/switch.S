@@ -5,6 +5,7 @@
 
 #define SIG_BLOCK 0
 #define SIG_UNBLOCK 1
+#define PC_COLUMN 96 /* the one that libgcc keeps for an interrupted pc */
 #define SVCR s3_3_c4_c2_2
 #define SMSTART_SM .inst 0xd503437f
 #define BELOW_16 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
@@ -94,7 +95,7 @@
 	.irp n, BELOW_31
 	describe \n, (THREAD_CONTEXT + 8 * \n)
 	.endr
-	describe 32, SAVED_PC
+	describe PC_COLUMN, SAVED_PC
 .endm
 
 /* With the target in x30. The epoch must be visible before the table is read. */
@@ -191,7 +192,7 @@ end switch_store_floats
 
 function switch_to_destination
 	.cfi_signal_frame
-	.cfi_return_column 32
+	.cfi_return_column PC_COLUMN
 	mov x18, x0
 	unwind_through_context
 	isb
@@ -226,7 +227,7 @@ label isa_lookup
 	look_up
 label isa_window_end
 /* The system call that releases signals would discard the vectors. */
-2:	.cfi_undefined 32
+2:	.cfi_undefined PC_COLUMN
 	to_engine_stack x18
 	mov x0, x18
 	bl frame_enter

@@ -1,0 +1,23 @@
+#!/bin/sh
+# On one CPU the emulated PMU is exact, so the translator's count of a command equals it.
+# shellcheck source=tests/lab/guest/checks
+. /lab/checks
+
+echo 0 >/proc/sys/kernel/randomize_va_space # string routines take paths that depend on addresses
+trap 'echo 2 >/proc/sys/kernel/randomize_va_space' EXIT
+seq 3000 >numbers
+
+compare() {
+	measure 0 --source pmu -e instructions -- "$@" >native
+	expected=$(json result readings 0 value)
+	for events in instructions instructions,branches,loads; do
+		measure 0 --source translator -e $events -- "$@" >translated
+		cmp native translated
+		expect_equal "the count of $*" "$(json result readings 0 value)" "$expected"
+	done
+}
+
+compare busybox gzip -c numbers
+compare busybox sha256sum numbers
+compare busybox sort -r numbers
+compare steadycount --version

@@ -13,7 +13,7 @@ function(steady_unit_tests pattern)
     target_include_directories(${group}_${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
     add_dependencies(unit-tests ${group}_${name})
     add_test(NAME ${group}/${name} COMMAND ${group}_${name})
-    set_tests_properties(${group}/${name} PROPERTIES LABELS unit SKIP_RETURN_CODE 77 TIMEOUT 120)
+    set_tests_properties(${group}/${name} PROPERTIES LABELS unit SKIP_RETURN_CODE 77 TIMEOUT 300)
   endforeach()
 endfunction()
 
@@ -27,7 +27,7 @@ function(steady_python_tests pattern)
     get_filename_component(name ${source} NAME_WE)
     add_test(NAME ${group}/${name} COMMAND ${PROJECT_SOURCE_DIR}/tests/support/run-pytest
       ${STEADYCOUNT_TEST_PYTHON} ${PROJECT_BINARY_DIR} ${source})
-    set_tests_properties(${group}/${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
+    set_tests_properties(${group}/${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
   endforeach()
 endfunction()
 

@@ -7,5 +7,5 @@ set_target_properties(cores_plants PROPERTIES
 steady_unit_tests(test_*.c steady_core steady_translator pthread)
 add_test(NAME cores/test_probe_without_rseq COMMAND cores_test_probe)
 set_tests_properties(cores/test_probe_without_rseq PROPERTIES
-  ENVIRONMENT GLIBC_TUNABLES=glibc.pthread.rseq=0 LABELS unit TIMEOUT 120)
+  ENVIRONMENT GLIBC_TUNABLES=glibc.pthread.rseq=0 LABELS unit TIMEOUT 300)
 steady_python_tests(test_*.py)

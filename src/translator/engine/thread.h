@@ -58,6 +58,9 @@ struct thread {
 	struct context context; /* the program's registers, while in the engine */
 
 	uint64_t *section, no_section; /* rseq_cs in its rseq area, or the stand-in for that */
+#ifdef ISA_HAS_THREAD_STATE
+	struct isa_thread isa;
+#endif
 	struct stack *stack;
 	struct action *actions;
 	uintptr_t alternate_stack, alternate_stack_size;

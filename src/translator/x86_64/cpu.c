@@ -6,11 +6,13 @@
 
 #include <asm/hwcap2.h>
 #include <asm/prctl.h>
+#include <cpuid.h>
 #include <sys/auxv.h>
 
 /* Within reach of a 32-bit absolute address, and as far as that allows from the program's heap. */
 #define LOOKUP_TABLE_HINT 0x7f000000
 #define SHADOW_STACK_CALLS 0x5000
+#define AVX512_COMPONENTS 0xe0
 #define INITIAL_FLAGS 0x202
 
 bool cpu_has_fsgsbase;
@@ -27,6 +29,34 @@ bool isa_init(void)
 	isa_lookup_table = (uintptr_t *)table;
 	cpu_has_fsgsbase = getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE;
 	return decode_init();
+}
+
+static struct wide_vectors find_wide_vectors(void)
+{
+	unsigned a, b, c, d, masks_at, upper_at;
+
+	__cpuid(1, a, b, c, d);
+	if (!(c & bit_OSXSAVE))
+		return (struct wide_vectors){ 0 };
+	__asm__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
+	if ((a & AVX512_COMPONENTS) != AVX512_COMPONENTS)
+		return (struct wide_vectors){ 0 };
+	__cpuid_count(0xd, 5, a, masks_at, c, d);
+	__cpuid_count(0xd, 7, a, upper_at, c, d);
+	__cpuid_count(7, 0, a, b, c, d);
+	return (struct wide_vectors){ c & bit_AVX512VBMI2, upper_at + 15 * 64, masks_at + 7 * 8 };
+}
+
+/* Asked for late, and under the lock, since cpuid is slow in a virtual machine. */
+const struct wide_vectors *cpu_wide_vectors(void)
+{
+	static struct wide_vectors vectors;
+	static bool known;
+
+	if (!known)
+		vectors = find_wide_vectors();
+	known = true;
+	return &vectors;
 }
 
 uintptr_t cpu_fs_base(void)

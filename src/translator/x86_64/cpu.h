@@ -7,6 +7,13 @@
 /* Whether the fs and gs bases can be set without a system call. */
 extern HIDDEN bool cpu_has_fsgsbase;
 
+struct wide_vectors {
+	bool usable;	  /* AVX-512 is there, and on a CPU that does not slow down for it */
+	size_t zmm31, k7; /* their places in a signal's frame */
+};
+
+const struct wide_vectors *cpu_wide_vectors(void);
+
 uintptr_t cpu_fs_base(void);
 void cpu_set_fs_base(uintptr_t base);
 uintptr_t cpu_gs_base(void);

@@ -18,17 +18,18 @@ typedef uint32_t unaligned32 __attribute__((aligned(1), may_alias));
 
 /* What a mark's state says has been borrowed from the program. */
 enum borrowed {
-	BORROWED_REGISTER = 15,	   /* which one, with the next */
-	BORROWED_SCRATCH = 1 << 4, /* it is in SPILL_SCRATCH */
-	BORROWED_LOOKUP = 1 << 5,  /* rcx and r11 are in SPILL_RCX and SPILL_R11 */
-	BORROWED_RAX = 1 << 6,	   /* it is in r10, which is the scratch register */
-	BORROWED_FLAGS = 1 << 7,   /* lahf and seto have left them in SPILL_FLAGS */
-	STATE_PUSHED = 1 << 8,	   /* a call has pushed its return address, but not jumped */
-	STATE_AT_TARGET = 1 << 9,  /* the program's pc is in r11 */
-	STATE_REPEATING = 1 << 10, /* all of rcx has been counted as iterations */
-	STATE_JUMPING = 1 << 11,   /* this is a plain jump, which may as well be taken */
-	STATE_RCX_32 = 1 << 12,	   /* with STATE_REPEATING */
-	STATE_MASKED = 1 << 13,	   /* rax is in SPILL_FLAGS */
+	BORROWED_REGISTER = 15,	    /* which one, with the next */
+	BORROWED_SCRATCH = 1 << 4,  /* it is in SPILL_SCRATCH */
+	BORROWED_LOOKUP = 1 << 5,   /* rcx and r11 are in SPILL_RCX and SPILL_R11 */
+	BORROWED_RAX = 1 << 6,	    /* it is in r10, which is the scratch register */
+	BORROWED_FLAGS = 1 << 7,    /* lahf and seto have left them in SPILL_FLAGS */
+	STATE_PUSHED = 1 << 8,	    /* a call has pushed its return address, but not jumped */
+	STATE_AT_TARGET = 1 << 9,   /* the program's pc is in r11 */
+	STATE_REPEATING = 1 << 10,  /* all of rcx has been counted as iterations */
+	STATE_JUMPING = 1 << 11,    /* this is a plain jump, which may as well be taken */
+	STATE_RCX_32 = 1 << 12,	    /* with STATE_REPEATING */
+	STATE_MASKED = 1 << 13,	    /* rax is in SPILL_FLAGS */
+	BORROWED_VECTORS = 1 << 14, /* zmm31 and k7 are in the thread's struct isa_thread */
 };
 
 enum spill {

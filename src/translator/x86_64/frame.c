@@ -1,6 +1,8 @@
 /* Signal frames, and the registers that translated code had borrowed when a signal came. */
+#include "cpu.h"
 #include "encode.h"
 #include "translator/engine/isa.h"
+#include "translator/engine/text.h"
 
 #define LAHF_FLAGS 0xd5
 #define OVERFLOW_FLAG 0x800
@@ -18,6 +20,13 @@ void isa_read_frame(struct context *context, const ucontext_t *frame)
 		context->registers[i] = saved[frame_order[i]];
 	context->flags = saved[REG_EFL];
 	context->pc = saved[REG_RIP];
+	context->vectors_spilled = false;
+}
+
+static void write_vectors(char *state, const struct isa_thread *spilled)
+{
+	bytes_copy(state + cpu_wide_vectors()->zmm31, spilled->zmm31, sizeof(spilled->zmm31));
+	bytes_copy(state + cpu_wide_vectors()->k7, &spilled->k7, sizeof(spilled->k7));
 }
 
 void isa_write_frame(ucontext_t *frame, const struct context *context)
@@ -28,6 +37,8 @@ void isa_write_frame(ucontext_t *frame, const struct context *context)
 		saved[frame_order[i]] = (greg_t)context->registers[i];
 	saved[REG_EFL] = (greg_t)context->flags;
 	saved[REG_RIP] = (greg_t)context->pc;
+	if (context->vectors_spilled)
+		write_vectors((char *)frame->uc_mcontext.fpregs, &isa_bound_thread()->isa);
 }
 
 static uintptr_t jump_target(uintptr_t code)
@@ -57,6 +68,7 @@ uintptr_t isa_recover(struct thread *thread, struct context *context, unsigned s
 		registers[RAX] = registers[R10];
 	if (state & BORROWED_SCRATCH)
 		registers[state & BORROWED_REGISTER] = thread->spill[SPILL_SCRATCH];
+	context->vectors_spilled = state & BORROWED_VECTORS;
 	if (state & STATE_MASKED)
 		registers[RAX] = thread->spill[SPILL_FLAGS];
 	if (state & BORROWED_FLAGS)
@@ -81,6 +93,7 @@ void isa_call_handler(struct thread *thread, uintptr_t handler, int number, sigi
 	context->registers[RSP] = (uintptr_t)frame - 8; /* where the restorer's address is */
 	context->flags &= ~CLEARED_FOR_HANDLERS;
 	context->pc = handler;
+	context->vectors_spilled = false;
 }
 
 ucontext_t *isa_frame_to_return_from(const struct context *context)

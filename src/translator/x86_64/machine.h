@@ -38,6 +38,13 @@ struct context {
 	uint64_t registers[16];
 	uint64_t flags;
 	uintptr_t pc;
+	bool vectors_spilled; /* a signal's frame has yet to be given them back */
+};
+
+#define ISA_HAS_THREAD_STATE
+struct isa_thread {
+	uint64_t zmm31[8] __attribute__((aligned(64)));
+	uint64_t k7;
 };
 
 /* What an instruction needs beyond being copied. */

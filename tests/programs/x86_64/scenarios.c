@@ -29,6 +29,48 @@ SCENARIO(code_changes_the_target_of_a_linked_jump)
 	}
 }
 
+/* Traces of different lengths are checked in different ways. */
+SCENARIO(every_byte_of_generated_code_is_checked)
+{
+	for (int length = 2; length < 150; length += 3) {
+		volatile char *code = map(1, PROT_READ | PROT_WRITE | PROT_EXEC);
+
+		memset((char *)code, 0x90, length);
+		code[0] = (char)0xf8; /* clc */
+		/* setc %al; movzbl %al, %eax; ret */
+		memcpy((char *)code + length, "\x0f\x92\xc0\x0f\xb6\xc0\xc3", 8);
+		for (int i = 1; i < length; i++) {
+			code[i] = (char)0xf5; /* cmc */
+			CHECK_EQUAL(((generated_function *)code)(), i % 2);
+		}
+	}
+}
+
+static void do_nothing(int signal, siginfo_t *info, void *context)
+{
+}
+
+SCENARIO(generated_code_keeps_its_vectors_under_signals, .slack = ANY)
+{
+	char *code = memset(map(1, PROT_READ | PROT_WRITE | PROT_EXEC), 0x90, 80);
+	uint64_t before[9] = { 1, 2, 3, 4, 5, 6, 7, 8, 0x123456789 }, after[9] = { 0 };
+	long turns = 5000000;
+
+	SKIP_UNLESS(__builtin_cpu_supports("avx512bw"));
+	/* 1: 80 nops; dec %ecx; jnz 1b; jmp *%rdx */
+	memcpy(code + 80, "\xff\xc9\x75\xac\xff\xe2", 7);
+	handle(SIGALRM, do_nothing, 0);
+	set_timer(100, 100);
+	__asm__ volatile("vmovdqu64 (%1), %%zmm31; kmovq 64(%1), %%k7\n"
+			 "lea 1f(%%rip), %%rdx; jmp *%3\n"
+			 "1: vmovdqu64 %%zmm31, (%2); kmovq %%k7, 64(%2)"
+			 : "+c"(turns)
+			 : "r"(before), "r"(after), "r"(code)
+			 : "rdx", "memory", "cc");
+	set_timer(0, 0);
+	CHECK(memcmp(before, after, sizeof(before)) == 0);
+}
+
 SCENARIO(alignment_check_can_be_set)
 {
 	/* pushf; xorl $0x40000, (%rsp); popf; jmp 1f; 1: the same; mov $7, %eax; ret */
@@ -130,10 +172,6 @@ SCENARIO(gs_base_belongs_to_the_program, .leaves = true, .escapes = "scenarios")
 	CHECK(syscall(SYS_arch_prctl, ARCH_SET_GS, &value) == 0);
 	__asm__ volatile("mov %%gs:0, %0" : "=r"(loaded));
 	CHECK_EQUAL(loaded, 77);
-}
-
-static void do_nothing(int signal, siginfo_t *info, void *context)
-{
 }
 
 /* The critical section is an endless loop, which only an abort can end. */

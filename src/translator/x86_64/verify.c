@@ -1,0 +1,174 @@
+#include "verify.h"
+
+#include "cpu.h"
+#include "translator/engine/isa.h"
+#include "translator/engine/text.h"
+
+#define NOT_EQUAL 5
+#define SHORT_REACH 100 /* leaves room for one more comparison */
+#define VERIFYING (BORROWED_SCRATCH | R10 | BORROWED_RAX)
+#define FEWEST_FOR_VECTORS 24 /* bytes */
+#define VECTOR_SPILL offsetof(struct thread, isa.zmm31)
+#define MASK_SPILL offsetof(struct thread, isa.k7)
+
+/* The wait for a spilled register falls on r10, which generators keep for their own scratch. */
+static void put_verify_start(struct builder *builder)
+{
+	borrow(builder, R10);
+	PUT(builder, 0x49, OP_STORE, 0xc2); /* mov %rax, %r10 */
+	builder_set_state(builder, VERIFYING);
+	PUT(builder, 0x9f, 0x0f, 0x90, 0xc0); /* lahf; seto %al */
+	put_spill(builder, RAX, SPILL_FLAGS);
+	builder_set_state(builder, VERIFYING | BORROWED_FLAGS);
+}
+
+static void put_verify_end(struct builder *builder, bool flags_live)
+{
+	if (flags_live) {
+		put_unspill(builder, RAX, SPILL_FLAGS);
+		PUT(builder, 0x04, 0x7f, 0x9e); /* add $127, %al; sahf */
+	}
+	PUT(builder, 0x4c, OP_STORE, 0xd0); /* mov %r10, %rax */
+	builder_set_state(builder, BORROWED_SCRATCH | R10);
+	give_back(builder);
+}
+
+static void put_comparison(struct builder *builder, uintptr_t address, const uint8_t *expected,
+			   size_t size, uintptr_t *stale)
+{
+	uint64_t value = *(const unaligned64 *)expected;
+
+	if (size == 8) {
+		put_constant(builder, RAX, value);
+		PUT(builder, 0x48, 0x3b, 0x05); /* cmp ...(%rip), %rax */
+		put_relative(builder, address);
+	} else {
+		PUT(builder, size == 1 ? 0xa0 : 0xa1); /* a load from an absolute address */
+		put(builder, address, 8);
+		PUT(builder, size == 1 ? 0x3c : 0x3d); /* cmp $..., %al or %eax */
+		put(builder, value, size);
+	}
+	uintptr_t branch = builder_address(builder);
+
+	PUT(builder, 0x70 | NOT_EQUAL, *stale - (branch + 2));
+	/* Those that follow reach the way out through this branch, and so can be short too. */
+	if (branch - *stale > SHORT_REACH)
+		*stale = branch;
+	builder_mark(builder);
+}
+
+/* Whether the flags might be read before they are overwritten. Most moves touch none. */
+static bool flags_live(const struct instruction *instruction, size_t count)
+{
+	for (; count-- && !instruction->shape.kills_flags; instruction++)
+		if (!count || !instruction->shape.ignores_flags)
+			return true;
+	return false;
+}
+
+/* The last comparison overlaps the one before, so as not to read past the code. */
+static size_t offset_at(const struct check *check, size_t done)
+{
+	return smaller(done, check->size - check->step);
+}
+
+static void put_plain_check(struct builder *builder, struct check *check)
+{
+	put_verify_start(builder);
+	for (size_t done = 0; done < check->size; done += check->step) {
+		size_t offset = offset_at(check, done);
+
+		put_comparison(builder, check->first->pc + offset, check->expected + offset,
+			       check->step, &check->stale);
+	}
+	put_verify_end(builder, flags_live(check->first, check->count));
+}
+
+static void put_vector_moves(struct builder *builder, bool store)
+{
+	PUT(builder, GS_PREFIX, 0x62, 0x61, 0xfd, 0x48, store ? 0x7f : 0x6f, 0x3c,
+	    0x25); /* zmm31 */
+	put(builder, VECTOR_SPILL, 4);
+	PUT(builder, GS_PREFIX, 0xc4, 0xe1, 0xf8, store ? 0x91 : 0x90, 0x3c, 0x25); /* k7 */
+	put(builder, MASK_SPILL, 4);
+}
+
+static void give_back_vectors(struct builder *builder)
+{
+	put_vector_moves(builder, false);
+	give_back(builder);
+	builder_set_state(builder, 0);
+}
+
+/*
+ * It takes AVX-512, since only its upper registers can be borrowed without slowing the program's
+ * SSE code, and since its comparisons leave the flags alone.
+ */
+static void put_vector_check(struct builder *builder, const struct check *check)
+{
+	uint8_t width = check->step / 32 << 5;
+
+	put_vector_moves(builder, true);
+	builder_set_state(builder, BORROWED_VECTORS);
+	borrow(builder, RCX);
+	for (size_t done = 0; done < check->size; done += check->step) {
+		size_t offset = offset_at(check, done);
+
+		PUT(builder, 0x62, 0x61, 0xfe, width | 8, 0x6f, 0x3d); /* vmovdqu64 ..., %zmm31 */
+		put_relative(builder, check->first->pc + offset);
+		/* vpcmpeqq ..., %zmm31, %k7; after the first, only in the lanes that were equal */
+		PUT(builder, 0x62, 0xf2, 0x85, width | (done ? 7 : 0), 0x29, 0x3d);
+		put_relative(builder, check->copy + offset);
+	}
+	PUT(builder, 0xc5, 0xf9, 0x93, 0xcf, OP_LEA,
+	    0x89); /* kmovb %k7, %ecx; lea ...(%rcx), %ecx */
+	put(builder, 1 - (1 << check->step / 8), 4);
+	PUT(builder, 0xe3, 5, OP_JUMP); /* jrcxz over the way out */
+	put_relative(builder, check->stale);
+	give_back_vectors(builder);
+}
+
+static size_t choose_step(const struct builder *builder, uintptr_t pc, size_t size)
+{
+	if (size < 4 || isa_bound_thread()->context.flags & ALIGNMENT_CHECK)
+		return 1;
+	if (size < 8 || !within_reach(builder_address(builder) + 4 * KiB, pc) ||
+	    !within_reach(builder_address(builder), pc + size))
+		return 4;
+	if (size < FEWEST_FOR_VECTORS || !cpu_wide_vectors()->usable)
+		return 8;
+	return size >= 64 ? 64 : size >= 32 ? 32 : 16;
+}
+
+void put_check_failure(struct builder *builder, struct check *check,
+		       const struct instruction *first, size_t count)
+{
+	check->first = first;
+	check->count = count;
+	check->size = 0;
+	for (size_t i = 0; i < count; check->size += first[i++].length)
+		bytes_copy(check->expected + check->size, first[i].bytes, first[i].length);
+	bytes_fill(check->expected + check->size, 0, sizeof(uint64_t));
+	check->step = choose_step(builder, first->pc, check->size);
+	if (check->step > 8) {
+		check->copy = builder_address(builder);
+		bytes_copy(builder->cursor, check->expected, check->size);
+		builder->cursor += check->size;
+		builder_set_state(builder, BORROWED_VECTORS | BORROWED_SCRATCH | RCX);
+		check->stale = builder_address(builder);
+		give_back_vectors(builder);
+	} else {
+		builder_set_state(builder, VERIFYING | BORROWED_FLAGS);
+		check->stale = builder_address(builder);
+		put_verify_end(builder, true);
+	}
+	put_exit(builder, ALWAYS, EXIT_STALE, first->pc);
+}
+
+void put_check(struct builder *builder, struct check *check)
+{
+	if (check->step > 8)
+		put_vector_check(builder, check);
+	else
+		put_plain_check(builder, check);
+}

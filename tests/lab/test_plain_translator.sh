@@ -9,11 +9,11 @@ seq 3000 >numbers
 
 compare() {
 	measure 0 --source pmu -e instructions -- "$@" >native
-	expected=$(json result readings 0 value)
+	on_pmu=$(json result readings 0 value)
 	for events in instructions instructions,branches,loads; do
 		measure 0 --source translator -e $events -- "$@" >translated
 		cmp native translated
-		expect_equal "the count of $*" "$(json result readings 0 value)" "$expected"
+		expect_equal "the count of $*" "$(json result readings 0 value)" "$on_pmu"
 	done
 }
 

@@ -200,6 +200,7 @@ static struct steady_reading seen_by_handler;
 
 static void read_in_handler(int number)
 {
+	/* NOLINTNEXTLINE(bugprone-signal-handler): that this is allowed is what is tested */
 	steady_read_at(interrupted, 0, &seen_by_handler);
 }
 

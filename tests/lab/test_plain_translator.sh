@@ -1,5 +1,6 @@
 #!/bin/sh
-# On one CPU the emulated PMU is exact, so the translator's count of a command equals it.
+# On one CPU the emulated PMU is exact, so the translator's count of a command matches it. The two
+# runs' stacks lie at different addresses, which moves a native count too, by some tens.
 # shellcheck source=tests/lab/guest/checks
 . /lab/checks
 
@@ -13,7 +14,8 @@ compare() {
 	for events in instructions instructions,branches,loads; do
 		measure 0 --source translator -e $events -- "$@" >translated
 		cmp native translated
-		expect_equal "the count of $*" "$(json result readings 0 value)" "$on_pmu"
+		expect_between "the count of $*" "$(json result readings 0 value)" \
+			$((on_pmu - 100)) $((on_pmu + 100))
 	done
 }
 

@@ -145,14 +145,14 @@ def test_never_having_run_on_a_cpu_is_a_true_zero():
 
 
 def test_per_cpu_rows_add_up():
-    needs("--per-cpu")
+    needs("--on-cpu", str(CPUS[0]))
     document = stat("--per-cpu", "--pin", str(CPUS[0]), "-e", "task-clock", "true")
     rows = {row["cpu"]: row["readings"][0]["value"] for row in document["cpus"]}
     assert rows[CPUS[0]] == sum(rows.values()) == document["readings"][0]["value"] > 0
 
 
 def test_per_cpu_defaults_to_events_that_can_be_split():
-    needs("--per-cpu")
+    needs("--on-cpu", str(CPUS[0]))
     assert {row["cpu"] for row in stat("--per-cpu", "true")["cpus"]} >= set(CPUS)
 
 
@@ -170,7 +170,7 @@ def test_whole_cpu_counts_for_as_long_as_the_command_runs():
 
 
 def test_delay_leaves_out_the_start():
-    needs("--per-cpu")  # like a delay, it needs perf events
+    needs("--on-cpu", str(CPUS[0]))  # like a delay, it needs perf events
     touch = "b'x' * (64 << 20); import time; time.sleep(1.5)"
     whole, late = (
         stat(*delay, "-e", "page-faults", sys.executable, "-Sc", touch)["readings"][0]["value"]
@@ -223,6 +223,7 @@ def test_plain_counting_loads_no_symbol_readers():
 
 
 def test_a_raised_descriptor_limit_is_not_passed_on(target):
+    needs("--on-cpu", str(CPUS[0]))  # only perf events take descriptors
     low_limit = ["sh", "-c", 'ulimit -Sn 8; exec "$@"', "sh"]
     events = "task-clock,cpu-clock,faults:u,minor-faults:u,major-faults:u,alignment-faults:u"
     done = run("stat", "-p", str(target.pid), "-e", events, "sh", "-c", "ulimit -Sn",

@@ -292,10 +292,6 @@ bool isa_decode(struct instruction *instruction, uintptr_t pc, size_t available)
 	return true;
 }
 
-void isa_decode_begin(void)
-{
-}
-
 void isa_decode_end(void)
 {
 }

@@ -133,7 +133,7 @@ static bool has_room(const struct chunk *chunk)
 {
 	return !chunk->retired_at && chunk->code_size + TRACE_LIMIT * MOST_CODE <= ISA_CHUNK_CODE &&
 	       chunk->block_count + TRACE_LIMIT + 1 <= ARRAY_SIZE(chunk->blocks) &&
-	       chunk->exit_count + 2 * TRACE_LIMIT <= ARRAY_SIZE(chunk->exits) &&
+	       chunk->exit_count + 2 * (TRACE_LIMIT + 1) <= ARRAY_SIZE(chunk->exits) &&
 	       chunk->mark_count + TRACE_LIMIT * MOST_MARKS <= ARRAY_SIZE(chunk->marks) &&
 	       chunk->trace_count < ARRAY_SIZE(chunk->traces);
 }

@@ -36,8 +36,7 @@ struct engine {
 	bool stable;	 /* show a fixed CPU */
 	unsigned events; /* a bit for each enum translator_event that translated code counts */
 	struct profile *profile;
-	bool sites_only; /* the profile gives the totals, so blocks need not count themselves twice
-			  */
+	bool sites_only; /* the profile gives the totals, so blocks do not count twice */
 	uintptr_t gates_start, gates_end; /* regions: code that is left natively */
 };
 

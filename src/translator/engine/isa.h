@@ -26,8 +26,7 @@ uintptr_t isa_thread_register(void);
 /* A cheap test that the program has not taken the register since @thread was bound. */
 bool isa_still_bound(const struct thread *thread);
 
-/* Decoding, under the lock. Calls come between a begin and an end. */
-void isa_decode_begin(void);
+/* Decoding, under the lock. The end gives back the registers that it has borrowed. */
 void isa_decode_end(void);
 /* Return: false unless an instruction that can be translated lies within @available bytes. */
 bool isa_decode(struct instruction *instruction, uintptr_t pc, size_t available);

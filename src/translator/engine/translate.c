@@ -322,7 +322,6 @@ struct block *translate(const struct context *context, struct debt debt, bool pa
 		*why = ESCAPE_NO_MEMORY;
 		return NULL;
 	}
-	isa_decode_begin();
 	decode(context);
 	find_blocks();
 	struct block *block = source.count || is_gate(context->pc) ? build(chunk, pad) : NULL;

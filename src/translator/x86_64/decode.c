@@ -62,15 +62,11 @@ static void enter_library(void)
 		cpu_set_fs_base((uintptr_t)library.own_fs);
 }
 
-void isa_decode_begin(void)
-{
-	library.active = false;
-}
-
 void isa_decode_end(void)
 {
 	if (!library.active)
 		return;
+	library.active = false;
 	if (!engine.regions)
 		cpu_set_fs_base(library.program_fs);
 	if (library.has_xsave)

@@ -16,6 +16,8 @@ function(steady_library name)
   target_link_libraries(${name} PRIVATE ${ARGN})
   target_link_options(${name} PRIVATE
     LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map LINKER:-z,now)
+  # A thread that a region took in may still be running the library's code at a dlclose.
+  target_link_options(${name} PRIVATE LINKER:-z,nodelete)
   # For compilers that lack the noplt attribute: see steadycount.h.
   target_link_options(${name} INTERFACE LINKER:-z,now)
   set_target_properties(${name} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)

@@ -1,8 +1,11 @@
 #include "translator/engine/family.h"
 
+#include "translator/engine/engine.h"
 #include "translator/engine/stacks.h"
 #include "translator/engine/text.h"
 
+#include <linux/futex.h>
+#include <linux/prctl.h>
 #include <linux/sched.h>
 
 static const uint64_t zeros[TRANSLATOR_EVENT_COUNT];
@@ -29,6 +32,30 @@ static bool is_member(const struct thread *thread, int family)
 	return thread && thread->followed >> family & 1;
 }
 
+void family_watch(struct thread *member)
+{
+	const int *word = NULL;
+
+	if (sys(SYS_prctl, PR_GET_TID_ADDRESS, &word) == 0 && word && *word == member->stack->tid)
+		member->tid_word = word;
+}
+
+/*
+ * A handler that jumps or unwinds leaves its thread native, and the engine does not see it end. A
+ * join returns before the task is gone, but after the word has changed. Its memory may have been
+ * freed by then, so the kernel makes the comparison.
+ */
+static bool has_ended_unseen(const struct thread *member)
+{
+	const struct stack *stack = member->stack;
+	const int *word = LOAD(member->tid_word);
+	int tid = engine.regions ? LOAD(stack->tid) : 0;
+
+	if (!word)
+		return tid && task_is_gone(stack->pid, tid);
+	return sys_failed(sys(SYS_futex, word, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, word, tid));
+}
+
 static void add_member(const struct thread *member, uint64_t *sum, enum escape *escape)
 {
 	uint64_t now[TRANSLATOR_EVENT_COUNT];
@@ -36,8 +63,10 @@ static void add_member(const struct thread *member, uint64_t *sum, enum escape *
 	thread_visible_counts(member, now);
 	counts_add_change(sum, now, member->at_birth);
 	if (!*escape)
-		*escape = member->losses || member->hidden.handlers_abandoned ? ESCAPE_LEFT_REGION
-									      : member->escape;
+		*escape = member->escape;
+	if (!*escape &&
+	    (member->losses || member->hidden.handlers_abandoned || has_ended_unseen(member)))
+		*escape = ESCAPE_LEFT_REGION;
 }
 
 void family_join(struct thread *child, const struct thread *parent, uint64_t flags)
@@ -50,6 +79,7 @@ void family_join(struct thread *child, const struct thread *parent, uint64_t fla
 
 void family_leave(struct thread *thread)
 {
+	thread->hidden.handlers_abandoned += thread->hidden.frame != NULL;
 	for (int i = 0; i < MOST_FAMILIES; i++)
 		if (is_member(thread, i))
 			add_member(thread, legacies[i].counts, &legacies[i].escape);

@@ -12,6 +12,8 @@ void thread_visible_counts(const struct thread *thread, uint64_t *counts);
 
 /* @child, made with clone's @flags, joins the families that @parent heads or is in. */
 void family_join(struct thread *child, const struct thread *parent, uint64_t flags);
+/* Called in a new member, without the lock, so that its end is noticed even if it is native. */
+void family_watch(struct thread *member);
 void family_leave(struct thread *thread);
 /* Add the counts of its members, past and present, to @sum. Return: why any escaped. */
 enum escape family_add(int family, uint64_t *sum);

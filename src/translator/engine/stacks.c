@@ -1,5 +1,6 @@
 #include "translator/engine/stacks.h"
 
+#include "translator/engine/engine.h"
 #include "translator/engine/text.h"
 
 /* Room for a frame from every signal at once. A thread normally touches two or three pages. */
@@ -27,10 +28,14 @@ static void sweep(void)
 	for (struct stack *stack = all_stacks; stack; stack = stack->next) {
 		int tid = LOAD(stack->tid);
 
-		if (tid && task_is_gone(stack->pid, tid))
-			stack_release(stack);
-		else
+		if (!tid || !task_is_gone(stack->pid, tid)) {
 			alive++;
+			continue;
+		}
+		/* A run's thread is the ledger's to sweep, and may be another's by now. */
+		if (engine.regions && stack->thread)
+			engine.client->thread_end(stack->thread);
+		stack_release(stack);
 	}
 	next_sweep = 2 * alive + FEWEST_TO_SWEEP;
 }

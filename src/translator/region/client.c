@@ -75,6 +75,7 @@ static bool child_start(struct thread *child, uint64_t flags)
 		own_thread = translator_held = NULL;
 	if (!child->followed)
 		return false;
+	family_watch(child);
 	own_thread = translator_held = child;
 	translator_epoch = 1;
 	return true;

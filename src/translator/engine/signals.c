@@ -228,6 +228,7 @@ static void defer(struct thread *thread, int number, const siginfo_t *info, ucon
 	sys(SYS_rt_sigprocmask, SIG_BLOCK, &all, NULL, MASK_SIZE);
 	*(uint64_t *)&frame->uc_sigmask |= SIGNAL_BIT(number);
 	thread->deferred |= SIGNAL_BIT(number);
+	thread->put_off = true;
 	if (number >= FIRST_QUEUED_SIGNAL)
 		send_first(number, info);
 	else

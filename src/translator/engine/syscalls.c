@@ -26,6 +26,12 @@ static NORETURN void end_thread(struct thread *thread)
 	long status = (long)context_argument(&thread->context, 0);
 
 	signals_block(thread);
+	/* A deferred signal may be for the whole process, and would die with this thread. */
+	if (thread->put_off) {
+		thread->put_off = false;
+		recover_before_syscall(thread);
+		engine_resume(thread);
+	}
 	lock_take(&engine.lock);
 	thread->stack->thread = NULL;
 	engine.client->thread_end(thread);

@@ -224,3 +224,38 @@ SCENARIO(threads_meet_new_code_during_fork, .prepare = write_fresh_code)
 		CHECK_EQUAL(wait_for(start_child(run_last_function)), 99);
 	join_thread(thread);
 }
+
+static atomic_int received;
+static atomic_bool leaving;
+
+static void receive(int signal, siginfo_t *info, void *context)
+{
+	received++;
+}
+
+static void *end_with_signals_open(void *delay)
+{
+	mask_signal(SIG_UNBLOCK, SIGUSR1);
+	leaving = true;
+	spin(*(long *)delay);
+	syscall(SYS_exit, 0);
+	return NULL;
+}
+
+SCENARIO(signal_for_the_process_outlasts_a_thread_that_is_ending, .kind = NO_REGION, .slack = ANY)
+{
+	handle(SIGUSR1, receive, 0);
+	for (int i = 0; i < 1000; i++) {
+		long delay = 1 + i * 10L;
+
+		mask_signal(SIG_BLOCK, SIGUSR1);
+		leaving = false;
+		pthread_t thread = start_thread(end_with_signals_open, &delay);
+		for (int spins = 0; !leaving && spins < 200000; spins++)
+			continue;
+		kill(getpid(), SIGUSR1);
+		join_thread(thread);
+		mask_signal(SIG_UNBLOCK, SIGUSR1);
+		CHECK_EQUAL(received, i + 1);
+	}
+}

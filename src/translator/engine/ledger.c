@@ -86,6 +86,16 @@ void ledger_release(struct ledger *ledger, struct thread *thread)
 	STORE(slot->taken, FREE);
 }
 
+/* An exec gives a thread its process's number, some time before the launcher records that. */
+static bool is_gone(const struct ledger *ledger, size_t index, int tid)
+{
+	int pid = ledger->slots[index].pid;
+
+	return task_is_gone(pid, tid) &&
+	       (LOAD(ledger_thread(ledger, index)->escape) != ESCAPE_NOT_STARTED ||
+		task_is_gone(pid, pid));
+}
+
 /* A thread that is killed, by a signal or by another's exit or exec, leaves its slot taken. */
 static void sweep(struct ledger *ledger, uint32_t space)
 {
@@ -93,7 +103,7 @@ static void sweep(struct ledger *ledger, uint32_t space)
 		struct slot *slot = &ledger->slots[i];
 		int tid = LOAD(slot->tid);
 
-		if (!tid || slot->space != space || !task_is_gone(slot->pid, tid) ||
+		if (!tid || slot->space != space || !is_gone(ledger, i, tid) ||
 		    !SWAP_IF(slot->taken, TAKEN, BEING_SWEPT))
 			continue;
 		if (LOAD(slot->tid) == tid)

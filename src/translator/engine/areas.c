@@ -3,6 +3,7 @@
 #include "translator/engine/cache.h"
 #include "translator/engine/engine.h"
 #include "translator/engine/maps.h"
+#include "translator/engine/originals.h"
 #include "translator/engine/profile.h"
 #include "translator/engine/rseq.h"
 #include "translator/engine/text.h"
@@ -59,7 +60,7 @@ static size_t split(uintptr_t address)
 	upper.start = address;
 	areas[index].end = address;
 	if (!insert(index + 1, upper))
-		cache_invalidate(upper.start, upper.end);
+		cache_flush();
 	return index + 1;
 }
 
@@ -85,10 +86,12 @@ const struct area *areas_known(uintptr_t address)
 
 static void invalidate(const struct area *area, uintptr_t start, uintptr_t end)
 {
-	if (area->module_end)
+	if (area->module_end) {
 		cache_invalidate(area->module_start, area->module_end);
-	else
+		originals_forget(area->module_start, area->module_end);
+	} else {
 		cache_invalidate(larger(start, area->start), smaller(end, area->end));
+	}
 }
 
 void areas_discard_code(uintptr_t start, uintptr_t end)

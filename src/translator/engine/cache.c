@@ -1,6 +1,7 @@
 #include "translator/engine/cache.h"
 
 #include "translator/engine/isa.h"
+#include "translator/engine/originals.h"
 #include "translator/engine/stacks.h"
 #include "translator/engine/text.h"
 
@@ -180,6 +181,7 @@ static void free_unused_chunks(void)
 void cache_flush(void)
 {
 	cache_invalidate(SPAN_SIZE, UINTPTR_MAX);
+	originals_forget(0, UINTPTR_MAX);
 	dead_blocks = 0;
 	STORE(cache_epoch, cache_epoch + 1);
 	chunks_retire(cache_epoch);
@@ -206,6 +208,7 @@ void cache_after_fork(bool torn)
 	if (!torn && !chunks_shared())
 		return;
 	chunks_free(UINT64_MAX);
+	originals_abandon();
 	bytes_fill(spans, 0, sizeof(spans));
 	live_blocks = dead_blocks = 0;
 	if (!cache_init())

@@ -19,7 +19,7 @@ struct client {
 	struct thread *(*child_create)(struct thread *parent, struct stack *stack, uint64_t flags);
 	/* Called in the child. Return: whether it is to be translated. */
 	bool (*child_start)(struct thread *child, uint64_t flags);
-	/* The thread is about to end, has ended, or never started. Nothing touches it afterwards. */
+	/* The thread is ending, has ended, or never started. Nothing touches it afterwards. */
 	void (*thread_end)(struct thread *thread);
 
 	/* These may be NULL. */

@@ -68,7 +68,7 @@ struct thread {
 	uint32_t syscall_site; /* the profile's counter for the system call being made */
 	enum escape escape;
 	bool put_off; /* a signal has been deferred since this was last cleared */
-	bool native; /* it has left the cache for good, unless its next instruction faults */
+	bool native;  /* it has left the cache for good, unless its next instruction faults */
 
 	/* Regions */
 	unsigned running;   /* regions on this thread */

@@ -8,6 +8,7 @@
 #include "translator/engine/builder.h"
 #include "translator/engine/cache.h"
 #include "translator/engine/isa.h"
+#include "translator/engine/originals.h"
 #include "translator/engine/profile.h"
 #include "translator/engine/rseq.h"
 
@@ -323,6 +324,12 @@ struct block *translate(const struct context *context, struct debt debt, bool pa
 		return NULL;
 	}
 	decode(context);
+	/* Code that cannot be compared as a region starts must verify itself. */
+	if (engine.regions && !source.changes && source.count &&
+	    !originals_keep(source.start, end_of(&source.instructions[source.count - 1]))) {
+		source.changes = true;
+		decode(context);
+	}
 	find_blocks();
 	struct block *block = source.count || is_gate(context->pc) ? build(chunk, pad) : NULL;
 

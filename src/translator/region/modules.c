@@ -1,19 +1,20 @@
-/* Code that the dynamic linker has loaded changes only through it, and so needs no verifying. */
+/*
+ * Code that the dynamic linker has loaded does not verify itself as it runs. Instead each region
+ * starts by asking the linker what has come and gone, and by looking for patches.
+ */
 #include "translator/engine/areas.h"
+#include "translator/engine/cache.h"
 #include "translator/engine/maps.h"
+#include "translator/engine/originals.h"
 #include "translator/region/regions.h"
 
 #include <link.h>
 
-static struct history {
-	unsigned long long loads, unloads;
-} seen;
+#define FEW_ORIGINALS 1024
 
-static int read_history(struct dl_phdr_info *module, size_t size, void *history)
-{
-	*(struct history *)history = (struct history){ module->dlpi_adds, module->dlpi_subs };
-	return 1;
-}
+/* libc does not free the linker's lock in a forked child, so a fork waits for this one. */
+static int lock;
+static unsigned long long loads_seen, unloads_seen;
 
 static void add_segment(const struct dl_phdr_info *module, const Elf64_Phdr *segment)
 {
@@ -45,20 +46,65 @@ static int add_module(struct dl_phdr_info *module, size_t size, void *unused)
 	return 0;
 }
 
+/* A page that has been patched is looked up afresh, and its code verifies itself from then on. */
+static void forget_patched_pages(void)
+{
+	for (size_t i = 0; i < original_count;) {
+		uintptr_t page = align_down((uintptr_t)originals[i].line, page_size);
+
+		if (!original_differs(&originals[i++]))
+			continue;
+		areas_forget(page, page + page_size);
+		originals_forget(page, page + page_size);
+		i = 0;
+	}
+}
+
+/* So that many small regions do not keep paying for the code of an earlier, large one. */
+static void shed_unused_code(void)
+{
+	static uint64_t looks, patience = 1024;
+
+	if (original_count <= FEW_ORIGINALS || ++looks < patience)
+		return;
+	looks = 0;
+	patience *= 2;
+	cache_flush();
+}
+
+/* The linker unmaps nothing during this call. *@all becomes whether modules are to be added. */
+static int check_known_code(struct dl_phdr_info *first, size_t size, void *all)
+{
+	lock_take(&engine.lock);
+	/* Another module may have come and gone at any of the known addresses. */
+	if (*(bool *)all || first->dlpi_subs != unloads_seen) {
+		areas_forget(0, UINTPTR_MAX);
+		*(bool *)all = true;
+	}
+	shed_unused_code();
+	forget_patched_pages();
+	lock_release(&engine.lock);
+	*(bool *)all |= first->dlpi_adds != loads_seen;
+	loads_seen = first->dlpi_adds;
+	unloads_seen = first->dlpi_subs;
+	return 1;
+}
+
+void modules_lock(void)
+{
+	lock_take(&lock);
+}
+
+void modules_unlock(void)
+{
+	lock_release(&lock);
+}
+
 void modules_refresh(bool all)
 {
-	struct history now;
-
-	dl_iterate_phdr(read_history, &now);
-	if (!all && now.loads == LOAD(seen.loads) && now.unloads == LOAD(seen.unloads))
-		return;
-	/* Another module may have come and gone at any of the known addresses. */
-	if (all || now.unloads != LOAD(seen.unloads)) {
-		lock_take(&engine.lock);
-		areas_forget(0, UINTPTR_MAX);
-		lock_release(&engine.lock);
-	}
-	dl_iterate_phdr(add_module, NULL);
-	STORE(seen.loads, now.loads);
-	STORE(seen.unloads, now.unloads);
+	modules_lock();
+	dl_iterate_phdr(check_known_code, &all);
+	if (all)
+		dl_iterate_phdr(add_module, NULL);
+	modules_unlock();
 }

@@ -29,5 +29,8 @@ void faults_after_fork(void);
 
 /* modules.c: bring the engine up to date with what the dynamic linker has loaded. */
 void modules_refresh(bool all);
+/* Around a fork. */
+void modules_lock(void);
+void modules_unlock(void);
 
 #endif

@@ -20,6 +20,7 @@ static void after_fork(void)
 	bool torn = engine.lock;
 
 	engine.lock = 0;
+	modules_unlock();
 	own_thread = translator_held = NULL;
 	faults_after_fork();
 	if (torn) {
@@ -36,7 +37,8 @@ static void set_up(void)
 	engine.regions = true;
 	engine.gates_start = (uintptr_t)__start_steady_gates;
 	engine.gates_end = (uintptr_t)__stop_steady_gates;
-	ready = isa_init() && cache_init() && pthread_atfork(NULL, NULL, after_fork) == 0;
+	ready = isa_init() && cache_init() &&
+		pthread_atfork(modules_lock, modules_unlock, after_fork) == 0;
 }
 
 static bool start_profiling(void)

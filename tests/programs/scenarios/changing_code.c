@@ -132,12 +132,7 @@ CHANGE(by_mprotect)
 CHANGE(by_second_mapping)
 CHANGE(by_mapping_a_file_over_it)
 CHANGE(by_mremap)
-
-/* Between two regions this would go unseen: see docs/translator.md. */
-SCENARIO(code_changes_by_patching_own_text, .own = 1)
-{
-	run_each_version(by_patching_own_text);
-}
+CHANGE(by_patching_own_text)
 
 /* Unload the last plugin and load the other, which nearly always takes its addresses. */
 static generated_function *next_plugin(int turn)

@@ -1,5 +1,6 @@
 /* The library's regions, on their own and under stat. */
 #include <setjmp.h>
+#include <stdatomic.h>
 #include <sys/syscall.h>
 
 #include "filter.h"
@@ -318,6 +319,75 @@ REGIONS(region_in_a_child_leaves_the_parents_alone, .elsewhere = 1)
 	CHECK_EQUAL(wait_for(start_child(count_in_child)), 0);
 	steady_stop(set);
 	check_units(set, 0, 0, false);
+}
+
+static atomic_bool finished;
+
+static void *count_until_finished(void *unused)
+{
+	struct steady_set *set = open_instructions(false);
+
+	while (!finished)
+		count_spin(set, 1);
+	return NULL;
+}
+
+static void count_in_time(void)
+{
+	alarm(60);
+	check_exact(open_instructions(false), 100);
+}
+
+REGIONS(region_in_a_child_forked_while_another_thread_counts, .slack = ANY)
+{
+	pthread_t thread = start_thread(count_until_finished, NULL);
+
+	for (int i = 0; i < 100; i++)
+		CHECK_EQUAL(wait_for(start_child(count_in_time)), 0);
+	finished = true;
+	join_thread(thread);
+}
+
+static sigjmp_buf out_of_handler;
+
+static void jump_out(int signal, siginfo_t *info, void *context)
+{
+	siglongjmp(out_of_handler, 1);
+}
+
+static void *work_after_a_jump(void *unused)
+{
+	if (!sigsetjmp(out_of_handler, 1))
+		raise(SIGUSR1);
+	return work_in_thread(NULL);
+}
+
+static void *wait_twice(void *unused)
+{
+	pthread_barrier_wait(&barrier);
+	pthread_barrier_wait(&barrier);
+	return NULL;
+}
+
+REGIONS(region_with_threads_notices_one_that_a_handler_took_away, .threads = 2)
+{
+	struct steady_set *set = open_instructions(true);
+	pthread_t others[20];
+
+	handle(SIGUSR1, jump_out, 0);
+	/* The second time, later threads take over what the translator kept for it. */
+	for (int count = 0; count <= 20; count += 20) {
+		pthread_barrier_init(&barrier, NULL, count + 1);
+		steady_start(set);
+		join_thread(start_thread(work_after_a_jump, NULL));
+		for (int i = 0; i < count; i++)
+			others[i] = start_thread(wait_twice, NULL);
+		wait_twice(NULL);
+		for (int i = 0; i < count; i++)
+			join_thread(others[i]);
+		steady_stop(set);
+		check_units(set, 1, 0, true);
+	}
 }
 
 static volatile int ticks;

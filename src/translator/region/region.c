@@ -2,7 +2,6 @@
 #include "translator/engine/isa.h"
 #include "translator/engine/profile.h"
 #include "translator/engine/query.h"
-#include "translator/engine/stacks.h"
 #include "translator/gaps.h"
 #include "translator/region/threads.h"
 

@@ -26,7 +26,7 @@ def programs(bench: Bench) -> dict[str, Command]:
 
 def counters(bench: Bench) -> dict[str, list[str]]:
     stat = ["steadycount", "stat", "--source", "translator", "-o", "/dev/null", "-e"]
-    tools = {
+    tools: dict[str, list[str]] = {
         NATIVE: [],
         STEADYCOUNT: [*stat, "instructions", "--"],
         "with branches": [*stat, "instructions,branches", "--"],
@@ -68,10 +68,8 @@ def run(bench: Bench) -> Iterator[Table]:
     if not chosen:
         return
     tools = counters(bench)
-    # The first run of each only fills Python's caches.
-    results = executed(
-        bench, [[*tool, *command] for command in chosen.values() for tool in [[], *tools.values()]]
-    )
+    runs = [tools[NATIVE], *tools.values()]  # the first only fills Python's caches
+    results = executed(bench, [[*tool, *command] for command in chosen.values() for tool in runs])
     table, rows = Table(TITLE, ["Program", *tools]), []
     for name in chosen:
         next(results)

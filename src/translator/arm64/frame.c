@@ -7,7 +7,10 @@
 #define BRANCH_TYPE 0xc00
 #define NO_STACK_CHANGE 0x7fff /* invalid, and so passed over by rt_sigreturn */
 
-/* A frame as the kernel reads it. The vectors come in an extra part, as they may be long. */
+/*
+ * A frame as the kernel reads it. The vectors come in an extra part, as they may be long. State
+ * that has no part, such as the matrix of SME, is left as it is.
+ */
 struct own_frame {
 	siginfo_t info;
 	uint8_t head[offsetof(ucontext_t, uc_mcontext.__reserved)];

@@ -9,7 +9,7 @@
 	.arch armv9-a+sme
 function body
 	need id_aa64pfr1_el1, 0xf000000
-	smstart
+	smstart sm
 	index z31.b, 1, 3
 	ptrue p1.b
 	mov x17, 0
@@ -23,8 +23,8 @@ function body
 	decb x17
 	cbnz x17, bad
 	mrs x0, svcr
-	require_equal x0, 3
-	smstop
+	require_equal x0, 1
+	smstop sm
 	succeed
 
 bad:	fail

@@ -1,6 +1,7 @@
 /* The library's regions, on their own and under stat. */
 #include <setjmp.h>
 #include <stdatomic.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 
 #include "filter.h"
@@ -176,6 +177,7 @@ REGIONS(regions_give_memory_back_as_threads_end, .slack = ANY)
 {
 	long resident = 0, mapped = 0, rounds = 1;
 
+	prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0); /* the kernel may fill out huge pages at any time */
 	for (int i = 0; i < 2000; i++) {
 		if (i == 100) {
 			resident = memory_use("VmRSS");

@@ -41,7 +41,8 @@ if(NOT CMAKE_HOST_SYSTEM_PROCESSOR STREQUAL aarch64)
   list(APPEND chosen test_bodies.Command.test_rseq test_bodies.Command.test_scalable)
   foreach(scenario code_changes_by_second_mapping fault_of_a_jump_to_data handlers_nest
       cancel_a_blocked_thread vfork_shares_memory_and_waits threads_are_all_counted)
-    list(APPEND chosen test_scenarios.Region.test_${scenario} test_scenarios.Nested.test_${scenario})
+    list(APPEND chosen test_scenarios.Region.test_${scenario}
+      test_scenarios.Nested.test_${scenario})
   endforeach()
   add_test(NAME lab/translator COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/translator -- ${chosen})
   set_tests_properties(lab/translator PROPERTIES FIXTURES_REQUIRED lab LABELS lab TIMEOUT 900)

@@ -4,7 +4,7 @@
 # shellcheck source=tests/lab/guest/checks
 . /lab/checks
 
-echo 0 >/proc/sys/kernel/randomize_va_space # string routines take paths that depend on addresses
+echo 0 >/proc/sys/kernel/randomize_va_space
 trap 'echo 2 >/proc/sys/kernel/randomize_va_space' EXIT
 seq 3000 >numbers
 

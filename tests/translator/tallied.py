@@ -44,3 +44,14 @@ class Tallied:
 
     def place(self, label):
         self.lines.append(f"{label}:")
+
+    def mix(self, count, simple, nested, level, depth):
+        """Emit `count` statements, of the kinds that those functions make."""
+        for _ in range(count):
+            draw = self.random.random()
+            if draw < 0.005:
+                self.system_call()
+            elif draw < 0.45 and depth > 0:
+                self.random.choice(nested)(level, depth)
+            else:
+                self.random.choice(simple)()

@@ -3,14 +3,14 @@
 import os
 import re
 import unittest
-from pathlib import Path
 
 import harness
 from harness import ISA, TESTS, declared, run, stat
 
 TEXT = TESTS / "translator" / "harness.py"
-# After each system call the first SVE instruction traps, and the PMU counts it twice.
-SVE_TOLERANCE = 0.001 if "sve" in Path("/proc/cpuinfo").read_text().split() else 0
+# String routines take paths that depend on addresses. And after each system call the first SVE
+# instruction traps, which the PMU counts twice.
+LIBC_TOLERANCE = 0.003
 # Each is a command, and whether it runs the same instructions every time.
 DEBIAN = {
     "gzip": (["gzip", "-cn", TEXT], True),
@@ -48,9 +48,9 @@ def add_tests():
     for source in (TESTS / "programs").glob(f"{ISA}/bodies/*"):
         if declared(source).get("stepped", 1):
             Pmu.add(source.stem, Pmu.compare, [f"./{source.stem}"])
-    Pmu.add("static_program", Pmu.compare, ["./library_calls"], SVE_TOLERANCE)
+    Pmu.add("static_program", Pmu.compare, ["./library_calls"], LIBC_TOLERANCE)
     for name, (command, exact) in DEBIAN.items():
-        Pmu.add(name, Pmu.compare, command, SVE_TOLERANCE if exact else 0.02)
+        Pmu.add(name, Pmu.compare, command, LIBC_TOLERANCE if exact else 0.02)
 
 
 add_tests()

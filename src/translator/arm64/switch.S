@@ -1,5 +1,6 @@
 /* The moves between translated code, the engine and the kernel. x18 points at the thread. */
 #include "cpu.h"
+#include "translator/engine/symbols.inc"
 
 #include <asm/unistd.h>
 
@@ -12,24 +13,6 @@
 #define BELOW_31 BELOW_16, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30
 
 	.arch armv8-a+sve
-
-.macro label name
-	.globl \name
-	.hidden \name
-\name:
-.endm
-
-.macro function name
-	.balign 16
-	.type \name, %function
-	label \name
-	.cfi_startproc
-.endm
-
-.macro end name
-	.cfi_endproc
-	.size \name, . - \name
-.endm
 
 .macro pair operation, first, second
 	\operation x\first, x\second, [x18, SAVED(\first)]

@@ -1,5 +1,6 @@
 /* The moves between translated code, the engine and the kernel. */
 #include "translator/engine/offsets.h"
+#include "translator/engine/symbols.inc"
 
 #include <asm/unistd.h>
 
@@ -14,24 +15,6 @@
 #define SAVED_PC SAVED(17)
 #define SPILLED_RCX (THREAD_SPILL + 0)
 #define SPILLED_R11 (THREAD_SPILL + 8)
-
-.macro label name
-	.globl \name
-	.hidden \name
-\name:
-.endm
-
-.macro function name
-	.balign 16
-	.type \name, @function
-	label \name
-	.cfi_startproc
-.endm
-
-.macro end name
-	.cfi_endproc
-	.size \name, . - \name
-.endm
 
 .macro for_registers operation
 	\operation rax, 0, 0

@@ -191,14 +191,7 @@ class Sequence(Tallied):
     def statements(self, level, depth, fewest=0):
         simple = [self.straight] * 6 + [self.through_address, self.exclusive] * 2 + [self.observe]
         nested = [self.choice] * 4 + [self.switch, self.loop] + [self.call_lower] * 2 * (level > 0)
-        for _ in range(self.random.randint(fewest, fewest + 2)):
-            draw = self.random.random()
-            if draw < 0.005:
-                self.system_call()
-            elif draw < 0.45 and depth > 0:
-                self.random.choice(nested)(level, depth)
-            else:
-                self.random.choice(simple)()
+        self.mix(self.random.randint(fewest, fewest + 2), simple, nested, level, depth)
 
     def function(self, name, fill):
         signed = "paca" in CPU_FLAGS and self.random.random() < 0.5

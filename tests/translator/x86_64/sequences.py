@@ -204,14 +204,7 @@ class Sequence(Tallied):
         simple = [self.straight] * 8 + [self.use_flags] * 2 + [
             self.observe, self.observe, self.fresh_value, self.through_stack, self.string]
         nested = [self.choice] * 4 + [self.switch, self.loop] + [self.call_lower] * (level > 0)
-        for _ in range(self.random.randint(fewest, fewest + 3)):
-            draw = self.random.random()
-            if draw < 0.005:
-                self.system_call()
-            elif draw < 0.45 and depth > 0:
-                self.random.choice(nested)(level, depth)
-            else:
-                self.random.choice(simple)()
+        self.mix(self.random.randint(fewest, fewest + 3), simple, nested, level, depth)
 
     def fold(self):
         self.place("fold")

@@ -52,8 +52,8 @@ static void step_count(pid_t tid, const struct step *step, struct counts *counts
 	bool conditional = word >> 24 == 0x54 || (word >> 26 & 0x1f) == 0x0d;
 	bool direct = (word >> 26 & 0x1f) == 0x05, indirect = word >> 25 == 0x6b;
 
-	/* The kernel's trap at a first use of SVE ends a step, though nothing has run. */
-	if (!conditional && !direct && !indirect && step_registers(tid).pc == step->address)
+	/* After a system call, the kernel reports a step in which nothing has run. */
+	if (step_registers(tid).pc == step->address)
 		return;
 	if ((word & 0x3fe00000) == 0x08000000)
 		complete_exclusive_store(tid, word);

@@ -1,5 +1,8 @@
-/* regions EVENTS SOURCE [BLOCKS]: what the library's calls cost, once BLOCKS have been translated.
+/*
+ * regions EVENTS SOURCE [BLOCKS | library PASSES]: what the library's calls cost, once BLOCKS of
+ * generated code, or much of libc, have been translated.
  */
+#include <regex.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -30,6 +33,20 @@ static void translate(struct steady_set *set, size_t blocks)
 	steady_stop(set);
 }
 
+/* Each start compares a library's translated code with its copy, until the cache is flushed. */
+static void translate_library(struct steady_set *set)
+{
+	char text[64];
+	regex_t pattern;
+
+	steady_start(set);
+	snprintf(text, sizeof(text), "%g %s", strtod("1.5e300", NULL), "units");
+	REQUIRE(regcomp(&pattern, "([0-9.e+]+) (unit|item)s?", REG_EXTENDED) == 0);
+	REQUIRE(regexec(&pattern, text, 0, NULL, 0) == 0);
+	regfree(&pattern);
+	steady_stop(set);
+}
+
 int main(int argc, char **argv)
 {
 	struct steady_options options = { .size = sizeof(options) };
@@ -40,10 +57,14 @@ int main(int argc, char **argv)
 		options.source = STEADY_SOURCE_TRANSLATOR;
 	struct steady_set *set = steady_open(argv[1], &options, NULL);
 	REQUIRE(set && steady_size(set) <= 16);
-	if (argc > 3)
+	int passes = argc > 4 ? (int)strtol(argv[4], NULL, 10) : 5000;
+
+	if (argc > 4)
+		translate_library(set);
+	else if (argc > 3)
 		translate(set, strtoul(argv[3], NULL, 10));
-	TIME("start and stop", 5000, (steady_start(set), steady_stop(set)));
-	TIME("with a read", 5000,
+	TIME("start and stop", passes, (steady_start(set), steady_stop(set)));
+	TIME("with a read", passes,
 	     (steady_start(set), steady_stop(set), steady_read_all(set, readings)));
 	REQUIRE(readings[0].status == STEADY_COUNTED);
 	TIME("open and close", 20, steady_close(steady_open(argv[1], &options, NULL)));

@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 
 #include "hardware/work.h"
 #include "unit/accounts.h"
@@ -221,12 +222,22 @@ static void *fault_on_thread(void *unused)
 	return NULL;
 }
 
+/* A thread that has been joined may still be ending, and getrusage() would take it in. */
+static void wait_until_alone(void)
+{
+	struct stat tasks;
+
+	while (stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink > 3)
+		usleep(1000);
+}
+
 static void test_started_threads_count_by_option(void **state)
 {
 	struct steady_set *alone = must_open("page-faults", NULL);
 	struct steady_set *all = must_open("page-faults", OPTIONS(.threads = true));
 	pthread_t thread;
 
+	wait_until_alone();
 	steady_start(all);
 	steady_start(alone);
 	pthread_create(&thread, NULL, fault_on_thread, NULL);

@@ -10,7 +10,7 @@
 
 #include <link.h>
 
-#define FEW_ORIGINALS 1024
+#define FEW_ORIGINALS 32 /* lines, which take about 50 ns to compare */
 
 /* libc does not free the linker's lock in a forked child, so a fork waits for this one. */
 static int lock;

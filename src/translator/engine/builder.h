@@ -6,7 +6,7 @@
 #include "translator/engine/engine.h"
 
 /* Code that can change is compared with its translation at each entry, so its traces are short. */
-#define VOLATILE_LIMIT 128 /* bytes */
+#define VOLATILE_LIMIT 240 /* bytes; with its last instruction, a trace fits in a mark */
 
 enum flow {
 	FLOW_NEXT,

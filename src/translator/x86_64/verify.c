@@ -151,6 +151,8 @@ void put_check_failure(struct builder *builder, struct check *check,
 	bytes_fill(check->expected + check->size, 0, sizeof(uint64_t));
 	check->step = choose_step(builder, first->pc, check->size);
 	if (check->step > 8) {
+		builder->cursor += -builder_address(builder) % check->step;
+		builder_mark(builder);
 		check->copy = builder_address(builder);
 		bytes_copy(builder->cursor, check->expected, check->size);
 		builder->cursor += check->size;

@@ -32,7 +32,7 @@ SCENARIO(code_changes_the_target_of_a_linked_jump)
 /* Traces of different lengths are checked in different ways. */
 SCENARIO(every_byte_of_generated_code_is_checked)
 {
-	for (int length = 2; length < 150; length += 3) {
+	for (int length = 2; length < 270; length += 7) {
 		volatile char *code = map(1, PROT_READ | PROT_WRITE | PROT_EXEC);
 
 		memset((char *)code, 0x90, length);

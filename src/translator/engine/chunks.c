@@ -120,6 +120,8 @@ struct chunk *chunk_create(uintptr_t pc)
 
 	if (!chunk)
 		return NULL;
+	/* A small program uses a few pages of each part, and would pay to clear huge ones. */
+	sys(SYS_madvise, chunk, CHUNK_SIZE, MADV_NOHUGEPAGE);
 	isa_emit_chunk_start(chunk);
 	placements[index].chunk = chunk;
 	placements[index].home = pc;

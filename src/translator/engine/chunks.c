@@ -5,7 +5,6 @@
 
 #define CHUNK_LIMIT 512
 #define ALL_ACCESS (PROT_READ | PROT_WRITE | PROT_EXEC)
-#define RESERVATION (MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE)
 /* No instruction, with its share of entry and counting, needs more than this. */
 #define MOST_CODE 256
 #define MOST_MARKS 24

@@ -15,8 +15,7 @@ static uintptr_t next_address = 0x550000000000;
 void *memory_map(size_t size, int protection)
 {
 	uintptr_t hint = FETCH_ADD(next_address, align_up(size, page_size));
-	long result = sys(SYS_mmap, hint, size, protection,
-			  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	long result = sys(SYS_mmap, hint, size, protection, RESERVATION, -1, 0);
 
 	return sys_failed(result) ? NULL : (void *)result;
 }

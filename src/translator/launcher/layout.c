@@ -4,7 +4,6 @@
 #include "translator/launcher/process.h"
 
 #define STABLE_MAPPINGS_SIZE (ISA_STABLE_STACK_TOP / 8)
-#define RESERVATION (MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE)
 #define MOST_TRIES 64
 
 static uintptr_t heap_start, heap_end;

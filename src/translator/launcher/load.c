@@ -8,7 +8,6 @@
 
 #include <fcntl.h>
 
-#define RESERVATION (MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE)
 #define FOR_EACH_SEGMENT(segment, file)                      \
 	for (const Elf64_Phdr *(segment) = (file)->segments; \
 	     (segment) < (file)->segments + (file)->header.e_phnum; (segment)++)

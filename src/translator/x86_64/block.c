@@ -19,6 +19,22 @@ void put_additions(struct builder *builder, int reg)
 	}
 }
 
+void put_additions_through_pair(struct builder *builder)
+{
+	borrow_pair(builder);
+	put_additions(builder, R11);
+	put_unspill(builder, R11, SPILL_R11);
+	builder_set_state(builder, 0);
+}
+
+void put_pair_stores(struct builder *builder, unsigned changed)
+{
+	if (changed & 1)
+		put_spill(builder, R10, SPILL_R10);
+	if (changed & 2)
+		put_spill(builder, R11, SPILL_R11);
+}
+
 static void put_additions_over_flags(struct builder *builder)
 {
 	struct addition additions[MOST_ADDITIONS];
@@ -68,18 +84,13 @@ static void put_copy(struct builder *builder, const struct instruction *instruct
 static void put_rep_addition(struct builder *builder, const struct instruction *instruction,
 			     uint32_t offset, unsigned state)
 {
-	put_spill(builder, RCX, SPILL_RCX);
-	put_spill(builder, R11, SPILL_R11);
-	builder_set_state(builder, builder->now.state | BORROWED_LOOKUP);
-	if (instruction->shape.address32)
-		PUT(builder, 0x89, 0xc9); /* mov %ecx, %ecx */
+	borrow_pair(builder);
+	PUT(builder, instruction->shape.address32 ? 0x44 : 0x4c, OP_LOAD, modrm(3, R10, RCX));
 	put_thread_access(builder, OP_LOAD, R11, offset);
-	PUT(builder, 0x4d, OP_LEA, 0x1c, 0x0b); /* lea (%r11,%rcx), %r11 */
+	PUT(builder, 0x4f, OP_LEA, 0x1c, 0x13); /* lea (%r11,%r10), %r11 */
 	put_thread_access(builder, OP_STORE, R11, offset);
-	builder_set_state(builder, state | BORROWED_LOOKUP);
-	put_unspill(builder, RCX, SPILL_RCX);
-	put_unspill(builder, R11, SPILL_R11);
-	builder_set_state(builder, state);
+	builder_set_state(builder, state | BORROWED_PAIR);
+	give_back_pair(builder);
 }
 
 static void put_counted_rep(struct builder *builder, const struct instruction *instruction)
@@ -94,7 +105,7 @@ static void put_counted_rep(struct builder *builder, const struct instruction *i
  */
 static void put_masked_xsave(struct builder *builder, const struct instruction *instruction)
 {
-	put_spill(builder, RAX, SPILL_FLAGS);
+	put_spill(builder, RAX, SPILL_MASK);
 	builder_set_state(builder, STATE_MASKED);
 	PUT(builder, OP_LEA, 0x04, 0xc5, 0, 0, 0, 0); /* eax *= 8 */
 	PUT(builder, OP_LEA, 0x04, 0x85, 0, 0, 0, 0); /* eax *= 4 */
@@ -102,7 +113,7 @@ static void put_masked_xsave(struct builder *builder, const struct instruction *
 	PUT(builder, OP_LEA, 0x04, 0xc5, 0, 0, 0, 0); /* eax *= 8 */
 	PUT(builder, 0x0f, 0xb6, 0xc4);		      /* movzx %ah, %eax */
 	put_copy(builder, instruction);
-	put_unspill(builder, RAX, SPILL_FLAGS);
+	put_unspill(builder, RAX, SPILL_MASK);
 	builder_set_state(builder, 0);
 }
 
@@ -165,37 +176,51 @@ static bool flags_die_after(const struct instruction *last)
 	return false;
 }
 
-void isa_emit_block(struct builder *builder, const struct instruction *first)
+/* Return: where in the block the additions are best made, and in *@best how. */
+static const struct instruction *find_place(const struct instruction *first,
+					    const struct instruction *end, enum opportunity *best)
 {
-	const struct instruction *end = first + builder->block->count, *place = first;
-	enum opportunity best = NONE;
+	const struct instruction *place = NULL;
 
-	if (!builder_has_additions(builder)) {
-		for (; first < end; first++)
-			put_instruction(builder, first);
-		return;
-	}
-	for (const struct instruction *at = first; at < end && best != OVER_FLAGS; at++) {
-		if (opportunity_at(at) > best) {
-			best = opportunity_at(at);
+	for (const struct instruction *at = first; at < end && *best != OVER_FLAGS; at++) {
+		if (opportunity_at(at) > *best) {
+			*best = opportunity_at(at);
 			place = at;
 		}
 	}
-	if (best <= THROUGH_DEAD_REGISTER && flags_die_after(end - 1)) {
-		best = OVER_FLAGS;
-		place = end - 1;
-	}
-	/* A lookup borrows registers anyway, and makes the additions if they are still owed. */
-	if (best == NONE && !looks_up(end - 1)) {
-		borrow(builder, R11);
-		put_additions(builder, R11);
-		give_back(builder);
+	if (*best > THROUGH_DEAD_REGISTER || !flags_die_after(end - 1))
+		return place;
+	*best = OVER_FLAGS;
+	return end - 1;
+}
+
+/* Return: what @at changes of the pair, if that is the last change before it could be borrowed. */
+static unsigned last_changes(const struct instruction *at, const struct instruction *end)
+{
+	unsigned changed = at->shape.changes_pair;
+
+	while (changed && ++at < end && at->shape.form != FORM_REP)
+		changed &= ~at->shape.changes_pair;
+	return changed;
+}
+
+void isa_emit_block(struct builder *builder, const struct instruction *first)
+{
+	const struct instruction *end = first + builder->block->count, *place = NULL;
+	enum opportunity best = NONE;
+
+	if (builder_has_additions(builder)) {
+		place = find_place(first, end, &best);
+		/* A lookup borrows registers anyway, and makes the additions if they are owed. */
+		if (!place && !looks_up(end - 1))
+			put_additions_through_pair(builder);
 	}
 	for (const struct instruction *at = first; at < end; at++) {
 		if (at == place && best == THROUGH_DEAD_REGISTER)
 			put_additions(builder, at->shape.dead);
-		else if (at == place && best != NONE)
+		else if (at == place)
 			put_additions_over_flags(builder);
 		put_instruction(builder, at);
+		put_pair_stores(builder, last_changes(at, end));
 	}
 }

@@ -76,11 +76,10 @@ static void put_indirect(struct builder *builder, const struct instruction *inst
 {
 	bool pops = instruction->shape.form == FORM_RETURN_AND_POP;
 
-	put_spill(builder, RCX, SPILL_RCX);
-	put_spill(builder, R11, SPILL_R11);
-	builder_set_state(builder, BORROWED_LOOKUP);
+	borrow_pair(builder);
 	if (instruction->flow != FLOW_RETURN)
 		put_target_load(builder, instruction);
+	move_aside(builder, RCX);
 	if (!builder->now.counted)
 		put_additions(builder, RCX);
 	if (instruction->flow == FLOW_INDIRECT_CALL) {
@@ -95,7 +94,7 @@ static void put_indirect(struct builder *builder, const struct instruction *inst
 		PUT(builder, 0x41, 0x5b); /* pop %r11 */
 	}
 	builder_retire(builder);
-	builder_set_state(builder, BORROWED_LOOKUP | STATE_AT_TARGET);
+	builder_set_state(builder, MOVED_ASIDE(RCX) | STATE_AT_TARGET);
 	PUT(builder, 0x41, 0x0f, 0xb7, 0xcb); /* movzx %r11w, %ecx */
 	PUT(builder, 0xff, 0x24, 0xcd);	      /* jmp *...(,%rcx,8) */
 	put(builder, (uintptr_t)isa_lookup_table, 4);

@@ -16,28 +16,35 @@
 typedef uint64_t unaligned64 __attribute__((aligned(1), may_alias));
 typedef uint32_t unaligned32 __attribute__((aligned(1), may_alias));
 
+/*
+ * Translated code stores r10 and r11 in the thread's state whenever the program has changed them,
+ * which is seldom. Between blocks they can thus be borrowed with no store. Saving them at each
+ * borrowing instead would chain all of a program's returns together, through memory.
+ */
+enum spill {
+	SPILL_R10,
+	SPILL_R11,
+	SPILL_SCRATCH,
+	SPILL_MASK,
+};
+
 /* What a mark's state says has been borrowed from the program. */
 enum borrowed {
-	BORROWED_REGISTER = 15,	    /* which one, with the next */
+	BORROWED_REGISTER = 15,	    /* which one, with either of the next two */
 	BORROWED_SCRATCH = 1 << 4,  /* it is in SPILL_SCRATCH */
-	BORROWED_LOOKUP = 1 << 5,   /* rcx and r11 are in SPILL_RCX and SPILL_R11 */
-	BORROWED_RAX = 1 << 6,	    /* it is in r10, which is the scratch register */
-	BORROWED_FLAGS = 1 << 7,    /* lahf and seto have left them in SPILL_FLAGS */
+	BORROWED_INTO_R10 = 1 << 5, /* it is in r10 */
+	BORROWED_PAIR = 1 << 6,	    /* r10 and r11 */
+	BORROWED_FLAGS = 1 << 7,    /* lahf and seto have left them in r11 */
 	STATE_PUSHED = 1 << 8,	    /* a call has pushed its return address, but not jumped */
 	STATE_AT_TARGET = 1 << 9,   /* the program's pc is in r11 */
 	STATE_REPEATING = 1 << 10,  /* all of rcx has been counted as iterations */
 	STATE_JUMPING = 1 << 11,    /* this is a plain jump, which may as well be taken */
 	STATE_RCX_32 = 1 << 12,	    /* with STATE_REPEATING */
-	STATE_MASKED = 1 << 13,	    /* rax is in SPILL_FLAGS */
+	STATE_MASKED = 1 << 13,	    /* rax is in SPILL_MASK */
 	BORROWED_VECTORS = 1 << 14, /* zmm31 and k7 are in the thread's struct isa_thread */
 };
 
-enum spill {
-	SPILL_RCX,
-	SPILL_R11,
-	SPILL_SCRATCH,
-	SPILL_FLAGS,
-};
+#define MOVED_ASIDE(reg) (BORROWED_PAIR | BORROWED_INTO_R10 | (reg))
 
 /* Write the low @size bytes of @bytes. What lies beyond the cursor is free to overwrite. */
 static inline void put(struct builder *builder, uint64_t bytes, size_t size)
@@ -92,6 +99,11 @@ static inline void put_constant(struct builder *builder, int reg, uint64_t value
 	}
 }
 
+static inline void put_move(struct builder *builder, int to, int from)
+{
+	PUT(builder, rex_wide(to, from), OP_LOAD, modrm(3, to, from));
+}
+
 /* reg += amount, leaving the flags alone. */
 static inline void put_lea_add(struct builder *builder, int reg, uint8_t amount)
 {
@@ -133,13 +145,43 @@ static inline void give_back(struct builder *builder)
 	builder_set_state(builder, builder->now.state & ~(BORROWED_SCRATCH | BORROWED_REGISTER));
 }
 
+static inline void borrow_pair(struct builder *builder)
+{
+	builder_set_state(builder, builder->now.state | BORROWED_PAIR);
+}
+
+static inline void give_back_pair(struct builder *builder)
+{
+	put_unspill(builder, R10, SPILL_R10);
+	put_unspill(builder, R11, SPILL_R11);
+	builder_set_state(builder, builder->now.state & ~BORROWED_PAIR);
+}
+
+/* Borrow the pair, and @reg too by keeping it in r10. */
+static inline void move_aside(struct builder *builder, int reg)
+{
+	put_move(builder, R10, reg);
+	builder_set_state(builder, builder->now.state | MOVED_ASIDE(reg));
+}
+
+static inline void move_back(struct builder *builder)
+{
+	put_move(builder, builder->now.state & BORROWED_REGISTER, R10);
+	builder_set_state(builder, builder->now.state & ~(BORROWED_INTO_R10 | BORROWED_REGISTER));
+	give_back_pair(builder);
+}
+
 /* A jump, or with @condition below 16 a conditional one, for isa_link() to complete. */
 #define ALWAYS 16
 void put_exit(struct builder *builder, int condition, enum exit_kind kind, uintptr_t target);
 
 /* Make the block's additions through @reg, which is free, without touching the flags. */
 void put_additions(struct builder *builder, int reg);
+/* The same, where no register is free, but the pair is as it was stored. */
+void put_additions_through_pair(struct builder *builder);
 void put_instruction(struct builder *builder, const struct instruction *instruction);
+/* Store those of the pair that have a bit in @changed, as in struct isa_shape. */
+void put_pair_stores(struct builder *builder, unsigned changed);
 /* The last instruction of a block, if it is not FLOW_NEXT or FLOW_TRAP. */
 void put_branch(struct builder *builder, const struct instruction *instruction);
 

@@ -7,7 +7,7 @@ static void put_pad(struct builder *builder)
 {
 	uintptr_t pc = builder->block->pc;
 
-	builder_set_state(builder, BORROWED_LOOKUP | STATE_AT_TARGET);
+	builder_set_state(builder, MOVED_ASIDE(RCX) | STATE_AT_TARGET);
 	builder_pad_here(builder);
 	if (pc < INT32_MAX) {
 		PUT(builder, 0x49, OP_LEA, 0x8b); /* lea ...(%r11), %rcx */
@@ -18,9 +18,8 @@ static void put_pad(struct builder *builder)
 	}
 	PUT(builder, 0xe3, 6, 0xff, 0x25); /* jrcxz over a jump to the next pad */
 	put_relative(builder, chunk_address(&builder->block->next_pad));
-	put_unspill(builder, RCX, SPILL_RCX);
-	put_unspill(builder, R11, SPILL_R11);
-	builder_set_state(builder, 0);
+	builder_set_state(builder, MOVED_ASIDE(RCX));
+	move_back(builder);
 }
 
 void isa_emit_entry(struct builder *builder, const struct instruction *first, bool pad,

@@ -52,7 +52,7 @@ uintptr_t isa_recover(struct thread *thread, struct context *context, unsigned s
 		      uintptr_t code)
 {
 	uint64_t *registers = context->registers;
-	uint64_t saved_flags = thread->spill[SPILL_FLAGS];
+	uint64_t saved_flags = registers[R11];
 
 	if (state & STATE_JUMPING)
 		return jump_target(code);
@@ -60,17 +60,17 @@ uintptr_t isa_recover(struct thread *thread, struct context *context, unsigned s
 		context->pc = registers[R11];
 	if (state & STATE_PUSHED)
 		registers[RSP] += 8;
-	if (state & BORROWED_LOOKUP) {
-		registers[RCX] = thread->spill[SPILL_RCX];
+	if (state & BORROWED_INTO_R10)
+		registers[state & BORROWED_REGISTER] = registers[R10];
+	if (state & BORROWED_PAIR) {
+		registers[R10] = thread->spill[SPILL_R10];
 		registers[R11] = thread->spill[SPILL_R11];
 	}
-	if (state & BORROWED_RAX)
-		registers[RAX] = registers[R10];
 	if (state & BORROWED_SCRATCH)
 		registers[state & BORROWED_REGISTER] = thread->spill[SPILL_SCRATCH];
 	context->vectors_spilled = state & BORROWED_VECTORS;
 	if (state & STATE_MASKED)
-		registers[RAX] = thread->spill[SPILL_FLAGS];
+		registers[RAX] = thread->spill[SPILL_MASK];
 	if (state & BORROWED_FLAGS)
 		context->flags = (context->flags & ~(LAHF_FLAGS | OVERFLOW_FLAG)) |
 				 (saved_flags >> 8 & LAHF_FLAGS) |

@@ -69,6 +69,7 @@ struct isa_shape {
 	uint32_t dead : 5;	    /* a register that it overwrites unread, with no way to fault */
 	uint32_t spare : 4;	    /* a register that can stand in for rip in its operand */
 	uint32_t rex_xb : 2;
+	uint32_t changes_pair : 2; /* bit 0 for r10, bit 1 for r11 */
 	bool rip_relative : 1;
 	bool kills_flags : 1;
 	bool ignores_flags : 1; /* known neither to read nor to write them */

@@ -167,6 +167,29 @@ static unsigned registers_used(const struct decoded *decoded, int first)
 	return used;
 }
 
+static unsigned pair_changed(const struct decoded *decoded)
+{
+	unsigned written = 0;
+
+	/* A call to a hypervisor or an enclave may change any register. */
+	switch (decoded->is.meta.isa_ext) {
+	case ZYDIS_ISA_EXT_VTX:
+	case ZYDIS_ISA_EXT_SVM:
+	case ZYDIS_ISA_EXT_SGX:
+		return 3;
+	default:
+		break;
+	}
+	for (int i = 0; i < decoded->is.operand_count; i++) {
+		const ZydisDecodedOperand *operand = &decoded->operands[i];
+
+		if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
+		    operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
+			written |= 1U << number_of(operand->reg.value);
+	}
+	return written >> R10 & 3;
+}
+
 static bool only_overwrites(const ZydisDecodedOperand *operand)
 {
 	return operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
@@ -296,6 +319,7 @@ int shape_of(struct isa_shape *shape, const uint8_t *bytes, size_t available)
 		.form = form_of(is),
 		.modrm = is->raw.modrm.offset,
 		.relative_size = is->raw.imm[0].is_relative ? is->raw.imm[0].size / 8 : 0,
+		.changes_pair = flow == FLOW_NEXT ? pair_changed(&decoded) : 0,
 		.kills_flags = kills_flags(is->mnemonic),
 		.fs = is->attributes & ZYDIS_ATTRIB_HAS_SEGMENT_FS,
 		.address32 = is->address_width == 32,

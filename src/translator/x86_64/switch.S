@@ -13,7 +13,7 @@
 #define SAVED_RSP SAVED(4)
 #define SAVED_FLAGS SAVED(16)
 #define SAVED_PC SAVED(17)
-#define SPILLED_RCX (THREAD_SPILL + 0)
+#define SPILLED_R10 (THREAD_SPILL + 0)
 #define SPILLED_R11 (THREAD_SPILL + 8)
 
 .macro for_registers operation
@@ -51,7 +51,7 @@
 	describe rip, 17, 16
 .endm
 
-/* With the target in r11. The epoch must be visible before the table is read. */
+/* With the target in r11, and rcx in r10. The epoch must be visible before the table is read. */
 .macro look_up
 	mov cache_epoch(%rip), %rcx
 	xchg %rcx, %gs:THREAD_EPOCH
@@ -76,7 +76,8 @@ end isa_raw_syscall
 function isa_miss
 	.cfi_undefined rip
 	mov %r11, %gs:SAVED_PC
-	mov %gs:SPILLED_RCX, %rcx
+	mov %r10, %rcx
+	mov %gs:SPILLED_R10, %r10
 	mov %gs:SPILLED_R11, %r11
 	movq $0, %gs:THREAD_EXIT
 label isa_exit
@@ -124,6 +125,8 @@ label isa_window_start
 label isa_released
 	movq $0, THREAD_DEFERRED(%rbx)
 1:	for_registers load_unless_rbx
+	mov %r10, SPILLED_R10(%rbx)
+	mov %r11, SPILLED_R11(%rbx)
 	mov SAVED_RBX(%rbx), %rbx
 	.cfi_remember_state
 	.cfi_undefined rip
@@ -140,8 +143,7 @@ label isa_syscall_done
 	mov SAVED_RBX(%rbx), %rbx
 	.cfi_undefined rip
 label isa_lookup
-	mov %rcx, %gs:SPILLED_RCX
-	mov %r11, %gs:SPILLED_R11
+	mov %rcx, %r10
 	mov %gs:SAVED_PC, %r11
 	look_up
 label isa_window_end

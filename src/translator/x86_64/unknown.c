@@ -62,6 +62,7 @@ int shape_of_unknown(struct isa_shape *shape, const uint8_t *bytes, size_t avail
 				     .flow = FLOW_NEXT,
 				     .modrm = modrm,
 				     .dead = NO_REGISTER,
+				     .changes_pair = 3,
 				     .spare = (extended ? R8 : RAX) + __builtin_ctz(~taken),
 				     .rip_relative = (bytes[modrm] & 0xc7) == RBP,
 				     .loads = memory };

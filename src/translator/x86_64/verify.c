@@ -6,31 +6,27 @@
 
 #define NOT_EQUAL 5
 #define SHORT_REACH 100 /* leaves room for one more comparison */
-#define VERIFYING (BORROWED_SCRATCH | R10 | BORROWED_RAX)
+#define VERIFYING (MOVED_ASIDE(RAX) | BORROWED_FLAGS)
 #define FEWEST_FOR_VECTORS 24 /* bytes */
 #define VECTOR_SPILL offsetof(struct thread, isa.zmm31)
 #define MASK_SPILL offsetof(struct thread, isa.k7)
 
-/* The wait for a spilled register falls on r10, which generators keep for their own scratch. */
 static void put_verify_start(struct builder *builder)
 {
-	borrow(builder, R10);
-	PUT(builder, 0x49, OP_STORE, 0xc2); /* mov %rax, %r10 */
-	builder_set_state(builder, VERIFYING);
+	move_aside(builder, RAX);
 	PUT(builder, 0x9f, 0x0f, 0x90, 0xc0); /* lahf; seto %al */
-	put_spill(builder, RAX, SPILL_FLAGS);
-	builder_set_state(builder, VERIFYING | BORROWED_FLAGS);
+	put_move(builder, R11, RAX);
+	builder_set_state(builder, VERIFYING);
 }
 
 static void put_verify_end(struct builder *builder, bool flags_live)
 {
 	if (flags_live) {
-		put_unspill(builder, RAX, SPILL_FLAGS);
+		put_move(builder, RAX, R11);
 		PUT(builder, 0x04, 0x7f, 0x9e); /* add $127, %al; sahf */
 	}
-	PUT(builder, 0x4c, OP_STORE, 0xd0); /* mov %r10, %rax */
-	builder_set_state(builder, BORROWED_SCRATCH | R10);
-	give_back(builder);
+	builder_set_state(builder, MOVED_ASIDE(RAX));
+	move_back(builder);
 }
 
 static void put_comparison(struct builder *builder, uintptr_t address, const uint8_t *expected,
@@ -96,8 +92,8 @@ static void put_vector_moves(struct builder *builder, bool store)
 static void give_back_vectors(struct builder *builder)
 {
 	put_vector_moves(builder, false);
-	give_back(builder);
-	builder_set_state(builder, 0);
+	builder_set_state(builder, MOVED_ASIDE(RCX));
+	move_back(builder);
 }
 
 /*
@@ -110,7 +106,7 @@ static void put_vector_check(struct builder *builder, const struct check *check)
 
 	put_vector_moves(builder, true);
 	builder_set_state(builder, BORROWED_VECTORS);
-	borrow(builder, RCX);
+	move_aside(builder, RCX);
 	for (size_t done = 0; done < check->size; done += check->step) {
 		size_t offset = offset_at(check, done);
 
@@ -156,11 +152,11 @@ void put_check_failure(struct builder *builder, struct check *check,
 		check->copy = builder_address(builder);
 		bytes_copy(builder->cursor, check->expected, check->size);
 		builder->cursor += check->size;
-		builder_set_state(builder, BORROWED_VECTORS | BORROWED_SCRATCH | RCX);
+		builder_set_state(builder, BORROWED_VECTORS | MOVED_ASIDE(RCX));
 		check->stale = builder_address(builder);
 		give_back_vectors(builder);
 	} else {
-		builder_set_state(builder, VERIFYING | BORROWED_FLAGS);
+		builder_set_state(builder, VERIFYING);
 		check->stale = builder_address(builder);
 		put_verify_end(builder, true);
 	}

@@ -8,7 +8,7 @@
 
 #include "base/descriptors.h"
 #include "command.h"
-#include "progress.h"
+#include "render/progress.h"
 
 #define SIGNAL_STATUS_BASE 128
 

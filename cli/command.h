@@ -7,21 +7,8 @@
 #include <stdio.h>
 #include <steadycount.h>
 
-enum cli_exit {
-	CLI_OK = 0,
-	CLI_OVER_LIMIT = 1,
-	CLI_USAGE = 2, /* also an unknown event, or a malformed or unreadable input */
-	CLI_UNMEASURED = 125,
-	CLI_CANNOT_EXECUTE = 126,
-	CLI_NOT_FOUND = 127,
-};
-
-enum cli_format {
-	CLI_TABLE = 0,
-	CLI_JSON = 1 << 0,
-	CLI_CSV = 1 << 1,
-	CLI_MARKDOWN = 1 << 2,
-};
+#include "render/message.h"
+#include "render/view.h"
 
 /* The values of an option that may be repeated. @items is NULL, or ends with NULL. */
 struct cli_list {
@@ -57,15 +44,12 @@ struct cli_call {
 	const struct cli_command *command;
 	int argc; /* the operands, or the command to measure */
 	char **argv;
-	enum cli_format format;
 	/*
-	 * Write the result here. It is delivered whole when run() returns, atomically if to a file;
-	 * if nothing was written, no file is touched. See also cli_flush().
+	 * Write the result to @view.out. It is delivered whole when run() returns, atomically if to
+	 * a file; if nothing was written, no file is touched. See also cli_flush().
 	 */
-	FILE *out;
-	bool has_output;       /* -o was given */
-	bool terminal, colour; /* of where @out is going */
-	int width;	       /* of that terminal; 0 if there is none */
+	struct view view;
+	bool has_output; /* -o was given */
 };
 
 struct cli_command {
@@ -95,21 +79,10 @@ struct cli_command {
 const struct cli_command *const *cli_commands(size_t *count);
 const struct cli_command *cli_command_find(const char *name);
 
-/* Messages go to standard error, after "steadycount: ". */
-void cli_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
-/* Return: @status. */
-int cli_fail(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Each points to --help. Return: CLI_USAGE. */
 int cli_usage_error(const struct cli_call *call, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 int cli_point_to_help(const struct cli_call *call);
-/* Print the message and remedy of @error. Return: @status. */
-int cli_report(int status, const struct steady_error *error);
-/* The exit status for a failure of the library: 2 for bad input, 126 or 127, or else 125. */
-int cli_status_of(const struct steady_error *error);
-
-/* Return: @pointer. If it is NULL, memory has run out: say so, and exit with 125. */
-void *cli_need(void *pointer) __attribute__((returns_nonnull));
 
 /* Accepted by --source, in the order of enum steady_source. */
 extern const char *const cli_sources[];

@@ -11,7 +11,7 @@
 #include "command.h"
 #include "cores_show.h"
 #include "output.h"
-#include "progress.h"
+#include "render/progress.h"
 #include "tools/cores/run.h"
 
 #define MAX_TIME_NS 86400e9
@@ -194,7 +194,7 @@ static int measure(struct cli_call *call, const struct steady_cores_options *req
 	if (!cores)
 		return cli_report(cli_status_of(&error), &error);
 
-	int status = cores_show(call, cores, html);
+	int status = cores_show(&call->view, cores, html);
 
 	if (save && steady_cores_save(cores, save, &error) < 0)
 		status = cli_report(CLI_UNMEASURED, &error);

@@ -21,17 +21,17 @@ static int write_page(const struct steady_cores *cores, const char *path)
 	return status;
 }
 
-int cores_show(struct cli_call *call, const struct steady_cores *cores, const char *html)
+int cores_show(const struct view *view, const struct steady_cores *cores, const char *html)
 {
-	switch (call->format) {
+	switch (view->format) {
 	case CLI_JSON:
-		cores_write_json(call->out, cores);
+		cores_write_json(view->out, cores);
 		break;
 	case CLI_CSV:
-		cores_write_csv(call->out, cores);
+		cores_write_csv(view->out, cores);
 		break;
 	default:
-		cores_write_text(call, cores);
+		cores_write_text(view, cores);
 		break;
 	}
 	return html ? write_page(cores, html) : CLI_OK;

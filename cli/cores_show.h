@@ -7,9 +7,9 @@
 
 #include "command.h"
 
-/* Write @cores in the format of @call, and as a page to @html unless NULL. Return: an exit status.
+/* Write @cores in the format of @view, and as a page to @html unless NULL. Return: an exit status.
  */
-int cores_show(struct cli_call *call, const struct steady_cores *cores, const char *html);
+int cores_show(const struct view *view, const struct steady_cores *cores, const char *html);
 
 /* Read back the JSON of the cores command, from @path. Return: as steady_cores_load(). */
 struct steady_cores *cores_from_json(const json_t *document, const char *path,

@@ -44,10 +44,10 @@ static int run(struct cli_call *call)
 	checkup = steady_doctor(events, &request, &error);
 	if (!checkup)
 		return cli_report(cli_status_of(&error), &error);
-	if (call->format == CLI_JSON)
-		json_finish(checkup_json(checkup), call->out);
+	if (call->view.format == CLI_JSON)
+		json_finish(checkup_json(checkup), call->view.out);
 	else
-		checkup_write(call, checkup);
+		checkup_write(&call->view, checkup);
 	passed = checkup->events_in_full;
 	steady_checkup_free(checkup);
 	return passed ? CLI_OK : CLI_UNMEASURED;

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "command.h"
-#include "progress.h"
+#include "render/progress.h"
 #include "render/readings.h"
 #include "render/table.h"
 
@@ -63,23 +63,23 @@ static int run(struct cli_call *call)
 {
 	const struct steady_options request = { .size = sizeof(request), .source = source };
 	const char *pattern = call->argv[0];
-	struct listing listing = { .csv.out = call->out };
+	struct listing listing = { .csv.out = call->view.out };
 	json_t *document = json_document("list");
 	struct steady_error error;
 	int ret;
 
-	if (call->format == CLI_JSON) {
+	if (call->view.format == CLI_JSON) {
 		listing.events = json_array();
 		json_object_set_new(document, "events", listing.events);
-	} else if (call->format == CLI_TABLE) {
+	} else if (call->view.format == CLI_TABLE) {
 		listing.table = table_new("llll");
 		table_heading(listing.table, "event", "kind", "source", "meaning");
 	}
 	ret = steady_list(pattern, &request, add, &listing, &error);
 	if (listing.table)
-		table_finish(listing.table, call->out, 0, call->colour);
+		table_finish(listing.table, call->view.out, 0, call->view.colour);
 	if (listing.events && ret == 0)
-		json_finish(document, call->out);
+		json_finish(document, call->view.out);
 	else
 		json_decref(document);
 	if (ret < 0)

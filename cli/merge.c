@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "command.h"
+#include "render/message.h"
 
 /* Return: @array, which holds @count items, with room for one more. */
 static void *grown(void *array, size_t count, size_t size)
@@ -86,17 +86,18 @@ static struct merged_event *event_for(struct merge *merge, const struct steady_r
 		merge->index = cli_need(json_object());
 	position = json_object_get(merge->index, key);
 	if (!position) {
-		position = cli_need(json_integer((json_int_t)merge->event_count));
+		position = cli_need(json_integer((json_int_t)merge->merged.event_count));
 		json_object_set_new(merge->index, key, position);
-		merge->events = grown(merge->events, merge->event_count, sizeof(*merge->events));
-		merge->events[merge->event_count++] = (struct merged_event){
+		merge->merged.events = grown(merge->merged.events, merge->merged.event_count,
+					     sizeof(*merge->merged.events));
+		merge->merged.events[merge->merged.event_count++] = (struct merged_event){
 			.total.event = copy(reading->event),
 			.total.unit = copy(reading->unit),
 			.total.coverage = 1,
 		};
 	}
 	free(key);
-	return &merge->events[json_integer_value(position)];
+	return &merge->merged.events[json_integer_value(position)];
 }
 
 static void add_value(struct merged_event *event, uint64_t value, const char *file)
@@ -127,7 +128,7 @@ static void add_value(struct merged_event *event, uint64_t value, const char *fi
 void merge_add(struct merge *merge, const char *file, const struct steady_reading *readings,
 	       size_t count)
 {
-	size_t earlier = merge->file_count++;
+	size_t earlier = merge->merged.file_count++;
 
 	merge->files = grown(merge->files, earlier, sizeof(*merge->files));
 	merge->files[earlier] = file;
@@ -139,7 +140,7 @@ void merge_add(struct merge *merge, const char *file, const struct steady_readin
 		if (event->files_seen > earlier)
 			continue;
 		account_up_to(merge, event, earlier);
-		event->files_seen = merge->file_count;
+		event->files_seen = merge->merged.file_count;
 		worsen(&event->total, reading, file);
 		if (reading->status != STEADY_MISSING) {
 			event->sources |= 1U << reading->source;
@@ -171,24 +172,24 @@ static void summarise(struct merged_event *event)
 
 void merge_finish(struct merge *merge)
 {
-	for (size_t i = 0; i < merge->event_count; i++) {
-		account_up_to(merge, &merge->events[i], merge->file_count);
-		if (merge->events[i].count)
-			summarise(&merge->events[i]);
+	for (size_t i = 0; i < merge->merged.event_count; i++) {
+		account_up_to(merge, &merge->merged.events[i], merge->merged.file_count);
+		if (merge->merged.events[i].count)
+			summarise(&merge->merged.events[i]);
 	}
 }
 
 void merge_release(struct merge *merge)
 {
-	for (size_t i = 0; i < merge->event_count; i++) {
-		struct merged_event *event = &merge->events[i];
+	for (size_t i = 0; i < merge->merged.event_count; i++) {
+		struct merged_event *event = &merge->merged.events[i];
 
 		release_reason(&event->total);
 		free((void *)event->total.event);
 		free((void *)event->total.unit);
 		free(event->values);
 	}
-	free(merge->events);
+	free(merge->merged.events);
 	free(merge->files);
 	json_decref(merge->index);
 }

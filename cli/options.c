@@ -258,7 +258,7 @@ int options_parse(struct cli_call *call, int argc, char **argv, struct shared_op
 		return 0;
 	if (values.json + values.csv + values.markdown > 1)
 		return cli_usage_error(call, "choose one output format");
-	call->format =
+	call->view.format =
 		values.json * CLI_JSON | values.csv * CLI_CSV | values.markdown * CLI_MARKDOWN;
 	call->argc = argc - optind;
 	call->argv = argv + optind;

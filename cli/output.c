@@ -12,7 +12,7 @@
 
 #include "base/file.h"
 #include "output_name.h"
-#include "progress.h"
+#include "render/progress.h"
 
 static struct {
 	char *path; /* NULL for a standard stream */
@@ -149,12 +149,12 @@ static void describe_terminal(struct cli_call *call)
 	const char *no_colour = getenv("NO_COLOR"), *kind = getenv("TERM");
 	struct winsize size;
 
-	call->terminal = result.fd >= 0 && ioctl(result.fd, TIOCGWINSZ, &size) == 0;
-	if (!call->terminal)
+	call->view.terminal = result.fd >= 0 && ioctl(result.fd, TIOCGWINSZ, &size) == 0;
+	if (!call->view.terminal)
 		return;
-	call->width = size.ws_col ? size.ws_col : 80;
-	call->colour = call->format == CLI_TABLE && !(no_colour && *no_colour) &&
-		       !(kind && strcmp(kind, "dumb") == 0);
+	call->view.width = size.ws_col ? size.ws_col : 80;
+	call->view.colour = call->view.format == CLI_TABLE && !(no_colour && *no_colour) &&
+			    !(kind && strcmp(kind, "dumb") == 0);
 }
 
 int cli_terminal_rows(void)
@@ -181,13 +181,13 @@ int output_begin(struct cli_call *call, const char *pattern)
 		result.fd = inherited_descriptor(result.path);
 	}
 	describe_terminal(call);
-	call->out = cli_need(open_memstream(&result.data, &result.size));
+	call->view.out = cli_need(open_memstream(&result.data, &result.size));
 	return 0;
 }
 
 static void gather(struct cli_call *call)
 {
-	if (fflush(call->out) != 0 || ferror(call->out))
+	if (fflush(call->view.out) != 0 || ferror(call->view.out))
 		cli_need(NULL);
 }
 
@@ -199,7 +199,7 @@ int cli_flush(struct cli_call *call)
 	if (result.fd < 0)
 		result.fd = open_in_place(result.path);
 	ret = result.fd < 0 ? -errno : deliver(result.fd, result.path, result.data, result.size);
-	rewind(call->out);
+	rewind(call->view.out);
 	return ret < 0 ? write_failed(CLI_UNMEASURED, result.path, -ret) : 0;
 }
 
@@ -227,7 +227,7 @@ int output_end(struct cli_call *call, int status)
 	progress_erase();
 	gather(call);
 	delivery = result.size ? deliver_rest() : 0;
-	fclose(call->out);
+	fclose(call->view.out);
 	free(result.data);
 	free(result.path);
 	return status ? status : delivery;

@@ -5,8 +5,8 @@
 #include "command.h"
 
 /*
- * For a command that reports as it goes: deliver what @call->out holds now. A file is emptied at
- * the first flush and added to from then on. Return: 0, or CLI_UNMEASURED after a message.
+ * For a command that reports as it goes: deliver what @call->view.out holds now. A file is emptied
+ * at the first flush and added to from then on. Return: 0, or CLI_UNMEASURED after a message.
  */
 int cli_flush(struct cli_call *call);
 /* The present height of the terminal that results go to. */
@@ -21,7 +21,8 @@ int cli_file_write(const char *path, const void *data, size_t size); /* 0 or CLI
 /* Refuse an -o that would replace @input, which need not exist yet. Return: 0 or CLI_USAGE. */
 int cli_spare_input(const char *input);
 
-/* Set up @call->out for -o @pattern, which may be NULL. Return: 0, or CLI_USAGE after a message. */
+/* Set up @call->view.out for -o @pattern, which may be NULL. Return: 0, or CLI_USAGE after a
+ * message. */
 int output_begin(struct cli_call *call, const char *pattern);
 /* Deliver the rest. Return: @status, or CLI_UNMEASURED if it was 0 and the result was not saved. */
 int output_end(struct cli_call *call, int status);

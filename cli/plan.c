@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "command.h"
-#include "progress.h"
+#include "render/progress.h"
 #include "render/readings.h"
 #include "render/table.h"
 
@@ -51,11 +51,11 @@ static json_t *plan_json(const struct steady_plan *plan)
 	return document;
 }
 
-static void write_pass(const struct steady_plan *plan, int pass, const struct cli_call *call)
+static void write_pass(const struct steady_plan *plan, int pass, const struct view *view)
 {
 	struct table *table = table_new("lll");
 
-	fprintf(call->out, "%sPass %d of %zu\n", pass ? "\n" : "", pass + 1, plan->pass_count);
+	fprintf(view->out, "%sPass %d of %zu\n", pass ? "\n" : "", pass + 1, plan->pass_count);
 	for (size_t i = 0; i < plan->event_count; i++) {
 		const struct steady_event_info *event = &plan->events[i].info;
 
@@ -66,7 +66,7 @@ static void write_pass(const struct steady_plan *plan, int pass, const struct cl
 		table_text(table, reading_source(event->source));
 		table_text(table, event->meaning);
 	}
-	table_finish(table, call->out, INDENT, call->colour);
+	table_finish(table, view->out, INDENT, view->colour);
 }
 
 /* Return: how many events cannot be counted, each stored in @readings as a missing one. */
@@ -86,39 +86,39 @@ static size_t gather_uncountable(const struct steady_plan *plan, struct steady_r
 	return count;
 }
 
-static void write_limits(const struct steady_plan *plan, const struct cli_call *call)
+static void write_limits(const struct steady_plan *plan, const struct view *view)
 {
 	if (plan->limit_count)
-		fputs("\nLimits\n", call->out);
+		fputs("\nLimits\n", view->out);
 	for (size_t i = 0; i < plan->limit_count; i++) {
 		const struct steady_error *limit = &plan->limits[i];
 
-		text_wrap(call->out, limit->message, fprintf(call->out, "  %s: ", limit->cause),
-			  2 * INDENT, call->width);
+		text_wrap(view->out, limit->message, fprintf(view->out, "  %s: ", limit->cause),
+			  2 * INDENT, view->width);
 		if (*limit->remedy)
-			text_wrap(call->out, limit->remedy, fprintf(call->out, "    Remedy: "),
-				  2 * INDENT, call->width);
+			text_wrap(view->out, limit->remedy, fprintf(view->out, "    Remedy: "),
+				  2 * INDENT, view->width);
 	}
 }
 
 static void write_table(const struct steady_plan *plan, const struct steady_reading *uncountable,
-			size_t uncountable_count, const struct cli_call *call)
+			size_t uncountable_count, const struct view *view)
 {
 	for (size_t pass = 0; pass < plan->pass_count; pass++)
-		write_pass(plan, (int)pass, call);
+		write_pass(plan, (int)pass, view);
 	if (plan->pass_count > 1)
 		fputs("\n'steadycount stat --rerun' runs a command once for each pass.\n",
-		      call->out);
-	write_limits(plan, call);
+		      view->out);
+	write_limits(plan, view);
 	if (uncountable_count)
-		fprintf(call->out, "%sCannot be counted here\n", plan->pass_count ? "\n" : "");
-	readings_explain(call->out, uncountable, uncountable_count, call->width);
+		fprintf(view->out, "%sCannot be counted here\n", plan->pass_count ? "\n" : "");
+	readings_explain(view->out, uncountable, uncountable_count, view->width);
 	if (what_else)
 		fputs(plan->addable_count ? "\nAny one of these also fits, without another pass\n"
 					  : "\nNothing else fits without another pass.\n",
-		      call->out);
+		      view->out);
 	for (size_t i = 0; i < plan->addable_count; i++)
-		text_wrap(call->out, plan->addable[i], fprintf(call->out, "  "), 0, 0);
+		text_wrap(view->out, plan->addable[i], fprintf(view->out, "  "), 0, 0);
 }
 
 static int run(struct cli_call *call)
@@ -139,10 +139,10 @@ static int run(struct cli_call *call)
 		return cli_report(cli_status_of(&error), &error);
 	uncountable = cli_need(calloc(plan->event_count + 1, sizeof(*uncountable)));
 	count = gather_uncountable(plan, uncountable);
-	if (call->format == CLI_JSON)
-		json_finish(plan_json(plan), call->out);
+	if (call->view.format == CLI_JSON)
+		json_finish(plan_json(plan), call->view.out);
 	else
-		write_table(plan, uncountable, count, call);
+		write_table(plan, uncountable, count, &call->view);
 	free(uncountable);
 	steady_plan_free(plan);
 	return count ? CLI_UNMEASURED : CLI_OK;

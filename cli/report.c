@@ -5,8 +5,8 @@
 #include "inputs.h"
 #include "merge.h"
 #include "output.h"
-#include "progress.h"
 #include "render/merged.h"
+#include "render/progress.h"
 
 static const char *html;
 
@@ -35,7 +35,7 @@ static int show_samples(struct report *report, const char *path, const struct re
 	if (html && file_is_same(html, path))
 		return cli_usage_error(report->call, "--html would replace %s, which is the input",
 				       path);
-	return cores_show(report->call, file->samples, html);
+	return cores_show(&report->call->view, file->samples, html);
 }
 
 static int add_result(const char *path, const struct result_file *file, void *context)
@@ -44,7 +44,7 @@ static int add_result(const char *path, const struct result_file *file, void *co
 
 	if (file->samples || html)
 		return show_samples(report, path, file);
-	progress_show("reading results", report->merge.file_count, report->inputs.count);
+	progress_show("reading results", report->merge.merged.file_count, report->inputs.count);
 	merge_add(&report->merge, path, file->readings, file->count);
 	if (json_integer_value(json_object_get(file->document, "exit_status")) &&
 	    !report->failures++)
@@ -58,7 +58,7 @@ static void write_merged(struct report *report)
 		cli_warn("the command failed in %zu of %zu results, first in %s", report->failures,
 			 report->inputs.count, report->first_failure);
 	merge_finish(&report->merge);
-	merged_write(report->call, &report->merge);
+	merged_write(&report->call->view, &report->merge.merged);
 }
 
 static int run(struct cli_call *call)
@@ -70,7 +70,7 @@ static int run(struct cli_call *call)
 		status = inputs_add(&report.inputs, call->argv[i]);
 	if (status == CLI_OK)
 		status = inputs_load(&report.inputs, add_result, &report);
-	if (status == CLI_OK && report.merge.file_count)
+	if (status == CLI_OK && report.merge.merged.file_count)
 		write_merged(&report);
 	merge_release(&report.merge);
 	inputs_release(&report.inputs);

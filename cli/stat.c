@@ -7,7 +7,7 @@
 #include "child.h"
 #include "handover.h"
 #include "output.h"
-#include "progress.h"
+#include "render/progress.h"
 #include "render/stat.h"
 #include "scope.h"
 #include "stat_analysis.h"
@@ -229,20 +229,20 @@ static bool fell_short(const struct stat_result *result)
 
 static int write_result(struct cli_call *call, const struct stat_result *result)
 {
-	json_t *document = call->format == CLI_JSON ? stat_json(result) : NULL;
+	json_t *document = call->view.format == CLI_JSON ? stat_json(result) : NULL;
 	bool analysed = analysis_option() && result->ran;
 	int status = 0;
 
-	if (call->format == CLI_TABLE)
-		stat_write_table(result, call);
-	else if (call->format == CLI_CSV && !(analysed && analysis.by))
-		stat_write_csv(result, call->out);
+	if (call->view.format == CLI_TABLE)
+		stat_write_table(result, &call->view);
+	else if (call->view.format == CLI_CSV && !(analysed && analysis.by))
+		stat_write_csv(result, call->view.out);
 	if (analysed) {
 		progress_during("naming functions");
 		status = stat_analysis_end(&analysis, call, result->set, document);
 	}
 	if (document)
-		json_finish(document, call->out);
+		json_finish(document, call->view.out);
 	return status;
 }
 
@@ -257,7 +257,7 @@ static int measure(struct cli_call *call, struct stat_result *result)
 		read_result(result);
 	}
 	/* On a terminal, the message has said all; but a file must not keep an older result. */
-	if (!failure || result->ran || call->format != CLI_TABLE || call->has_output)
+	if (!failure || result->ran || call->view.format != CLI_TABLE || call->has_output)
 		late_failure = write_result(call, result);
 	if (result->status || failure)
 		return result->status ? result->status : failure;

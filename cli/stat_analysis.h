@@ -28,8 +28,8 @@ __attribute__((weak)) int stat_analysis_begin(struct stat_analysis *analysis);
 
 /*
  * After the run, and after stat has written its table: add to @document if the format is JSON,
- * else to @call->out. With --by and --csv, stat itself writes nothing. Also write the callgrind
- * file, and release the environment. Return: 0, or an exit status after a message.
+ * else to @call->view.out. With --by and --csv, stat itself writes nothing. Also write the
+ * callgrind file, and release the environment. Return: 0, or an exit status after a message.
  */
 __attribute__((weak)) int stat_analysis_end(struct stat_analysis *analysis, struct cli_call *call,
 					    struct steady_set *set, json_t *document);

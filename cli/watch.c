@@ -125,7 +125,7 @@ static void warn_of_new_causes(const struct frame *frame)
 /* Return: the terminal's height if a table can be redrawn on it, else 0. */
 static int live_rows(struct cli_call *call)
 {
-	const char *kind = call->terminal ? getenv("TERM") : NULL;
+	const char *kind = call->view.terminal ? getenv("TERM") : NULL;
 	int rows = kind && strcmp(kind, "dumb") != 0 ? cli_terminal_rows() : 0;
 
 	return rows >= LIVE_MIN_ROWS ? rows : 0;
@@ -135,14 +135,14 @@ static int write_lines(struct cli_call *call, const struct frame *frame)
 {
 	int rows = live_rows(call);
 
-	if (call->format == CLI_JSON)
-		frame_write_json(call->out, frame);
-	else if (call->format == CLI_CSV)
-		frame_write_csv(call->out, frame);
+	if (call->view.format == CLI_JSON)
+		frame_write_json(call->view.out, frame);
+	else if (call->view.format == CLI_CSV)
+		frame_write_csv(call->view.out, frame);
 	else if (rows)
-		frame_write_live(call, frame, rows);
+		frame_write_live(&call->view, frame, rows);
 	else
-		frame_write_plain(call->out, frame);
+		frame_write_plain(call->view.out, frame);
 	return cli_flush(call);
 }
 
@@ -272,7 +272,10 @@ static int open_and_watch(struct session *session)
 
 static int run(struct cli_call *call)
 {
-	struct session session = { .call = call, .frame.per_cpu = scope.per_cpu };
+	struct session session = {
+		.call = call,
+		.frame = { .per_cpu = scope.per_cpu, .beside_command = call->argc },
+	};
 	int status = open_and_watch(&session);
 
 	steady_watch_close(watch);

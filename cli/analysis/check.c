@@ -146,14 +146,14 @@ static int check_command(struct check *check, struct cli_call *call)
 	int failure = measure(check, call->argv), status;
 	char *variations = check->cost ? run_variations(check->set) : NULL;
 
-	if (failure && call->format == CLI_TABLE && !call->has_output)
+	if (failure && call->view.format == CLI_TABLE && !call->has_output)
 		return failure;
 	if (!check->cost || !judge(check))
 		gate.error = &check->error;
 	/* A pass needs no excuse. */
 	if (gate.recorded || (gate.comparison && !gate.comparison->passed))
 		gate.note = variations;
-	status = gate_finish(&gate, call, call->format == CLI_JSON ? check_json(check) : NULL);
+	status = gate_finish(&gate, call, call->view.format == CLI_JSON ? check_json(check) : NULL);
 	free(variations);
 	if (gate.error && check->error.code == EINVAL)
 		return CLI_USAGE;

@@ -1,7 +1,7 @@
 /* steadycount diff: compare two saved results. */
 #include "analysis/gate.h"
 #include "output.h"
-#include "progress.h"
+#include "render/progress.h"
 
 static struct gate gate = { .limit = STEADY_DEFAULT_LIMIT, .top = GATE_DEFAULT_TOP };
 
@@ -25,7 +25,7 @@ static int run(struct cli_call *call)
 		gate.comparison = steady_compare(before, after, gate.limit, &error);
 		gate.error = gate.comparison ? NULL : &error;
 		status = gate_finish(&gate, call,
-				     call->format == CLI_JSON ? json_document("diff") : NULL);
+				     call->view.format == CLI_JSON ? json_document("diff") : NULL);
 	} else {
 		status = cli_report(CLI_USAGE, &error);
 	}

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/markdown.h"
+#include "render/markdown.h"
 #include "render/readings.h"
 #include "render/table.h"
 
@@ -127,7 +127,7 @@ static void add_row(struct table *table, const struct steady_change *change)
 	table_style(table, change->object ? TEXT_PLAIN : TEXT_BOLD);
 }
 
-static void write_rows(const struct gate *gate, const struct cli_call *call)
+static void write_rows(const struct gate *gate, const struct view *view)
 {
 	const struct steady_comparison *comparison = gate->comparison;
 	struct table *table = table_new("rrrrl");
@@ -142,30 +142,30 @@ static void write_rows(const struct gate *gate, const struct cli_call *call)
 		else
 			hidden++;
 	}
-	fputc('\n', call->out);
-	table_finish(table, call->out, 2, call->colour);
+	fputc('\n', view->out);
+	table_finish(table, view->out, 2, view->colour);
 	if (hidden)
-		fprintf(call->out, "  Other functions that changed: %s\n", text_count(hidden).text);
+		fprintf(view->out, "  Other functions that changed: %s\n", text_count(hidden).text);
 }
 
-static void write_text(const struct gate *gate, const struct cli_call *call)
+static void write_text(const struct gate *gate, const struct view *view)
 {
 	enum outcome outcome = outcome_of(gate);
 
-	text_write_styled(call->out, outcomes[outcome].title, outcomes[outcome].style,
-			  call->colour);
+	text_write_styled(view->out, outcomes[outcome].title, outcomes[outcome].style,
+			  view->colour);
 	if (gate->name) {
-		fputs(" \"", call->out);
-		text_write(call->out, gate->name);
-		fputc('"', call->out);
+		fputs(" \"", view->out);
+		text_write(view->out, gate->name);
+		fputc('"', view->out);
 	}
-	fputs(": ", call->out);
-	write_summary(gate, call->out);
+	fputs(": ", view->out);
+	write_summary(gate, view->out);
 	if (gate->comparison)
-		write_rows(gate, call);
+		write_rows(gate, view);
 	for (size_t i = 0; note_at(gate, i); i++) {
-		fputs(i ? "" : "\n", call->out);
-		text_wrap(call->out, note_at(gate, i), 0, 0, call->width);
+		fputs(i ? "" : "\n", view->out);
+		text_wrap(view->out, note_at(gate, i), 0, 0, view->width);
 	}
 }
 
@@ -264,18 +264,18 @@ static void add_json(const struct gate *gate, json_t *document)
 int gate_finish(const struct gate *gate, struct cli_call *call, json_t *document)
 {
 	/* Without a verdict, a file must still not keep an older one. */
-	if (call->format == CLI_JSON) {
+	if (call->view.format == CLI_JSON) {
 		add_json(gate, document);
-		json_finish(document, call->out);
-	} else if (call->format == CLI_MARKDOWN) {
-		write_markdown(gate, call->out);
+		json_finish(document, call->view.out);
+	} else if (call->view.format == CLI_MARKDOWN) {
+		write_markdown(gate, call->view.out);
 	} else if (!gate->error) {
-		write_text(gate, call);
+		write_text(gate, &call->view);
 	} else if (call->has_output) {
-		fprintf(call->out, "%s: ", outcomes[UNDECIDED].title);
-		text_wrap(call->out, gate->error->message, 0, 0, 0);
+		fprintf(call->view.out, "%s: ", outcomes[UNDECIDED].title);
+		text_wrap(call->view.out, gate->error->message, 0, 0, 0);
 	}
-	if (gate->error && (call->format == CLI_TABLE || call->has_output))
+	if (gate->error && (call->view.format == CLI_TABLE || call->has_output))
 		cli_report(CLI_UNMEASURED, gate->error);
 	if (gate->error)
 		return CLI_UNMEASURED;

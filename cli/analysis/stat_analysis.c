@@ -6,8 +6,8 @@
 
 #include "analysis/run.h"
 #include "output.h"
-#include "progress.h"
 #include "render/csv.h"
+#include "render/progress.h"
 #include "render/table.h"
 #include "tools/baseline/cost.h"
 
@@ -60,7 +60,7 @@ static void add_share(struct table *table, uint64_t instructions, uint64_t total
 }
 
 /* The name comes last, as a C++ one can be longer than the terminal is wide. */
-static void write_table(struct rows rows, size_t top, uint64_t total, const struct cli_call *call)
+static void write_table(struct rows rows, size_t top, uint64_t total, const struct view *view)
 {
 	struct table *table = table_new("rrlll");
 	uint64_t rest = total;
@@ -85,12 +85,12 @@ static void write_table(struct rows rows, size_t top, uint64_t total, const stru
 		table_cell(table, "(%s more)", text_count(rows.count - top).text);
 		table_style(table, TEXT_DIM);
 	}
-	fputc('\n', call->out);
-	table_finish(table, call->out, 2, call->colour);
+	fputc('\n', view->out);
+	table_finish(table, view->out, 2, view->colour);
 }
 
 static void write_profile(const struct stat_analysis *analysis, struct steady_profile *profile,
-			  const struct cli_call *call, json_t *document)
+			  const struct view *view, json_t *document)
 {
 	bool by_line = analysis->by == STAT_BY_LINE;
 	struct rows rows = rows_of(profile, by_line ? STEADY_BY_LINE : STEADY_BY_FUNCTION);
@@ -103,10 +103,10 @@ static void write_profile(const struct stat_analysis *analysis, struct steady_pr
 		if (by_line)
 			json_object_set_new(document, "lines",
 					    run_rows_json(rows.items, rows.count, true));
-	} else if (call->format == CLI_CSV) {
-		write_csv(rows, by_line, call->out);
+	} else if (view->format == CLI_CSV) {
+		write_csv(rows, by_line, view->out);
 	} else if (rows.count) {
-		write_table(rows, analysis->top, steady_profile_total(profile), call);
+		write_table(rows, analysis->top, steady_profile_total(profile), view);
 	}
 }
 
@@ -125,15 +125,15 @@ static int write_callgrind(const char *path, struct steady_profile *profile, con
 	return status;
 }
 
-static void write_stable(struct steady_set *set, const struct cli_call *call)
+static void write_stable(struct steady_set *set, const struct view *view)
 {
 	char *variations = run_variations(set), *text;
 
 	if (asprintf(&text, "Stable: a fixed environment, address layout and CPU (%s). %s",
 		     steady_stable_cpu(), variations ?: "Nothing was seen that can vary.") < 0)
 		cli_need(NULL);
-	fputc('\n', call->out);
-	text_wrap(call->out, text, 0, 0, call->width);
+	fputc('\n', view->out);
+	text_wrap(view->out, text, 0, 0, view->width);
 	free(variations);
 	free(text);
 }
@@ -153,10 +153,10 @@ int stat_analysis_end(struct stat_analysis *analysis, struct cli_call *call, str
 	}
 	if (document)
 		run_add_conditions(document, analysis, set, cost);
-	else if (analysis->stable && call->format == CLI_TABLE)
-		write_stable(set, call);
+	else if (analysis->stable && call->view.format == CLI_TABLE)
+		write_stable(set, &call->view);
 	if (analysis->by)
-		write_profile(analysis, cost->profile, call, document);
+		write_profile(analysis, cost->profile, &call->view, document);
 	if (analysis->callgrind && cost->profile)
 		status = write_callgrind(analysis->callgrind, cost->profile,
 					 steady_cost_get(cost, STEADY_ARGUMENTS));

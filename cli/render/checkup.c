@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "render/message.h"
 #include "render/readings.h"
 #include "render/table.h"
 
@@ -16,22 +17,22 @@ static const struct {
 	[STEADY_TOPIC_TIMING] = { "timing", "For timing work" },
 };
 
-static int width_of(const struct cli_call *call)
+static int width_of(const struct view *view)
 {
-	return call->width ? call->width : DEFAULT_WIDTH;
+	return view->width ? view->width : DEFAULT_WIDTH;
 }
 
-static void write_heading(const struct cli_call *call, const char *heading)
+static void write_heading(const struct view *view, const char *heading)
 {
-	text_write_styled(call->out, heading, TEXT_BOLD, call->colour);
-	fputc('\n', call->out);
+	text_write_styled(view->out, heading, TEXT_BOLD, view->colour);
+	fputc('\n', view->out);
 }
 
-static void write_capabilities(const struct cli_call *call, const struct steady_checkup *checkup)
+static void write_capabilities(const struct view *view, const struct steady_checkup *checkup)
 {
 	struct table *table = table_new("ll");
 
-	write_heading(call, "What you can count here");
+	write_heading(view, "What you can count here");
 	for (size_t i = 0; i < checkup->capability_count; i++) {
 		const struct steady_capability *capability = &checkup->capabilities[i];
 
@@ -42,15 +43,15 @@ static void write_capabilities(const struct cli_call *call, const struct steady_
 			table_text(table, steady_source_name(capability->source));
 		table_style(table, capability->cause ? TEXT_RED : TEXT_GREEN);
 	}
-	table_finish(table, call->out, INDENT, call->colour);
+	table_finish(table, view->out, INDENT, view->colour);
 }
 
-static void write_core_types(const struct cli_call *call, const struct steady_checkup *checkup)
+static void write_core_types(const struct view *view, const struct steady_checkup *checkup)
 {
 	struct table *table = table_new("lll");
 
-	fputc('\n', call->out);
-	write_heading(call, "Hardware counters");
+	fputc('\n', view->out);
+	write_heading(view, "Hardware counters");
 	for (size_t i = 0; i < checkup->core_type_count; i++) {
 		const struct steady_core_type *type = &checkup->core_types[i];
 
@@ -61,16 +62,16 @@ static void write_core_types(const struct cli_call *call, const struct steady_ch
 		else
 			table_text(table, "could not be tried");
 	}
-	table_finish(table, call->out, INDENT, call->colour);
+	table_finish(table, view->out, INDENT, view->colour);
 }
 
-static void write_finding(const struct cli_call *call, const struct steady_diagnosis *finding)
+static void write_finding(const struct view *view, const struct steady_diagnosis *finding)
 {
-	const int indent = 2 * INDENT, width = width_of(call);
-	FILE *out = call->out;
+	const int indent = 2 * INDENT, width = width_of(view);
+	FILE *out = view->out;
 
 	fprintf(out, "%*s", INDENT, "");
-	text_write_styled(out, finding->cause, TEXT_YELLOW, call->colour);
+	text_write_styled(out, finding->cause, TEXT_YELLOW, view->colour);
 	text_wrap(out, finding->detail, INDENT + text_width(finding->cause) + fprintf(out, ": "),
 		  indent, width);
 	if (!*finding->remedy)
@@ -90,33 +91,33 @@ static void write_finding(const struct cli_call *call, const struct steady_diagn
 	free(prose);
 	if (finding->command) {
 		fprintf(out, "%*s", indent + INDENT, "");
-		write_heading(call, finding->command);
+		write_heading(view, finding->command);
 	}
 }
 
-static void write_topic(const struct cli_call *call, const struct steady_checkup *checkup,
+static void write_topic(const struct view *view, const struct steady_checkup *checkup,
 			enum steady_topic topic)
 {
 	bool any = false;
 
-	fputc('\n', call->out);
-	write_heading(call, topics[topic].heading);
+	fputc('\n', view->out);
+	write_heading(view, topics[topic].heading);
 	for (size_t i = 0; i < checkup->finding_count; i++) {
 		if (checkup->findings[i].topic == topic) {
-			write_finding(call, &checkup->findings[i]);
+			write_finding(view, &checkup->findings[i]);
 			any = true;
 		}
 	}
 	if (!any)
-		fprintf(call->out, "%*snothing found\n", INDENT, "");
+		fprintf(view->out, "%*snothing found\n", INDENT, "");
 }
 
-static void write_events(const struct cli_call *call, const struct steady_checkup *checkup)
+static void write_events(const struct view *view, const struct steady_checkup *checkup)
 {
 	struct table *table = table_new("lll");
 
-	fputc('\n', call->out);
-	write_heading(call, checkup->events_in_full ? "Your events can be counted in full"
+	fputc('\n', view->out);
+	write_heading(view, checkup->events_in_full ? "Your events can be counted in full"
 						    : "Your events cannot all be counted in full");
 	for (size_t i = 0; i < checkup->event_count; i++) {
 		const struct steady_reading *event = &checkup->events[i];
@@ -126,19 +127,19 @@ static void write_events(const struct cli_call *call, const struct steady_checku
 		table_style(table, reading_style(event->status));
 		table_text(table, reading_source(event->source));
 	}
-	table_finish(table, call->out, INDENT, call->colour);
-	readings_explain(call->out, checkup->events, checkup->event_count, width_of(call));
+	table_finish(table, view->out, INDENT, view->colour);
+	readings_explain(view->out, checkup->events, checkup->event_count, width_of(view));
 }
 
-void checkup_write(const struct cli_call *call, const struct steady_checkup *checkup)
+void checkup_write(const struct view *view, const struct steady_checkup *checkup)
 {
-	write_capabilities(call, checkup);
+	write_capabilities(view, checkup);
 	if (checkup->core_type_count)
-		write_core_types(call, checkup);
-	write_topic(call, checkup, STEADY_TOPIC_COUNTING);
-	write_topic(call, checkup, STEADY_TOPIC_TIMING);
+		write_core_types(view, checkup);
+	write_topic(view, checkup, STEADY_TOPIC_COUNTING);
+	write_topic(view, checkup, STEADY_TOPIC_TIMING);
 	if (checkup->event_count)
-		write_events(call, checkup);
+		write_events(view, checkup);
 }
 
 static json_t *capability_json(const struct steady_capability *capability)

@@ -4,10 +4,10 @@
 
 #include <steadycount/cores.h>
 
-#include "command.h"
 #include "render/text.h"
+#include "render/view.h"
 
-void cores_write_text(const struct cli_call *call, const struct steady_cores *cores);
+void cores_write_text(const struct view *view, const struct steady_cores *cores);
 void cores_write_json(FILE *out, const struct steady_cores *cores);
 void cores_write_csv(FILE *out, const struct steady_cores *cores);
 void cores_write_html(FILE *out, const struct steady_cores *cores);

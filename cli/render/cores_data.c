@@ -5,6 +5,7 @@
 #include "render/cores.h"
 #include "render/csv.h"
 #include "render/json.h"
+#include "render/message.h"
 #include "tools/cores/schema.h"
 
 static json_t *figure(uint64_t value)

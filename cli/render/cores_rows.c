@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "render/cores.h"
+#include "render/message.h"
 #include "tools/cores/result.h"
 
 bool cores_next_row(const struct steady_cores *cores, struct cores_row *row)

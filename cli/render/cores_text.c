@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "render/cores.h"
+#include "render/message.h"
 #include "render/table.h"
 #include "tools/cores/result.h"
 
@@ -14,15 +15,15 @@ enum {
 	UNEXPLAINED
 };
 
-static const char *mark(const struct cli_call *call, int part)
+static const char *mark(const struct view *view, int part)
 {
 	static const char *const blocks[] = { "█", "▒", "·" }, *const plain[] = { "#", "+", "?" };
 
-	return (call->terminal && text_character(*blocks) ? blocks : plain)[part];
+	return (view->terminal && text_character(*blocks) ? blocks : plain)[part];
 }
 
-static void add_bar(struct table *table, const struct cli_call *call,
-		    const struct steady_calls *calls, uint64_t longest)
+static void add_bar(struct table *table, const struct view *view, const struct steady_calls *calls,
+		    uint64_t longest)
 {
 	const uint64_t ends[] = { calls->base_ns, calls->typical_ns - calls->unexplained_ns,
 				  calls->typical_ns };
@@ -31,7 +32,7 @@ static void add_bar(struct table *table, const struct cli_call *call,
 
 	for (int part = BASE; part <= UNEXPLAINED; part++)
 		for (; drawn + 0.5 < BAR_WIDTH * (double)ends[part] / (double)longest; drawn++)
-			end = stpcpy(end, mark(call, part));
+			end = stpcpy(end, mark(view, part));
 	table_text(table, drawn ? bar : "|");
 }
 
@@ -52,7 +53,7 @@ static void add_cells(struct table *table, const struct cores_row *row,
 		table_text(table, columns->cell(row).text);
 }
 
-static void write_times(const struct cli_call *call, const struct steady_cores *cores)
+static void write_times(const struct view *view, const struct steady_cores *cores)
 {
 	const struct cores_column *c = cores_time_columns;
 	uint64_t longest = cores_longest_typical(cores);
@@ -62,15 +63,15 @@ static void write_times(const struct cli_call *call, const struct steady_cores *
 		      c[4].heading, "typical call");
 	for (struct cores_row row = { 0 }; cores_next_row(cores, &row);) {
 		add_cells(table, &row, c);
-		add_bar(table, call, row.calls, longest);
+		add_bar(table, view, row.calls, longest);
 		table_style(table, cores_row_is_notable(&row) ? TEXT_YELLOW : TEXT_GREEN);
 	}
-	table_finish(table, call->out, 0, call->colour);
-	fprintf(call->out, "Bars: %s base  %s explained below  %s unexplained\n\n",
-		mark(call, BASE), mark(call, EXPLAINED), mark(call, UNEXPLAINED));
+	table_finish(table, view->out, 0, view->colour);
+	fprintf(view->out, "Bars: %s base  %s explained below  %s unexplained\n\n",
+		mark(view, BASE), mark(view, EXPLAINED), mark(view, UNEXPLAINED));
 }
 
-static void write_account(const struct cli_call *call, const struct steady_cores *cores)
+static void write_account(const struct view *view, const struct steady_cores *cores)
 {
 	const struct cores_column *c = cores_account_columns;
 	struct table *table = table_new("rlrrrrrrrrrr");
@@ -80,8 +81,8 @@ static void write_account(const struct cli_call *call, const struct steady_cores
 		      c[9].heading);
 	for (struct cores_row row = { 0 }; cores_next_row(cores, &row);)
 		add_cells(table, &row, c);
-	table_finish(table, call->out, 0, call->colour);
-	fputc('\n', call->out);
+	table_finish(table, view->out, 0, view->colour);
+	fputc('\n', view->out);
 }
 
 static void add_event_row(struct table *table, const struct steady_core *core, const char *name,
@@ -103,7 +104,7 @@ static void add_event_row(struct table *table, const struct steady_core *core, c
 				  : "");
 }
 
-static void write_events(const struct cli_call *call, const struct steady_cores *cores)
+static void write_events(const struct view *view, const struct steady_cores *cores)
 {
 	const struct steady_cores_event *event;
 	struct table *table = NULL;
@@ -121,75 +122,75 @@ static void write_events(const struct cli_call *call, const struct steady_cores 
 		}
 	}
 	if (table) {
-		table_finish(table, call->out, 0, call->colour);
-		fputc('\n', call->out);
+		table_finish(table, view->out, 0, view->colour);
+		fputc('\n', view->out);
 	}
 }
 
 /* Release @text, which may be NULL. */
-static void write_paragraph(const struct cli_call *call, const char *lead, char *text, int indent)
+static void write_paragraph(const struct view *view, const char *lead, char *text, int indent)
 {
 	if (!text)
 		return;
-	fputs(lead, call->out);
-	text_wrap(call->out, text, (int)strlen(lead), indent, call->width);
+	fputs(lead, view->out);
+	text_wrap(view->out, text, (int)strlen(lead), indent, view->width);
 	free(text);
 }
 
-static void write_findings(const struct cli_call *call, const struct cores_row *row)
+static void write_findings(const struct view *view, const struct cores_row *row)
 {
 	const struct steady_finding *finding;
 
-	fprintf(call->out, "CPU %d, %s: a typical call takes %s, against a base of %s\n",
+	fprintf(view->out, "CPU %d, %s: a typical call takes %s, against a base of %s\n",
 		row->core->cpu, cores_row_label(row), text_duration(row->calls->typical_ns).text,
 		text_duration(row->calls->base_ns).text);
 	for (size_t i = 0; (finding = cores_next_finding(row, &i));) {
-		fputs("  ", call->out);
-		text_write_styled(call->out, finding->cause, TEXT_YELLOW, call->colour);
-		fprintf(call->out, ": %s (%.0f%%)\n", text_duration(finding->ns).text,
+		fputs("  ", view->out);
+		text_write_styled(view->out, finding->cause, TEXT_YELLOW, view->colour);
+		fprintf(view->out, ": %s (%.0f%%)\n", text_duration(finding->ns).text,
 			100 * finding->share);
-		write_paragraph(call, "    ", cli_need(strdup(finding->detail)), 4);
-		write_paragraph(call, "    ", cli_need(strdup(finding->remedy)), 4);
+		write_paragraph(view, "    ", cli_need(strdup(finding->detail)), 4);
+		write_paragraph(view, "    ", cli_need(strdup(finding->remedy)), 4);
 	}
-	write_paragraph(call, "  ", cores_remainder_text(row), 2);
-	fputc('\n', call->out);
+	write_paragraph(view, "  ", cores_remainder_text(row), 2);
+	fputc('\n', view->out);
 }
 
-static void write_notes(const struct cli_call *call, const struct steady_cores *cores)
+static void write_notes(const struct view *view, const struct steady_cores *cores)
 {
 	const struct steady_core *core;
 	char lead[32];
 
 	for (size_t i = 0; (core = steady_cores_core(cores, i)); i++) {
 		snprintf(lead, sizeof(lead), "CPU %d: ", core->cpu);
-		write_paragraph(call, lead, cores_core_text(core), 2);
+		write_paragraph(view, lead, cores_core_text(core), 2);
 	}
 	for (size_t i = 0; i < cores->event_count; i++)
-		write_paragraph(call, "", cores_uncounted_text(cores, i), 2);
+		write_paragraph(view, "", cores_uncounted_text(cores, i), 2);
 }
 
-void cores_write_text(const struct cli_call *call, const struct steady_cores *cores)
+void cores_write_text(const struct view *view, const struct steady_cores *cores)
 {
 	bool notable = false;
 
-	fputs("Calls of ", call->out);
-	text_write_styled(call->out, cores->name, TEXT_BOLD, call->colour);
-	write_paragraph(&(struct cli_call){ .out = call->out }, " ", cores_run_text(cores), 0);
-	fputc('\n', call->out);
+	fputs("Calls of ", view->out);
+	text_write_styled(view->out, cores->name, TEXT_BOLD, view->colour);
+	write_paragraph(&(struct view){ .out = view->out }, " ", cores_run_text(cores), 0);
+	fputc('\n', view->out);
 	if (!cores_next_row(cores, &(struct cores_row){ 0 })) {
-		fputs("No call was recorded.\n", call->out);
+		fputs("No call was recorded.\n", view->out);
 		return;
 	}
-	write_times(call, cores);
-	write_account(call, cores);
-	write_events(call, cores);
+	write_times(view, cores);
+	write_account(view, cores);
+	write_events(view, cores);
 	for (struct cores_row row = { 0 }; cores_next_row(cores, &row);) {
 		if (cores_row_is_notable(&row)) {
-			write_findings(call, &row);
+			write_findings(view, &row);
 			notable = true;
 		}
 	}
 	if (!notable)
-		fputs("No difference stands out from the noise.\n\n", call->out);
-	write_notes(call, cores);
+		fputs("No difference stands out from the noise.\n\n", view->out);
+	write_notes(view, cores);
 }

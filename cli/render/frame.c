@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "render/message.h"
+
 static void make_room(struct frame *frame)
 {
 	if (frame->capacity >= frame->part_count)

@@ -4,7 +4,7 @@
 
 #include <steadycount/watch.h>
 
-#include "command.h"
+#include "render/view.h"
 
 /* The whole target, or its share on one CPU. */
 struct frame_part {
@@ -15,10 +15,11 @@ struct frame_part {
 	struct steady_metric metrics[STEADY_MAX_METRICS];
 };
 
-/* Start with only @scope and @per_cpu set. */
+/* Start with only @scope, @per_cpu and @beside_command set. */
 struct frame {
 	const char *scope;
 	bool per_cpu, first, last;
+	bool beside_command; /* a command may be writing to the same terminal */
 	const struct steady_interval *interval;
 	size_t event_count, part_count, capacity;
 	struct frame_part *parts; /* the whole, then any CPUs */
@@ -40,7 +41,7 @@ void frame_write_csv(FILE *out, const struct frame *frame);
 bool frame_cause_is_new(const struct steady_reading *delta);
 
 /* In frame_live.c: a table on the terminal, which each interval redraws. */
-void frame_write_live(const struct cli_call *call, const struct frame *frame, int rows);
+void frame_write_live(const struct view *view, const struct frame *frame, int rows);
 
 /* In openmetrics.c. Every series has the label target=@target. */
 void frame_write_openmetrics(FILE *out, const struct frame *frame, const char *target);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "render/frame.h"
+#include "render/message.h"
 #include "render/readings.h"
 #include "render/table.h"
 
@@ -102,24 +103,25 @@ static void draw_at_bottom(FILE *out, const char *table, int lines, int rows)
 	fprintf(out, NO_WRAP "%s" WRAP SCROLL_DOWN_TO RESTORE_CURSOR, table, rows - lines);
 }
 
-void frame_write_live(const struct cli_call *call, const struct frame *frame, int rows)
+void frame_write_live(const struct view *view, const struct frame *frame, int rows)
 {
 	char *table = NULL;
 	size_t size;
 	FILE *draft = cli_need(open_memstream(&table, &size));
 	int lines;
 
-	write_table(draft, frame, call->colour);
+	write_table(draft, frame, view->colour);
 	fclose(draft);
-	lines = frame->last ? 0 : clip(cli_need(table), call->argc ? rows / 2 : rows - 1);
-	if (call->argc)
-		draw_at_bottom(call->out, table, lines, rows);
+	lines = frame->last ? 0
+			    : clip(cli_need(table), frame->beside_command ? rows / 2 : rows - 1);
+	if (frame->beside_command)
+		draw_at_bottom(view->out, table, lines, rows);
 	else
-		draw_at_cursor(call->out, table, lines);
+		draw_at_cursor(view->out, table, lines);
 	rows_drawn = lines;
 	if (frame->last) {
-		fputs(cli_need(table), call->out);
-		readings_explain(call->out, frame->parts->totals, frame->event_count, call->width);
+		fputs(cli_need(table), view->out);
+		readings_explain(view->out, frame->parts->totals, frame->event_count, view->width);
 	}
 	free(table);
 }

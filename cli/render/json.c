@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "command.h"
+#include "render/message.h"
 #include "render/text.h"
 
 #define REPLACEMENT_CHARACTER "\xef\xbf\xbd"

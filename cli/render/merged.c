@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "render/message.h"
 #include "render/readings.h"
 #include "render/table.h"
 
@@ -31,26 +32,26 @@ static json_t *event_json(const struct merged_event *event)
 	return object;
 }
 
-static void write_json(FILE *out, const struct merge *merge)
+static void write_json(FILE *out, const struct merged *merged)
 {
 	json_t *document = json_document("report"), *readings = json_array();
 
-	for (size_t i = 0; i < merge->event_count; i++)
-		json_array_append_new(readings, event_json(&merge->events[i]));
-	json_object_set_new(document, "files", json_count(merge->file_count));
+	for (size_t i = 0; i < merged->event_count; i++)
+		json_array_append_new(readings, event_json(&merged->events[i]));
+	json_object_set_new(document, "files", json_count(merged->file_count));
 	json_object_set_new(document, "readings", readings);
 	json_finish(document, out);
 }
 
-static void write_csv(FILE *out, const struct merge *merge)
+static void write_csv(FILE *out, const struct merged *merged)
 {
 	struct csv csv = { .out = out };
 
 	fputs(READING_CSV_HEADING
 	      ",files,minimum,median,maximum,imbalance,minimum_file,maximum_file\n",
 	      out);
-	for (size_t i = 0; i < merge->event_count; i++) {
-		const struct merged_event *event = &merge->events[i];
+	for (size_t i = 0; i < merged->event_count; i++) {
+		const struct merged_event *event = &merged->events[i];
 		const uint64_t figures[] = { event->minimum, event->median, event->maximum };
 
 		reading_csv(&csv, &event->total);
@@ -95,30 +96,30 @@ static void add_row(struct table *table, const struct merged_event *event, size_
 	table_text(table, event->minimum < event->maximum ? event->maximum_file : NULL);
 }
 
-static void write_table(const struct cli_call *call, const struct merge *merge)
+static void write_table(const struct view *view, const struct merged *merged)
 {
-	struct steady_reading *totals = cli_need(calloc(merge->event_count + 1, sizeof(*totals)));
+	struct steady_reading *totals = cli_need(calloc(merged->event_count + 1, sizeof(*totals)));
 	struct table *table = table_new("lrrrrlrlll");
 
-	fprintf(call->out, "%s result%s\n\n", text_count(merge->file_count).text,
-		merge->file_count == 1 ? "" : "s");
+	fprintf(view->out, "%s result%s\n\n", text_count(merged->file_count).text,
+		merged->file_count == 1 ? "" : "s");
 	table_heading(table, "event", "total", "minimum", "median", "maximum", "", "imbalance",
 		      "status", "source", "maximum in");
-	for (size_t i = 0; i < merge->event_count; i++) {
-		add_row(table, &merge->events[i], merge->file_count);
-		totals[i] = merge->events[i].total;
+	for (size_t i = 0; i < merged->event_count; i++) {
+		add_row(table, &merged->events[i], merged->file_count);
+		totals[i] = merged->events[i].total;
 	}
-	table_finish(table, call->out, 0, call->colour);
-	readings_explain(call->out, totals, merge->event_count, call->width);
+	table_finish(table, view->out, 0, view->colour);
+	readings_explain(view->out, totals, merged->event_count, view->width);
 	free(totals);
 }
 
-void merged_write(const struct cli_call *call, const struct merge *merge)
+void merged_write(const struct view *view, const struct merged *merged)
 {
-	if (call->format == CLI_JSON)
-		write_json(call->out, merge);
-	else if (call->format == CLI_CSV)
-		write_csv(call->out, merge);
+	if (view->format == CLI_JSON)
+		write_json(view->out, merged);
+	else if (view->format == CLI_CSV)
+		write_csv(view->out, merged);
 	else
-		write_table(call, merge);
+		write_table(view, merged);
 }

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "command.h"
+#include "render/message.h"
 
 const char *reading_source(enum steady_source source)
 {

@@ -2,8 +2,8 @@
 #ifndef CLI_RENDER_STAT_H
 #define CLI_RENDER_STAT_H
 
-#include "command.h"
 #include "render/readings.h"
+#include "render/view.h"
 
 /* One kind of part, and its words. */
 struct stat_split {
@@ -29,7 +29,7 @@ struct stat_result {
 	int status, signal; /* of the command, if it ran */
 };
 
-void stat_write_table(const struct stat_result *result, const struct cli_call *call);
+void stat_write_table(const struct stat_result *result, const struct view *view);
 void stat_write_csv(const struct stat_result *result, FILE *out);
 json_t *stat_json(const struct stat_result *result);
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "render/message.h"
 #include "render/stat.h"
 #include "render/table.h"
 
@@ -9,25 +10,25 @@
 #define SAME_WORK_PERCENT 5 /* how far a shared event may vary among passes without a warning */
 #define PART_COLUMNS 4	    /* before the events */
 
-static void write_heading(const struct stat_result *result, const struct cli_call *call)
+static void write_heading(const struct stat_result *result, const struct view *view)
 {
 	char *command = text_command(result->argv);
 
 	if (*command) {
-		fputs(result->times_only ? "During:  " : "Command: ", call->out);
-		text_write_styled(call->out, command, TEXT_BOLD, call->colour);
+		fputs(result->times_only ? "During:  " : "Command: ", view->out);
+		text_write_styled(view->out, command, TEXT_BOLD, view->colour);
 		if (result->signal)
-			fprintf(call->out, " (ended by signal %d: %s)", result->signal,
+			fprintf(view->out, " (ended by signal %d: %s)", result->signal,
 				strsignal(result->signal));
 		else if (!result->ran)
-			fputs(" (not run)", call->out);
+			fputs(" (not run)", view->out);
 		else if (result->status)
-			fprintf(call->out, " (exit status %d)", result->status);
-		fputc('\n', call->out);
+			fprintf(view->out, " (exit status %d)", result->status);
+		fputc('\n', view->out);
 	}
-	text_wrap(call->out, steady_scope_text(result->set), fprintf(call->out, "Scope:   "),
-		  strlen("Scope:   "), call->width);
-	fputc('\n', call->out);
+	text_wrap(view->out, steady_scope_text(result->set), fprintf(view->out, "Scope:   "),
+		  strlen("Scope:   "), view->width);
+	fputc('\n', view->out);
 	free(command);
 }
 
@@ -70,7 +71,7 @@ static void add_metric(struct table *table, const struct steady_metric *metric)
 		   counted ? "" : ")");
 }
 
-static void write_totals(const struct stat_result *result, const struct cli_call *call)
+static void write_totals(const struct stat_result *result, const struct view *view)
 {
 	struct steady_metric metrics[STEADY_MAX_METRICS];
 	size_t metric_count = steady_metrics(result->set, result->readings, metrics);
@@ -95,7 +96,7 @@ static void write_totals(const struct stat_result *result, const struct cli_call
 		}
 		table_end_row(table);
 	}
-	table_finish(table, call->out, INDENT, call->colour);
+	table_finish(table, view->out, INDENT, view->colour);
 }
 
 static void add_id(struct table *table, int id)
@@ -123,7 +124,7 @@ static void add_part_value(struct table *table, const struct steady_reading *rea
 }
 
 /* A row for each part, and a column for each event that can be split so. */
-static void write_parts(const struct stat_result *result, size_t split, const struct cli_call *call)
+static void write_parts(const struct stat_result *result, size_t split, const struct view *view)
 {
 	static const char *const titles[PART_COLUMNS] = { "cpu", "pid", "tid", "name" };
 	struct steady_reading *readings = result->part_readings;
@@ -148,8 +149,8 @@ static void write_parts(const struct stat_result *result, size_t split, const st
 		for (size_t event = 0; event < result->count; event++)
 			add_part_value(table, &readings[event], &result->readings[event]);
 	}
-	fputc('\n', call->out);
-	table_finish(table, call->out, INDENT, call->colour);
+	fputc('\n', view->out);
+	table_finish(table, view->out, INDENT, view->colour);
 	free(alignment);
 }
 
@@ -184,20 +185,20 @@ static bool left_out_times(const struct stat_result *result)
 	return result->default_events && result->ran;
 }
 
-void stat_write_table(const struct stat_result *result, const struct cli_call *call)
+void stat_write_table(const struct stat_result *result, const struct view *view)
 {
-	write_heading(result, call);
-	write_totals(result, call);
+	write_heading(result, view);
+	write_totals(result, view);
 	for (size_t i = 0; i < STAT_SPLITS; i++) {
 		if (result->part_counts[i])
-			write_parts(result, i, call);
+			write_parts(result, i, view);
 		else if (result->ran && result->asked_parts & 1U << stat_splits[i].kind)
-			fprintf(call->out, "\nNone of these events can be split by %s.\n",
+			fprintf(view->out, "\nNone of these events can be split by %s.\n",
 				stat_splits[i].name);
 	}
 	if (left_out_times(result))
 		fputs("\nFor times and page faults, add --rerun: they need a second, native run.\n",
-		      call->out);
-	write_runs(&result->runs, call->out);
-	readings_explain(call->out, result->readings, result->count, call->width);
+		      view->out);
+	write_runs(&result->runs, view->out);
+	readings_explain(view->out, result->readings, result->count, view->width);
 }

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "command.h"
+#include "render/message.h"
 
 #define GAP 2
 #define MAX_PADDED_WIDTH 64 /* one very long name must not push every row aside */

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <wchar.h>
 
-#include "command.h"
+#include "render/message.h"
 
 #define DIGITS "0123456789"
 #define SHELL_SAFE "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz" DIGITS "%+,-./:=@_"

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "command.h"
 #include "render/csv.h"
 #include "render/json.h"
+#include "render/message.h"
 #include "render/put.h"
 #include "render/table.h"
 

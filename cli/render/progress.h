@@ -1,6 +1,6 @@
 /* One line of progress on standard error, if that is a terminal and the work turns out slow. */
-#ifndef CLI_PROGRESS_H
-#define CLI_PROGRESS_H
+#ifndef CLI_RENDER_PROGRESS_H
+#define CLI_RENDER_PROGRESS_H
 
 #include <stddef.h>
 

@@ -1,9 +1,9 @@
-#include "analysis/markdown.h"
+#include "render/markdown.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "command.h"
+#include "render/message.h"
 #include "render/text.h"
 
 static void write_fence(FILE *out, size_t length)

@@ -1,6 +1,6 @@
 /* Users' text in GitHub's Markdown. */
-#ifndef CLI_ANALYSIS_MARKDOWN_H
-#define CLI_ANALYSIS_MARKDOWN_H
+#ifndef CLI_RENDER_MARKDOWN_H
+#define CLI_RENDER_MARKDOWN_H
 
 #include <stdbool.h>
 #include <stdio.h>

@@ -1,14 +1,13 @@
-/* Messages on standard error, and the exit statuses that go with them. */
+#include "render/message.h"
+
 #include <errno.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "command.h"
-#include "progress.h"
+#include "render/progress.h"
 #include "render/text.h"
 
-static void say(const char *format, va_list arguments)
+void cli_vwarn(const char *format, va_list arguments)
 {
 	char text[8192], *rest = text;
 	const char *prefix = "steadycount: ";
@@ -27,7 +26,7 @@ void cli_warn(const char *format, ...)
 	va_list arguments;
 
 	va_start(arguments, format);
-	say(format, arguments);
+	cli_vwarn(format, arguments);
 	va_end(arguments);
 }
 
@@ -36,25 +35,9 @@ int cli_fail(int status, const char *format, ...)
 	va_list arguments;
 
 	va_start(arguments, format);
-	say(format, arguments);
+	cli_vwarn(format, arguments);
 	va_end(arguments);
 	return status;
-}
-
-int cli_point_to_help(const struct cli_call *call)
-{
-	fprintf(stderr, "See 'steadycount %s --help'.\n", call->command->name);
-	return CLI_USAGE;
-}
-
-int cli_usage_error(const struct cli_call *call, const char *format, ...)
-{
-	va_list arguments;
-
-	va_start(arguments, format);
-	say(format, arguments);
-	va_end(arguments);
-	return cli_point_to_help(call);
 }
 
 int cli_report(int status, const struct steady_error *error)

@@ -1,20 +1,15 @@
 """The command's own cost: start-up, list, plan, and attaching to many threads."""
 
 import json
-import subprocess
-import sys
+import os
+import resource
 from collections.abc import Iterator
 
-from harness import STEADYCOUNT, Bench, Command, Table, mebibytes, ratio, seconds
+from harness import STEADYCOUNT, WORKLOADS, Bench, Command, Table, mebibytes, ratio, seconds
+from targets import target
 
 PERF = "perf"
 REPEAT = 20  # these take milliseconds
-IDLE_THREADS = """import sys, threading
-threading.stack_size(1 << 16)
-for _ in range(int(sys.argv[1])):
-    threading.Thread(target=threading.Event().wait, daemon=True).start()
-print(flush=True)
-sys.stdin.read()"""
 
 
 def against_perf(bench: Bench, table: Table, row: str, ours: Command, perf: Command) -> None:
@@ -32,13 +27,38 @@ def against_perf(bench: Bench, table: Table, row: str, ours: Command, perf: Comm
     table.add(*cells)
 
 
-def attach(bench: Bench, table: Table, threads: int) -> None:
-    with subprocess.Popen([sys.executable, "-c", IDLE_THREADS, str(threads)],
-                          stdin=subprocess.PIPE, stdout=subprocess.PIPE) as target:
-        assert target.stdout
-        target.stdout.readline()
-        command = ["stat", "-e", "task-clock", "-p", str(target.pid), "--", "true"]
-        against_perf(bench, table, f"attach to {threads:,} threads", command, command)
+def attach(bench: Bench, threads: int, target_cpu: int) -> list[str]:
+    with target(threads, "idle", target_cpu) as pid:
+        job = ["stat", "-e", "task-clock", "-p", pid, "--", "true"]
+        commands: dict[str, Command] = {STEADYCOUNT: [bench.steadycount, *job], PERF: [PERF, *job]}
+        memory = [bench.peak_memory(command) for command in commands.values()]
+        commands["floor"] = [bench.compile(WORKLOADS / "floor.c"), "attach", pid, "true"]
+        usages = bench.compare(commands, min(REPEAT, 20_000 // threads))
+    ours, perf, floor = (usage.cpu for usage in usages.values())
+    return [seconds(ours), seconds(perf), ratio(ours / perf), seconds(floor), ratio(ours / floor),
+            *map(mebibytes, memory)]
+
+
+def attaching(bench: Bench) -> Table:
+    table = Table(
+        "Attaching to idle threads: stat -e task-clock -p PID -- true",
+        ["Threads", "CPU time", "perf's", "Ratio", "Floor's", "Ratio", "Peak memory", "perf's"],
+        note="The floor lists the threads, opens a counter on each, lists them again to see that "
+        "none is new, runs the command, and reads each counter once. To open a counter, the "
+        "kernel interrupts the CPU on which its thread last ran, unless that is the caller's.",
+    )
+    cpus = sorted(os.sched_getaffinity(0))
+    # Unlike steadycount, perf may not raise its own limit on descriptors.
+    most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    os.sched_setaffinity(0, cpus[:1])
+    try:
+        for place, cpu in zip(("the same CPU", "another CPU"), cpus):
+            for threads in (count for count in (100, 1000, 10_000) if count < most - 100):
+                table.add(f"{threads:,}, on {place}", *attach(bench, threads, cpu))
+    finally:
+        os.sched_setaffinity(0, cpus)
+    return table
 
 
 def plans(bench: Bench) -> Table:
@@ -65,8 +85,8 @@ def run(bench: Bench) -> Iterator[Table]:
     against_perf(bench, table, "stat, exact instructions of true", exact, clock)
     against_perf(bench, table, "stat, default events of true", ["stat", "true"], ["stat", "true"])
     against_perf(bench, table, "list", ["list"], ["list"])
-    for threads in 100, 1000:
-        attach(bench, table, threads)
     yield table
+    if bench.peers and bench.wanted("attach"):
+        yield attaching(bench)
     if bench.wanted("plan"):
         yield plans(bench)

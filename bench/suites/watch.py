@@ -2,43 +2,18 @@
 
 import os
 import subprocess
-import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from harness import (
     STEADYCOUNT, WORKLOADS, Bench, BenchError, Command, Table, mebibytes, ratio, seconds,
 )
+from targets import target
 
 EVENTS = "task-clock,page-faults,context-switches,cpu-migrations"
 PERF, FLOOR = "perf stat -I", "floor"
 SOAK_INTERVALS = 100_000
-
-# Idle threads, and one that wakes often. With churn, perf can fail to attach.
-TARGET = """
-import sys, threading, time
-for _ in range(int(sys.argv[1]) - 1):
-    threading.Thread(target=threading.Event().wait, daemon=True).start()
-print(flush=True)
-while True:
-    time.sleep(0.002)
-    if sys.argv[2] == "True":
-        threading.Thread().start()
-"""
-
-
-@contextmanager
-def target(threads: int, churn: bool = False) -> Iterator[str]:
-    command = [sys.executable, "-c", TARGET, str(threads), str(churn)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        try:
-            assert process.stdout
-            process.stdout.readline()
-            yield str(process.pid)
-        finally:
-            process.kill()
 
 
 def watch(bench: Bench, pid: str, count: int, period: int) -> Command:
@@ -48,12 +23,12 @@ def watch(bench: Bench, pid: str, count: int, period: int) -> Command:
 def cost(bench: Bench) -> Table:
     table = Table(
         "Watching four software events of a process",
-        ["Output, threads, intervals", "CPU", "perf's", "Ratio", "Floor's", "Memory", "perf's",
-         "Ratio"],
+        ["Output, threads, intervals", "CPU", "perf's", "Ratio", "Floor's", "Ratio", "Memory",
+         "perf's", "Ratio"],
         note="Each writes to a file. The floor only sleeps, reads a group for each thread and "
-        "writes 40 bytes. Neither it nor perf replaces a file, as OpenMetrics needs.",
+        "writes 40 bytes; for OpenMetrics, it replaces a file atomically, which perf does not.",
     )
-    floor = bench.compile(WORKLOADS / "watch_floor.c")
+    floor = bench.compile(WORKLOADS / "floor.c")
     cases: list[tuple[str, Command, Command, int, int, int]] = [
         ("plain", [], [], 1, 10, 100),
         ("plain", [], [], 1, 300, 10),
@@ -66,19 +41,20 @@ def cost(bench: Bench) -> Table:
     for name, ours, theirs, threads, count, period in cases:
         if not bench.wanted(name):
             continue
-        with target(threads) as pid:
+        with target(threads, "waking") as pid:
             commands: dict[str, Command] = {
                 STEADYCOUNT: [*watch(bench, pid, count, period), "-o", "watch.out", *ours],
                 PERF: ["perf", "stat", "-e", EVENTS, "-p", pid, f"-I{period}",
                        f"--interval-count={count}", "-o", "watch.out", *theirs],
             }
             memory = [bench.peak_memory(command) for command in commands.values()]
-            commands[FLOOR] = [floor, pid, str(count), str(period), "watch.out"]
+            manner = "replace" if name == "OpenMetrics" else "append"
+            commands[FLOOR] = [floor, manner, pid, str(count), str(period), "watch.out"]
             cpu = {tool: usage.cpu for tool, usage in bench.compare(commands).items()}
         table.add(
             f"{name}, {threads}, {count} of {period} ms", seconds(cpu[STEADYCOUNT]),
             seconds(cpu[PERF]), ratio(cpu[STEADYCOUNT] / cpu[PERF]),
-            seconds(cpu[FLOOR]), *map(mebibytes, memory),
+            seconds(cpu[FLOOR]), ratio(cpu[STEADYCOUNT] / cpu[FLOOR]), *map(mebibytes, memory),
             ratio(memory[0] / memory[1]),
         )
     return table
@@ -89,7 +65,7 @@ def soak(bench: Bench) -> Table:
         f"{SOAK_INTERVALS:,} intervals of 1 ms, with thread churn, as JSON and OpenMetrics",
         ["After interval", "Anonymous memory", "Descriptors"],
     )
-    with target(4, churn=True) as pid:
+    with target(4, "churning") as pid:
         command = [*watch(bench, pid, SOAK_INTERVALS * 2, 1), "--json", "--openmetrics", "s.prom"]
         with subprocess.Popen(command, cwd=bench.work, stdout=subprocess.PIPE) as process:
             assert process.stdout

@@ -1,7 +1,8 @@
 /* Time a statement, and print "LABEL<tab>SECONDS" for one pass: the best of several batches. */
 #include <stdio.h>
-#include <stdlib.h>
 #include <time.h>
+
+#include "require.h"
 
 static double now(void)
 {
@@ -10,9 +11,6 @@ static double now(void)
 	clock_gettime(CLOCK_MONOTONIC, &time);
 	return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
-
-#define REQUIRE(condition) \
-	((condition) ? (void)0 : (fprintf(stderr, "failed: %s\n", #condition), exit(1)))
 
 #define TIME(label, passes, statement)                              \
 	do {                                                        \

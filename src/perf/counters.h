@@ -20,10 +20,10 @@ struct station {
 	struct place place;
 	int pmu; /* of its CPU; -1 if that has none, or the place is on every CPU */
 	bool open, ever_open;
-	/* How long the target was here, where a group's own enabled time does not tell. */
-	struct copy witness;
-	/* On a whole CPU: always running, unless the CPU has been offline. */
-	struct copy sentinel;
+	/* NULL, or how long the target was here, where a group's own enabled time does not tell. */
+	struct copy *witness;
+	/* NULL unless on a whole CPU: always running, unless the CPU has been offline. */
+	struct copy *sentinel;
 	uint64_t sampled_at;
 	struct cell *cells;
 };

@@ -85,7 +85,7 @@ void frozen_check_process(struct counters *counters)
 
 bool frozen_check_cpu(struct station *station)
 {
-	struct copy *sentinel = &station->sentinel;
+	struct copy *sentinel = station->sentinel;
 	uint64_t before = sentinel->last.enabled;
 	uint64_t elapsed_ns = host_clock_ns(CLOCK_MONOTONIC) - station->sampled_at;
 

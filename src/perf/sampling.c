@@ -36,16 +36,16 @@ static void switch_station(const struct counters *counters, const struct station
 {
 	int count = counters->list->count;
 
-	if (!on && counters->witnessed)
-		copy_enable(&station->witness, false);
+	if (!on && station->witness)
+		copy_enable(station->witness, false);
 	for (int i = 0; i < count; i++) {
 		int index = on ? i : count - 1 - i;
 
 		if (has_turn(counters, index))
 			switch_cell(&station->cells[index], on);
 	}
-	if (on && counters->witnessed)
-		copy_enable(&station->witness, true);
+	if (on && station->witness)
+		copy_enable(station->witness, true);
 }
 
 /* Return: NULL, or why some of the count was lost. @sample is the last one if none can be had. */
@@ -199,10 +199,10 @@ static uint64_t sample_station(const struct counters *counters, struct station *
 	uint64_t task_ns = 0;
 	struct sample now;
 
-	if (counters->witnessed && copy_read(&station->witness, &now) == 0) {
-		witness.running_ns = now.running - station->witness.last.running;
-		task_ns = witness.enabled_ns = now.enabled - station->witness.last.enabled;
-		keep_sample(&station->witness, &now);
+	if (station->witness && copy_read(station->witness, &now) == 0) {
+		witness.running_ns = now.running - station->witness->last.running;
+		task_ns = witness.enabled_ns = now.enabled - station->witness->last.enabled;
+		keep_sample(station->witness, &now);
 	}
 	for (int i = counters->list->count - 1; i >= 0; i--) {
 		uint64_t enabled_ns = sample_cell(counters, station, i, &witness);
@@ -230,7 +230,8 @@ static bool skip_copy(struct copy *copy)
 
 static void skip_station(struct counters *counters, struct station *station)
 {
-	skip_copy(&station->witness);
+	if (station->witness)
+		skip_copy(station->witness);
 	for (int i = counters->list->count - 1; i >= 0; i--) {
 		struct cell *cell = &station->cells[i];
 

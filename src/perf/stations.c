@@ -78,16 +78,16 @@ static int open_copies(struct counters *counters, struct station *station)
 {
 	int result = 0;
 
-	if (target_is_cpu_wide(&counters->target)) {
+	if (station->sentinel) {
 		const struct place cpu = { .pid = -1, .cpu = station->place.cpu, .at_once = true };
 
-		result = copy_open(&station->sentinel, &group_of_time, 0, &cpu);
+		result = copy_open(station->sentinel, &group_of_time, 0, &cpu);
 		station->sampled_at = host_clock_ns(CLOCK_MONOTONIC);
 	}
 	for (int i = 0; !result && i < counters->list->count; i++)
 		result = open_cell(counters, station, i);
-	if (!result && counters->witnessed)
-		result = copy_open(&station->witness, &group_of_time, 0, &station->place);
+	if (!result && station->witness)
+		result = copy_open(station->witness, &group_of_time, 0, &station->place);
 	if (result)
 		station_close(counters, station);
 	else
@@ -119,8 +119,10 @@ void station_close(const struct counters *counters, struct station *station)
 	for (int i = 0; i < counters->list->count; i++)
 		for (int j = 0; j < station->cells[i].copy_count; j++)
 			copy_close(&station->cells[i].copies[j]);
-	copy_close(&station->witness);
-	copy_close(&station->sentinel);
+	if (station->witness)
+		copy_close(station->witness);
+	if (station->sentinel)
+		copy_close(station->sentinel);
 	station->open = false;
 }
 
@@ -140,9 +142,15 @@ static void free_stations(struct counters *counters)
 	counters->tallies = NULL;
 }
 
+/* Return: how many of a witness and a sentinel each station has. */
+static size_t timekeepers(const struct counters *counters)
+{
+	return counters->witnessed + target_is_cpu_wide(&counters->target);
+}
+
 static size_t descriptors_needed(const struct counters *counters)
 {
-	size_t each = counters->witnessed + target_is_cpu_wide(&counters->target);
+	size_t each = timekeepers(counters);
 
 	for (int i = 0; i < counters->list->count; i++) {
 		const struct group *group = &counters->list->groups[i];
@@ -160,7 +168,7 @@ static int allocate_stations(struct counters *counters, const struct cpus *cpus)
 	const struct target *target = &counters->target;
 	size_t count =
 		(size_t)counters->cpu_count * (target->process ? counters->threads.count : 1);
-	size_t copies = 0, tallies = 0;
+	size_t copies = timekeepers(counters), tallies = 0;
 	int cpu = -1;
 
 	for (int i = 0; i < list->count; i++) {
@@ -190,6 +198,8 @@ static int allocate_stations(struct counters *counters, const struct cpus *cpus)
 		if (target->process)
 			station->place.pid = counters->threads.tids[i / counters->cpu_count];
 		station->pmu = cpu >= 0 && counters->has_hardware ? pmu_of_cpu(cpu) : -1;
+		station->witness = counters->witnessed ? &counters->copies[copies++] : NULL;
+		station->sentinel = target_is_cpu_wide(target) ? &counters->copies[copies++] : NULL;
 		station->cells = &counters->cells[i * list->count];
 		for (int j = 0; j < list->count; j++) {
 			station->cells[j] = (struct cell){

@@ -188,6 +188,18 @@ int file_write_all(int fd, const void *data, size_t size)
 	return 0;
 }
 
+static int draft_publish(const struct draft *draft, enum file_durability durability)
+{
+	/* At a rename over another file, ext4 writes the new one out. At an exchange it does not.
+	 */
+	if (durability == FILE_FLEETING &&
+	    renameat2(AT_FDCWD, draft->path, AT_FDCWD, draft->target, RENAME_EXCHANGE) == 0) {
+		unlink(draft->path);
+		return 0;
+	}
+	return rename(draft->path, draft->target) < 0 ? -errno : 0;
+}
+
 int file_check_replaceable(const char *path, struct steady_error *error)
 {
 	struct draft draft = { .fd = -1 };
@@ -213,8 +225,8 @@ int file_replace(const char *path, const void *data, size_t size, enum file_dura
 		ret = -errno;
 	if (close(draft.fd) < 0 && ret == 0)
 		ret = -errno;
-	if (ret == 0 && rename(draft.path, draft.target) < 0)
-		ret = -errno;
+	if (ret == 0)
+		ret = draft_publish(&draft, durability);
 	if (ret == 0)
 		return 0;
 	unlink(draft.path);

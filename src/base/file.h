@@ -11,6 +11,7 @@
 #define FILE_MAX_TEXT (1L << 30)
 
 enum file_durability {
+	FILE_FLEETING,	/* soon replaced again, so kept off the disk: a power cut may empty it */
 	FILE_TRANSIENT, /* survives a kill */
 	FILE_DURABLE,	/* also survives a power cut, at the cost of a wait for the disk */
 };

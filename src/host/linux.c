@@ -44,20 +44,21 @@ int host_perf_enable(int fd, bool enabled)
 				     : ioctl(fd, PERF_EVENT_IOC_DISABLE, 0));
 }
 
-const volatile struct perf_event_mmap_page *host_perf_map(int fd)
+const volatile struct perf_event_mmap_page *host_perf_map(int fd, size_t log_size)
 {
-	const volatile struct perf_event_mmap_page *page =
-		mmap(NULL, getpagesize(), PROT_READ, MAP_SHARED, fd, 0);
+	size_t page = getpagesize();
+	const volatile char *map = mmap(NULL, page + log_size, PROT_READ, MAP_SHARED, fd, 0);
 
-	if (page == MAP_FAILED)
+	if (map == MAP_FAILED)
 		return NULL;
-	(void)page->lock;
-	return page;
+	for (size_t offset = 0; offset < page + log_size; offset += page)
+		(void)map[offset];
+	return (const volatile struct perf_event_mmap_page *)map;
 }
 
-void host_perf_unmap(const volatile struct perf_event_mmap_page *page)
+void host_perf_unmap(const volatile struct perf_event_mmap_page *page, size_t log_size)
 {
-	munmap((void *)page, getpagesize());
+	munmap((void *)page, getpagesize() + log_size);
 }
 
 #if defined(__x86_64__)

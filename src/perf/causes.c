@@ -33,8 +33,8 @@ const struct cause cause_disabled = {
 
 const struct cause cause_detached = {
 	"detached",
-	"the target used more CPU time than its counters saw; the kernel detaches them from a "
-	"setuid, setgid or unreadable program",
+	"the target ran on without its counters; the kernel detaches them from a setuid, setgid or "
+	"unreadable program",
 	"count a plain, readable copy of that program, or count everything on its CPUs",
 };
 

@@ -2,6 +2,7 @@
 #ifndef PERF_COUNTERS_H
 #define PERF_COUNTERS_H
 
+#include "perf/execs.h"
 #include "perf/tally.h"
 #include "perf/target.h"
 #include "perf/userpage.h"
@@ -39,7 +40,8 @@ struct counters {
 	bool split_clocks; /* the witness keeps another clock than hardware events do */
 	/* With either of these, the first group is of software events, and there is a tripwire. */
 	bool own_thread, own_process;
-	bool raced; /* with the start of a thread */
+	bool raced;	   /* with the start of a thread */
+	struct ring execs; /* of another thread, or of the first thread of another process */
 	bool running;
 	int turn;	      /* the group that is enabled, when they take turns */
 	uint64_t task_ns;     /* that the threads have run while counted */

@@ -290,6 +290,8 @@ void counters_sample(struct counters *counters)
 		frozen_check_thread(counters, now, task_ns);
 	if (counters->own_process)
 		frozen_check_process(counters);
+	if (execs_detached(&counters->execs))
+		counters_gap(counters, NULL, &cause_detached);
 	if (counters->raced)
 		counters_gap(counters, NULL, &cause_attach_race);
 }

@@ -131,6 +131,7 @@ static void free_stations(struct counters *counters)
 	for (int i = 0; i < counters->station_count; i++)
 		station_close(counters, &counters->stations[i]);
 	copy_close(&counters->tripwire);
+	ring_close(&counters->execs);
 	free(counters->stations);
 	free(counters->cells);
 	free(counters->copies);
@@ -148,6 +149,17 @@ static size_t timekeepers(const struct counters *counters)
 	return counters->witnessed + target_is_cpu_wide(&counters->target);
 }
 
+/*
+ * A command is left out: its CPU time can be compared at its end, and an event that is not
+ * inherited would make each switch between its threads dearer.
+ */
+static bool is_attached(const struct counters *counters)
+{
+	const struct place *place = &counters->target.place;
+
+	return place->pid > 0 && !place->cgroup && !place->children && !counters->own_process;
+}
+
 static size_t descriptors_needed(const struct counters *counters)
 {
 	size_t each = timekeepers(counters);
@@ -159,7 +171,7 @@ static size_t descriptors_needed(const struct counters *counters)
 	}
 	each *= (size_t)counters->cpu_count *
 		(counters->target.process ? counters->threads.count : 1);
-	return each + (counters->own_thread || counters->own_process);
+	return each + (counters->own_thread || counters->own_process || is_attached(counters));
 }
 
 static int allocate_stations(struct counters *counters, const struct cpus *cpus)
@@ -227,6 +239,8 @@ static int open_stations(struct counters *counters, const struct cpus *cpus)
 	if (!result && (counters->own_thread || counters->own_process))
 		result = copy_open(&counters->tripwire, &group_of_time, 0,
 				   &(struct place){ .cpu = -1 });
+	if (!result && is_attached(counters))
+		execs_watch(&counters->execs, counters->target.place.pid);
 	for (int i = 0; !result && i < counters->station_count; i++) {
 		result = station_open(counters, &counters->stations[i]);
 		opened += !result;
@@ -370,6 +384,7 @@ void counters_disown(struct counters *counters)
 	counters->tripwire_page.count = 0;
 	counters->mapped = NULL;
 	copy_close(&counters->tripwire);
+	ring_disown(&counters->execs);
 	for (int i = 0; i < counters->station_count; i++)
 		station_close(counters, &counters->stations[i]);
 }

@@ -143,7 +143,7 @@ static void test_page_and_counter_add_up_to_the_count(void **state)
 	int64_t counter;
 
 	sim_boot("kaby-lake");
-	page = host_perf_map(naive_open(PERF_TYPE_RAW, 0xc0, -1));
+	page = host_perf_map(naive_open(PERF_TYPE_RAW, 0xc0, -1), 0);
 	sim_run(1000);
 	sim_sleep(1000);
 	sim_run(234);
@@ -151,7 +151,7 @@ static void test_page_and_counter_add_up_to_the_count(void **state)
 	counter = (int64_t)(host_counter_read(page->index) << 16) >> 16;
 	assert_true(counter < 0);
 	assert_int_equal(page->offset + counter, 1234);
-	host_perf_unmap(page);
+	host_perf_unmap(page, 0);
 }
 
 int main(void)

@@ -182,29 +182,56 @@ static void test_a_detached_child_is_noticed_after_a_delay(void **state)
 	steady_close(set);
 }
 
-static void test_a_detached_thread_is_not_counted(void **state)
+/* Start the set on a child that then runs @script in the plain shell. Return: the child. */
+static pid_t attach_before_script(struct steady_set **set, enum steady_scope scope,
+				  const char *script)
 {
-	struct steady_set *set;
 	int go[2];
 	pid_t child;
 
-	skip_unless_counters_detach();
 	assert_int_equal(pipe(go), 0);
 	child = fork();
 	if (!child) {
 		close(go[1]);
 		if (read(go[0], go, 1) == 0)
-			execl("./hidden", "sh", "-c", "while :; do :; done", NULL);
+			execl("/bin/sh", "sh", "-c", script, NULL);
 		_exit(EXIT_FAILURE);
 	}
-	set = must_open("task-clock", OPTIONS(.pid = child));
-	steady_start(set);
+	*set = must_open("task-clock", OPTIONS(.scope = scope, .pid = child));
+	steady_start(*set);
 	close(go[0]);
 	close(go[1]);
+	return child;
+}
+
+static void test_a_detached_thread_is_not_counted(void **state)
+{
+	struct steady_set *set;
+	pid_t child;
+
+	skip_unless_counters_detach();
+	child = attach_before_script(&set, STEADY_SCOPE_THREAD,
+				     "exec ./hidden -c 'while :; do :; done'");
 	read_after_cpu_time_and_kill(child, set, 100L * MILLISECOND);
 	waitpid(child, NULL, 0);
 	assert_detached(set);
 	steady_close(set);
+}
+
+static void test_an_attached_target_is_detached_however_brief_and_long_gone(void **state)
+{
+	skip_unless_counters_detach();
+	for (enum steady_scope scope = STEADY_SCOPE_THREAD; scope <= STEADY_SCOPE_PROCESS;
+	     scope++) {
+		struct steady_set *set;
+
+		exit_status_of(attach_before_script(&set, scope, "exec env env env env env true"));
+		assert_true(must_count(set, 0) > 0);
+		steady_close(set);
+		exit_status_of(attach_before_script(&set, scope, "exec env ./hidden -c :"));
+		assert_detached(set);
+		steady_close(set);
+	}
 }
 
 static void test_a_command_that_ends_within_the_delay_is_missing(void **state)
@@ -467,6 +494,9 @@ int main(void)
 						hide_shell, remove_hidden_shell),
 		cmocka_unit_test_setup_teardown(test_a_detached_thread_is_not_counted, hide_shell,
 						remove_hidden_shell),
+		cmocka_unit_test_setup_teardown(
+			test_an_attached_target_is_detached_however_brief_and_long_gone, hide_shell,
+			remove_hidden_shell),
 		cmocka_unit_test(test_children_that_nobody_waits_for_are_counted_or_missed_openly),
 		cmocka_unit_test(test_what_a_child_did_during_a_pause_is_in_no_lower_bound),
 		cmocka_unit_test(test_commands_that_cannot_run),

@@ -1,8 +1,6 @@
 #include "tools/cores/switches.h"
 
-#include <sys/mman.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #if __has_include(<sys/rseq.h>)
 #include <sys/rseq.h>
@@ -25,11 +23,6 @@ union switch_record {
 
 static const uint64_t constant_zero;
 
-static size_t ring_bytes(void)
-{
-	return getpagesize() > RING_BYTES ? getpagesize() : RING_BYTES;
-}
-
 static bool open_ring(struct switches *switches)
 {
 	const struct perf_event_attr attr = {
@@ -41,36 +34,19 @@ static bool open_ring(struct switches *switches)
 		.exclude_kernel = 1,
 		.exclude_hv = 1,
 	};
-	size_t page = getpagesize(), size = page + ring_bytes();
-	int fd = host_perf_open(&attr, 0, -1, -1, 0);
 
-	if (fd < 0)
+	if (!ring_open(&switches->ring, &attr, 0, RING_BYTES))
 		return false;
-
-	/* A ring that is mapped read-only never fills: the kernel overwrites it. */
-	const volatile char *map = mmap(NULL, size, PROT_READ, MAP_SHARED, fd, 0);
-
-	if (map == MAP_FAILED) {
-		host_perf_close(fd);
-		return false;
-	}
-	for (size_t offset = 0; offset < size; offset += page)
-		(void)map[offset];
-	switches->fd = fd;
-	switches->ring = (const volatile struct perf_event_mmap_page *)map;
-	switches->word = (const volatile uint64_t *)&switches->ring->data_head;
+	switches->word = (const volatile uint64_t *)&switches->ring.page->data_head;
 	return true;
 }
 
 static union switch_record ring_record(const struct switches *switches, uint64_t position)
 {
-	const volatile char *data =
-		(const volatile char *)switches->ring + switches->ring->data_offset;
-	uint64_t mask = switches->ring->data_size - 1;
 	union switch_record record;
 
 	for (size_t i = 0; i < 3; i++)
-		record.words[i] = *(const volatile uint64_t *)(data + ((position + 8 * i) & mask));
+		record.words[i] = ring_word(&switches->ring, position + 8 * i);
 	return record;
 }
 
@@ -81,8 +57,7 @@ static void read_ring(const struct switches *switches, uint64_t from, struct ste
 	uint64_t to = switches->word_seen;
 
 	sample->switches = (to - from) / (2 * size);
-	for (uint64_t at = from; to - from <= switches->ring->data_size && at < to;
-	     at += 2 * size) {
+	for (uint64_t at = from; to - from <= switches->ring.size && at < to; at += 2 * size) {
 		union switch_record out = ring_record(switches, at);
 		union switch_record in = ring_record(switches, at + size);
 
@@ -92,7 +67,7 @@ static void read_ring(const struct switches *switches, uint64_t from, struct ste
 			sample->blocked_ns += in.ns - out.ns;
 		sample->moved |= in.cpu != sample->cpu;
 	}
-	if (*switches->word - from > switches->ring->data_size)
+	if (*switches->word - from > switches->ring.size)
 		sample->blocked_ns = sample->preempted_ns = STEADY_UNKNOWN;
 }
 
@@ -180,10 +155,7 @@ void switches_open(struct switches *switches, const struct tick_clock *clock)
 
 void switches_close(struct switches *switches)
 {
-	if (!switches->ring)
-		return;
-	munmap((void *)switches->ring, getpagesize() + ring_bytes());
-	host_perf_close(switches->fd);
+	ring_close(&switches->ring);
 }
 
 void usage_take(struct usage *usage, const struct tick_clock *clock)
@@ -199,7 +171,7 @@ void usage_take(struct usage *usage, const struct tick_clock *clock)
 
 uint64_t switches_restart(struct switches *switches, const struct tick_clock *clock)
 {
-	if (switches->ring)
+	if (switches->ring.page)
 		return mark_ring(switches, clock);
 	if (switches->uses_rseq)
 		arm_rseq(switches);
@@ -211,7 +183,7 @@ uint64_t switches_restart(struct switches *switches, const struct tick_clock *cl
 uint64_t switches_collect(struct switches *switches, const struct tick_clock *clock, uint64_t start,
 			  uint64_t end, struct steady_sample *sample)
 {
-	if (switches->ring) {
+	if (switches->ring.page) {
 		uint64_t from = switches->word_seen;
 
 		end = mark_ring(switches, clock);

@@ -9,6 +9,7 @@
 #ifndef TOOLS_CORES_SWITCHES_H
 #define TOOLS_CORES_SWITCHES_H
 
+#include "perf/ring.h"
 #include "tools/cores/ticks.h"
 
 #include <steadycount/cores.h>
@@ -25,8 +26,7 @@ struct switches {
 	uint64_t word_seen, arming_seen;
 	uint64_t looked_at, patience; /* in ticks: looks further apart than this may hide one */
 
-	int fd;
-	const volatile struct perf_event_mmap_page *ring;
+	struct ring ring;
 	bool uses_rseq;
 	struct usage usage;
 };
@@ -37,7 +37,7 @@ void switches_close(struct switches *switches);
 
 static inline bool switches_need_syscalls(const struct switches *switches)
 {
-	return !switches->ring && !switches->uses_rseq;
+	return !switches->ring.page && !switches->uses_rseq;
 }
 
 static inline bool switches_pending(const struct switches *switches)

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "host/host.h"
 #include "perf/access.h"
+#include "perf/userpage.h"
 #include "tools/doctor/findings.h"
 #include "translator/translator.h"
 
@@ -45,24 +45,16 @@ int check_descriptor_limit(struct steady_error *why)
 /* The budget is shared by all of a user's processes, so only a trial shows what is left. */
 static bool page_is_refused(void)
 {
-	const struct perf_event_attr attr = {
-		.size = sizeof(attr),
-		.type = PERF_TYPE_SOFTWARE,
-		.config = PERF_COUNT_SW_DUMMY,
-		.disabled = 1,
-		.exclude_kernel = 1,
-	};
-	int fd = host_perf_open(&attr, 0, -1, -1, 0);
+	struct userpages pages;
+	struct copy copy;
+	bool refused;
 
-	if (fd < 0)
+	if (copy_open(&copy, &group_of_time, 0, &(struct place){ .cpu = -1 }))
 		return false;
-
-	const volatile struct perf_event_mmap_page *page = host_perf_map(fd);
-
-	if (page)
-		host_perf_unmap(page);
-	host_perf_close(fd);
-	return !page;
+	refused = !userpages_map(&pages, &copy);
+	userpages_unmap(&pages);
+	copy_close(&copy);
+	return refused;
 }
 
 int check_locked_memory(struct steady_error *why)

@@ -133,11 +133,12 @@ int WRAP(host_perf_enable)(int fd, bool enabled)
 	return 0;
 }
 
-const volatile struct perf_event_mmap_page *WRAP(host_perf_map)(int fd)
+const volatile struct perf_event_mmap_page *WRAP(host_perf_map)(int fd, size_t log_size)
 {
 	struct sim_event *event = find(fd);
 
-	if (event->page || (event->attr.inherit && event->cpu < 0))
+	/* The model writes no records. */
+	if (log_size || event->page || (event->attr.inherit && event->cpu < 0))
 		return NULL;
 	event->page = calloc(1, sizeof(*event->page));
 	if (!event->page)
@@ -150,7 +151,7 @@ const volatile struct perf_event_mmap_page *WRAP(host_perf_map)(int fd)
 	return event->page;
 }
 
-void WRAP(host_perf_unmap)(const volatile struct perf_event_mmap_page *page)
+void WRAP(host_perf_unmap)(const volatile struct perf_event_mmap_page *page, size_t log_size)
 {
 	for_each_event (event)
 		if (event->page == page)

@@ -5,7 +5,7 @@
 #include "base/cpus.h"
 #include "base/error.h"
 #include "cores_show.h"
-#include "tools/cores/account.h"
+#include "tools/cores/explain.h"
 #include "tools/cores/schema.h"
 
 struct reader {
@@ -131,5 +131,5 @@ struct steady_cores *cores_from_json(const json_t *document, const char *path,
 		status = read_each(&reader, samples, read_sample);
 	if (reader.fault)
 		status = error_set(error, EINVAL, "malformed-file", "%s: %s", path, reader.fault);
-	return account_finish(reader.result, status, error);
+	return explain_result(reader.result, status, error);
 }

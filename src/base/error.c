@@ -30,6 +30,14 @@ void error_set_remedy(struct steady_error *error, const char *format, ...)
 	va_end(arguments);
 }
 
+int error_set_words(struct steady_error *error, int code, const char *cause, const char *message,
+		    const char *remedy)
+{
+	error_set(error, code, cause, "%s", message ? message : "");
+	error_set_remedy(error, "%s", remedy ? remedy : "");
+	return -code;
+}
+
 int error_no_memory(struct steady_error *error)
 {
 	return error_set(error, ENOMEM, "no-memory", "out of memory");

@@ -9,6 +9,9 @@ int error_set(struct steady_error *error, int code, const char *cause, const cha
 	__attribute__((format(printf, 4, 5)));
 void error_set_remedy(struct steady_error *error, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
+/* Set all of it, from words that need no formatting. Return: -@code. */
+int error_set_words(struct steady_error *error, int code, const char *cause, const char *message,
+		    const char *remedy);
 /* Return: -ENOMEM. */
 int error_no_memory(struct steady_error *error);
 

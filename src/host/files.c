@@ -47,6 +47,18 @@ long host_number(long fallback, const char *format, ...)
 	return end == text ? fallback : number;
 }
 
+bool host_cpus(struct cpus *cpus, const char *format, ...)
+{
+	va_list arguments;
+	char text[4096];
+	ssize_t length;
+
+	va_start(arguments, format);
+	length = read_trimmed(text, sizeof(text), format, arguments);
+	va_end(arguments);
+	return cpus_parse(length > 0 ? text : "", cpus, NULL) == 0 && length > 0;
+}
+
 const char *host_field(const char *text, const char *key)
 {
 	size_t length = strlen(key);

@@ -14,6 +14,12 @@
 #include <sys/types.h>
 #include <time.h>
 
+#include "base/cpus.h"
+
+#define CPU_DIRECTORY "/sys/devices/system/cpu"
+#define IDLE_STATE CPU_DIRECTORY "/cpu%d/cpuidle/state%d"
+#define DEEP_IDLE_US 10 /* a plain halt, and Intel's C1E, are left within this */
+
 /* In linux.c */
 
 /* Return: a close-on-exec descriptor. */
@@ -37,8 +43,8 @@ uint64_t host_clock_ns(clockid_t clock);
 /* Sleep as poll() does. Return: the number of descriptors that are ready. */
 int host_poll(struct pollfd *fds, size_t count, uint64_t timeout_ns);
 /* The calling thread's affinity. */
-int host_affinity_get(cpu_set_t *cpus, size_t size);
-int host_affinity_set(const cpu_set_t *cpus, size_t size);
+int host_affinity_get(struct cpus *cpus);
+int host_affinity_set(const struct cpus *cpus);
 
 /* Read at most @size - 1 bytes of a file, and end them with a NUL. Return: their number. */
 ssize_t host_file_read(const char *path, char *text, size_t size);
@@ -53,6 +59,8 @@ ssize_t host_text(char *text, size_t size, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
 /* Return: the decimal number in the file that @format names, or else @fallback. */
 long host_number(long fallback, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Read the list of CPUs in the file that @format names. Return: false, with none, if that fails. */
+bool host_cpus(struct cpus *cpus, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* In "key: value" lines such as those of /proc/cpuinfo, find @key. Return: its value, or NULL. */
 const char *host_field(const char *text, const char *key);
 

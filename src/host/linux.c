@@ -142,14 +142,14 @@ int host_poll(struct pollfd *fds, size_t count, uint64_t timeout_ns)
 	return ready < 0 ? -errno : ready;
 }
 
-int host_affinity_get(cpu_set_t *cpus, size_t size)
+int host_affinity_get(struct cpus *cpus)
 {
-	return (int)or_errno(sched_getaffinity(0, size, cpus));
+	return (int)or_errno(sched_getaffinity(0, sizeof(*cpus), (cpu_set_t *)cpus));
 }
 
-int host_affinity_set(const cpu_set_t *cpus, size_t size)
+int host_affinity_set(const struct cpus *cpus)
 {
-	return (int)or_errno(sched_setaffinity(0, size, cpus));
+	return (int)or_errno(sched_setaffinity(0, sizeof(*cpus), (const cpu_set_t *)cpus));
 }
 
 ssize_t host_file_read(const char *path, char *text, size_t size)

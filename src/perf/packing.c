@@ -20,7 +20,10 @@ struct packing {
 	const bool *wanted;
 	unsigned max_counters;
 	struct seat *seats;
+	/* For each event: the first of its bundle, and the next in it or -1. */
 	int *head, *next;
+	/* For each group: the choice of the last plain bundle that did not fit in it. */
+	int *refused;
 };
 
 static bool fits(const struct group *group, unsigned max_counters)
@@ -159,16 +162,15 @@ static int most_constrained_first(const void *left, const void *right)
 	return a->size != b->size ? b->size - a->size : a->first - b->first;
 }
 
-/* @refused has, for each group, the choice of the last plain bundle that did not fit in it. */
 static int place_bundle(const struct packing *packing, const struct bundle *bundle,
-			struct group_list *groups, int base, int *refused)
+			struct group_list *groups)
 {
-	int index = base;
+	int index = 0;
 
 	for (; index < groups->count; index++) {
 		struct group larger;
 
-		if (bundle->plain && refused[index - base] == bundle->choice)
+		if (bundle->plain && packing->refused[index] == bundle->choice)
 			continue;
 		larger = groups->groups[index];
 		if (add_chain(packing, &larger, bundle->first) &&
@@ -177,7 +179,7 @@ static int place_bundle(const struct packing *packing, const struct bundle *bund
 			break;
 		}
 		if (bundle->plain)
-			refused[index - base] = bundle->choice;
+			packing->refused[index] = bundle->choice;
 	}
 	if (index == groups->count) {
 		if (!group_list_append(groups, EVENT_HARDWARE))
@@ -189,10 +191,9 @@ static int place_bundle(const struct packing *packing, const struct bundle *bund
 	return 0;
 }
 
-static int split(struct packing *packing, struct bundle *bundles, int *refused,
-		 struct group_list *groups)
+static int split(struct packing *packing, struct bundle *bundles, struct group_list *groups)
 {
-	int count = 0, base = groups->count, result;
+	int count = 0, result;
 
 	for (int i = 0; i < packing->list->count; i++) {
 		packing->head[i] = i;
@@ -204,46 +205,47 @@ static int split(struct packing *packing, struct bundle *bundles, int *refused,
 			bundles[count++] = describe(packing, i);
 	qsort(bundles, count, sizeof(*bundles), most_constrained_first);
 	for (int i = 0; !result && i < count; i++)
-		result = place_bundle(packing, &bundles[i], groups, base, refused);
+		result = place_bundle(packing, &bundles[i], groups);
 	return result;
 }
 
 /* Return: whether all the events are now in @group. */
-static bool take_all(const struct packing *packing, struct group *group, int index)
+static bool take_all(const struct packing *packing, struct group *group)
 {
 	for (int i = 0; i < packing->list->count; i++) {
 		const struct event *event = &packing->list->events[i];
 
 		if (!packing->wanted[i])
 			continue;
-		packing->seats[i].group = index;
+		packing->seats[i].group = 0;
 		if (!group_add(group, event, event->modes, packing->seats[i].members))
 			return false;
 	}
-	return !group->count || fits(group, packing->max_counters);
+	return fits(group, packing->max_counters);
 }
 
 int packing_split(const struct event_list *list, const bool *wanted, unsigned max_counters,
 		  struct group_list *groups, struct seat *seats)
 {
-	struct packing packing = { list, wanted, max_counters, seats, NULL, NULL };
+	struct packing packing = {
+		.list = list, .wanted = wanted, .max_counters = max_counters, .seats = seats
+	};
 	struct group *group = group_list_append(groups, EVENT_HARDWARE);
 	struct bundle *bundles;
 	int *numbers, result = -ENOMEM;
 
 	if (!group)
 		return -ENOMEM;
-	if (take_all(&packing, group, groups->count - 1)) {
-		groups->count -= !group->count;
+	if (take_all(&packing, group))
 		return 0;
-	}
-	groups->count--;
+	groups->count = 0;
 	bundles = calloc(list->count, sizeof(*bundles));
 	numbers = calloc(list->count, 3 * sizeof(*numbers));
 	if (bundles && numbers) {
 		packing.head = numbers;
 		packing.next = numbers + list->count;
-		result = split(&packing, bundles, packing.next + list->count, groups);
+		packing.refused = packing.next + list->count;
+		result = split(&packing, bundles, groups);
 	}
 	free(bundles);
 	free(numbers);

@@ -11,8 +11,9 @@ bool packing_add(struct group *group, const struct event *event, unsigned max_co
 		 int members[EVENT_MAX_TERMS]);
 
 /*
- * Append groups to @groups for the events of @list that are @wanted, and store their @seats. Events
- * in braces, and those of a ratio, stay together where they fit. Return: 0 or -ENOMEM.
+ * Fill the empty @groups with the events of @list that are @wanted, one at least, and store their
+ * @seats. Events in braces, and those of a ratio, stay together where they fit.
+ * Return: 0 or -ENOMEM.
  */
 int packing_split(const struct event_list *list, const bool *wanted, unsigned max_counters,
 		  struct group_list *groups, struct seat *seats);

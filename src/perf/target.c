@@ -50,25 +50,15 @@ int target_find_thread(const struct thread_list *threads, pid_t tid)
 	return found ? (int)(found - threads->tids) : -1;
 }
 
-static bool read_cpus(const char *name, struct cpus *cpus)
-{
-	char text[4096];
-
-	return host_text(text, sizeof(text), "/sys/devices/system/cpu/%s", name) > 0 &&
-	       cpus_parse(text, cpus, NULL) == 0;
-}
-
 void target_online_cpus(struct cpus *cpus)
 {
 	/* Some sandboxes have no sysfs. */
-	if (!read_cpus("online", cpus)) {
-		*cpus = (struct cpus){ 0 };
-		host_affinity_get((cpu_set_t *)cpus, sizeof(*cpus));
-	}
+	if (!host_cpus(cpus, CPU_DIRECTORY "/online"))
+		host_affinity_get(cpus);
 }
 
 void target_present_cpus(struct cpus *cpus)
 {
-	if (!read_cpus("present", cpus))
+	if (!host_cpus(cpus, CPU_DIRECTORY "/present"))
 		target_online_cpus(cpus);
 }

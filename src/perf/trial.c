@@ -44,7 +44,7 @@ static int visit(int pmu, struct cpus *before)
 
 	if (core->count < 2)
 		return 0;
-	if (host_affinity_get((cpu_set_t *)before, sizeof(*before)))
+	if (host_affinity_get(before))
 		return -1;
 	elsewhere = there = *before;
 	cpus_subtract(&elsewhere, &core->pmus[pmu].cpus);
@@ -53,7 +53,7 @@ static int visit(int pmu, struct cpus *before)
 	cpus_intersect(&there, &core->pmus[pmu].cpus);
 	if (!cpus_count(&there))
 		there = core->pmus[pmu].cpus;
-	return host_affinity_set((cpu_set_t *)&there, sizeof(there)) ? -1 : 1;
+	return host_affinity_set(&there) ? -1 : 1;
 }
 
 /* Return: 0, an error from the open, or -EBUSY. @sample stays empty if @pmu is out of reach. */
@@ -77,7 +77,7 @@ static int run(const struct group *group, int pmu, uint64_t turns, struct sample
 	}
 	copy_close(&copy);
 	if (moved > 0)
-		host_affinity_set((cpu_set_t *)&before, sizeof(before));
+		host_affinity_set(&before);
 	return result;
 }
 
@@ -154,9 +154,7 @@ static bool is_refusal_of_event(int result)
 
 static int explain_busy(struct steady_error *why)
 {
-	error_set(why, EBUSY, cause_busy.cause, "%s", cause_busy.detail);
-	error_set_remedy(why, "%s", cause_busy.remedy);
-	return -EBUSY;
+	return error_set_words(why, EBUSY, cause_busy.cause, cause_busy.detail, cause_busy.remedy);
 }
 
 static int explain_refusal(const struct event *event, int result, struct steady_error *why)

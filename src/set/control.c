@@ -16,7 +16,7 @@ static bool has_region(const struct steady_set *set)
 static void unpin(struct steady_set *set)
 {
 	if (set->scope.pinned && set->scope.calling_thread)
-		host_affinity_set((cpu_set_t *)&set->affinity, sizeof(set->affinity));
+		host_affinity_set(&set->affinity);
 }
 
 /* The descriptors are the parent's events: any call on them but close would disturb it. */
@@ -134,8 +134,8 @@ SET_CALL(int, start, (struct steady_set * set))
 	if (needs_opening(set, set->pass))
 		pass_open(set, set->pass);
 	if (set->scope.pinned) {
-		host_affinity_get((cpu_set_t *)&set->affinity, sizeof(set->affinity));
-		host_affinity_set((cpu_set_t *)&set->scope.pin, sizeof(set->scope.pin));
+		host_affinity_get(&set->affinity);
+		host_affinity_set(&set->scope.pin);
 	}
 	if (set->scope.options.delay_ms && !set->scope.calling_thread)
 		scope_delay(&set->scope);

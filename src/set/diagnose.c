@@ -25,11 +25,7 @@ static int try_translator(struct steady_error *why)
 {
 	const struct translator_gap *gap = translator_unavailable();
 
-	if (!gap)
-		return 0;
-	error_set(why, ENOTSUP, gap->cause, "%s", gap->detail);
-	error_set_remedy(why, "%s", gap->remedy);
-	return -ENOTSUP;
+	return gap ? error_set_words(why, ENOTSUP, gap->cause, gap->detail, gap->remedy) : 0;
 }
 
 int steady_diagnose(enum steady_ability ability, struct steady_error *why)

@@ -112,7 +112,7 @@ static _Noreturn void be_child(const struct launch *launch, char *const *shell_a
 	close(launch->parent_end);
 	send(launch->child_end, &pid, sizeof(pid), MSG_NOSIGNAL);
 	if (launch->pin)
-		host_affinity_set((const cpu_set_t *)launch->pin, sizeof(*launch->pin));
+		host_affinity_set(launch->pin);
 	descriptors_restore_limit();
 	if (read(launch->child_end, &go, 1) != 1)
 		_exit(EXIT_FAILURE);

@@ -18,9 +18,4 @@ struct evidence {
 /* Fill in the value, status, coverage and cause of @reading. */
 void reading_judge(const struct evidence *evidence, struct steady_reading *reading);
 
-extern const struct cause cause_not_started, cause_not_run, cause_forked, cause_not_split,
-	cause_still_running, cause_ended_early, cause_translated, cause_beside_translator,
-	cause_usage_short, cause_orphans, cause_no_modes, cause_kernel_only, cause_wrong_source,
-	cause_user_mode_part, cause_device_scope, cause_too_few_counters;
-
 #endif

@@ -83,16 +83,16 @@ static int check_pin(const struct cpus *pin, struct steady_error *error)
 	char text[LIST_TEXT_SIZE];
 	struct cpus before = { 0 }, outside;
 
-	host_affinity_get((cpu_set_t *)&before, sizeof(before));
+	host_affinity_get(&before);
 	outside = *pin;
 	cpus_subtract(&outside, &before);
 	if (!cpus_count(&outside))
 		return 0;
-	if (host_affinity_set((const cpu_set_t *)pin, sizeof(*pin)))
+	if (host_affinity_set(pin))
 		return error_set(error, EINVAL, "bad-cpu-list",
 				 "CPU %s is outside this process's cpuset",
 				 cpus_format(pin, text, sizeof(text)));
-	host_affinity_set((cpu_set_t *)&before, sizeof(before));
+	host_affinity_set(&before);
 	return 0;
 }
 

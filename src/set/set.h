@@ -8,6 +8,7 @@
 
 #include "events/metrics.h"
 #include "perf/counters.h"
+#include "set/causes.h"
 #include "set/reading.h"
 #include "set/scope.h"
 #include "translator/gate.h"
@@ -26,12 +27,6 @@ static inline void restore_errno(const int *kept)
 {
 	errno = *kept;
 }
-
-/* A cause with its own copy of the words. */
-struct note {
-	struct cause cause;
-	struct steady_error words;
-};
 
 /* What the runs so far gave for one event. */
 struct history {
@@ -177,9 +172,6 @@ struct survey {
 int sources_choose(struct survey *survey, struct slot *slot);
 /* Choose for all the slots of @set. Return: 0 or -ENOMEM. */
 int sources_choose_all(struct steady_set *set);
-/* Return: NULL if memory is short. Free it with free(). */
-struct note *note_from_error(const struct steady_error *error);
-struct note *note_from_words(const char *cause, const char *detail, const char *remedy);
 
 /* In layout.c */
 

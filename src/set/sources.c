@@ -9,27 +9,6 @@
 
 #define BOTH_MODES (EVENT_USER | EVENT_KERNEL)
 
-struct note *note_from_error(const struct steady_error *error)
-{
-	struct note *note = malloc(sizeof(*note));
-
-	if (note) {
-		note->words = *error;
-		note->cause = (struct cause){ note->words.cause, note->words.message,
-					      note->words.remedy };
-	}
-	return note;
-}
-
-struct note *note_from_words(const char *cause, const char *detail, const char *remedy)
-{
-	struct steady_error words;
-
-	error_set(&words, ENODATA, cause, "%s", detail ? detail : "");
-	error_set_remedy(&words, "%s", remedy ? remedy : "");
-	return note_from_error(&words);
-}
-
 /* Point @field, one of the causes of @slot, at @note. */
 static int attach(struct slot *slot, const struct cause **field, struct note *note)
 {

@@ -57,6 +57,8 @@ FLUSH = [(0, "evicted", 95_000, {}), (0, "rewarmed", 50_000, {})]
     ("low-frequency", cycles(100_000, 100_000), cycles(100_000, 200_000), GHZ_2, []),
     ("low-frequency", cycles(200_000, 100_000), cycles(200_000, 200_000), GHZ_2, []),
     ("low-frequency", {}, {}, "# core,0,,gauge_ns,1500\n# core,1,,gauge_ns,3000\n", []),
+    ("low-frequency", {}, cycles(200_000, 200_000),
+     GHZ_2 + "# core,0,,gauge_ns,1500\n# core,1,,gauge_ns,3000\n", []),
     ("different-work", {"instructions": 1000}, {"instructions": 2000}, "", []),
     ("different-work", {}, {},
      "# core,0,,warm_translated,1000\n# core,1,,warm_translated,2000\n", []),
@@ -71,7 +73,7 @@ def test_cause_of_half_the_time_is_named_alone(cause, fast, slow, notes, extra):
     assert causes(document) == [set(), {cause}]
     (finding,) = document["cores"][1]["findings"]
     assert finding["share"] == pytest.approx(0.5, abs=0.02)
-    assert finding["detail"] and finding["remedy"]
+    assert finding["detail"] and finding["remedy"] and "nan" not in finding["detail"]
 
 
 @pytest.mark.parametrize("fast, slow, notes, extra", [
@@ -81,6 +83,8 @@ def test_cause_of_half_the_time_is_named_alone(cause, fast, slow, notes, extra):
     ({"cache-misses": 3}, {"cache-misses": 9}, "", []),
     ({}, {}, "", [*FLUSH, (1, "evicted", 145_000, {}), (1, "rewarmed", 100_000, {})]),
     ({}, {}, "# core,0,cpu_atom,capacity,512\n# core,1,cpu_core,capacity,1024\n", []),
+    ({}, {}, "# core,0,cpu_atom\n# core,1,cpu_core\n", []),
+    ({}, {}, "# core,0,cpu_atom,capacity,1024\n# core,1,cpu_core,capacity,1024\n", []),
     ({}, {}, "# core,1,,sibling,5,sibling_busy_ticks,1,sibling_ticks,1\n", []),
 ])
 def test_weak_evidence_leaves_the_gap_unexplained(fast, slow, notes, extra):

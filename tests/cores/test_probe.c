@@ -7,18 +7,17 @@
 #include <cmocka.h>
 
 #include <errno.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <steadycount/probe.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "programs/scenarios/filter.h"
 
 #define SLEEP_NS 2000000
 
@@ -238,20 +237,6 @@ static void test_pairs_neither_allocate_nor_fault_even_after_a_fork(void **state
 	steady_probe_close(probe);
 }
 
-/* Give @action for system call @number if @equal, and otherwise for all the others. */
-static int filter_calls(unsigned number, bool equal, unsigned action)
-{
-	struct sock_filter code[] = {
-		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, number, !equal, equal),
-		BPF_STMT(BPF_RET | BPF_K, action),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-	};
-
-	return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
-	       prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){ 4, code });
-}
-
 /* Without perf events a switch does lead to system calls, so one clean run of several will do. */
 static void test_pairs_make_no_system_call_when_they_say_so(void **state)
 {
@@ -268,7 +253,8 @@ static void test_pairs_make_no_system_call_when_they_say_so(void **state)
 		if (child == 0) {
 			setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
 			probe = open_probe(100, 0);
-			if (filter_calls(SYS_exit_group, false, SECCOMP_RET_KILL_PROCESS) == 0)
+			if (filter_one_call(SYS_exit_group, SECCOMP_RET_ALLOW,
+					    SECCOMP_RET_KILL_PROCESS))
 				record_pairs(probe, 100);
 			syscall(SYS_exit_group, steady_probe_count(probe) != 100);
 		}
@@ -390,7 +376,7 @@ static void test_bad_options_are_refused(void **state)
 
 static int forbid_perf_events(void **state)
 {
-	return filter_calls(SYS_perf_event_open, true, SECCOMP_RET_ERRNO | EPERM);
+	return !filter_one_call(SYS_perf_event_open, SECCOMP_RET_ERRNO | EPERM, SECCOMP_RET_ALLOW);
 }
 
 int main(void)

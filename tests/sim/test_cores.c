@@ -6,7 +6,7 @@
 #include <steadycount/cores.h>
 
 #define CALL_NS 102400
-#define IDLE_STATE "/sys/devices/system/cpu/cpu%d/cpuidle/state0/"
+#define FIRST_STATE "/sys/devices/system/cpu/cpu%d/cpuidle/state0/"
 
 static struct steady_cores *measure(void (*function)(void *), const char *cpus, uint64_t idle_ns)
 {
@@ -92,7 +92,7 @@ static void disturb(void *unused)
 
 	sim_run(CALL_NS);
 	calls++;
-	write_number(calls, IDLE_STATE, 0, "usage");
+	write_number(calls, FIRST_STATE, 0, "usage");
 	(void)snprintf(text, sizeof(text), " CPU0 CPU1\nLOC: %d 7 Local timer\n", calls);
 	sim_write_file(text, "/proc/interrupts");
 	(void)snprintf(text, sizeof(text), "cpu  1 1 1 1\ncpu3 %d 0 0 %d 0 0 0 9 0 0\n", 3 * calls,
@@ -104,8 +104,8 @@ static void test_interrupts_idle_states_and_sibling_are_read(void **state)
 {
 	sim_boot("no-pmu");
 	sim_write_file("0,3", "/sys/devices/system/cpu/cpu0/topology/thread_siblings_list");
-	sim_write_file("C6", IDLE_STATE "name", 0);
-	write_number(133, IDLE_STATE, 0, "latency");
+	sim_write_file("C6", FIRST_STATE "name", 0);
+	write_number(133, FIRST_STATE, 0, "latency");
 
 	struct steady_cores *cores = measure(disturb, "0", 1000);
 	const struct steady_core *core = steady_cores_core(cores, 0);

@@ -1,5 +1,6 @@
 /* From evidence to a status, and the arithmetic of estimates. */
 #include "hardware/testing.h"
+#include "set/causes.h"
 #include "set/reading.h"
 
 #define RAN(count, expected, running) \

@@ -1,8 +1,12 @@
-/* Splitting the time of a typical call among its causes. */
+/* The time of a typical call, and the causes that are seen in it directly. */
 #ifndef TOOLS_CORES_ACCOUNT_H
 #define TOOLS_CORES_ACCOUNT_H
 
 #include "tools/cores/summary.h"
+
+#include <math.h>
+
+#define LEAST_RATIO 1.1 /* between two figures that count as different */
 
 /* The account of one phase on one core. Times are in nanoseconds; what is not known is NAN. */
 struct account {
@@ -24,10 +28,40 @@ struct account {
 	const struct idle_state *idle_state;
 };
 
-/*
- * Summarise and explain @result, which is complete unless @status is negative.
- * Return: it; or NULL, having released it.
+/* Begin the account of @phase, unless it has no calls, with the time off the CPU. */
+void account_open(const struct result *result, struct account *account, struct core *core,
+		  enum steady_phase phase);
+/* Add the time in faults, in the kernel or halted. @faultless is of warm calls with none, or NULL.
  */
-struct steady_cores *account_finish(struct result *result, int status, struct steady_error *error);
+void account_on_cpu(const struct result *result, struct account *account,
+		    const struct account *faultless);
+
+/* Whether @ns is enough of a typical call to be named. */
+bool account_matters(const struct account *account, double ns);
+/* Return: the page faults of a typical call, or 0 if they are not known. */
+double account_faults(const struct account *account);
+/* As group_event(), for the account's calls. */
+double account_event(const struct result *result, const struct account *account, const char *name);
+
+static inline bool is_warm(const struct account *account)
+{
+	return account->phase == STEADY_PHASE_WARM;
+}
+
+/* As fmin() and fmax(), which would bring in libm: NAN stands for no limit. */
+static inline double lesser(double a, double b)
+{
+	return a < b || isnan(b) ? a : b;
+}
+
+static inline double greater(double a, double b)
+{
+	return a > b || isnan(b) ? a : b;
+}
+
+static inline double figure_ratio(uint64_t a, uint64_t b)
+{
+	return known(a) && known(b) && b ? (double)a / (double)b : NAN;
+}
 
 #endif

@@ -1,30 +1,18 @@
 #include "tools/cores/findings.h"
 
 #include "tools/cores/duration.h"
+#include "tools/cores/gap.h"
 
 #include <inttypes.h>
 #include <math.h>
 
 #define TIME(ns) duration((double)(ns)).text
 
-const struct miss_event miss_events[] = {
-	{ EVENT_CACHE_MISSES, 100 },
-	{ EVENT_ICACHE_MISSES, 20 },
-	{ EVENT_ITLB_MISSES, 30 },
-	{ EVENT_DTLB_MISSES, 30 },
-	{ NULL, 0 },
-};
-
 static const char *reference_text(struct result *result, const struct account *account)
 {
 	if (account->reference->core == account->core)
 		return "in a warm call";
 	return result_text(result, "on CPU %d", account->reference->core->shown.cpu);
-}
-
-static double event_of(const struct result *result, const struct account *account, const char *name)
-{
-	return group_event(result, account->core, &account->core->groups[account->phase], name);
 }
 
 static const char *off_cpu_text(struct result *result, const struct account *account)
@@ -79,7 +67,7 @@ static const char *halted_text(struct result *result, const struct account *acco
 		"The core was not running this code for %.1f%% of the time: %.0f reference "
 		"cycles cover %s of %s. It was halted, or held by firmware%s.",
 		100 * account->not_running / account->on_cpu.median,
-		event_of(result, account, EVENT_REF_CYCLES),
+		account_event(result, account, EVENT_REF_CYCLES),
 		TIME(account->on_cpu.median - account->not_running), TIME(account->on_cpu.median),
 		isnan(account->kernel) ? ", a hypervisor or the kernel" : " or a hypervisor");
 }
@@ -88,16 +76,16 @@ static const char *frequency_text(struct result *result, const struct account *a
 {
 	const struct account *reference = account->reference;
 
-	if (isnan(account->calls->ghz))
+	if (account->ghz > account->calls->ghz)
+		return result_text(result, "The core ran at %.2f GHz, below its nominal %.2f GHz.",
+				   account->calls->ghz, account->ghz);
+	if (isnan(account->ghz / reference->ghz))
 		return result_text(
 			result,
 			"The core ran at %.0f%% of the frequency of CPU %d: a fixed chain of "
 			"arithmetic took %s here and %s there.",
 			100 * account->frequency_ratio, reference->core->shown.cpu,
 			TIME(account->core->facts.gauge_ns), TIME(reference->core->facts.gauge_ns));
-	if (account->ghz > account->calls->ghz)
-		return result_text(result, "The core ran at %.2f GHz, below its nominal %.2f GHz.",
-				   account->calls->ghz, account->ghz);
 	return result_text(result, "The core ran at %.2f GHz, against %.2f GHz %s.", account->ghz,
 			   reference->ghz, reference_text(result, account));
 }
@@ -127,8 +115,8 @@ static const char *caches_text(struct result *result, const struct account *acco
 			reference_text(result, account), TIME(account->flush_ns),
 			account->reference->core->shown.cpu);
 	for (const struct miss_event *event = miss_events; event->name; event++) {
-		double own = event_of(result, account, event->name);
-		double other = event_of(result, account->reference, event->name);
+		double own = account_event(result, account, event->name);
+		double other = account_event(result, account->reference, event->name);
 
 		if (own > other)
 			text = result_text(result, "%s%s %.0f %s against %.0f", text,
@@ -266,7 +254,7 @@ static const char *settle(struct result *result, const struct account *account, 
 		return listed(result, list, true, "msr/smi/ (firmware)");
 	list = listed(result, list, !known(calls->instructions), "instructions (extra work)");
 	list = listed(result, list, isnan(calls->ghz), "cycles and ref-cycles (frequency, halts)");
-	list = listed(result, list, isnan(event_of(result, account, EVENT_ICACHE_MISSES)),
+	list = listed(result, list, isnan(account_event(result, account, EVENT_ICACHE_MISSES)),
 		      EVENT_ICACHE_MISSES " and " EVENT_CACHE_MISSES " (cold caches)");
 	return listed(result, list, true, "branch-misses (cold predictors)");
 }

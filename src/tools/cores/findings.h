@@ -4,13 +4,6 @@
 
 #include "tools/cores/account.h"
 
-struct miss_event {
-	const char *name;
-	double most_ns; /* that one miss is likely to cost */
-};
-
-extern const struct miss_event miss_events[]; /* ends with a NULL name */
-
 /* Name @cause on the account's core. Return: the time put down to it. */
 uint64_t finding_add(struct result *result, const struct account *account, enum cause cause);
 /* Say what is ruled out, and what would settle the rest if it is still @open. */

@@ -1,7 +1,8 @@
 /* Reading what save.c writes, or any CSV with the columns "cpu" and "ns". */
 #include "base/cpus.h"
 #include "base/error.h"
-#include "tools/cores/account.h"
+#include "base/file.h"
+#include "tools/cores/explain.h"
 #include "tools/cores/schema.h"
 
 #include <errno.h>
@@ -275,11 +276,6 @@ static int read_line(struct reader *reader, char *line)
 	return reader->column_count ? read_sample(reader) : read_heading(reader);
 }
 
-static int unreadable(const char *path, int code, struct steady_error *error)
-{
-	return error_set(error, code, "cannot-read", "cannot read %s: %s", path, strerror(code));
-}
-
 static int read_file(struct reader *reader, FILE *file)
 {
 	char line[MAX_LINE];
@@ -298,7 +294,7 @@ static int read_file(struct reader *reader, FILE *file)
 	if (status < 0)
 		return status;
 	if (ferror(file))
-		return unreadable(reader->path, errno, reader->error);
+		return file_read_error(reader->error, errno, reader->path);
 	if (!reader->column_count)
 		return not_samples(reader);
 	if (known(reader->promised) && reader->promised != reader->result->shown.sample_count)
@@ -318,7 +314,7 @@ struct steady_cores *samples_read(FILE *file, const char *path, struct steady_er
 		.promised = STEADY_UNKNOWN,
 	};
 
-	return account_finish(reader.result,
+	return explain_result(reader.result,
 			      reader.result ? read_file(&reader, file) : error_no_memory(error),
 			      error);
 }
@@ -328,7 +324,7 @@ struct steady_cores *steady_cores_load(const char *path, struct steady_error *er
 	FILE *file = fopen(path, "re");
 
 	if (!file) {
-		unreadable(path, errno, error);
+		file_read_error(error, errno, path);
 		return NULL;
 	}
 

@@ -1,6 +1,5 @@
 #include "tools/cores/machine.h"
 
-#include "base/error.h"
 #include "events/pmus.h"
 #include "host/host.h"
 
@@ -10,8 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define CPU_DIRECTORY "/sys/devices/system/cpu/cpu%d"
-#define IDLE_STATE CPU_DIRECTORY "/cpuidle/state%zu"
 #define FIRST_TABLE_BYTES 65536
 
 static uint64_t figure(long number)
@@ -22,11 +19,8 @@ static uint64_t figure(long number)
 static uint64_t sibling_of(int cpu)
 {
 	struct cpus siblings;
-	char list[256];
 
-	host_text(list, sizeof(list), CPU_DIRECTORY "/topology/thread_siblings_list", cpu);
-	if (cpus_parse(list, &siblings, NULL) < 0)
-		return STEADY_UNKNOWN;
+	host_cpus(&siblings, CPU_DIRECTORY "/cpu%d/topology/thread_siblings_list", cpu);
 	cpus_for_each(sibling, &siblings)
 	{
 		if (sibling != cpu)
@@ -42,9 +36,9 @@ void machine_describe(int cpu, struct facts *facts)
 	for (int i = 0; pmus->count > 1 && i < pmus->count; i++)
 		if (cpus_has(&pmus->pmus[i].cpus, cpu))
 			(void)snprintf(facts->type, sizeof(facts->type), "%s", pmus->pmus[i].name);
-	facts->capacity = figure(host_number(-1, CPU_DIRECTORY "/cpu_capacity", cpu));
+	facts->capacity = figure(host_number(-1, CPU_DIRECTORY "/cpu%d/cpu_capacity", cpu));
 	facts->sibling = sibling_of(cpu);
-	for (size_t i = 0; i < MAX_IDLE_STATES; i++) {
+	for (int i = 0; i < MAX_IDLE_STATES; i++) {
 		char name[sizeof(facts->idle_states[i].name)];
 
 		if (host_text(name, sizeof(name), IDLE_STATE "/name", cpu, i) <= 0)
@@ -141,7 +135,8 @@ void machine_activity(int cpu, const struct facts *facts, struct activity *activ
 	activity->interrupts = table ? interrupts_of_cpu(table, cpu) : STEADY_UNKNOWN;
 	free(table);
 	for (size_t i = 0; i < facts->idle_state_count; i++)
-		activity->idle_entries[i] = figure(host_number(-1, IDLE_STATE "/usage", cpu, i));
+		activity->idle_entries[i] =
+			figure(host_number(-1, IDLE_STATE "/usage", cpu, (int)i));
 	read_sibling(facts->sibling, activity);
 }
 
@@ -165,95 +160,4 @@ void machine_note_activity(int cpu, enum steady_phase phase, struct activity *ac
 	figure_add(&facts->sibling_ticks, rise(before.sibling_ticks, activity->sibling_ticks));
 	figure_add(&facts->sibling_busy_ticks,
 		   rise(before.sibling_busy_ticks, activity->sibling_busy_ticks));
-}
-
-static int get_affinity(struct cpus *cpus, struct steady_error *error)
-{
-	int status = host_affinity_get((cpu_set_t *)cpus, sizeof(*cpus));
-
-	if (status < 0)
-		return error_set(error, -status, "affinity",
-				 "cannot read this thread's affinity: %s", strerror(-status));
-	return 0;
-}
-
-static int set_affinity(const struct cpus *cpus)
-{
-	return host_affinity_set((const cpu_set_t *)cpus, sizeof(*cpus));
-}
-
-int machine_pin(int cpu, struct steady_error *error)
-{
-	struct cpus only = { 0 };
-
-	cpus_add(&only, cpu);
-
-	int status = set_affinity(&only);
-
-	if (status < 0)
-		return error_set(error, -status, "cpu-unavailable", "cannot move to CPU %d: %s",
-				 cpu, strerror(-status));
-	return 0;
-}
-
-int machine_keep_affinity(int (*work)(void *context, struct steady_error *error), void *context,
-			  struct steady_error *error)
-{
-	struct cpus original = { 0 };
-	int status = get_affinity(&original, error);
-
-	if (status < 0)
-		return status;
-	status = work(context, error);
-	set_affinity(&original);
-	return status;
-}
-
-/* Ask for every CPU: the kernel grants those of the cpuset, isolated ones included. */
-static int find_permitted(void *permitted, struct steady_error *error)
-{
-	struct cpus all;
-
-	memset(&all, 0xff, sizeof(all));
-	set_affinity(&all);
-	return get_affinity(permitted, error);
-}
-
-static int refuse_cpu(int cpu, const struct cpus *permitted, struct steady_error *error)
-{
-	struct cpus online;
-	char list[256];
-
-	host_text(list, sizeof(list), "/sys/devices/system/cpu/online");
-
-	bool is_online = cpus_parse(list, &online, NULL) == 0 && cpus_has(&online, cpu);
-
-	error_set(error, EINVAL, "cpu-unavailable", "CPU %d %s", cpu,
-		  is_online ? "is outside this process's cpuset" : "is offline or does not exist");
-	error_set_remedy(error, "choose among CPUs %s", cpus_format(permitted, list, sizeof(list)));
-	return -EINVAL;
-}
-
-int machine_choose_cpus(const char *list, struct cpus *chosen, struct steady_error *error)
-{
-	struct cpus permitted = { 0 };
-
-	*chosen = permitted;
-	if (!list)
-		return get_affinity(chosen, error);
-
-	int status = cpus_parse(list, chosen, error);
-
-	if (status == 0 && !cpus_count(chosen))
-		status = error_set(error, EINVAL, "bad-cpu-list", "the list of CPUs is empty");
-	if (status == 0)
-		status = machine_keep_affinity(find_permitted, &permitted, error);
-	if (status < 0)
-		return status;
-	cpus_for_each(cpu, chosen)
-	{
-		if (!cpus_has(&permitted, cpu))
-			return refuse_cpu(cpu, &permitted, error);
-	}
-	return 0;
 }

@@ -2,7 +2,6 @@
 #ifndef TOOLS_CORES_MACHINE_H
 #define TOOLS_CORES_MACHINE_H
 
-#include "base/cpus.h"
 #include "tools/cores/result.h"
 
 /* Running totals. Any may be STEADY_UNKNOWN. */
@@ -21,12 +20,5 @@ void machine_note_activity(int cpu, enum steady_phase phase, struct activity *ac
 
 /* Return: the sum of the column of @cpu in the text of /proc/interrupts, or STEADY_UNKNOWN. */
 uint64_t interrupts_of_cpu(const char *table, int cpu);
-
-/* Turn @list, or NULL for this thread's affinity, into CPUs that this thread can be moved to. */
-int machine_choose_cpus(const char *list, struct cpus *chosen, struct steady_error *error);
-int machine_pin(int cpu, struct steady_error *error);
-/* Run @work, which may change this thread's affinity, then restore that. Return: its result. */
-int machine_keep_affinity(int (*work)(void *context, struct steady_error *error), void *context,
-			  struct steady_error *error);
 
 #endif

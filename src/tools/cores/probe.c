@@ -1,7 +1,8 @@
 /* The public probe: a recorder, and the way from its samples to a result. */
 #include "base/error.h"
 #include "base/options.h"
-#include "tools/cores/account.h"
+#include "tools/cores/affinity.h"
+#include "tools/cores/explain.h"
 #include "tools/cores/machine.h"
 #include "tools/cores/recorder.h"
 #include "tools/cores/summary.h"
@@ -153,7 +154,7 @@ static int calibrate(void *context, struct steady_error *error)
 		bool calibrated = cpus_has(&harvest->calibrated, cpu);
 		struct recorder spare;
 
-		if (status < 0 || (calibrated && !used->faults) || machine_pin(cpu, NULL) < 0)
+		if (status < 0 || (calibrated && !used->faults) || affinity_pin(cpu, NULL) < 0)
 			continue;
 		if (used->faults)
 			result_core(harvest->result, cpu)->facts.fault_ns =
@@ -179,7 +180,7 @@ static int add_probe(struct result *result, const struct probe *probe, size_t ro
 
 	int status = add_samples(&harvest, probe->recorder, error);
 
-	return status < 0 ? status : machine_keep_affinity(calibrate, &harvest, error);
+	return status < 0 ? status : affinity_keep(calibrate, &harvest, error);
 }
 
 static int gather(struct result *result, struct steady_probe *const *probes, size_t count,
@@ -213,7 +214,7 @@ struct steady_cores *steady_probe_result(struct steady_probe *const *probes, siz
 
 	struct result *result = result_new(whole(probes[0])->plan->shown.name);
 
-	return account_finish(
+	return explain_result(
 		result, result ? gather(result, probes, count, error) : error_no_memory(error),
 		error);
 }

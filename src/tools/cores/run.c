@@ -3,7 +3,8 @@
 
 #include "base/error.h"
 #include "base/options.h"
-#include "tools/cores/account.h"
+#include "tools/cores/affinity.h"
+#include "tools/cores/explain.h"
 #include "tools/cores/machine.h"
 #include "tools/cores/summary.h"
 #include "tools/cores/workers.h"
@@ -231,7 +232,7 @@ static int prepare(struct run *run, struct steady_error *error)
 	int status = check_options(&run->job, error);
 
 	if (status == 0)
-		status = machine_choose_cpus(run->job.options.cpus, &run->cpus, error);
+		status = affinity_choose_cpus(run->job.options.cpus, &run->cpus, error);
 	if (status == 0)
 		status = plan_events(run, error);
 	if (status < 0)
@@ -262,7 +263,7 @@ static int measure(struct run *run, struct steady_error *error)
 		run->result->shown.held_latency_us = run->job.options.latency_us;
 	}
 	if (status >= 0)
-		status = machine_keep_affinity(make_visits, run, error);
+		status = affinity_keep(make_visits, run, error);
 	steady_latency_release(hold);
 	return status;
 }
@@ -277,7 +278,7 @@ struct steady_cores *cores_run_indirect(void (*const *function)(void *argument),
 			 error) < 0)
 		return NULL;
 	run.result = result_new(run.job.options.name);
-	return account_finish(run.result,
+	return explain_result(run.result,
 			      run.result ? measure(&run, error) : error_no_memory(error), error);
 }
 

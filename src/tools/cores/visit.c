@@ -1,6 +1,7 @@
 #include "tools/cores/visit.h"
 
 #include "base/error.h"
+#include "tools/cores/affinity.h"
 #include "tools/cores/evict.h"
 #include "tools/cores/machine.h"
 #include "tools/cores/recorder.h"
@@ -110,7 +111,7 @@ static void come_back(struct visit *visit)
 {
 	beat(visit);
 	if (sched_getcpu() != visit->cpu)
-		machine_pin(visit->cpu, NULL);
+		affinity_pin(visit->cpu, NULL);
 }
 
 static void call(struct visit *visit, struct recorder *recorder, enum steady_phase phase)
@@ -301,7 +302,7 @@ static int translate(struct visit *visit)
 
 void visit_make(struct visit *visit)
 {
-	visit->status = machine_pin(visit->cpu, &visit->error);
+	visit->status = affinity_pin(visit->cpu, &visit->error);
 	if (visit->status == 0)
 		visit->status = visit->kind == VISIT_TRANSLATE ? translate(visit) : record(visit);
 	if (visit->status < 0)

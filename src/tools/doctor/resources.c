@@ -76,7 +76,5 @@ int check_translated_commands(struct steady_error *why)
 		translator_run_close(run);
 		return 0;
 	}
-	error_set(why, ENOTSUP, gap.cause, "%s", gap.detail);
-	error_set_remedy(why, "%s", gap.remedy);
-	return 1;
+	return error_set_words(why, ENOTSUP, gap.cause, gap.detail, gap.remedy);
 }

@@ -7,20 +7,14 @@
 #include "host/host.h"
 #include "tools/doctor/findings.h"
 
-#define CPU_DIRECTORY "/sys/devices/system/cpu"
-#define IDLE_STATE CPU_DIRECTORY "/cpu%d/cpuidle/state%d"
-#define DEEP_IDLE_US 10 /* a plain halt, and Intel's C1E, are left within this */
 #define LIST_SIZE 64
 
 /* Return: the empty set if the file is absent. */
 static struct cpus read_cpus(const char *name)
 {
 	struct cpus cpus;
-	char text[4096];
 
-	if (host_text(text, sizeof(text), CPU_DIRECTORY "/%s", name) < 0 ||
-	    cpus_parse(text, &cpus, NULL))
-		return (struct cpus){ 0 };
+	host_cpus(&cpus, CPU_DIRECTORY "/%s", name);
 	return cpus;
 }
 

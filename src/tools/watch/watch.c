@@ -10,10 +10,10 @@
 #include <steadycount/watch.h>
 
 #include "base/error.h"
+#include "base/options.h"
 #include "host/host.h"
 
 #define NS_PER_SECOND 1000000000
-#define OPTIONS_SIZE_MAX 4096
 #define TURN_NS (NS_PER_SECOND / 4) /* short enough to sample the phases of a long interval */
 
 enum watch_state {
@@ -47,23 +47,14 @@ static int explain(int result, struct steady_error *error)
 	return result;
 }
 
-/* Options from another release may be shorter or longer, and steady_open() judges them. */
-union any_options {
-	struct steady_options known;
-	char bytes[OPTIONS_SIZE_MAX];
-};
-
+/* Store the @options that are used. */
 static struct steady_set *open_native(const char *events, const struct steady_options *given,
-				      union any_options *own, struct steady_error *error)
+				      struct steady_options *options, struct steady_error *error)
 {
-	struct steady_options *options = &own->known;
-
-	if (given && (given->size < sizeof(given->size) || given->size > sizeof(*own)))
-		return steady_open(events, given, error);
-	if (given)
-		memcpy(own, given, given->size);
-	if (options->size < sizeof(*options))
-		options->size = sizeof(*options);
+	if (options_copy(options, offsetof(struct steady_options, reserved), given,
+			 "steady_options", error))
+		return NULL;
+	options->size = sizeof(*options);
 	if (options->source == STEADY_SOURCE_TRANSLATOR || options->profile || options->stable ||
 	    options->seeded || options->rerun || options->repeats > 1) {
 		error_set(error, EINVAL, "bad-options",
@@ -93,7 +84,7 @@ struct steady_watch *steady_watch_open(const char *events, const struct steady_o
 		return NULL;
 	}
 
-	union any_options own = { .bytes = { 0 } };
+	struct steady_options own = { 0 };
 	struct steady_set *set = open_native(events, options, &own, error);
 	size_t count = set ? steady_size(set) : 0;
 	struct steady_watch *watch =
@@ -108,7 +99,7 @@ struct steady_watch *steady_watch_open(const char *events, const struct steady_o
 	}
 	watch->set = set;
 	watch->interval_ns = interval_ns;
-	watch->delay_ns = (uint64_t)own.known.delay_ms * (NS_PER_SECOND / 1000);
+	watch->delay_ns = (uint64_t)own.delay_ms * (NS_PER_SECOND / 1000);
 	watch->wakes[WAKE_FINISH] = (struct pollfd){ .fd = finish_fd, .events = POLLIN };
 	watch->interval = (struct steady_interval){
 		.event_count = count,

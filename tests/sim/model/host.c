@@ -194,21 +194,21 @@ int WRAP(host_poll)(struct pollfd *fds, size_t count, uint64_t timeout_ns)
 	return REAL(host_poll)(fds, count, 0);
 }
 
-int WRAP(host_affinity_get)(cpu_set_t *cpus, size_t size)
+int WRAP(host_affinity_get)(struct cpus *cpus)
 {
-	CPU_ZERO_S(size, cpus);
+	*cpus = (struct cpus){ 0 };
 	for (int cpu = 0; cpu < SIM_CPUS; cpu++)
 		if (world.affinity >> cpu & 1)
-			CPU_SET_S(cpu, size, cpus);
+			cpus_add(cpus, cpu);
 	return 0;
 }
 
-int WRAP(host_affinity_set)(const cpu_set_t *cpus, size_t size)
+int WRAP(host_affinity_set)(const struct cpus *cpus)
 {
 	unsigned affinity = 0;
 
 	for (int cpu = 0; cpu < SIM_CPUS; cpu++)
-		affinity |= (CPU_ISSET_S(cpu, size, cpus) ? 1U : 0U) << cpu;
+		affinity |= (cpus_has(cpus, cpu) ? 1U : 0U) << cpu;
 	if (!affinity)
 		return -EINVAL;
 	world.affinity = affinity;

@@ -54,7 +54,7 @@ package:
 	$(call build,$(BUILD)-package,$(DEBIAN_ARGS),package)
 	@mkdir -p dist
 	mv "$(BUILD)-package"/*.deb dist
-	tools/wheel build dist || [ $$? = 77 ]
+	tools/wheel dist
 
 install:
 	@tools/install-packages build

@@ -1,4 +1,4 @@
-if(SKBUILD)
+if(STEADYCOUNT_WHEEL)
   set(python_required REQUIRED)
 else()
   # The module uses the stable ABI, so the system's headers serve every Python from 3.10 on.
@@ -18,7 +18,7 @@ target_link_options(steadycount-python PRIVATE LINKER:-z,now)
 set_target_properties(steadycount-python PROPERTIES
   OUTPUT_NAME _native SUFFIX .abi3.so LIBRARY_OUTPUT_DIRECTORY ${package})
 
-if(SKBUILD)
+if(STEADYCOUNT_WHEEL)
   include(wheel.cmake)
   return()
 endif()

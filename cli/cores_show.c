@@ -1,24 +1,14 @@
 #include "cores_show.h"
 
-#include <stdlib.h>
-
 #include "output.h"
 #include "render/cores.h"
 
 static int write_page(const struct steady_cores *cores, const char *path)
 {
-	char *page = NULL;
-	size_t size = 0;
-	FILE *out = cli_need(open_memstream(&page, &size));
+	struct draft page;
 
-	cores_write_html(out, cores);
-	if (fclose(out))
-		cli_need(NULL);
-
-	int status = cli_file_write(path, page, size);
-
-	free(page);
-	return status;
+	cores_write_html(draft_open(&page), cores);
+	return cli_file_write(path, &page);
 }
 
 int cores_show(const struct view *view, const struct steady_cores *cores, const char *html)

@@ -45,7 +45,7 @@ static int run(struct cli_call *call)
 	if (!checkup)
 		return cli_report(cli_status_of(&error), &error);
 	if (call->view.format == CLI_JSON)
-		json_finish(checkup_json(checkup), call->view.out);
+		checkup_write_json(call->view.out, checkup);
 	else
 		checkup_write(&call->view, checkup);
 	passed = checkup->events_in_full;

@@ -5,43 +5,44 @@
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
-#include "command.h"
+#include "base/file.h"
 #include "output.h"
 
-static int by_identity(const void *a, const void *b)
-{
-	const struct input *first = a, *second = b;
+struct input {
+	dev_t device;
+	ino_t inode;
+	char path[];
+};
 
-	if (first->device != second->device)
-		return first->device < second->device ? -1 : 1;
-	return (first->inode > second->inode) - (first->inode < second->inode);
+static int by_identity(const void *left, const void *right)
+{
+	const struct input *a = left, *b = right;
+
+	return COMPARE(a->inode, b->inode) ?: COMPARE(a->device, b->device);
 }
 
-static int cannot_read(const char *path)
+/* Release @document. */
+static int visit(struct inputs *inputs, struct document *document)
 {
-	return cli_fail(CLI_USAGE, "cannot read %s: %s", path, strerror(errno));
-}
+	const char *path = document->path;
+	struct input *input = cli_need(malloc(sizeof(*input) + strlen(path) + 1)), **first;
+	int status;
 
-static int add_file(struct inputs *inputs, const char *path, const struct stat *file)
-{
-	struct input *input = cli_need(malloc(sizeof(*input) + strlen(path) + 1)), **same;
-
-	*input = (struct input){ .device = file->st_dev,
-				 .inode = file->st_ino,
-				 .size = file->st_size };
-	memcpy(input->path, path, strlen(path) + 1);
-	same = cli_need(tsearch(input, &inputs->by_identity, by_identity));
-	if (*same != input) {
+	*input = (struct input){ document->identity.st_dev, document->identity.st_ino };
+	document->path = memcpy(input->path, path, strlen(path) + 1);
+	first = cli_need(tsearch(input, &inputs->by_identity, by_identity));
+	if (*first == input) {
+		status = cli_spare_open_input(path, &document->identity)
+				 ?: inputs->visit(document, inputs->context);
+	} else {
+		status = cli_fail(CLI_USAGE, "%s and %s are one file, which would be counted twice",
+				  (*first)->path, path);
 		free(input);
-		return cli_fail(CLI_USAGE, "%s and %s are one file, which would be counted twice",
-				(*same)->path, path);
 	}
-	*(inputs->last ? &inputs->last->next : &inputs->first) = input;
-	inputs->last = input;
-	inputs->count++;
-	return cli_spare_input(path);
+	document_release(document);
+	return status;
 }
 
 static int is_result(const struct dirent *entry)
@@ -51,36 +52,53 @@ static int is_result(const struct dirent *entry)
 	return entry->d_name[0] != '.' && extension && strcasecmp(extension, ".json") == 0;
 }
 
-static int add_directory(struct inputs *inputs, const char *directory)
+static int read_folder(struct inputs *inputs, const char *folder)
 {
-	const char *slash = directory[strlen(directory) - 1] == '/' ? "" : "/";
+	const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
+	struct steady_error error;
 	struct dirent **entries;
-	int count = scandir(directory, &entries, is_result, versionsort), ret = 0;
+	int count = scandir(folder, &entries, is_result, versionsort), status = 0;
 
-	if (count < 0)
-		return cannot_read(directory);
+	if (count < 0) {
+		file_read_error(&error, errno, folder);
+		return cli_report(CLI_USAGE, &error);
+	}
+	inputs->count += count - 1;
 	for (int i = 0; i < count; i++) {
-		struct stat file;
-		char *path;
+		char path[PATH_MAX + NAME_MAX + 1];
+		struct document document = { .path = path };
 
-		if (asprintf(&path, "%s%s%s", directory, slash, entries[i]->d_name) < 0)
-			cli_need(NULL);
-		if (!ret)
-			ret = stat(path, &file) ? cannot_read(path) : add_file(inputs, path, &file);
-		free(path);
+		stpcpy(stpcpy(stpcpy(path, folder), slash), entries[i]->d_name);
 		free(entries[i]);
+		if (!status)
+			status = document_read(&document, &error) < 0
+					 ? cli_report(CLI_USAGE, &error)
+					 : visit(inputs, &document);
 	}
 	free(entries);
-	return count ? ret : cli_fail(CLI_USAGE, "%s holds no .json files", directory);
+	return count ? status : cli_fail(CLI_USAGE, "%s holds no .json files", folder);
 }
 
-int inputs_add(struct inputs *inputs, const char *path)
+static int read_operand(struct inputs *inputs, const char *path)
 {
-	struct stat file;
+	struct document document = { .path = path };
+	struct steady_error error;
+	int ret = strcmp(path, "-") ? document_read(&document, &error)
+				    : document_read_from(&document, STDIN_FILENO, &error);
 
-	if (strcmp(path, "-") ? stat(path, &file) : fstat(fileno(stdin), &file))
-		return cannot_read(path);
-	return S_ISDIR(file.st_mode) ? add_directory(inputs, path) : add_file(inputs, path, &file);
+	if (ret == -EISDIR)
+		return read_folder(inputs, path);
+	return ret < 0 ? cli_report(CLI_USAGE, &error) : visit(inputs, &document);
+}
+
+int inputs_read(struct inputs *inputs, char *const *paths, size_t count)
+{
+	int status = 0;
+
+	inputs->count = count;
+	for (size_t i = 0; i < count && !status; i++)
+		status = read_operand(inputs, paths[i]);
+	return status;
 }
 
 void inputs_release(struct inputs *inputs)

@@ -1,36 +1,23 @@
-/* The files that report is given: finding them, and loading them on every CPU. */
+/* The files that report is given: finding them, and reading each once. */
 #ifndef CLI_INPUTS_H
 #define CLI_INPUTS_H
 
-#include <sys/types.h>
+#include "json/document.h"
 
-#include "result_file.h"
-
-struct input {
-	dev_t device;
-	ino_t inode;
-	off_t size;
-	struct input *next;
-	char path[];
-};
-
+/* Start with only @visit and @context set. */
 struct inputs {
-	struct input *first, *last;
-	size_t count;
-	void *by_identity; /* a tsearch() tree, which owns the inputs */
+	/* @document->path lasts as long as the inputs do. Return: 0 to go on, or an exit status. */
+	int (*visit)(struct document *document, void *context);
+	void *context;
+	size_t count;	   /* of those known so far: a folder is one until it is reached */
+	void *by_identity; /* a tsearch() tree of those that have been read */
 };
-
-/* Add a file, "-", or a folder's .json files. Return: 0, or CLI_USAGE after a message. */
-int inputs_add(struct inputs *inputs, const char *path);
-void inputs_release(struct inputs *inputs);
-
-/* Return: 0 to go on, or an exit status. */
-typedef int inputs_visitor(const char *path, const struct result_file *file, void *context);
 
 /*
- * Call @visit for each file in order, one call at a time but from any thread.
- * Return: 0, what a call returned, or CLI_USAGE after a message on the first bad file.
+ * Visit each of @paths in order: a file, "-", or a folder's .json files.
+ * Return: 0, what a visit returned, or CLI_USAGE after a message.
  */
-int inputs_load(const struct inputs *inputs, inputs_visitor *visit, void *context);
+int inputs_read(struct inputs *inputs, char *const *paths, size_t count);
+void inputs_release(struct inputs *inputs);
 
 #endif

@@ -20,7 +20,7 @@ static const struct cli_option options[] = {
 struct listing {
 	size_t seen, shown;
 	struct table *table;
-	json_t *events;
+	struct json_writer *json;
 	struct csv csv;
 };
 
@@ -46,8 +46,10 @@ static void add(const struct steady_event_info *event, void *context)
 	progress_show("trying events", ++listing->seen, 0);
 	if (countable_only && event->source == STEADY_SOURCE_AUTO)
 		return;
-	if (listing->events) {
-		json_array_append_new(listing->events, event_info_json(event));
+	if (listing->json) {
+		json_open_object(listing->json, NULL);
+		event_info_json(listing->json, event);
+		json_close(listing->json);
 	} else if (listing->table) {
 		add_row(listing->table, event);
 	} else {
@@ -64,13 +66,12 @@ static int run(struct cli_call *call)
 	const struct steady_options request = { .size = sizeof(request), .source = source };
 	const char *pattern = call->argv[0];
 	struct listing listing = { .csv.out = call->view.out };
-	json_t *document = json_document("list");
 	struct steady_error error;
 	int ret;
 
 	if (call->view.format == CLI_JSON) {
-		listing.events = json_array();
-		json_object_set_new(document, "events", listing.events);
+		listing.json = json_document(call->view.out, JSON_INDENTED, "list");
+		json_open_list(listing.json, "events");
 	} else if (call->view.format == CLI_TABLE) {
 		listing.table = table_new("llll");
 		table_heading(listing.table, "event", "kind", "source", "meaning");
@@ -78,12 +79,14 @@ static int run(struct cli_call *call)
 	ret = steady_list(pattern, &request, add, &listing, &error);
 	if (listing.table)
 		table_finish(listing.table, call->view.out, 0, call->view.colour);
-	if (listing.events && ret == 0)
-		json_finish(document, call->view.out);
-	else
-		json_decref(document);
-	if (ret < 0)
+	if (listing.json) {
+		json_close(listing.json);
+		json_end(listing.json);
+	}
+	if (ret < 0) {
+		rewind(call->view.out); /* half a list would pass for a whole one */
 		return cli_report(cli_status_of(&error), &error);
+	}
 	if (!listing.shown)
 		cli_warn("no event %smatches '%s'", listing.seen ? "that can be counted here " : "",
 			 pattern ? pattern : "*");

@@ -4,7 +4,6 @@
 
 #include "handover.h"
 #include "help.h"
-#include "json_load.h"
 #include "options.h"
 #include "output.h"
 
@@ -81,7 +80,6 @@ int main(int argc, char **argv)
 	const struct cli_command *command = argc > 1 ? cli_command_find(argv[1]) : NULL;
 
 	setvbuf(stderr, message_buffer, _IOLBF, sizeof(message_buffer));
-	json_load_init();
 	handover_init(argc, argv);
 	if (command)
 		return run(command, argc - 1, argv + 1);

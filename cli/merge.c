@@ -1,18 +1,16 @@
 #include "merge.h"
 
 #include <ctype.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "render/message.h"
 
-/* Return: @array, which holds @count items, with room for one more. */
-static void *grown(void *array, size_t count, size_t size)
-{
-	bool full = (count & (count - 1)) == 0;
-
-	return full ? cli_need(reallocarray(array, count ? 2 * count : 1, size)) : array;
-}
+struct position {
+	const char *event;
+	size_t index;
+};
 
 static char *copy(const char *text)
 {
@@ -70,34 +68,49 @@ static void account_up_to(const struct merge *merge, struct merged_event *event,
 	};
 
 	if (event->files_seen < end)
-		worsen(&event->total, &absent, merge->files[event->files_seen]);
+		worsen(&event->total, &absent, merge->files.items[event->files_seen]);
+}
+
+static const char *skip_spaces(const char *text)
+{
+	while (isspace((unsigned char)*text))
+		text++;
+	return text;
+}
+
+/* Letter case and spaces do not make another event. */
+static int by_name(const void *left, const void *right)
+{
+	const char *a = ((const struct position *)left)->event,
+		   *b = ((const struct position *)right)->event;
+
+	for (;; a++, b++) {
+		int order;
+
+		a = skip_spaces(a);
+		b = skip_spaces(b);
+		order = tolower((unsigned char)*a) - tolower((unsigned char)*b);
+		if (order || !*a)
+			return order;
+	}
 }
 
 static struct merged_event *event_for(struct merge *merge, const struct steady_reading *reading)
 {
-	char *key = copy(reading->event), *next = key;
-	json_t *position;
+	struct position **known =
+		tfind(&(struct position){ .event = reading->event }, &merge->by_name, by_name);
+	struct position *position;
 
-	for (const char *letter = reading->event; *letter; letter++)
-		if (!isspace((unsigned char)*letter))
-			*next++ = (char)tolower((unsigned char)*letter);
-	*next = '\0';
-	if (!merge->index)
-		merge->index = cli_need(json_object());
-	position = json_object_get(merge->index, key);
-	if (!position) {
-		position = cli_need(json_integer((json_int_t)merge->merged.event_count));
-		json_object_set_new(merge->index, key, position);
-		merge->merged.events = grown(merge->merged.events, merge->merged.event_count,
-					     sizeof(*merge->merged.events));
-		merge->merged.events[merge->merged.event_count++] = (struct merged_event){
-			.total.event = copy(reading->event),
-			.total.unit = copy(reading->unit),
-			.total.coverage = 1,
-		};
-	}
-	free(key);
-	return &merge->merged.events[json_integer_value(position)];
+	if (known)
+		return &merge->events.items[(*known)->index];
+	position = cli_need(malloc(sizeof(*position)));
+	*position = (struct position){ copy(reading->event), merge->events.count };
+	if (!tsearch(position, &merge->by_name, by_name) ||
+	    !array_append(&merge->events, .total = { .event = position->event,
+						     .unit = copy(reading->unit),
+						     .coverage = 1 }))
+		cli_need(NULL);
+	return &merge->events.items[position->index];
 }
 
 static void add_value(struct merged_event *event, uint64_t value, const char *file)
@@ -110,16 +123,16 @@ static void add_value(struct merged_event *event, uint64_t value, const char *fi
 		.remedy = "report on fewer files at a time",
 	};
 
-	if (!event->count || value < event->minimum) {
+	if (!event->values.count || value < event->minimum) {
 		event->minimum = value;
 		event->minimum_file = file;
 	}
-	if (!event->count || value > event->maximum) {
+	if (!event->values.count || value > event->maximum) {
 		event->maximum = value;
 		event->maximum_file = file;
 	}
-	event->values = grown(event->values, event->count, sizeof(*event->values));
-	event->values[event->count++] = value;
+	if (!array_append(&event->values, value))
+		cli_need(NULL);
 	event->total.value += value;
 	if (event->total.value > INT64_MAX)
 		worsen(&event->total, &overflow, file);
@@ -128,10 +141,10 @@ static void add_value(struct merged_event *event, uint64_t value, const char *fi
 void merge_add(struct merge *merge, const char *file, const struct steady_reading *readings,
 	       size_t count)
 {
-	size_t earlier = merge->merged.file_count++;
+	size_t earlier = merge->files.count;
 
-	merge->files = grown(merge->files, earlier, sizeof(*merge->files));
-	merge->files[earlier] = file;
+	if (!array_append(&merge->files, file))
+		cli_need(NULL);
 	for (const struct steady_reading *reading = readings; reading < readings + count;
 	     reading++) {
 		struct merged_event *event = event_for(merge, reading);
@@ -140,7 +153,7 @@ void merge_add(struct merge *merge, const char *file, const struct steady_readin
 		if (event->files_seen > earlier)
 			continue;
 		account_up_to(merge, event, earlier);
-		event->files_seen = merge->merged.file_count;
+		event->files_seen = merge->files.count;
 		worsen(&event->total, reading, file);
 		if (reading->status != STEADY_MISSING) {
 			event->sources |= 1U << reading->source;
@@ -151,45 +164,45 @@ void merge_add(struct merge *merge, const char *file, const struct steady_readin
 
 static int ascending(const void *a, const void *b)
 {
-	uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
-
-	return (first > second) - (first < second);
+	return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
 static void summarise(struct merged_event *event)
 {
-	const uint64_t *values = event->values;
+	const uint64_t *values = event->values.items;
 	long double sum = 0;
 
-	qsort(event->values, event->count, sizeof(*values), ascending);
-	for (size_t i = 0; i < event->count; i++)
+	array_sort(&event->values, ascending);
+	for (size_t i = 0; i < event->values.count; i++)
 		sum += values[i];
-	event->median = (values[(event->count - 1) / 2] + values[event->count / 2]) / 2;
-	event->imbalance = sum > 0 ? (double)(event->maximum / (sum / event->count)) : 1;
+	event->median =
+		(values[(event->values.count - 1) / 2] + values[event->values.count / 2]) / 2;
+	event->imbalance = sum > 0 ? (double)(event->maximum / (sum / event->values.count)) : 1;
 	if (__builtin_popcount(event->sources) == 1)
 		event->total.source = __builtin_ctz(event->sources);
 }
 
-void merge_finish(struct merge *merge)
+struct merged merge_finish(struct merge *merge)
 {
-	for (size_t i = 0; i < merge->merged.event_count; i++) {
-		account_up_to(merge, &merge->merged.events[i], merge->merged.file_count);
-		if (merge->merged.events[i].count)
-			summarise(&merge->merged.events[i]);
+	for (size_t i = 0; i < merge->events.count; i++) {
+		account_up_to(merge, &merge->events.items[i], merge->files.count);
+		if (merge->events.items[i].values.count)
+			summarise(&merge->events.items[i]);
 	}
+	return (struct merged){ merge->events.items, merge->events.count, merge->files.count };
 }
 
 void merge_release(struct merge *merge)
 {
-	for (size_t i = 0; i < merge->merged.event_count; i++) {
-		struct merged_event *event = &merge->merged.events[i];
+	for (size_t i = 0; i < merge->events.count; i++) {
+		struct merged_event *event = &merge->events.items[i];
 
 		release_reason(&event->total);
 		free((void *)event->total.event);
 		free((void *)event->total.unit);
-		free(event->values);
+		free(event->values.items);
 	}
-	free(merge->merged.events);
-	free(merge->files);
-	json_decref(merge->index);
+	free(merge->events.items);
+	free(merge->files.items);
+	tdestroy(merge->by_name, free);
 }

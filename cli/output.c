@@ -15,8 +15,9 @@
 #include "render/progress.h"
 
 static struct {
-	char *path; /* NULL for a standard stream */
-	int fd;	    /* -1 until a file is opened for streaming */
+	char *path;	 /* NULL for a standard stream */
+	int fd;		 /* -1 until a file is opened for streaming */
+	struct stat old; /* of the file at @path, if there was one */
 	char *data;
 	size_t size;
 } result;
@@ -121,7 +122,7 @@ int cli_file_check(const char *path)
 	return file_check_replaceable(path, &error) < 0 ? cli_report(CLI_USAGE, &error) : 0;
 }
 
-int cli_file_write(const char *path, const void *data, size_t size)
+static int write_file(const char *path, const void *data, size_t size)
 {
 	int fd = inherited_descriptor(path), ret;
 
@@ -136,12 +137,26 @@ int cli_file_write(const char *path, const void *data, size_t size)
 	return ret < 0 ? write_failed(CLI_UNMEASURED, path, -ret) : 0;
 }
 
+int cli_file_write(const char *path, struct draft *draft)
+{
+	char *text = draft_close(draft);
+	int status = write_file(path, text, draft->size);
+
+	free(text);
+	return status;
+}
+
 int cli_spare_input(const char *input)
 {
 	if (!result.path || result.fd >= 0 || !file_is_same(result.path, input))
 		return 0;
 	return cli_fail(CLI_USAGE, "-o would replace %s, which is an input; name another file",
 			input);
+}
+
+int cli_spare_open_input(const char *input, const struct stat *identity)
+{
+	return identity->st_ino == result.old.st_ino ? cli_spare_input(input) : 0;
 }
 
 static void describe_terminal(struct cli_call *call)
@@ -179,6 +194,7 @@ int output_begin(struct cli_call *call, const char *pattern)
 		if (cli_file_check(result.path))
 			return CLI_USAGE;
 		result.fd = inherited_descriptor(result.path);
+		stat(result.path, &result.old);
 	}
 	describe_terminal(call);
 	call->view.out = cli_need(open_memstream(&result.data, &result.size));
@@ -208,7 +224,7 @@ static int deliver_rest(void)
 	int ret;
 
 	if (result.fd < 0) {
-		ret = cli_file_write(result.path, result.data, result.size);
+		ret = write_file(result.path, result.data, result.size);
 		/* The measurement may be hard to repeat. */
 		if (ret)
 			deliver(STDERR_FILENO, NULL, result.data, result.size);

@@ -2,7 +2,10 @@
 #ifndef CLI_OUTPUT_H
 #define CLI_OUTPUT_H
 
+#include <sys/stat.h>
+
 #include "command.h"
+#include "render/draft.h"
 
 /*
  * For a command that reports as it goes: deliver what @call->view.out holds now. A file is emptied
@@ -17,9 +20,12 @@ int cli_terminal_rows(void);
  * pipe, a device and /dev/fd/N are written in place. Each prints a message if it fails.
  */
 int cli_file_check(const char *path); /* before the work. Return: 0 or CLI_USAGE. */
-int cli_file_write(const char *path, const void *data, size_t size); /* 0 or CLI_UNMEASURED */
+/* Close and release @draft. Return: 0 or CLI_UNMEASURED. */
+int cli_file_write(const char *path, struct draft *draft);
 /* Refuse an -o that would replace @input, which need not exist yet. Return: 0 or CLI_USAGE. */
 int cli_spare_input(const char *input);
+/* The same, quickly, for an input that is open. */
+int cli_spare_open_input(const char *input, const struct stat *identity);
 
 /* Set up @call->view.out for -o @pattern, which may be NULL. Return: 0, or CLI_USAGE after a
  * message. */

@@ -24,31 +24,39 @@ static const struct cli_option options[] = {
 	{ 0 },
 };
 
-static json_t *plan_json(const struct steady_plan *plan)
+static void add_passes(struct json_writer *json, const struct steady_plan *plan)
 {
-	json_t *passes = json_array(), *details = json_array(), *limits = json_array();
-	json_t *document = json_document("plan"), *addable = what_else ? json_array() : NULL;
-
-	for (size_t i = 0; i < plan->pass_count; i++)
-		json_array_append_new(passes, json_array());
-	for (size_t i = 0; i < plan->event_count; i++) {
-		const struct steady_planned_event *event = &plan->events[i];
-		json_t *detail = event_info_json(&event->info);
-
-		if (event->pass >= 0)
-			json_array_append_new(json_array_get(passes, event->pass),
-					      json_text(event->info.name));
-		json_object_set_new(detail, "pass",
-				    event->pass < 0 ? json_null() : json_integer(event->pass));
-		json_array_append_new(details, detail);
+	json_open_list(json, "passes");
+	for (int pass = 0; pass < (int)plan->pass_count; pass++) {
+		json_open_list(json, NULL);
+		for (size_t i = 0; i < plan->event_count; i++)
+			if (plan->events[i].pass == pass)
+				json_text(json, NULL, plan->events[i].info.name);
+		json_close(json);
 	}
+	json_close(json);
+}
+
+static void write_json(const struct steady_plan *plan, FILE *out)
+{
+	struct json_writer *json = json_document(out, JSON_INDENTED, "plan");
+
+	add_passes(json, plan);
+	json_open_list(json, "events");
+	for (size_t i = 0; i < plan->event_count; i++) {
+		json_open_object(json, NULL);
+		event_info_json(json, &plan->events[i].info);
+		json_count_if(json, "pass", plan->events[i].pass >= 0, plan->events[i].pass);
+		json_close(json);
+	}
+	json_close(json);
+	json_open_list(json, "limits");
 	for (size_t i = 0; i < plan->limit_count; i++)
-		json_array_append_new(limits, finding_json(&plan->limits[i]));
-	for (size_t i = 0; i < plan->addable_count; i++)
-		json_array_append_new(addable, json_text(plan->addable[i]));
-	json_object_update_new(document, json_pack("{so so so so*}", "passes", passes, "events",
-						   details, "limits", limits, "addable", addable));
-	return document;
+		finding_json(json, NULL, &plan->limits[i]);
+	json_close(json);
+	if (what_else)
+		json_texts(json, "addable", plan->addable, plan->addable_count);
+	json_end(json);
 }
 
 static void write_pass(const struct steady_plan *plan, int pass, const struct view *view)
@@ -140,7 +148,7 @@ static int run(struct cli_call *call)
 	uncountable = cli_need(calloc(plan->event_count + 1, sizeof(*uncountable)));
 	count = gather_uncountable(plan, uncountable);
 	if (call->view.format == CLI_JSON)
-		json_finish(plan_json(plan), call->view.out);
+		write_json(plan, call->view.out);
 	else
 		write_table(plan, uncountable, count, &call->view);
 	free(uncountable);

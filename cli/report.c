@@ -7,6 +7,7 @@
 #include "output.h"
 #include "render/merged.h"
 #include "render/progress.h"
+#include "result_file.h"
 
 static const char *html;
 
@@ -38,39 +39,45 @@ static int show_samples(struct report *report, const char *path, const struct re
 	return cores_show(&report->call->view, file->samples, html);
 }
 
-static int add_result(const char *path, const struct result_file *file, void *context)
+static int add_result(struct document *document, void *context)
 {
 	struct report *report = context;
+	struct steady_error error;
+	struct result_file file;
+	int status = CLI_OK;
 
-	if (file->samples || html)
-		return show_samples(report, path, file);
-	progress_show("reading results", report->merge.merged.file_count, report->inputs.count);
-	merge_add(&report->merge, path, file->readings, file->count);
-	if (json_integer_value(json_object_get(file->document, "exit_status")) &&
-	    !report->failures++)
-		report->first_failure = path;
-	return CLI_OK;
+	if (result_file_parse(&file, document, &error) < 0) {
+		status = cli_report(CLI_USAGE, &error);
+	} else if (file.samples || html) {
+		status = show_samples(report, document->path, &file);
+	} else {
+		merge_add(&report->merge, document->path, file.readings, file.count);
+		progress_show("reading results", report->merge.files.count, report->inputs.count);
+		if (file.failed && !report->failures++)
+			report->first_failure = document->path;
+	}
+	result_file_release(&file);
+	return status;
 }
 
 static void write_merged(struct report *report)
 {
+	struct merged merged = merge_finish(&report->merge);
+
 	if (report->failures)
 		cli_warn("the command failed in %zu of %zu results, first in %s", report->failures,
 			 report->inputs.count, report->first_failure);
-	merge_finish(&report->merge);
-	merged_write(&report->call->view, &report->merge.merged);
+	merged_write(&report->call->view, &merged);
 }
 
 static int run(struct cli_call *call)
 {
-	struct report report = { .call = call };
+	struct report report = { call, .inputs = { add_result, &report } };
 	int status = html ? cli_file_check(html) : CLI_OK;
 
-	for (int i = 0; i < call->argc && status == CLI_OK; i++)
-		status = inputs_add(&report.inputs, call->argv[i]);
-	if (status == CLI_OK)
-		status = inputs_load(&report.inputs, add_result, &report);
-	if (status == CLI_OK && report.merge.merged.file_count)
+	progress_during("reading results");
+	status = status ?: inputs_read(&report.inputs, call->argv, call->argc);
+	if (status == CLI_OK && report.merge.files.count)
 		write_merged(&report);
 	merge_release(&report.merge);
 	inputs_release(&report.inputs);

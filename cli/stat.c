@@ -229,20 +229,22 @@ static bool fell_short(const struct stat_result *result)
 
 static int write_result(struct cli_call *call, const struct stat_result *result)
 {
-	json_t *document = call->view.format == CLI_JSON ? stat_json(result) : NULL;
+	struct json_writer *json = NULL;
 	bool analysed = analysis_option() && result->ran;
 	int status = 0;
 
-	if (call->view.format == CLI_TABLE)
+	if (call->view.format == CLI_JSON)
+		json = stat_begin_json(result, call->view.out);
+	else if (call->view.format == CLI_TABLE)
 		stat_write_table(result, &call->view);
-	else if (call->view.format == CLI_CSV && !(analysed && analysis.by))
+	else if (!(analysed && analysis.by))
 		stat_write_csv(result, call->view.out);
 	if (analysed) {
 		progress_during("naming functions");
-		status = stat_analysis_end(&analysis, call, result->set, document);
+		status = stat_analysis_end(&analysis, call, result->set, json);
 	}
-	if (document)
-		json_finish(document, call->view.out);
+	if (json)
+		json_end(json);
 	return status;
 }
 

@@ -2,9 +2,8 @@
 #ifndef CLI_STAT_ANALYSIS_H
 #define CLI_STAT_ANALYSIS_H
 
-#include <jansson.h>
-
 #include "command.h"
+#include "json/writer.h"
 
 enum stat_by {
 	STAT_BY_NOTHING,
@@ -27,11 +26,11 @@ struct stat_analysis {
 __attribute__((weak)) int stat_analysis_begin(struct stat_analysis *analysis);
 
 /*
- * After the run, and after stat has written its table: add to @document if the format is JSON,
+ * After the run, and after stat has written its table: add to @json if the format is JSON,
  * else to @call->view.out. With --by and --csv, stat itself writes nothing. Also write the
  * callgrind file, and release the environment. Return: 0, or an exit status after a message.
  */
 __attribute__((weak)) int stat_analysis_end(struct stat_analysis *analysis, struct cli_call *call,
-					    struct steady_set *set, json_t *document);
+					    struct steady_set *set, struct json_writer *json);
 
 #endif

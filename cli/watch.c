@@ -99,16 +99,10 @@ static int prepare_metrics(struct session *session)
 
 static int write_metrics(const struct session *session)
 {
-	char *text = NULL;
-	size_t size;
-	FILE *out = cli_need(open_memstream(&text, &size));
-	int status;
+	struct draft draft;
 
-	frame_write_openmetrics(out, &session->frame, session->target);
-	fclose(out);
-	status = cli_file_write(session->metrics_path, cli_need(text), size);
-	free(text);
-	return status;
+	frame_write_openmetrics(draft_open(&draft), &session->frame, session->target);
+	return cli_file_write(session->metrics_path, &draft);
 }
 
 static void warn_of_new_causes(const struct frame *frame)

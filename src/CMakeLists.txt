@@ -50,6 +50,8 @@ else()
 endif()
 set_source_files_properties(base/installed.c PROPERTIES
   COMPILE_DEFINITIONS STEADY_LIBEXEC="${libexec}")
+steady_layer(steady_json json)
+target_link_libraries(steady_json PUBLIC yajl m)
 steady_layer(steady_host host)
 steady_layer(steady_counting events perf set tools/doctor tools/watch tools/cores)
 target_link_libraries(steady_counting PUBLIC m)
@@ -64,12 +66,12 @@ target_sources(steady_core INTERFACE
   $<TARGET_OBJECTS:steady_base> $<TARGET_OBJECTS:steady_host> $<TARGET_OBJECTS:steady_counting>)
 
 if(STEADYCOUNT_ANALYSIS)
-  set(analysis_libraries jansson dw elf iberty m)
+  set(analysis_libraries dw elf iberty m)
   steady_layer(steady_analysis tools/profile tools/baseline tools/assert tools/stable)
   target_link_libraries(steady_analysis PUBLIC ${analysis_libraries})
   target_compile_definitions(steady_analysis PRIVATE
     STEADY_TUNABLES="${STEADYCOUNT_TUNABLES}" STEADY_PROCESSOR="${CMAKE_SYSTEM_PROCESSOR}")
-  steady_library(steadycount-test steady_base steady_analysis)
+  steady_library(steadycount-test steady_base steady_json steady_analysis)
   target_link_libraries(steadycount-test PUBLIC steadycount)
   target_link_libraries(steadycount-test-static INTERFACE steadycount-static)
 endif()

@@ -8,6 +8,8 @@
 #include "base/file.h"
 #include "child.h"
 #include "output.h"
+#include "render/profile.h"
+#include "render/progress.h"
 #include "render/readings.h"
 #include "tools/baseline/baselines.h"
 
@@ -55,6 +57,7 @@ static int prepare(struct check *check)
 	struct steady_error *error = &check->error;
 
 	conditions.stable = translated;
+	progress_during("reading the baselines");
 	if (baselines_check_name(gate.name, error) < 0 ||
 	    !(check->baselines = steady_baselines_open(path, error)) ||
 	    (update && file_check_replaceable(path, error) < 0) ||
@@ -121,39 +124,43 @@ static bool judge(struct check *check)
 	return update ? record(check) : gate.comparison != NULL;
 }
 
-static json_t *check_json(struct check *check)
+static struct json_writer *begin_json(struct check *check, FILE *out)
 {
+	struct json_writer *json = json_document(out, JSON_INDENTED, "check");
 	struct steady_reading readings[2];
 	const struct steady_profile_row *rows;
-	json_t *document = json_document("check");
 	size_t count;
 
-	json_object_set_new(document, "name", json_text(gate.name));
-	json_object_set_new(document, "baseline", json_text(path));
+	json_text(json, "name", gate.name);
+	json_text(json, "baseline", path);
 	steady_read_all(check->set, readings);
-	json_object_set_new(document, "readings", readings_json(readings, steady_size(check->set)));
+	readings_json(json, readings, steady_size(check->set));
 	if (check->cost) {
-		json_object_set_new(document, "exit_status", json_integer(check->exit_status));
-		run_add_conditions(document, &conditions, check->set, check->cost);
+		json_count(json, "exit_status", check->exit_status);
+		run_add_conditions(json, &conditions, check->set, check->cost);
 		steady_cost_functions(check->cost, &rows, &count);
-		json_object_set_new(document, "functions", run_rows_json(rows, count, false));
+		profile_json(json, &(struct profile_rows){ rows, count, false });
 	}
-	return document;
+	return json;
 }
 
 static int check_command(struct check *check, struct cli_call *call)
 {
 	int failure = measure(check, call->argv), status;
-	char *variations = check->cost ? run_variations(check->set) : NULL;
+	char *variations;
 
 	if (failure && call->view.format == CLI_TABLE && !call->has_output)
 		return failure;
+	progress_during("comparing with the baseline");
+	variations = check->cost ? run_variations(check->set) : NULL;
 	if (!check->cost || !judge(check))
 		gate.error = &check->error;
 	/* A pass needs no excuse. */
 	if (gate.recorded || (gate.comparison && !gate.comparison->passed))
 		gate.note = variations;
-	status = gate_finish(&gate, call, call->view.format == CLI_JSON ? check_json(check) : NULL);
+	status = gate_finish(&gate, call,
+			     call->view.format == CLI_JSON ? begin_json(check, call->view.out)
+							   : NULL);
 	free(variations);
 	if (gate.error && check->error.code == EINVAL)
 		return CLI_USAGE;

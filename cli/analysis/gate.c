@@ -228,45 +228,55 @@ static void write_markdown(const struct gate *gate, FILE *out)
 	fputc('\n', out);
 }
 
-static json_t *change_json(const struct steady_change *change)
+static void add_change(struct json_writer *json, const struct steady_change *change)
 {
-	json_t *before = json_count(change->before), *after = json_count(change->after);
-
-	if (!change->object)
-		return json_pack("{ss so so so sb}", "event", change->name, "before", before,
-				 "after", after, "percent", json_finite(percent_of(change)),
-				 "over_limit", change->over_limit);
-	return json_pack("{so so so so sb}", "name", json_text(change->name), "object",
-			 json_text(change->object), "before", before, "after", after,
-			 "before_is_bound", change->before_is_bound);
+	json_open_object(json, NULL);
+	json_text(json, change->object ? "name" : "event", change->name);
+	if (change->object)
+		json_text(json, "object", change->object);
+	json_count(json, "before", change->before);
+	json_count(json, "after", change->after);
+	if (change->object) {
+		json_flag(json, "before_is_bound", change->before_is_bound);
+	} else {
+		json_real(json, "percent", percent_of(change));
+		json_flag(json, "over_limit", change->over_limit);
+	}
+	json_close(json);
 }
 
-static void add_json(const struct gate *gate, json_t *document)
+static void add_json(const struct gate *gate, struct json_writer *json)
 {
 	const struct steady_comparison *comparison = gate->comparison;
-	json_t *events = json_array(), *changes = json_array(), *notes = json_array();
 	enum outcome outcome = outcome_of(gate);
 
+	json_text(json, "outcome", outcomes[outcome].word);
+	json_flag(json, "passed", outcome == PASSED || outcome == RECORDED);
+	json_real(json, "limit", gate->limit);
+	if (gate->error)
+		finding_json(json, "error", gate->error);
+	else
+		json_null(json, "error");
+	json_open_list(json, "events");
 	for (size_t i = 0; comparison && i < comparison->event_count; i++)
-		json_array_append_new(events, change_json(&comparison->events[i]));
+		add_change(json, &comparison->events[i]);
+	json_close(json);
+	json_open_list(json, "changes");
 	for (size_t i = 0; comparison && i < comparison->function_count; i++)
-		json_array_append_new(changes, change_json(&comparison->functions[i]));
+		add_change(json, &comparison->functions[i]);
+	json_close(json);
+	json_open_list(json, "notes");
 	for (size_t i = 0; note_at(gate, i); i++)
-		json_array_append_new(notes, json_text(note_at(gate, i)));
-	json_object_update_new(
-		document,
-		json_pack("{ss sb sf so so so so}", "outcome", outcomes[outcome].word, "passed",
-			  outcome == PASSED || outcome == RECORDED, "limit", gate->limit, "error",
-			  gate->error ? finding_json(gate->error) : json_null(), "events", events,
-			  "changes", changes, "notes", notes));
+		json_text(json, NULL, note_at(gate, i));
+	json_close(json);
 }
 
-int gate_finish(const struct gate *gate, struct cli_call *call, json_t *document)
+int gate_finish(const struct gate *gate, struct cli_call *call, struct json_writer *json)
 {
 	/* Without a verdict, a file must still not keep an older one. */
-	if (call->view.format == CLI_JSON) {
-		add_json(gate, document);
-		json_finish(document, call->view.out);
+	if (json) {
+		add_json(gate, json);
+		json_end(json);
 	} else if (call->view.format == CLI_MARKDOWN) {
 		write_markdown(gate, call->view.out);
 	} else if (!gate->error) {

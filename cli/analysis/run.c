@@ -1,8 +1,10 @@
 #include "analysis/run.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "render/draft.h"
 #include "tools/baseline/cost.h"
 
 static const struct {
@@ -30,16 +32,14 @@ static void set_terminal(struct steady_cost *cost)
 /* Names alone: values differ between machines, and may be secret. */
 static void set_variables(struct steady_cost *cost, char *const *environment)
 {
-	char *names = NULL;
-	size_t size;
-	FILE *list = cli_need(open_memstream(&names, &size));
+	struct draft names;
+	FILE *list = draft_open(&names);
 
 	for (char *const *entry = environment; *entry; entry++)
 		fprintf(list, "%s%.*s", entry == environment ? "" : " ", (int)strcspn(*entry, "="),
 			*entry);
-	fclose(list);
-	steady_cost_set(cost, STEADY_ENVIRONMENT, names);
-	free(names);
+	steady_cost_set(cost, STEADY_ENVIRONMENT, draft_close(&names));
+	free(names.text);
 }
 
 struct steady_cost *run_cost(const struct stat_analysis *run, struct steady_set *set,
@@ -59,65 +59,63 @@ struct steady_cost *run_cost(const struct stat_analysis *run, struct steady_set 
 }
 
 /* `--env NAME` is how a secret is passed, so its value is not recorded. */
-static json_t *environment_json(const struct stat_analysis *run)
+static void add_environment(struct json_writer *json, const struct stat_analysis *run)
 {
-	json_t *variables = json_object();
-
+	json_open_object(json, "environment");
 	for (char *const *entry = run->environment; *entry; entry++) {
 		size_t length = strcspn(*entry, "=");
 		char *name = cli_need(strndup(*entry, length));
 		const char *value = *entry + length + 1;
-		json_t *key = json_text(name);
 
 		for (size_t i = 0; i < run->env.count; i++)
 			value = strcmp(run->env.items[i], name) == 0 ? NULL : value;
-		json_object_set_new(variables, json_string_value(key), json_text(value));
-		json_decref(key);
+		json_text(json, name, value);
 		free(name);
 	}
-	return variables;
+	json_close(json);
 }
 
-static json_t *stable_json(const struct stat_analysis *run, struct steady_set *set)
+static void add_stable(struct json_writer *json, const struct stat_analysis *run,
+		       struct steady_set *set)
 {
-	json_t *fixed =
-		json_pack("[sssss]", "environment", "hash-seeds", "stack", "address-layout", "cpu");
-	json_t *varies = json_array();
+	/* The last is fixed only by a seed. */
+	static const char *const fixed[] = { "environment",    "hash-seeds", "stack",
+					     "address-layout", "cpu",	     "randomness" };
 
-	if (run->seeded)
-		json_array_append_new(fixed, json_string("randomness"));
+	json_open_object(json, "stable");
+	json_text(json, "cpu_profile", steady_stable_cpu());
+	json_texts(json, "fixed", fixed, sizeof(fixed) / sizeof(*fixed) - !run->seeded);
+	json_open_list(json, "varies");
 	for (size_t i = 0; i < VARIATION_COUNT; i++) {
 		if (steady_variations(set) & variations[i].bit)
-			json_array_append_new(varies, json_string(variations[i].word));
+			json_text(json, NULL, variations[i].word);
 	}
-	return json_pack("{ss so so so so}", "cpu_profile", steady_stable_cpu(), "fixed", fixed,
-			 "varies", varies, "seed",
-			 run->seeded ? json_count(run->seed) : json_null(), "environment",
-			 environment_json(run));
+	json_close(json);
+	json_count_if(json, "seed", run->seeded, run->seed);
+	add_environment(json, run);
+	json_close(json);
 }
 
-void run_add_conditions(json_t *document, const struct stat_analysis *run, struct steady_set *set,
-			struct steady_cost *cost)
+void run_add_conditions(struct json_writer *json, const struct stat_analysis *run,
+			struct steady_set *set, struct steady_cost *cost)
 {
-	json_t *conditions = json_object();
-
-	cost_write_conditions(cost, conditions);
-	json_object_set_new(document, "conditions", conditions);
+	json_open_object(json, "conditions");
+	cost_write_conditions(cost, json);
+	json_close(json);
 	if (run->stable)
-		json_object_set_new(document, "stable", stable_json(run, set));
+		add_stable(json, run, set);
 }
 
 char *run_variations(struct steady_set *set)
 {
 	unsigned left = steady_variations(set);
 	const char *separator = "The count may vary, as the command ";
-	char *sentence = NULL;
-	size_t size;
+	struct draft sentence;
 	FILE *out;
 
 	if (!left)
 		return NULL;
-	out = cli_need(open_memstream(&sentence, &size));
+	out = draft_open(&sentence);
 	for (size_t i = 0; i < VARIATION_COUNT; i++) {
 		if (left & variations[i].bit) {
 			left &= ~variations[i].bit;
@@ -126,25 +124,5 @@ char *run_variations(struct steady_set *set)
 		}
 	}
 	fputc('.', out);
-	fclose(out);
-	return sentence;
-}
-
-json_t *run_rows_json(const struct steady_profile_row *rows, size_t count, bool by_line)
-{
-	json_t *list = json_array();
-
-	for (const struct steady_profile_row *row = rows; row < rows + count; row++) {
-		json_t *item = json_pack("{so so so}", "name", json_text(row->name), "object",
-					 json_text(row->object), "instructions",
-					 json_count(row->instructions));
-
-		if (by_line) {
-			json_object_set_new(item, "file", json_text(row->file));
-			json_object_set_new(item, "line",
-					    row->file ? json_count(row->line) : json_null());
-		}
-		json_array_append_new(list, item);
-	}
-	return list;
+	return draft_close(&sentence);
 }

@@ -13,12 +13,9 @@ struct steady_cost *run_cost(const struct stat_analysis *run, struct steady_set 
 			     char *const argv[]);
 
 /* Add "conditions", and "stable" for a stable run. */
-void run_add_conditions(json_t *document, const struct stat_analysis *run, struct steady_set *set,
-			struct steady_cost *cost);
+void run_add_conditions(struct json_writer *json, const struct stat_analysis *run,
+			struct steady_set *set, struct steady_cost *cost);
 /* Return: a sentence on what the command did that can vary, to free(), or NULL. */
 char *run_variations(struct steady_set *set);
-
-/* Return: a list of {name, object, instructions}, with {file, line} too if @by_line. */
-json_t *run_rows_json(const struct steady_profile_row *rows, size_t count, bool by_line);
 
 #endif

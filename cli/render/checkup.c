@@ -142,62 +142,69 @@ void checkup_write(const struct view *view, const struct steady_checkup *checkup
 		write_events(view, checkup);
 }
 
-static json_t *capability_json(const struct steady_capability *capability)
+static void add_capabilities(struct json_writer *json, const struct steady_checkup *checkup)
 {
-	return json_pack("{ss ss ss? ss?}", "name", capability->name, "what", capability->what,
-			 "source", reading_source(capability->source), "cause", capability->cause);
+	json_open_list(json, "capabilities");
+	for (size_t i = 0; i < checkup->capability_count; i++) {
+		const struct steady_capability *capability = &checkup->capabilities[i];
+
+		json_open_object(json, NULL);
+		json_text(json, "name", capability->name);
+		json_text(json, "what", capability->what);
+		json_text(json, "source", reading_source(capability->source));
+		json_text(json, "cause", capability->cause);
+		json_close(json);
+	}
+	json_close(json);
 }
 
-static json_t *core_type_json(const struct steady_core_type *type)
+static void add_core_types(struct json_writer *json, const struct steady_checkup *checkup)
 {
-	return json_pack("{so ss so so}", "name", json_text(type->name), "cpus", type->cpus,
-			 "counters", type->counters ? json_count(type->counters) : json_null(),
-			 "free_counters",
-			 type->counters ? json_count(type->free_counters) : json_null());
+	json_open_list(json, "core_types");
+	for (size_t i = 0; i < checkup->core_type_count; i++) {
+		const struct steady_core_type *type = &checkup->core_types[i];
+
+		json_open_object(json, NULL);
+		json_text(json, "name", type->name);
+		json_text(json, "cpus", type->cpus);
+		json_count_if(json, "counters", type->counters, type->counters);
+		json_count_if(json, "free_counters", type->counters, type->free_counters);
+		json_close(json);
+	}
+	json_close(json);
 }
 
-static json_t *diagnosis_json(const struct steady_diagnosis *finding)
+static void add_findings(struct json_writer *json, const struct steady_checkup *checkup)
 {
-	return json_pack("{ss so so so ss}", "cause", finding->cause, "detail",
-			 json_text(finding->detail), "remedy", json_text(finding->remedy),
-			 "command", json_text(finding->command), "topic",
-			 topics[finding->topic].name);
+	json_open_list(json, "findings");
+	for (size_t i = 0; i < checkup->finding_count; i++) {
+		const struct steady_diagnosis *finding = &checkup->findings[i];
+
+		json_open_object(json, NULL);
+		json_text(json, "cause", finding->cause);
+		json_text(json, "detail", finding->detail);
+		json_text(json, "remedy", finding->remedy);
+		json_text(json, "command", finding->command);
+		json_text(json, "topic", topics[finding->topic].name);
+		json_close(json);
+	}
+	json_close(json);
 }
 
-static json_t *forecast_json(const struct steady_reading *event)
+void checkup_write_json(FILE *out, const struct steady_checkup *checkup)
 {
-	json_t *forecast = reading_json(event);
+	struct json_writer *json = json_document(out, JSON_INDENTED, "doctor");
 
-	/* Nothing was measured. */
-	json_object_del(forecast, "value");
-	json_object_del(forecast, "coverage");
-	return forecast;
-}
-
-static json_t *add_array(json_t *document, const char *key)
-{
-	json_t *array = json_array();
-
-	json_object_set_new(document, key, array);
-	return array;
-}
-
-json_t *checkup_json(const struct steady_checkup *checkup)
-{
-	json_t *document = json_document("doctor");
-	json_t *capabilities = add_array(document, "capabilities");
-	json_t *core_types = add_array(document, "core_types");
-	json_t *findings = add_array(document, "findings");
-	json_t *events = add_array(document, "events");
-
-	for (size_t i = 0; i < checkup->capability_count; i++)
-		json_array_append_new(capabilities, capability_json(&checkup->capabilities[i]));
-	for (size_t i = 0; i < checkup->core_type_count; i++)
-		json_array_append_new(core_types, core_type_json(&checkup->core_types[i]));
-	for (size_t i = 0; i < checkup->finding_count; i++)
-		json_array_append_new(findings, diagnosis_json(&checkup->findings[i]));
-	for (size_t i = 0; i < checkup->event_count; i++)
-		json_array_append_new(events, forecast_json(&checkup->events[i]));
-	json_object_set_new(document, "events_in_full", json_boolean(checkup->events_in_full));
-	return document;
+	add_capabilities(json, checkup);
+	add_core_types(json, checkup);
+	add_findings(json, checkup);
+	json_open_list(json, "events");
+	for (size_t i = 0; i < checkup->event_count; i++) {
+		json_open_object(json, NULL);
+		forecast_json(json, &checkup->events[i]);
+		json_close(json);
+	}
+	json_close(json);
+	json_flag(json, "events_in_full", checkup->events_in_full);
+	json_end(json);
 }

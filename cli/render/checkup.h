@@ -4,10 +4,9 @@
 
 #include <steadycount/doctor.h>
 
-#include "render/json.h"
 #include "render/view.h"
 
 void checkup_write(const struct view *view, const struct steady_checkup *checkup);
-json_t *checkup_json(const struct steady_checkup *checkup);
+void checkup_write_json(FILE *out, const struct steady_checkup *checkup);
 
 #endif

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/utf8.h"
 #include "render/cores.h"
 #include "tools/cores/result.h"
 
@@ -46,7 +47,7 @@ static const char style[] =
 static void write_escaped(FILE *out, const char *text)
 {
 	while (*text) {
-		size_t length = text_character(text);
+		size_t length = utf8_decode(text, NULL);
 
 		if (!length || (unsigned char)*text < ' ')
 			fputc('?', out);

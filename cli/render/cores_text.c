@@ -19,7 +19,7 @@ static const char *mark(const struct view *view, int part)
 {
 	static const char *const blocks[] = { "█", "▒", "·" }, *const plain[] = { "#", "+", "?" };
 
-	return (view->terminal && text_character(*blocks) ? blocks : plain)[part];
+	return (view->terminal && text_width(*blocks) == 1 ? blocks : plain)[part];
 }
 
 static void add_bar(struct table *table, const struct view *view, const struct steady_calls *calls,

@@ -33,10 +33,16 @@ void csv_text(struct csv *csv, const char *text)
 		fputc('"', csv->out);
 }
 
-void csv_count(struct csv *csv, uint64_t value)
+void csv_count_if(struct csv *csv, bool known, uint64_t value)
 {
 	begin_field(csv);
-	put_count(csv->out, value, 0);
+	if (known)
+		put_count(csv->out, value, 0);
+}
+
+void csv_count(struct csv *csv, uint64_t value)
+{
+	csv_count_if(csv, true, value);
 }
 
 void csv_real(struct csv *csv, double value)

@@ -117,10 +117,7 @@ void frame_write_plain(FILE *out, const struct frame *frame)
 
 static void write_csv_value(struct csv *csv, const struct steady_reading *reading)
 {
-	if (reading->status == STEADY_MISSING)
-		csv_text(csv, NULL);
-	else
-		csv_count(csv, reading->value);
+	csv_count_if(csv, reading->status != STEADY_MISSING, reading->value);
 	csv_text(csv, steady_status_name(reading->status));
 }
 
@@ -140,10 +137,7 @@ static void write_csv_row(struct csv *csv, const struct frame *frame, const stru
 	csv_count(csv, frame->interval->unix_ns);
 	csv_count(csv, frame->interval->elapsed_ns);
 	csv_count(csv, frame->interval->duration_ns);
-	if (part->cpu < 0)
-		csv_text(csv, NULL);
-	else
-		csv_count(csv, part->cpu);
+	csv_count_if(csv, part->cpu >= 0, part->cpu);
 	csv_text(csv, delta->event);
 	csv_text(csv, delta->unit);
 	csv_text(csv, reading_source(delta->source));

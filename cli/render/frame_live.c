@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "render/draft.h"
 #include "render/frame.h"
-#include "render/message.h"
 #include "render/readings.h"
 #include "render/table.h"
 
@@ -105,22 +105,20 @@ static void draw_at_bottom(FILE *out, const char *table, int lines, int rows)
 
 void frame_write_live(const struct view *view, const struct frame *frame, int rows)
 {
-	char *table = NULL;
-	size_t size;
-	FILE *draft = cli_need(open_memstream(&table, &size));
+	struct draft draft;
+	char *table;
 	int lines;
 
-	write_table(draft, frame, view->colour);
-	fclose(draft);
-	lines = frame->last ? 0
-			    : clip(cli_need(table), frame->beside_command ? rows / 2 : rows - 1);
+	write_table(draft_open(&draft), frame, view->colour);
+	table = draft_close(&draft);
+	lines = frame->last ? 0 : clip(table, frame->beside_command ? rows / 2 : rows - 1);
 	if (frame->beside_command)
 		draw_at_bottom(view->out, table, lines, rows);
 	else
 		draw_at_cursor(view->out, table, lines);
 	rows_drawn = lines;
 	if (frame->last) {
-		fputs(cli_need(table), view->out);
+		fputs(table, view->out);
 		readings_explain(view->out, frame->parts->totals, frame->event_count, view->width);
 	}
 	free(table);

@@ -7,40 +7,36 @@
 #include "render/readings.h"
 #include "render/table.h"
 
-static json_t *figure_json(const struct merged_event *event, uint64_t value)
-{
-	return event->count ? json_count(value) : json_null();
-}
-
 static double imbalance(const struct merged_event *event)
 {
-	return event->count ? event->imbalance : NAN;
+	return event->values.count ? event->imbalance : NAN;
 }
 
-static json_t *event_json(const struct merged_event *event)
+static void add_event(struct json_writer *json, const struct merged_event *event)
 {
-	json_t *object = reading_json(&event->total);
-
-	json_object_set_new(object, "files", json_count(event->count));
-	json_object_set_new(object, "total", json_copy(json_object_get(object, "value")));
-	json_object_set_new(object, "minimum", figure_json(event, event->minimum));
-	json_object_set_new(object, "median", figure_json(event, event->median));
-	json_object_set_new(object, "maximum", figure_json(event, event->maximum));
-	json_object_set_new(object, "imbalance", json_finite(imbalance(event)));
-	json_object_set_new(object, "minimum_file", json_text(event->minimum_file));
-	json_object_set_new(object, "maximum_file", json_text(event->maximum_file));
-	return object;
+	json_open_object(json, NULL);
+	reading_json(json, &event->total);
+	json_count(json, "files", event->values.count);
+	json_count_if(json, "total", event->total.status != STEADY_MISSING, event->total.value);
+	json_count_if(json, "minimum", event->values.count, event->minimum);
+	json_count_if(json, "median", event->values.count, event->median);
+	json_count_if(json, "maximum", event->values.count, event->maximum);
+	json_real(json, "imbalance", imbalance(event));
+	json_text(json, "minimum_file", event->minimum_file);
+	json_text(json, "maximum_file", event->maximum_file);
+	json_close(json);
 }
 
 static void write_json(FILE *out, const struct merged *merged)
 {
-	json_t *document = json_document("report"), *readings = json_array();
+	struct json_writer *json = json_document(out, JSON_INDENTED, "report");
 
+	json_count(json, "files", merged->file_count);
+	json_open_list(json, "readings");
 	for (size_t i = 0; i < merged->event_count; i++)
-		json_array_append_new(readings, event_json(&merged->events[i]));
-	json_object_set_new(document, "files", json_count(merged->file_count));
-	json_object_set_new(document, "readings", readings);
-	json_finish(document, out);
+		add_event(json, &merged->events[i]);
+	json_close(json);
+	json_end(json);
 }
 
 static void write_csv(FILE *out, const struct merged *merged)
@@ -52,16 +48,12 @@ static void write_csv(FILE *out, const struct merged *merged)
 	      out);
 	for (size_t i = 0; i < merged->event_count; i++) {
 		const struct merged_event *event = &merged->events[i];
-		const uint64_t figures[] = { event->minimum, event->median, event->maximum };
 
 		reading_csv(&csv, &event->total);
-		csv_count(&csv, event->count);
-		for (size_t j = 0; j < sizeof(figures) / sizeof(*figures); j++) {
-			if (event->count)
-				csv_count(&csv, figures[j]);
-			else
-				csv_text(&csv, NULL);
-		}
+		csv_count(&csv, event->values.count);
+		csv_count_if(&csv, event->values.count, event->minimum);
+		csv_count_if(&csv, event->values.count, event->median);
+		csv_count_if(&csv, event->values.count, event->maximum);
 		csv_real(&csv, imbalance(event));
 		csv_text(&csv, event->minimum_file);
 		csv_text(&csv, event->maximum_file);
@@ -74,7 +66,8 @@ static void add_row(struct table *table, const struct merged_event *event, size_
 	const uint64_t figures[] = { event->minimum, event->median, event->maximum };
 	const struct steady_reading *total = &event->total;
 	struct steady_reading figure = { .unit = total->unit,
-					 .status = event->count ? STEADY_COUNTED : STEADY_MISSING };
+					 .status = event->values.count ? STEADY_COUNTED
+								       : STEADY_MISSING };
 	bool mixed = __builtin_popcount(event->sources) > 1;
 
 	table_text(table, total->event);
@@ -85,10 +78,10 @@ static void add_row(struct table *table, const struct merged_event *event, size_
 		table_text(table, reading_value(&figure).text);
 	}
 	table_text(table, reading_unit(&figure));
-	table_cell(table, event->count ? "%.2fx" : "-", event->imbalance);
-	if (event->count && event->count < files)
+	table_cell(table, event->values.count ? "%.2fx" : "-", event->imbalance);
+	if (event->values.count && event->values.count < files)
 		table_cell(table, "%s (values from %s)", steady_status_name(total->status),
-			   text_count(event->count).text);
+			   text_count(event->values.count).text);
 	else
 		table_text(table, steady_status_name(total->status));
 	table_style(table, reading_style(total->status));

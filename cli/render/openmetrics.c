@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/utf8.h"
 #include "render/frame.h"
-#include "render/text.h"
 
 #define NS_PER_SECOND UINT64_C(1000000000)
 
@@ -20,7 +20,7 @@ static void write_label(FILE *out, const char *opening, const char *value)
 {
 	fprintf(out, "%s=\"", opening);
 	while (*value) {
-		size_t length = text_character(value);
+		size_t length = utf8_decode(value, NULL);
 
 		if (*value == '"' || *value == '\\' || *value == '\n')
 			fprintf(out, "\\%c", *value == '\n' ? 'n' : *value);

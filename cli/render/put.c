@@ -1,6 +1,6 @@
 #include "render/put.h"
 
-#define DIGITS_MAX 20
+#include "base/digits.h"
 
 void put_raw(FILE *out, const char *text)
 {
@@ -16,16 +16,11 @@ void put_spaces(FILE *out, int count)
 
 static void put_padded(FILE *out, uint64_t value, int width, char padding)
 {
-	char digits[DIGITS_MAX];
-	int count = 0;
+	struct digits plain = plain_digits(value);
 
-	do
-		digits[count++] = (char)('0' + value % 10);
-	while (value /= 10);
-	for (; width > count; width--)
+	for (int count = (int)strlen(plain.text); width > count; width--)
 		putc_unlocked(padding, out);
-	while (count)
-		putc_unlocked(digits[--count], out);
+	put_raw(out, plain.text);
 }
 
 void put_count(FILE *out, uint64_t value, int width)

@@ -1,8 +1,10 @@
 #include "render/readings.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "render/draft.h"
 #include "render/message.h"
 
 const char *reading_source(enum steady_source source)
@@ -10,57 +12,70 @@ const char *reading_source(enum steady_source source)
 	return source == STEADY_SOURCE_AUTO ? NULL : steady_source_name(source);
 }
 
-json_t *reading_json(const struct steady_reading *reading)
+static void add_reading(struct json_writer *json, const struct steady_reading *reading,
+			bool measured)
 {
-	bool missing = reading->status == STEADY_MISSING;
-
-	return json_pack("{so so ss ss? so so so so so}", "event", json_text(reading->event),
-			 "value", missing ? json_null() : json_count(reading->value), "status",
-			 steady_status_name(reading->status), "source",
-			 reading_source(reading->source), "coverage",
-			 json_finite(reading->coverage), "cause", json_text(reading->cause),
-			 "remedy", json_text(reading->remedy), "detail", json_text(reading->detail),
-			 "unit", json_text(reading->unit));
+	json_text(json, "event", reading->event);
+	if (measured)
+		json_count_if(json, "value", reading->status != STEADY_MISSING, reading->value);
+	json_text(json, "status", steady_status_name(reading->status));
+	json_text(json, "source", reading_source(reading->source));
+	if (measured)
+		json_real(json, "coverage", reading->coverage);
+	json_text(json, "cause", reading->cause);
+	json_text(json, "remedy", reading->remedy);
+	json_text(json, "detail", reading->detail);
+	json_text(json, "unit", reading->unit);
 }
 
-json_t *readings_json(const struct steady_reading *readings, size_t count)
+void reading_json(struct json_writer *json, const struct steady_reading *reading)
 {
-	json_t *array = json_array();
-
-	for (size_t i = 0; i < count; i++)
-		json_array_append_new(array, reading_json(&readings[i]));
-	return array;
+	add_reading(json, reading, true);
 }
 
-json_t *metrics_json(const struct steady_metric *metrics, size_t count)
+void forecast_json(struct json_writer *json, const struct steady_reading *reading)
 {
-	json_t *array = json_array();
+	add_reading(json, reading, false);
+}
 
-	for (const struct steady_metric *metric = metrics; metric < metrics + count; metric++) {
-		bool missing = metric->status == STEADY_MISSING;
-
-		json_array_append_new(array,
-				      json_pack("{ss so ss ss}", "name", metric->name, "value",
-						missing ? json_null() : json_finite(metric->value),
-						"unit", metric->unit, "status",
-						steady_status_name(metric->status)));
+void readings_json(struct json_writer *json, const struct steady_reading *readings, size_t count)
+{
+	json_open_list(json, "readings");
+	for (size_t i = 0; i < count; i++) {
+		json_open_object(json, NULL);
+		reading_json(json, &readings[i]);
+		json_close(json);
 	}
-	return array;
+	json_close(json);
 }
 
-json_t *finding_json(const struct steady_error *finding)
+void metrics_json(struct json_writer *json, const struct steady_metric *metrics, size_t count)
 {
-	return json_pack("{so so so}", "cause", json_text(finding->cause), "detail",
-			 json_text(finding->message), "remedy", json_text(finding->remedy));
+	json_open_list(json, "metrics");
+	for (const struct steady_metric *metric = metrics; metric < metrics + count; metric++) {
+		json_open_object(json, NULL);
+		json_text(json, "name", metric->name);
+		json_real(json, "value", metric->status == STEADY_MISSING ? NAN : metric->value);
+		json_text(json, "unit", metric->unit);
+		json_text(json, "status", steady_status_name(metric->status));
+		json_close(json);
+	}
+	json_close(json);
+}
+
+void finding_json(struct json_writer *json, const char *key, const struct steady_error *finding)
+{
+	json_open_object(json, key);
+	json_text(json, "cause", finding->cause);
+	json_text(json, "detail", finding->message);
+	json_text(json, "remedy", finding->remedy);
+	json_close(json);
 }
 
 void reading_csv(struct csv *csv, const struct steady_reading *reading)
 {
 	csv_text(csv, reading->event);
-	if (reading->status == STEADY_MISSING)
-		csv_text(csv, NULL);
-	else
-		csv_count(csv, reading->value);
+	csv_count_if(csv, reading->status != STEADY_MISSING, reading->value);
 	csv_text(csv, reading->unit);
 	csv_text(csv, steady_status_name(reading->status));
 	csv_text(csv, reading_source(reading->source));
@@ -70,12 +85,15 @@ void reading_csv(struct csv *csv, const struct steady_reading *reading)
 	csv_text(csv, reading->remedy);
 }
 
-json_t *event_info_json(const struct steady_event_info *event)
+void event_info_json(struct json_writer *json, const struct steady_event_info *event)
 {
-	return json_pack("{so so ss? so so so so}", "event", json_text(event->name), "kind",
-			 json_text(event->kind), "source", reading_source(event->source), "meaning",
-			 json_text(event->meaning), "cause", json_text(event->cause), "detail",
-			 json_text(event->detail), "remedy", json_text(event->remedy));
+	json_text(json, "event", event->name);
+	json_text(json, "kind", event->kind);
+	json_text(json, "source", reading_source(event->source));
+	json_text(json, "meaning", event->meaning);
+	json_text(json, "cause", event->cause);
+	json_text(json, "detail", event->detail);
+	json_text(json, "remedy", event->remedy);
 }
 
 void event_info_csv(struct csv *csv, const struct steady_event_info *event)
@@ -127,9 +145,8 @@ static bool same_reason(const struct steady_reading *a, const struct steady_read
 static void explain(FILE *out, const struct steady_reading *readings, bool *done, size_t count,
 		    int width)
 {
-	char *text = NULL;
-	size_t size;
-	FILE *sentence = cli_need(open_memstream(&text, &size));
+	struct draft draft;
+	FILE *sentence = draft_open(&draft);
 
 	for (size_t i = 0; i < count; i++) {
 		if (same_reason(readings, &readings[i])) {
@@ -138,12 +155,11 @@ static void explain(FILE *out, const struct steady_reading *readings, bool *done
 		}
 	}
 	fprintf(sentence, ": %s", readings->detail ? readings->detail : readings->cause);
-	fclose(sentence);
 	fputc('\n', out);
-	text_wrap(out, cli_need(text), 0, 2, width);
+	text_wrap(out, draft_close(&draft), 0, 2, width);
 	if (readings->remedy && *readings->remedy)
 		text_wrap(out, readings->remedy, fprintf(out, "  Remedy: "), 2, width);
-	free(text);
+	free(draft.text);
 }
 
 void readings_explain(FILE *out, const struct steady_reading *readings, size_t count, int width)

@@ -17,88 +17,99 @@ bool stat_spread(const struct stat_result *result, size_t index, struct steady_s
 	       spread->runs > 0;
 }
 
-static json_t *spread_json(const struct steady_spread *spread)
+static void add_spread(struct json_writer *json, const char *key,
+		       const struct steady_spread *spread)
 {
-	return json_pack("{si so so so}", "runs", (int)spread->runs, "minimum",
-			 json_count(spread->minimum), "median", json_count(spread->median),
-			 "maximum", json_count(spread->maximum));
+	json_open_object(json, key);
+	json_count(json, "runs", spread->runs);
+	json_count(json, "minimum", spread->minimum);
+	json_count(json, "median", spread->median);
+	json_count(json, "maximum", spread->maximum);
+	json_close(json);
 }
 
-static json_t *totals_json(const struct stat_result *result)
+static void add_totals(struct json_writer *json, const struct stat_result *result)
 {
-	json_t *readings = readings_json(result->readings, result->count);
 	struct steady_spread spread;
 
-	for (size_t i = 0; i < result->count; i++)
+	json_open_list(json, "readings");
+	for (size_t i = 0; i < result->count; i++) {
+		json_open_object(json, NULL);
+		reading_json(json, &result->readings[i]);
 		if (stat_spread(result, i, &spread))
-			json_object_set_new(json_array_get(readings, i), "spread",
-					    spread_json(&spread));
-	return readings;
+			add_spread(json, "spread", &spread);
+		json_close(json);
+	}
+	json_close(json);
 }
 
-static json_t *runs_json(const struct steady_runs *runs)
+static void add_runs(struct json_writer *json, const struct steady_runs *runs)
 {
-	return json_pack("{si si si ss? so}", "passes", (int)runs->passes, "repeats",
-			 (int)runs->repeats, "done", (int)runs->done, "shared_event",
-			 runs->shared_event, "shared",
-			 runs->shared_event ? spread_json(&runs->shared) : json_null());
+	json_open_object(json, "runs");
+	json_count(json, "passes", runs->passes);
+	json_count(json, "repeats", runs->repeats);
+	json_count(json, "done", runs->done);
+	json_text(json, "shared_event", runs->shared_event);
+	if (runs->shared_event)
+		add_spread(json, "shared", &runs->shared);
+	else
+		json_null(json, "shared");
+	json_close(json);
 }
 
-static json_t *id_json(int id)
+static void add_id(struct json_writer *json, const char *key, int id)
 {
-	return id < 0 ? NULL : json_integer(id);
+	if (id >= 0)
+		json_count(json, key, id);
 }
 
-static json_t *parts_json(const struct stat_result *result, size_t split)
+static void add_parts(struct json_writer *json, const struct stat_result *result, size_t split)
 {
 	struct steady_reading *readings = result->part_readings;
-	json_t *parts = json_array();
 	struct steady_part part;
 
-	for (size_t i = 0; i < result->part_counts[split]; i++)
+	json_open_list(json, stat_splits[split].key);
+	for (size_t i = 0; i < result->part_counts[split]; i++) {
 		if (steady_part_read(result->set, stat_splits[split].kind, i, &part, readings,
-				     NULL) == 0)
-			json_array_append_new(
-				parts,
-				json_pack("{so* so* so* so* so}", "cpu", id_json(part.cpu), "pid",
-					  id_json(part.pid), "tid", id_json(part.tid), "name",
-					  *part.name ? json_text(part.name) : NULL, "readings",
-					  readings_json(readings, result->count)));
-	return parts;
+				     NULL))
+			continue;
+		json_open_object(json, NULL);
+		add_id(json, "cpu", part.cpu);
+		add_id(json, "pid", part.pid);
+		add_id(json, "tid", part.tid);
+		if (*part.name)
+			json_text(json, "name", part.name);
+		readings_json(json, readings, result->count);
+		json_close(json);
+	}
+	json_close(json);
 }
 
-json_t *stat_json(const struct stat_result *result)
+struct json_writer *stat_begin_json(const struct stat_result *result, FILE *out)
 {
 	struct steady_metric metrics[STEADY_MAX_METRICS];
-	size_t metric_count = steady_metrics(result->set, result->readings, metrics);
-	json_t *document = json_document("stat");
+	struct json_writer *json = json_document(out, JSON_INDENTED, "stat");
 	struct utsname machine;
 
 	uname(&machine);
-	json_object_update_new(
-		document,
-		json_pack("{ss so so so so so so so so}", "version", STEADY_VERSION, "host",
-			  json_text(machine.nodename), "architecture", json_text(machine.machine),
-			  "scope", json_text(steady_scope_text(result->set)), "argv",
-			  json_texts(result->argv), "exit_status",
-			  result->ran && *result->argv ? json_integer(result->status) : json_null(),
-			  "signal", result->signal ? json_integer(result->signal) : json_null(),
-			  "readings", totals_json(result), "metrics",
-			  metrics_json(metrics, metric_count)));
+	json_text(json, "version", STEADY_VERSION);
+	json_text(json, "host", machine.nodename);
+	json_text(json, "architecture", machine.machine);
+	json_text(json, "scope", steady_scope_text(result->set));
+	json_open_list(json, "argv");
+	for (char *const *word = result->argv; *word; word++)
+		json_text(json, NULL, *word);
+	json_close(json);
+	json_count_if(json, "exit_status", result->ran && *result->argv, result->status);
+	json_count_if(json, "signal", result->signal, result->signal);
+	add_totals(json, result);
+	metrics_json(json, metrics, steady_metrics(result->set, result->readings, metrics));
 	if (result->runs.passes > 1 || result->runs.repeats > 1)
-		json_object_set_new(document, "runs", runs_json(&result->runs));
+		add_runs(json, &result->runs);
 	for (size_t i = 0; i < STAT_SPLITS; i++)
 		if (result->part_counts[i] || result->asked_parts & 1U << stat_splits[i].kind)
-			json_object_set_new(document, stat_splits[i].key, parts_json(result, i));
-	return document;
-}
-
-static void optional_count(struct csv *csv, bool known, uint64_t value)
-{
-	if (known)
-		csv_count(csv, value);
-	else
-		csv_text(csv, NULL);
+			add_parts(json, result, i);
+	return json;
 }
 
 /* The fields after those of a reading. A total has no @split, and a part no @spread. */
@@ -107,13 +118,13 @@ static void end_row(struct csv *csv, const struct stat_result *result, const cha
 {
 	csv_text(csv, steady_scope_text(result->set));
 	csv_text(csv, split);
-	optional_count(csv, part->cpu >= 0, part->cpu);
-	optional_count(csv, part->pid >= 0, part->pid);
-	optional_count(csv, part->tid >= 0, part->tid);
+	csv_count_if(csv, part->cpu >= 0, part->cpu);
+	csv_count_if(csv, part->pid >= 0, part->pid);
+	csv_count_if(csv, part->tid >= 0, part->tid);
 	csv_text(csv, part->name);
-	optional_count(csv, spread->runs, spread->runs);
-	optional_count(csv, spread->runs, spread->minimum);
-	optional_count(csv, spread->runs, spread->maximum);
+	csv_count_if(csv, spread->runs, spread->runs);
+	csv_count_if(csv, spread->runs, spread->minimum);
+	csv_count_if(csv, spread->runs, spread->maximum);
 	csv_end_row(csv);
 }
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "render/message.h"
 
 #define GAP 2
@@ -17,9 +18,9 @@ struct cell {
 
 struct table {
 	const char *alignment;
-	size_t columns, count, capacity;
+	size_t columns;
 	bool has_heading;
-	struct cell *cells;
+	ARRAY(struct cell) cells;
 };
 
 struct table *table_new(const char *alignment)
@@ -33,13 +34,8 @@ struct table *table_new(const char *alignment)
 
 static void add(struct table *table, char *text)
 {
-	if (table->count == table->capacity) {
-		table->capacity = 2 * table->capacity + 64;
-		table->cells =
-			cli_need(reallocarray(table->cells, table->capacity, sizeof(struct cell)));
-	}
-	table->cells[table->count++] =
-		(struct cell){ text, text ? text_width(text) : 0, TEXT_PLAIN };
+	if (!array_append(&table->cells, text, text ? text_width(text) : 0, TEXT_PLAIN))
+		cli_need(NULL);
 }
 
 void table_text(struct table *table, const char *text)
@@ -74,12 +70,12 @@ void table_titles(struct table *table, const char *const *titles)
 
 void table_style(struct table *table, enum text_style style)
 {
-	table->cells[table->count - 1].style = style;
+	table->cells.items[table->cells.count - 1].style = style;
 }
 
 void table_end_row(struct table *table)
 {
-	while (table->count % table->columns)
+	while (table->cells.count % table->columns)
 		add(table, NULL);
 }
 
@@ -88,8 +84,8 @@ static int column_width(const struct table *table, size_t column)
 	bool used = false;
 	int width = 0;
 
-	for (size_t i = column; i < table->count; i += table->columns) {
-		int own = table->cells[i].width;
+	for (size_t i = column; i < table->cells.count; i += table->columns) {
+		int own = table->cells.items[i].width;
 
 		used |= own && (i != column || !table->has_heading);
 		if (own > width)
@@ -126,11 +122,11 @@ void table_finish(struct table *table, FILE *out, int indent, bool colour)
 	table_end_row(table);
 	for (size_t i = 0; i < table->columns; i++)
 		widths[i] = column_width(table, i);
-	for (size_t i = 0; i < table->count; i += table->columns)
-		write_row(table, table->cells + i, widths, out, indent, colour);
-	for (size_t i = 0; i < table->count; i++)
-		free(table->cells[i].text);
-	free(table->cells);
+	for (size_t i = 0; i < table->cells.count; i += table->columns)
+		write_row(table, table->cells.items + i, widths, out, indent, colour);
+	for (size_t i = 0; i < table->cells.count; i++)
+		free(table->cells.items[i].text);
+	free(table->cells.items);
 	free(table);
 	free(widths);
 }

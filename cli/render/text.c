@@ -1,48 +1,40 @@
 #include "render/text.h"
 
-#include <inttypes.h>
 #include <locale.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
 
-#include "render/message.h"
+#include "base/digits.h"
+#include "base/utf8.h"
+#include "render/draft.h"
 
-#define DIGITS "0123456789"
-#define SHELL_SAFE "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz" DIGITS "%+,-./:=@_"
-#define LAST_CHARACTER 0x10ffff
-
-static struct short_text group_digits(const char *number)
-{
-	struct short_text grouped;
-	char *next = grouped.text;
-
-	if (*number == '-')
-		*next++ = *number++;
-	for (size_t left = strspn(number, DIGITS); left > 0; left--) {
-		*next++ = *number++;
-		if (left > 1 && left % 3 == 1)
-			*next++ = ',';
-	}
-	memcpy(next, number, strlen(number) + 1);
-	return grouped;
-}
+#define SHELL_SAFE "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789%+,-./:=@_"
+#define LARGEST_GROUPED 1e19 /* fits 64 bits */
 
 struct short_text text_count(uint64_t value)
 {
-	char number[32];
+	struct short_text count;
 
-	snprintf(number, sizeof(number), "%" PRIu64, value);
-	return group_digits(number);
+	stpcpy(count.text, digits(value).text);
+	return count;
 }
 
 struct short_text text_decimal(double value, int places)
 {
-	char number[32];
+	struct short_text decimal;
+	char number[32], *fraction;
+	uint64_t whole;
 
-	if (snprintf(number, sizeof(number), "%.*f", places, value) >= (int)sizeof(number))
-		snprintf(number, sizeof(number), "%.3g", value);
-	return group_digits(number);
+	if (!(fabs(value) < LARGEST_GROUPED)) {
+		snprintf(decimal.text, sizeof(decimal.text), "%.3g", value);
+		return decimal;
+	}
+	snprintf(number, sizeof(number), "%.*f", places, fabs(value));
+	whole = strtoull(number, &fraction, 10);
+	stpcpy(stpcpy(stpcpy(decimal.text, value < 0 ? "-" : ""), digits(whole).text), fraction);
+	return decimal;
 }
 
 struct short_text text_duration(uint64_t ns)
@@ -60,51 +52,32 @@ struct short_text text_duration(uint64_t ns)
 	return duration;
 }
 
-/* Loaded at the first byte that is not ASCII. Without it, such bytes count as invalid. */
-static locale_t utf8(void)
+/* Return: the columns that @character fills, or -1 unless it prints. */
+static int columns_of(wchar_t character)
 {
-	static locale_t locale;
-
-	if (!locale)
-		locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
-	return locale;
-}
-
-/* Return: the bytes in the character at @text, or 0; @columns is negative unless it prints. */
-static size_t decode(const char *text, int *columns)
-{
-	mbstate_t state = { 0 };
-	wchar_t character;
+	static locale_t utf8; /* loaded at the first character that is not ASCII */
 	locale_t before;
-	size_t length;
-
-	if ((unsigned char)*text < 0x80) {
-		*columns = *text >= ' ' && *text <= '~' ? 1 : -1;
-		return 1;
-	}
-	before = uselocale(utf8());
-	length = mbrtowc(&character, text, strnlen(text, 4), &state);
-	if (length > 4 || character > LAST_CHARACTER)
-		length = 0;
-	*columns = length ? wcwidth(character) : -1;
-	uselocale(before);
-	return length;
-}
-
-size_t text_character(const char *text)
-{
 	int columns;
 
-	return decode(text, &columns);
+	if (character < 0x80)
+		return character >= ' ' && character <= '~' ? 1 : -1;
+	if (!utf8)
+		utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+	before = uselocale(utf8);
+	columns = wcwidth(character);
+	uselocale(before);
+	return columns;
 }
 
 /* Measure the text up to @end, and write it unless @out is NULL. */
 static int put(FILE *out, const char *text, const char *end)
 {
-	int width = 0, columns;
+	int width = 0;
 
 	while (text < end) {
-		size_t length = decode(text, &columns);
+		wchar_t character;
+		size_t length = utf8_decode(text, &character);
+		int columns = length ? columns_of(character) : -1;
 
 		if (out && (columns < 0 || length == 1))
 			putc_unlocked(columns < 0 ? '?' : *text, out);
@@ -171,9 +144,8 @@ static void write_quoted(FILE *out, const char *word)
 
 char *text_command(char *const argv[])
 {
-	char *text = NULL;
-	size_t size;
-	FILE *out = cli_need(open_memstream(&text, &size));
+	struct draft draft;
+	FILE *out = draft_open(&draft);
 
 	for (size_t i = 0; argv[i]; i++) {
 		if (i)
@@ -183,6 +155,5 @@ char *text_command(char *const argv[])
 		else
 			write_quoted(out, argv[i]);
 	}
-	fclose(out);
-	return cli_need(text);
+	return draft_close(&draft);
 }

@@ -36,8 +36,6 @@ int text_width(const char *text);
  */
 void text_wrap(FILE *out, const char *text, int column, int indent, int width);
 
-/* Return: the bytes in the valid UTF-8 character at @text, or 0. */
-size_t text_character(const char *text);
 /* Return: @argv as a shell would need it, to free(). */
 char *text_command(char *const argv[]);
 

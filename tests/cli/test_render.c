@@ -1,4 +1,4 @@
-/* Numbers, text, tables, CSV and JSON. */
+/* Numbers, text, tables and CSV. */
 #include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -6,8 +6,6 @@
 #include <string.h>
 
 #include "render/csv.h"
-#include "render/json.h"
-#include "render/message.h"
 #include "render/put.h"
 #include "render/table.h"
 
@@ -15,13 +13,6 @@
 
 static char written[4096];
 static FILE *out;
-
-void *cli_need(void *pointer)
-{
-	if (!pointer)
-		abort();
-	return pointer;
-}
 
 static int open_out(void **state)
 {
@@ -129,24 +120,6 @@ static void test_csv_fields_stay_text(void **state)
 	assert_string_equal(written, "\"a,\"\"b\"\"\",'=1+1,,,-0.5,7\n");
 }
 
-static void test_any_bytes_make_a_json_string(void **state)
-{
-	unsigned seed = 1;
-
-	json_finish(json_pack("[o]", json_text("a\xff")), out);
-	assert_string_equal(written, "[\n  \"a\xef\xbf\xbd\"\n]\n");
-	for (int i = 0; i < 20000; i++) {
-		char bytes[8] = "";
-		json_t *string;
-
-		for (size_t at = 0; at + 1 < sizeof(bytes); at++)
-			bytes[at] = (char)(0x70 + rand_r(&seed) % 0x90);
-		string = json_text(bytes);
-		assert_true(json_is_string(string));
-		json_decref(string);
-	}
-}
-
 static void test_decimals_agree_with_printf(void **state)
 {
 	unsigned seed = 1;
@@ -180,7 +153,6 @@ int main(void)
 		TEST(test_tables_align_by_columns_on_screen),
 		TEST(test_decimals_agree_with_printf),
 		TEST(test_csv_fields_stay_text),
-		TEST(test_any_bytes_make_a_json_string),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

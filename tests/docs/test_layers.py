@@ -23,7 +23,7 @@ LAYERS = [line.split() for line in """
     src/translator/engine/sys.h
     src/translator/translator.h src/translator/gate.h src/perf
     src/events
-    src/host
+    src/host src/json
     src/base
     include
 """.strip().splitlines()]

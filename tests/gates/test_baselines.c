@@ -2,11 +2,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
-#include <jansson.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stddef.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -117,7 +117,7 @@ static void test_entries_are_keyed_by_name_and_cpu(void **state)
 	assert_non_null(strstr(error.message, "but has \"a\""));
 }
 
-static void test_the_file_is_as_jansson_would_print_it_whatever_the_order(void **state)
+static void test_the_file_is_the_same_whatever_the_order(void **state)
 {
 	static const char *const names[] = { "a", "a b", "b\"\\\n", "\xc3\xa9", "z[{,", "Z" };
 	char *first = NULL;
@@ -127,13 +127,8 @@ static void test_the_file_is_as_jansson_would_print_it_whatever_the_order(void *
 		for (int i = 0; i < 12; i++)
 			assert_int_equal(
 				record(names[i * step % 6], i * step % 12 < 6 ? "x" : "y", 7), 0);
-		if (!first) {
-			json_auto_t *whole = json_load_file(PATH, 0, NULL);
-
-			assert_int_equal(json_array_size(json_object_get(whole, "entries")), 12);
-			first = json_dumps(whole, JSON_INDENT(2));
-		}
-		assert_memory_equal(contents(), first, strlen(first));
+		first = first ?: strdup(contents());
+		assert_string_equal(contents(), first);
 	}
 	for (int i = 0; i < 6; i++)
 		assert_int_equal(stored(names[i], "y"), 7);
@@ -246,31 +241,6 @@ static void test_other_damage_is_named_and_left_alone(void **state)
 		assert_refused(cases[i][0], strlen(cases[i][0]), cases[i][1]);
 }
 
-static void test_the_quick_scan_accepts_only_what_jansson_does(void **state)
-{
-	static const char whole[] = "{\"format\":1,\"x\":[true,null,-1.5e3,{}],\"entries\":[{"
-				    "\"name\":\"a\\n\",\"n\":10}]}";
-	static const char bytes[] = "{}[]\",:\\ 0e.-\n";
-	unsigned seed = 1, accepted = 0;
-
-	for (int round = 0; round < 2000; round++) {
-		char text[sizeof(whole)];
-		struct steady_baselines *file;
-		json_auto_t *parsed = NULL;
-
-		memcpy(text, whole, sizeof(whole));
-		for (int edits = 1 + round % 2; edits; edits--)
-			text[rand_r(&seed) % strlen(whole)] = bytes[rand_r(&seed) % strlen(bytes)];
-		write_file(text, strlen(text));
-		file = steady_baselines_open(PATH, &error);
-		parsed = json_loads(text, 0, NULL);
-		assert_true(!file || parsed);
-		accepted += file != NULL;
-		steady_baselines_close(file);
-	}
-	assert_in_range(accepted, 20, 1000);
-}
-
 static void test_an_edited_file_is_read_and_keeps_what_was_added(void **state)
 {
 	static const char text[] =
@@ -301,6 +271,22 @@ static void test_an_entry_that_a_merge_doubled_is_refused_until_recorded(void **
 	assert_int_equal(stored("a", "x"), 3);
 }
 
+static void test_a_line_that_a_merge_doubled_is_refused_until_recorded(void **state)
+{
+	char *text;
+
+	record("a", "x", 1);
+	text = strdup(contents());
+	memcpy(strstr(text, "\"rep-iterations\""), "  \"instructions\"",
+	       strlen("\"rep-iterations\""));
+	write_file(text, strlen(text));
+	free(text);
+	assert_int_equal(stored("a", "x"), ABSENT);
+	assert_non_null(strstr(error.message, "\"instructions\" comes twice"));
+	record("a", "x", 3);
+	assert_int_equal(stored("a", "x"), 3);
+}
+
 static void test_a_link_is_followed(void **state)
 {
 	OWNED struct steady_cost *cost = cost_on("x", 5);
@@ -315,13 +301,13 @@ int main(void)
 #define TEST(name) cmocka_unit_test_setup(name, start_afresh)
 	const struct CMUnitTest tests[] = {
 		TEST(test_entries_are_keyed_by_name_and_cpu),
-		TEST(test_the_file_is_as_jansson_would_print_it_whatever_the_order),
+		TEST(test_the_file_is_the_same_whatever_the_order),
 		TEST(test_the_fifty_costliest_are_kept_and_bound_the_rest),
 		TEST(test_parallel_writers_lose_nothing),
 		TEST(test_a_kill_in_mid_write_loses_nothing),
 		TEST(test_a_file_cut_anywhere_is_called_truncated),
 		TEST(test_other_damage_is_named_and_left_alone),
-		TEST(test_the_quick_scan_accepts_only_what_jansson_does),
+		TEST(test_a_line_that_a_merge_doubled_is_refused_until_recorded),
 		TEST(test_an_edited_file_is_read_and_keeps_what_was_added),
 		TEST(test_an_entry_that_a_merge_doubled_is_refused_until_recorded),
 		TEST(test_a_link_is_followed),

@@ -36,6 +36,7 @@ def test_a_regression_fails_and_is_named():
     check("--limit", "5", command=work(40000))
     check("--update")
     assert Path("perf.json").read_text() == recorded
+    assert recorded == json.dumps(json.loads(recorded), indent=2) + "\n"
     assert sum(map(len, json.loads(recorded)["entries"][0]["functions"].values())) == 50
 
 

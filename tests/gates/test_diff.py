@@ -146,3 +146,19 @@ def test_what_was_not_fixed_or_counted_is_pointed_out(options):
             "-o", name, "true")
     notes = " ".join(result("--limit", "50")["notes"])
     assert "without --stable" in notes and "Neither side counted rep-iterations" in notes
+
+
+def test_damage_that_python_refuses_is_refused():
+    save("old", {"f": 5}, extra=[True, None, -1.5e3, {"deep": [[[["a\n", 10]]]]}])
+    whole, rng, accepted = Path("old").read_text(), random.Random(1), 0
+    for _ in range(300):
+        at = rng.randrange(len(whole))
+        text = whole[:at] + rng.choice('{}[]",:\\ 0e.-\n') + whole[at + 1:]
+        Path("new").write_text(text)
+        try:
+            json.loads(text)
+            accepted += 1
+        except ValueError:
+            message = diff(status=2).stderr
+            assert "new is not valid JSON: line" in message or "new is truncated" in message
+    assert accepted < 200

@@ -145,8 +145,8 @@ def test_table_and_csv():
 
 
 @pytest.mark.parametrize("text, complaint", [
-    ("", "not JSON"),
-    (document(reading(1))[:-9], "cut short"),
+    ("", "empty"),
+    (document(reading(1))[:-9], "truncated"),
     (document(reading(1)) * 2, "more text"),
     (document(reading(1)) + "\0", "more text"),
     (document(reading(1), command="watch") + '\n{"format": 1, "rea', "last line"),
@@ -202,8 +202,8 @@ def test_many_files_are_taken_in_order_whatever_their_size():
     assert event["value"] == 5000 and "rank.700.json" in event["detail"]
     texts[500:] = ['{\n   "format": 1,\n   oops'] * 500
     done = report(*save(*texts))
-    assert (done.returncode, done.stdout) == (2, "") and done.stderr.count("is not JSON") == 1
-    assert "rank.500.json" in done.stderr and "line 3" in done.stderr
+    assert (done.returncode, done.stdout) == (2, "") and done.stderr.count("is not valid JSON") == 1
+    assert "rank.500.json" in done.stderr and "line 3, near 'oops'" in done.stderr
 
 
 def test_a_page_never_replaces_its_samples(tmp_path):

@@ -85,7 +85,7 @@ static void record(struct steady_verdict *verdict, struct steady_baselines *base
 
 	if (steady_baselines_put(baselines, name, cost, &why) < 0 ||
 	    steady_baselines_save(baselines, &why) < 0) {
-		json_array_clear(baselines->pending);
+		baselines_forget(baselines);
 		verdict_undecided(verdict, "cannot record", &why);
 		return;
 	}

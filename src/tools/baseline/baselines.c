@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/utf8.h"
 #include "tools/baseline/cost.h"
 
 int baselines_refresh(struct steady_baselines *baselines, bool always, struct steady_error *error)
@@ -31,7 +32,7 @@ struct steady_baselines *steady_baselines_open(const char *path, struct steady_e
 		return NULL;
 	}
 	baselines = calloc(1, sizeof(*baselines));
-	if (!baselines || !(baselines->path = strdup(path)) || !(baselines->pending = json_array()))
+	if (!baselines || !(baselines->path = strdup(path)))
 		error_no_memory(error);
 	else if (baselines_refresh(baselines, true, error) == 0)
 		return baselines;
@@ -39,45 +40,40 @@ struct steady_baselines *steady_baselines_open(const char *path, struct steady_e
 	return NULL;
 }
 
+void baselines_forget(struct steady_baselines *baselines)
+{
+	for (size_t i = 0; i < baselines->pending.count; i++) {
+		json_release(&baselines->pending.items[i].tree);
+		free(baselines->pending.items[i].text);
+	}
+	free(baselines->pending.items);
+	memset(&baselines->pending, 0, sizeof(baselines->pending));
+}
+
 void steady_baselines_close(struct steady_baselines *baselines)
 {
 	if (!baselines)
 		return;
 	outline_release(&baselines->outline);
-	json_decref(baselines->pending);
+	baselines_forget(baselines);
 	free(baselines->path);
 	free(baselines);
 }
 
 int baselines_check_name(const char *name, struct steady_error *error)
 {
-	json_t *text = name && *name ? json_string(name) : NULL;
-
-	if (!text)
+	if (!name || !*name || !utf8_is_valid(name))
 		return error_set(error, EINVAL, "bad-name",
 				 "a baseline's name must be UTF-8 text that is not empty");
-	json_decref(text);
 	return 0;
 }
 
-json_t *baselines_parse(const struct steady_baselines *baselines, const struct entry *entry,
-			struct steady_error *error)
+const char *baselines_key(const struct json *entry, enum steady_condition part)
 {
-	json_error_t fault;
-	json_t *parsed = json_loadb(entry->text, entry->size, JSON_REJECT_DUPLICATES, &fault);
-
-	if (!parsed)
-		document_malformed(error, baselines->path, "in the entry \"%.100s\", %s",
-				   entry->name, fault.text);
-	return parsed;
+	return json_get_text(entry, condition_names[part].key) ?: "";
 }
 
-const char *baselines_key(json_t *entry, enum steady_condition part)
-{
-	return json_string_value(json_object_get(entry, condition_names[part].key)) ?: "";
-}
-
-static bool has_key(json_t *entry, struct steady_cost *like)
+static bool has_key(const struct json *entry, struct steady_cost *like)
 {
 	for (int i = 0; i < KEY_COUNT; i++) {
 		if (strcmp(baselines_key(entry, i), steady_cost_get(like, i) ?: "") != 0)
@@ -133,7 +129,7 @@ static void explain_absence(const struct steady_baselines *baselines, const char
 				 "fix that choice");
 }
 
-static void list_key(char *list, size_t size, json_t *entry)
+static void list_key(char *list, size_t size, const struct json *entry)
 {
 	size_t used = strlen(list);
 
@@ -142,32 +138,27 @@ static void list_key(char *list, size_t size, json_t *entry)
 		 baselines_key(entry, STEADY_CPU_PROFILE));
 }
 
-static json_t *find_entry(struct steady_baselines *baselines, const char *name,
-			  struct steady_cost *like, struct steady_error *error)
+static const struct json *find_entry(struct steady_baselines *baselines, const char *name,
+				     struct steady_cost *like, struct steady_error *error)
 {
 	const struct outline *outline = &baselines->outline;
 	char other_keys[256] = "";
-	json_t *found = NULL;
+	const struct json *found = NULL;
 
 	for (size_t i = outline_find(outline, name);
 	     i < outline->entries.count && strcmp(outline->entries.items[i].name, name) == 0; i++) {
-		json_auto_t *entry = baselines_parse(baselines, &outline->entries.items[i], error);
+		const struct json *entry = outline->entries.items[i].json;
 
-		if (entry && !has_key(entry, like)) {
+		if (!has_key(entry, like)) {
 			list_key(other_keys, sizeof(other_keys), entry);
-			continue;
-		}
-		if (entry && !found) {
-			found = json_incref(entry);
-			continue;
-		}
-		if (entry) {
+		} else if (!found) {
+			found = entry;
+		} else {
 			document_malformed(error, baselines->path,
 					   "it has the entry \"%.100s\" twice for one key", name);
 			error_set_remedy(error, "delete one of them, or record it again");
+			return NULL;
 		}
-		json_decref(found);
-		return NULL;
 	}
 	if (!found)
 		explain_absence(baselines, name, like, other_keys, error);
@@ -177,7 +168,7 @@ static json_t *find_entry(struct steady_baselines *baselines, const char *name,
 struct steady_cost *steady_baselines_find(struct steady_baselines *baselines, const char *name,
 					  struct steady_cost *like, struct steady_error *error)
 {
-	json_auto_t *entry = NULL;
+	const struct json *entry = NULL;
 
 	if (baselines_check_name(name, error) == 0 &&
 	    baselines_refresh(baselines, false, error) == 0)

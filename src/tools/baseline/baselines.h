@@ -6,19 +6,24 @@
 
 #include "tools/baseline/outline.h"
 
+/* An entry that was put, and is not yet saved. */
+struct pending {
+	char *text;
+	struct json_tree tree;
+};
+
 struct steady_baselines {
 	char *path;
 	struct outline outline;
-	json_t *pending; /* the entries that were put, oldest first */
+	ARRAY(struct pending) pending; /* oldest first */
 };
 
 /* Read the file again, unless it is known to be the same and @always is not set. */
 int baselines_refresh(struct steady_baselines *baselines, bool always, struct steady_error *error);
-/* Return: @entry of the file, parsed, or NULL. */
-json_t *baselines_parse(const struct steady_baselines *baselines, const struct entry *entry,
-			struct steady_error *error);
-/* Return: one part of the key of a parsed @entry, or "". */
-const char *baselines_key(json_t *entry, enum steady_condition part);
+/* Drop the entries that were put. */
+void baselines_forget(struct steady_baselines *baselines);
+/* Return: one part of the key of @entry, or "". */
+const char *baselines_key(const struct json *entry, enum steady_condition part);
 /* Return: 0 if @name can name an entry. */
 int baselines_check_name(const char *name, struct steady_error *error);
 

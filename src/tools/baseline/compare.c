@@ -1,11 +1,12 @@
 /* Two costs side by side: whether the later passes, which functions changed, and what else did. */
 #include <errno.h>
 #include <math.h>
+#include <stdarg.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "base/error.h"
 #include "tools/baseline/cost.h"
-#include "tools/profile/array.h"
 
 #define LARGE_FALL 5.0 /* percent */
 /* A few more iterations are no regression in a program that hardly copies. */

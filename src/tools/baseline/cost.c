@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "tools/baseline/document.h"
+#include "base/utf8.h"
 #include "tools/profile/profile.h"
 
 const struct condition_names condition_names[CONDITION_COUNT] = {
@@ -232,6 +232,18 @@ void steady_cost_subtract(struct steady_cost *cost, struct steady_cost *overhead
 		finish_rows(cost);
 }
 
+char *cost_storable(const char *text)
+{
+	char *copy, *end;
+
+	if (utf8_is_valid(text))
+		return strdup(text);
+	copy = end = malloc(4 * strlen(text) + 1);
+	for (; copy && *text; text++)
+		end += sprintf(end, *text & 0x80 ? "\\x%02x" : "%c", (unsigned char)*text);
+	return copy;
+}
+
 int steady_cost_set(struct steady_cost *cost, enum steady_condition condition, const char *value)
 {
 	char *copy;
@@ -239,7 +251,7 @@ int steady_cost_set(struct steady_cost *cost, enum steady_condition condition, c
 	if (!cost || (unsigned)condition >= CONDITION_COUNT)
 		return -EINVAL;
 	/* Kept as a file would hold it, so that it equals what is read back. */
-	copy = value ? document_storable(value) : NULL;
+	copy = value ? cost_storable(value) : NULL;
 	if (value && !copy)
 		return -ENOMEM;
 	free(cost->conditions[condition]);

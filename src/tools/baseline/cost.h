@@ -2,10 +2,12 @@
 #ifndef TOOLS_BASELINE_COST_H
 #define TOOLS_BASELINE_COST_H
 
-#include <jansson.h>
 #include <steadycount/baseline.h>
 
-#define COST_FORMAT 1
+#include "json/tree.h"
+#include "json/writer.h"
+
+#define COST_NO_MEMORY "there is too little memory to read it"
 #define KEY_COUNT (STEADY_CPU_PROFILE + 1)
 #define CONDITION_COUNT (STEADY_ENVIRONMENT + 1)
 
@@ -48,12 +50,18 @@ struct steady_comparison *cost_compare(struct steady_cost *before, struct steady
 				       double limit, bool with_functions,
 				       struct steady_error *error);
 
-/* Copy the known conditions from or to the members of @object. Return: false for lack of memory. */
-bool cost_read_conditions(struct steady_cost *cost, json_t *object);
-bool cost_write_conditions(struct steady_cost *cost, json_t *object);
-/* Return: the entry of a baseline file, or NULL for lack of memory. */
-json_t *cost_to_entry(struct steady_cost *cost, const char *name);
-/* Return: NULL if @entry, from the file at @path, is malformed. */
-struct steady_cost *cost_from_entry(json_t *entry, const char *path, struct steady_error *error);
+/* Return: a copy to free(), or NULL. If @text is not UTF-8, its high bytes are spelled as \xNN. */
+char *cost_storable(const char *text);
+
+/* In entry.c. */
+
+/* Copy the known conditions from the members of @object. Return: false for lack of memory. */
+bool cost_read_conditions(struct steady_cost *cost, const struct json *object);
+void cost_write_conditions(struct steady_cost *cost, struct json_writer *json);
+/* Return: the JSON of an entry of a baseline file, to free(), or NULL for lack of memory. */
+char *cost_to_entry(struct steady_cost *cost, const char *name);
+/* Parse @entry in full. Return: NULL if it is malformed, with @error naming @path. */
+struct steady_cost *cost_from_entry(const struct json *entry, const char *path,
+				    struct steady_error *error);
 
 #endif

@@ -1,20 +1,18 @@
-/* Where each entry of a baseline file lies, so that a check parses only the one that it needs. */
+/* The entries of a baseline file by name. Their functions are parsed only when they are needed. */
 #ifndef TOOLS_BASELINE_OUTLINE_H
 #define TOOLS_BASELINE_OUTLINE_H
 
-#include "tools/baseline/document.h"
-#include "tools/profile/array.h"
+#include "json/document.h"
 
 struct entry {
-	char *name;
-	const char *text; /* its JSON */
-	size_t size;
+	const char *name;
+	const struct json *json; /* with its own members, and nothing within those */
 };
 
 struct outline {
 	struct document document;
+	const struct json *list;     /* "entries" */
 	ARRAY(struct entry) entries; /* by name, then as in the file */
-	const char *list, *list_end; /* the text between the brackets of "entries" */
 };
 
 /* A file that does not exist has no text and no entries. Return: 0 or a negative errno value. */

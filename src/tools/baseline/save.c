@@ -16,10 +16,9 @@
 
 /* An entry of the file, or one that was put. */
 struct item {
-	const char *name;
-	const struct entry *stored; /* NULL if it was put */
-	json_t *parsed;		    /* a stored one has this only if its name is shared */
-	size_t age;		    /* the highest is the latest */
+	struct entry entry;
+	bool stored;
+	size_t age; /* the highest is the latest */
 };
 
 struct merge {
@@ -30,6 +29,7 @@ int steady_baselines_put(struct steady_baselines *baselines, const char *name,
 			 struct steady_cost *cost, struct steady_error *error)
 {
 	const struct steady_error *why = steady_cost_error(cost);
+	struct pending put = { 0 };
 	int ret = baselines_check_name(name, error);
 
 	if (ret < 0)
@@ -39,17 +39,21 @@ int steady_baselines_put(struct steady_baselines *baselines, const char *name,
 			*error = *why;
 		return -why->code;
 	}
-	if (json_array_append_new(baselines->pending, cost_to_entry(cost, name)) < 0)
-		return error_no_memory(error);
-	return 0;
+	put.text = cost_to_entry(cost, name);
+	if (put.text && json_parse(&put.tree, put.text, strlen(put.text), 1) == 0 &&
+	    array_append(&baselines->pending, put.text, put.tree))
+		return 0;
+	json_release(&put.tree);
+	free(put.text);
+	return error_no_memory(error);
 }
 
 static int by_key(const struct item *a, const struct item *b)
 {
-	int order = strcmp(a->name, b->name);
+	int order = strcmp(a->entry.name, b->entry.name);
 
 	for (int i = 0; !order && i < KEY_COUNT; i++)
-		order = strcmp(baselines_key(a->parsed, i), baselines_key(b->parsed, i));
+		order = strcmp(baselines_key(a->entry.json, i), baselines_key(b->entry.json, i));
 	return order;
 }
 
@@ -60,54 +64,32 @@ static int by_key_then_age(const void *left, const void *right)
 	return by_key(a, b) ?: COMPARE(a->age, b->age);
 }
 
-/* Parse the stored entries called @name: their keys are needed to merge a new one. */
-static int parse_namesakes(struct steady_baselines *baselines, struct merge *merge,
-			   const char *name, struct steady_error *error)
-{
-	for (size_t i = outline_find(&baselines->outline, name); i < merge->list.count; i++) {
-		struct item *item = &merge->list.items[i];
-
-		if (!item->stored || item->parsed || strcmp(item->name, name) != 0)
-			break;
-		item->parsed = baselines_parse(baselines, item->stored, error);
-		if (!item->parsed)
-			return -EINVAL;
-	}
-	return 0;
-}
-
 static int gather(struct steady_baselines *baselines, struct merge *merge,
 		  struct steady_error *error)
 {
-	size_t stored = baselines->outline.entries.count, i;
-	json_t *entry;
+	size_t stored = baselines->outline.entries.count;
+	bool fine = true;
 
-	for (i = 0; i < stored; i++) {
-		const struct entry *old = &baselines->outline.entries.items[i];
+	for (size_t i = 0; fine && i < stored; i++)
+		fine = array_append(&merge->list, baselines->outline.entries.items[i], true, i);
+	for (size_t i = 0; fine && i < baselines->pending.count; i++) {
+		const struct json *json = baselines->pending.items[i].tree.values.items;
+		struct entry entry = { json_get_text(json, "name"), json };
 
-		if (!array_append(&merge->list, .name = old->name, .stored = old, .age = i))
-			return error_no_memory(error);
-	}
-	json_array_foreach(baselines->pending, i, entry)
-	{
-		const char *name = json_string_value(json_object_get(entry, "name"));
-		int ret = parse_namesakes(baselines, merge, name, error);
-
-		if (ret < 0)
-			return ret;
-		if (!array_append(&merge->list, .name = name, .parsed = entry, .age = stored + i))
-			return error_no_memory(error);
+		fine = array_append(&merge->list, entry, false, stored + i);
 	}
 	array_sort(&merge->list, by_key_then_age);
-	return 0;
+	return fine ? 0 : error_no_memory(error);
 }
 
-/* Jansson sends a line break on its own, and escapes those within strings. */
-static int write_indented(const char *text, size_t size, void *stream)
+/* A new entry was written on its own, so its lines still need the indentation of the list. */
+static void write_item(FILE *stream, const struct item *item)
 {
-	if (size == 1 && *text == '\n')
-		return fputs_unlocked(ENTRY_BREAK, stream) < 0 ? -1 : 0;
-	return fwrite_unlocked(text, 1, size, stream) == size ? 0 : -1;
+	const char *text = item->entry.json->text, *end = text + item->entry.json->size, *line_end;
+
+	for (; !item->stored && (line_end = memchr(text, '\n', end - text)); text = line_end + 1)
+		fprintf(stream, "%.*s" ENTRY_BREAK, (int)(line_end - text), text);
+	fwrite(text, 1, end - text, stream);
 }
 
 /* Return: the index of the next item to keep, from @first on. */
@@ -116,8 +98,7 @@ static size_t survivor(const struct merge *merge, size_t first)
 	const struct item *items = merge->list.items;
 	size_t last = first;
 
-	while (items[first].parsed && last + 1 < merge->list.count &&
-	       by_key(&items[first], &items[last + 1]) == 0)
+	while (last + 1 < merge->list.count && by_key(&items[first], &items[last + 1]) == 0)
 		last++;
 	return items[last].stored ? first : last;
 }
@@ -125,26 +106,21 @@ static size_t survivor(const struct merge *merge, size_t first)
 static bool write_file(FILE *stream, const struct outline *outline, const struct merge *merge)
 {
 	const char *text = outline->document.text, *separator = "";
-	bool fine = true;
 
 	if (text) {
 		text += strspn(text, " ");
-		fwrite(text, 1, outline->list - text, stream);
+		fwrite(text, 1, outline->list->text + 1 - text, stream);
 	} else {
-		fprintf(stream, "{\n  \"format\": %d,\n  \"entries\": [", COST_FORMAT);
+		fprintf(stream, "{\n  \"format\": %d,\n  \"entries\": [", DOCUMENT_FORMAT);
 	}
-	for (size_t i = 0; fine && i < merge->list.count; i++, separator = ",") {
+	for (size_t i = 0; i < merge->list.count; i++, separator = ",") {
 		const struct item *item = &merge->list.items[i = survivor(merge, i)];
 
 		fprintf(stream, "%s" ENTRY_BREAK, separator);
-		if (item->stored)
-			fwrite(item->stored->text, 1, item->stored->size, stream);
-		else
-			fine = !json_dump_callback(item->parsed, write_indented, stream,
-						   JSON_INDENT(2));
+		write_item(stream, item);
 	}
-	fprintf(stream, "\n  %s", text ? outline->list_end : "]\n}\n");
-	return fine && !ferror(stream);
+	fprintf(stream, "\n  %s", text ? outline->list->text + outline->list->size - 1 : "]\n}\n");
+	return !ferror(stream);
 }
 
 static int replace_file(struct steady_baselines *baselines, const struct merge *merge,
@@ -194,24 +170,19 @@ int steady_baselines_save(struct steady_baselines *baselines, struct steady_erro
 	struct merge merge = { 0 };
 	int lock, ret;
 
-	if (!json_array_size(baselines->pending))
+	if (!baselines->pending.count)
 		return 0;
 	lock = lock_folder(baselines->path);
 	if (lock < 0)
 		return file_write_error(error, -lock, baselines->path);
 	ret = baselines_refresh(baselines, true, error) ?: gather(baselines, &merge, error);
 	ret = ret ?: replace_file(baselines, &merge, error);
-	/* A child that another thread forked meanwhile shares the lock, so closing is not enough.
-	 */
+	/* Closing is not enough: a child that another thread forked meanwhile shares the lock. */
 	flock(lock, LOCK_UN);
 	close(lock);
-	for (size_t i = 0; i < merge.list.count; i++) {
-		if (merge.list.items[i].stored)
-			json_decref(merge.list.items[i].parsed);
-	}
 	free(merge.list.items);
 	outline_release(&baselines->outline);
 	if (ret == 0)
-		json_array_clear(baselines->pending);
+		baselines_forget(baselines);
 	return ret;
 }

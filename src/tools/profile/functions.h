@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "tools/profile/array.h"
+#include "base/array.h"
 
 /* It runs until the next one starts. */
 struct function {

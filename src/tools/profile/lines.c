@@ -5,7 +5,7 @@
 #include <search.h>
 #include <stdio.h>
 
-#include "tools/profile/array.h"
+#include "base/array.h"
 
 struct unit_range {
 	uint64_t start, end;

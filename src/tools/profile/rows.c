@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "tools/profile/array.h"
+#include "base/array.h"
 #include "tools/profile/profile.h"
 
 static int compare_text(const char *a, const char *b)

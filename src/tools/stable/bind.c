@@ -8,7 +8,7 @@
 #include <steadycount/stable.h>
 #include <string.h>
 
-#include "tools/profile/array.h"
+#include "base/array.h"
 
 #if defined(__x86_64__)
 #define JUMP_SLOT R_X86_64_JUMP_SLOT

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/array.h"
 #include "base/error.h"
-#include "tools/profile/array.h"
 
 /* These choose the program, its libraries or its modules, so the caller's values are passed on. */
 static const char *const kept[] = {

@@ -1,6 +1,6 @@
 /* Arrays that grow as they are filled. */
-#ifndef TOOLS_PROFILE_ARRAY_H
-#define TOOLS_PROFILE_ARRAY_H
+#ifndef BASE_ARRAY_H
+#define BASE_ARRAY_H
 
 #include <stdbool.h>
 #include <stdlib.h>

@@ -1,0 +1,81 @@
+#include "render/profile.h"
+
+#include <string.h>
+
+#include "render/csv.h"
+#include "render/table.h"
+
+void profile_json(struct json_writer *json, const struct profile_rows *rows)
+{
+	json_open_list(json, rows->by_line ? "lines" : "functions");
+	for (size_t i = 0; i < rows->count; i++) {
+		const struct steady_profile_row *row = &rows->items[i];
+
+		json_open_object(json, NULL);
+		json_text(json, "name", row->name);
+		json_text(json, "object", row->object);
+		json_count(json, "instructions", row->instructions);
+		if (rows->by_line) {
+			json_text(json, "file", row->file);
+			json_count_if(json, "line", row->file, row->line);
+		}
+		json_close(json);
+	}
+	json_close(json);
+}
+
+void profile_write_csv(FILE *out, const struct profile_rows *rows)
+{
+	struct csv csv = { .out = out };
+
+	fputs(rows->by_line ? "name,object,instructions,file,line\n" : "name,object,instructions\n",
+	      out);
+	for (const struct steady_profile_row *row = rows->items; row < rows->items + rows->count;
+	     row++) {
+		csv_text(&csv, row->name);
+		csv_text(&csv, row->object);
+		csv_count(&csv, row->instructions);
+		if (rows->by_line) {
+			csv_text(&csv, row->file);
+			csv_count_if(&csv, row->file, row->line);
+		}
+		csv_end_row(&csv);
+	}
+}
+
+static void add_share(struct table *table, uint64_t instructions, uint64_t total)
+{
+	table_text(table, text_count(instructions).text);
+	table_cell(table, "%s%%", text_decimal(100 * (double)instructions / (double)total, 1).text);
+}
+
+/* The name comes last, as a C++ one can be longer than the terminal is wide. */
+void profile_write_table(const struct view *view, const struct profile_rows *rows, size_t top,
+			 uint64_t total)
+{
+	struct table *table = table_new("rrlll");
+	uint64_t rest = total;
+
+	table_heading(table, "instructions", "share", "line", "object", "function");
+	for (size_t i = 0; i < rows->count && i < top; i++) {
+		const struct steady_profile_row *row = &rows->items[i];
+
+		add_share(table, row->instructions, total);
+		if (row->file)
+			table_cell(table, "%s:%u", basename(row->file), row->line);
+		else
+			table_text(table, NULL);
+		table_text(table, basename(row->object));
+		table_text(table, row->name);
+		rest -= row->instructions;
+	}
+	if (rows->count > top) {
+		add_share(table, rest, total);
+		table_text(table, NULL);
+		table_text(table, NULL);
+		table_cell(table, "(%s more)", text_count(rows->count - top).text);
+		table_style(table, TEXT_DIM);
+	}
+	fputc('\n', view->out);
+	table_finish(table, view->out, 2, view->colour);
+}

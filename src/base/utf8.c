@@ -1,0 +1,42 @@
+#include "base/utf8.h"
+
+#include <iconv.h>
+#include <pthread.h>
+#include <string.h>
+
+#define LONGEST_CHARACTER 4
+#define LAST_CHARACTER 0x10ffff
+
+/* Unlike mbrtowc(), this conversion is built into glibc, and needs no file. */
+static size_t convert(const char *text, wchar_t *character)
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	static iconv_t decoder;
+	char *in = (char *)text, *out = (char *)character;
+	size_t in_left = strnlen(text, LONGEST_CHARACTER), out_left = sizeof(*character);
+
+	pthread_mutex_lock(&lock);
+	if (!decoder)
+		decoder = iconv_open("WCHAR_T", "UTF-8");
+	if (decoder != (iconv_t)-1)
+		iconv(decoder, &in, &in_left, &out, &out_left);
+	pthread_mutex_unlock(&lock);
+	return out_left || *character > LAST_CHARACTER ? 0 : in - text;
+}
+
+size_t utf8_decode(const char *text, wchar_t *character)
+{
+	wchar_t decoded = (unsigned char)*text;
+	size_t length = decoded < 0x80 ? 1 : convert(text, &decoded);
+
+	if (character)
+		*character = decoded;
+	return length;
+}
+
+bool utf8_is_valid(const char *text)
+{
+	for (size_t length = 1; *text && length; text += length)
+		length = *text & 0x80 ? utf8_decode(text, NULL) : 1;
+	return !*text;
+}

@@ -1,0 +1,1 @@
+steady_unit_tests(test_*.c steady_base steady_json)

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/resource.h>
 
+#include "base/array.h"
 #include "base/error.h"
 #include "events/event.h"
 #include "events/modifiers.h"
@@ -18,7 +19,8 @@
 struct parser {
 	const char *text, *cursor;
 	struct event_list *list;
-	int capacity, groups;
+	size_t capacity;
+	int groups;
 	struct steady_error *error;
 };
 
@@ -58,15 +60,10 @@ static int take_name(struct parser *parser, int group)
 		return malformed(parser, "a name is longer than 255 bytes");
 	if (list->count == EVENTS_MAX)
 		return malformed(parser, "it has more than 1024 events");
-	if (list->count == parser->capacity) {
-		struct event *events;
-
-		parser->capacity = parser->capacity ? 2 * parser->capacity : 4;
-		events = reallocarray(list->events, parser->capacity, sizeof(*events));
-		if (!events)
-			return -ENOMEM;
-		list->events = events;
-	}
+	list->events =
+		array_grown(list->events, list->count, &parser->capacity, sizeof(*list->events));
+	if ((size_t)list->count == parser->capacity)
+		return -ENOMEM;
 	name = strndup(parser->cursor, length);
 	if (!name)
 		return -ENOMEM;

@@ -208,7 +208,7 @@ static int allocate_stations(struct counters *counters, const struct cpus *cpus)
 		station->place = target->place;
 		station->place.cpu = cpu;
 		if (target->process)
-			station->place.pid = counters->threads.tids[i / counters->cpu_count];
+			station->place.pid = counters->threads.items[i / counters->cpu_count];
 		station->pmu = cpu >= 0 && counters->has_hardware ? pmu_of_cpu(cpu) : -1;
 		station->witness = counters->witnessed ? &counters->copies[copies++] : NULL;
 		station->sentinel = target_is_cpu_wide(target) ? &counters->copies[copies++] : NULL;
@@ -260,9 +260,9 @@ static bool has_new_threads(const struct counters *counters)
 	bool found = false;
 
 	if (target_list_threads(counters->target.place.pid, &now) == 0)
-		for (int i = 0; !found && i < now.count; i++)
-			found = target_find_thread(&counters->threads, now.tids[i]) < 0;
-	free(now.tids);
+		for (size_t i = 0; !found && i < now.count; i++)
+			found = target_find_thread(&counters->threads, now.items[i]) < 0;
+	free(now.items);
 	return found;
 }
 
@@ -397,6 +397,6 @@ void counters_close(struct counters *counters)
 		userpages_unmap(&counters->pages[i]);
 	userpages_unmap(&counters->tripwire_page);
 	free_stations(counters);
-	free(counters->threads.tids);
+	free(counters->threads.items);
 	free(counters);
 }

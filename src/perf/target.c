@@ -8,17 +8,7 @@ static int add_thread(const char *name, void *context)
 {
 	struct thread_list *threads = context;
 
-	if (threads->count == threads->capacity) {
-		int capacity = 2 * threads->capacity + 16;
-		pid_t *tids = reallocarray(threads->tids, capacity, sizeof(*tids));
-
-		if (!tids)
-			return -ENOMEM;
-		threads->tids = tids;
-		threads->capacity = capacity;
-	}
-	threads->tids[threads->count++] = (pid_t)strtol(name, NULL, 10);
-	return 0;
+	return array_append(threads, (pid_t)strtol(name, NULL, 10)) ? 0 : -ENOMEM;
 }
 
 static int compare_tids(const void *a, const void *b)
@@ -38,16 +28,16 @@ int target_list_threads(pid_t pid, struct thread_list *threads)
 		return result;
 	if (!threads->count)
 		return -ESRCH;
-	qsort(threads->tids, threads->count, sizeof(pid_t), compare_tids);
+	array_sort(threads, compare_tids);
 	return 0;
 }
 
 int target_find_thread(const struct thread_list *threads, pid_t tid)
 {
 	const pid_t *found =
-		bsearch(&tid, threads->tids, threads->count, sizeof(tid), compare_tids);
+		bsearch(&tid, threads->items, threads->count, sizeof(tid), compare_tids);
 
-	return found ? (int)(found - threads->tids) : -1;
+	return found ? (int)(found - threads->items) : -1;
 }
 
 void target_online_cpus(struct cpus *cpus)

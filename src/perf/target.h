@@ -2,6 +2,7 @@
 #ifndef PERF_TARGET_H
 #define PERF_TARGET_H
 
+#include "base/array.h"
 #include "perf/group.h"
 
 struct target {
@@ -14,8 +15,8 @@ struct target {
 };
 
 struct thread_list {
-	int count, capacity;
-	pid_t *tids; /* in rising order */
+	pid_t *items; /* in rising order */
+	size_t count, capacity;
 };
 
 static inline bool target_is_cpu_wide(const struct target *target)
@@ -23,7 +24,7 @@ static inline bool target_is_cpu_wide(const struct target *target)
 	return target->place.cgroup || target->place.pid < 0;
 }
 
-/* Return: 0, -ESRCH or -ENOMEM. Free threads->tids either way. */
+/* Return: 0, -ESRCH or -ENOMEM. Free threads->items either way. */
 int target_list_threads(pid_t pid, struct thread_list *threads);
 /* Return: the index of @tid, or -1. */
 int target_find_thread(const struct thread_list *threads, pid_t tid);

@@ -1,4 +1,4 @@
-/* Readings split by CPU, kind of core, thread or program; and profiles. */
+/* Readings split by CPU, kind of core, thread or program. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -6,32 +6,18 @@
 
 void parts_forget(struct steady_set *set)
 {
-	free(set->threads.rows);
-	free(set->programs.rows);
+	free(set->threads.items);
+	free(set->programs.items);
 	set->threads = set->programs = (struct rows){ 0 };
-}
-
-static struct row *append_row(struct rows *rows)
-{
-	if (rows->count == rows->capacity) {
-		struct row *more = reallocarray(rows->rows, 2 * rows->count + 16, sizeof(*more));
-
-		if (!more)
-			return NULL;
-		rows->rows = more;
-		rows->capacity = 2 * rows->count + 16;
-	}
-	return &rows->rows[rows->count++];
 }
 
 static void add_thread_row(const struct translator_row *given, void *context)
 {
-	struct row *row = append_row(context);
+	struct rows *rows = context;
 
-	if (!row)
-		return;
-	row->part = (struct steady_part){ -1, given->pid, given->tid, given->program };
-	memcpy(row->counts, given->counts, sizeof(row->counts));
+	if (array_append(rows, .part = { -1, given->pid, given->tid, given->program }))
+		memcpy(rows->items[rows->count - 1].counts, given->counts,
+		       sizeof(rows->items->counts));
 }
 
 static int by_process_then_order(const void *left, const void *right)
@@ -52,23 +38,23 @@ static void merge_threads(struct rows *rows)
 	size_t count = 0;
 
 	for (size_t i = 0; i < rows->count; i++)
-		rows->rows[i].order = (int)i;
-	qsort(rows->rows, rows->count, sizeof(struct row), by_process_then_order);
+		rows->items[i].order = (int)i;
+	array_sort(rows, by_process_then_order);
 	for (size_t i = 0; i < rows->count; i++) {
-		const struct row *row = &rows->rows[i];
-		struct row *program = count ? &rows->rows[count - 1] : NULL;
+		const struct row *row = &rows->items[i];
+		struct row *program = count ? &rows->items[count - 1] : NULL;
 
 		if (program && program->part.pid == row->part.pid &&
 		    row->part.tid != row->part.pid) {
 			for (int event = 0; event < TRANSLATOR_EVENT_COUNT; event++)
 				program->counts[event] += row->counts[event];
 		} else {
-			rows->rows[count] = *row;
-			rows->rows[count++].part.tid = -1;
+			rows->items[count] = *row;
+			rows->items[count++].part.tid = -1;
 		}
 	}
 	rows->count = count;
-	qsort(rows->rows, rows->count, sizeof(struct row), by_order);
+	array_sort(rows, by_order);
 }
 
 /* Return: NULL if these parts do not come from a translated command. */
@@ -179,13 +165,13 @@ SET_CALL(int, part_read,
 		return result ? result : -ENOENT;
 	*part = (struct steady_part){ -1, -1, -1, "" };
 	if (translated_rows(set, kind)) {
-		row = &translated_rows(set, kind)->rows[index];
+		row = &translated_rows(set, kind)->items[index];
 		*part = row->part;
 	} else if (kind == STEADY_PART_CPU) {
 		part->cpu = find_cpu(first_counters(set), index, &count);
 	} else if (kind == STEADY_PART_THREAD) {
 		part->pid = set->scope.target.place.pid;
-		part->tid = first_counters(set)->threads.tids[index];
+		part->tid = first_counters(set)->threads.items[index];
 	} else {
 		pmu = (int)index;
 		part->name = pmus_core()->pmus[pmu].name;
@@ -197,37 +183,5 @@ SET_CALL(int, part_read,
 			read_part(set, &set->slots[i], row,
 				  &(struct selection){ part->cpu, part->tid, true }, pmu, &laps[i]);
 	}
-	return 0;
-}
-
-struct site_visit {
-	void (*visit)(const struct steady_site *site, void *context);
-	void *context;
-};
-
-static void pass_site_on(const struct translator_site *site, void *context)
-{
-	const struct site_visit *user = context;
-
-	user->visit(&(struct steady_site){ site->object, site->offset, site->count },
-		    user->context);
-}
-
-int steady_sites(struct steady_set *set,
-		 void (*visit)(const struct steady_site *site, void *context), void *context)
-{
-	KEEP_ERRNO;
-	struct site_visit user = { visit, context };
-
-	if (!set || set->state != SET_STOPPED)
-		return -EINVAL;
-	if (!set->translation.request.profile || !set->passes[set->pass_count - 1].begun)
-		return -ENODATA;
-	if (set->translation.region)
-		translator_region_profile(set->translation.region, pass_site_on, &user);
-	else if (set->translation.run)
-		translator_run_profile(set->translation.run, pass_site_on, &user);
-	else
-		return -ENODATA;
 	return 0;
 }

@@ -126,6 +126,11 @@ SET_CALL(int, spread, (struct steady_set * set, size_t index, struct steady_spre
 	return 0;
 }
 
+static int by_value(const void *a, const void *b)
+{
+	return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
 SET_CALL(void, runs, (struct steady_set * set, struct steady_runs *runs))
 {
 	KEEP_ERRNO;
@@ -139,7 +144,9 @@ SET_CALL(void, runs, (struct steady_set * set, struct steady_runs *runs))
 	all.values = calloc(set->runs_wanted, sizeof(uint64_t));
 	for (int i = set->size; all.values && i < set->slot_count; i++)
 		for (unsigned j = 0; j < set->slots[i].history.count; j++)
-			insert(&all, set->slots[i].history.values[j]);
+			all.values[all.count++] = set->slots[i].history.values[j];
+	if (all.count)
+		qsort(all.values, all.count, sizeof(uint64_t), by_value);
 	runs->shared_event = set->slots[set->size].event->name;
 	runs->shared = spread_of(all.values, all.count);
 	free(all.values);

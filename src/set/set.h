@@ -99,8 +99,8 @@ struct row {
 
 struct rows {
 	bool listed;
+	struct row *items;
 	size_t count, capacity;
-	struct row *rows;
 };
 
 /* The usage of the orphans that this process adopted. */

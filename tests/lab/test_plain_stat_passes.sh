@@ -57,6 +57,16 @@ measure 125 as-user --source pmu -e instructions -- sh -c 'spin 5000000; exec ./
 expect_cause detached readings 0
 measure 125 as-user --source pmu -e instructions --delay 1 -- sh -c './guarded 25000000; :'
 expect_cause detached readings 0
+# An attached process, which runs the program $2 for as long as cat reads from it.
+attach_before() {
+	as-user sh -c "echo \$\$ >pid; exec env $2 1 >output" &
+	measure "$1" as-user -e instructions -p "$(cat pid)" -- cat output
+	wait
+}
+mkfifo -m 666 pid output
+attach_before 0 spin
+attach_before 125 ./guarded
+expect_cause detached readings 0
 
 echo 3 >/proc/sys/kernel/perf_event_paranoid
 measure 125 as-user --source pmu -e instructions,page-faults -- spin 1

@@ -20,8 +20,7 @@ static volatile sig_atomic_t undelivered; /* arrived while there was no command 
 static void on_signal(int number, siginfo_t *info, void *context)
 {
 	int saved_errno = errno, pid = *(volatile int *)&child_pid;
-	/* A terminal signals its whole foreground group, except that a hang-up goes to the leader.
-	 */
+	/* A terminal signals its whole foreground group, but hangs up on the leader alone. */
 	bool shared = info->si_code == SI_KERNEL && (number != SIGHUP || getsid(0) != getpid());
 
 	child_interruption = number;

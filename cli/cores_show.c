@@ -8,7 +8,7 @@ static int write_page(const struct steady_cores *cores, const char *path)
 	struct draft page;
 
 	cores_write_html(draft_open(&page), cores);
-	return cli_file_write(path, &page);
+	return cli_file_write(path, &page, FILE_TRANSIENT);
 }
 
 int cores_show(const struct view *view, const struct steady_cores *cores, const char *html)

@@ -2,6 +2,7 @@
 #include <steadycount/doctor.h>
 
 #include "render/checkup.h"
+#include "render/progress.h"
 #include "scope.h"
 
 static const char *events;
@@ -41,6 +42,7 @@ static int run(struct cli_call *call)
 				       "these options say how to try events, so they need -e");
 	if (whole && scope_apply(call, &scope, &request))
 		return CLI_USAGE;
+	progress_during("trying counters");
 	checkup = steady_doctor(events, &request, &error);
 	if (!checkup)
 		return cli_report(cli_status_of(&error), &error);

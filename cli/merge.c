@@ -84,6 +84,8 @@ static int by_name(const void *left, const void *right)
 	const char *a = ((const struct position *)left)->event,
 		   *b = ((const struct position *)right)->event;
 
+	if (strcmp(a, b) == 0)
+		return 0;
 	for (;; a++, b++) {
 		int order;
 

@@ -10,9 +10,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "output_name.h"
 #include "render/progress.h"
+#include "render/text.h"
 
 static struct {
 	char *path;	 /* NULL for a standard stream */
@@ -91,13 +91,11 @@ static void survive_write_signals(void)
 	done = true;
 }
 
-/* Write to @fd, or else replace @path. */
-static int deliver(int fd, const char *path, const void *data, size_t size)
+static int deliver(int fd, const void *data, size_t size)
 {
 	progress_erase();
 	survive_write_signals();
-	return fd >= 0 ? file_write_all(fd, data, size)
-		       : file_replace(path, data, size, FILE_TRANSIENT, NULL);
+	return file_write_all(fd, data, size);
 }
 
 static int open_in_place(const char *path)
@@ -122,25 +120,29 @@ int cli_file_check(const char *path)
 	return file_check_replaceable(path, &error) < 0 ? cli_report(CLI_USAGE, &error) : 0;
 }
 
-static int write_file(const char *path, const void *data, size_t size)
+static int write_file(const char *path, const void *data, size_t size,
+		      enum file_durability durability)
 {
 	int fd = inherited_descriptor(path), ret;
 
-	if (fd >= 0 || !is_special(path)) {
-		ret = deliver(fd, path, data, size);
+	if (fd >= 0) {
+		ret = deliver(fd, data, size);
+	} else if (!is_special(path)) {
+		survive_write_signals();
+		ret = file_replace(path, data, size, durability, NULL);
 	} else if ((fd = open_in_place(path)) < 0) {
 		ret = -errno;
 	} else {
-		ret = deliver(fd, path, data, size);
+		ret = deliver(fd, data, size);
 		close(fd);
 	}
 	return ret < 0 ? write_failed(CLI_UNMEASURED, path, -ret) : 0;
 }
 
-int cli_file_write(const char *path, struct draft *draft)
+int cli_file_write(const char *path, struct draft *draft, enum file_durability durability)
 {
 	char *text = draft_close(draft);
-	int status = write_file(path, text, draft->size);
+	int status = write_file(path, text, draft->size, durability);
 
 	free(text);
 	return status;
@@ -161,7 +163,7 @@ int cli_spare_open_input(const char *input, const struct stat *identity)
 
 static void describe_terminal(struct cli_call *call)
 {
-	const char *no_colour = getenv("NO_COLOR"), *kind = getenv("TERM");
+	const char *no_colour = getenv("NO_COLOR");
 	struct winsize size;
 
 	call->view.terminal = result.fd >= 0 && ioctl(result.fd, TIOCGWINSZ, &size) == 0;
@@ -169,7 +171,7 @@ static void describe_terminal(struct cli_call *call)
 		return;
 	call->view.width = size.ws_col ? size.ws_col : 80;
 	call->view.colour = call->view.format == CLI_TABLE && !(no_colour && *no_colour) &&
-			    !(kind && strcmp(kind, "dumb") == 0);
+			    !text_terminal_is_dumb();
 }
 
 int cli_terminal_rows(void)
@@ -214,7 +216,7 @@ int cli_flush(struct cli_call *call)
 	gather(call);
 	if (result.fd < 0)
 		result.fd = open_in_place(result.path);
-	ret = result.fd < 0 ? -errno : deliver(result.fd, result.path, result.data, result.size);
+	ret = result.fd < 0 ? -errno : deliver(result.fd, result.data, result.size);
 	rewind(call->view.out);
 	return ret < 0 ? write_failed(CLI_UNMEASURED, result.path, -ret) : 0;
 }
@@ -224,13 +226,13 @@ static int deliver_rest(void)
 	int ret;
 
 	if (result.fd < 0) {
-		ret = write_file(result.path, result.data, result.size);
+		ret = write_file(result.path, result.data, result.size, FILE_TRANSIENT);
 		/* The measurement may be hard to repeat. */
 		if (ret)
-			deliver(STDERR_FILENO, NULL, result.data, result.size);
+			deliver(STDERR_FILENO, result.data, result.size);
 		return ret;
 	}
-	ret = deliver(result.fd, result.path, result.data, result.size);
+	ret = deliver(result.fd, result.data, result.size);
 	if (ret == -EPIPE && !result.path)
 		return 0; /* a reader such as head has seen enough */
 	return ret < 0 ? write_failed(CLI_UNMEASURED, result.path, -ret) : 0;

@@ -2,8 +2,7 @@
 #ifndef CLI_OUTPUT_H
 #define CLI_OUTPUT_H
 
-#include <sys/stat.h>
-
+#include "base/file.h"
 #include "command.h"
 #include "render/draft.h"
 
@@ -21,7 +20,7 @@ int cli_terminal_rows(void);
  */
 int cli_file_check(const char *path); /* before the work. Return: 0 or CLI_USAGE. */
 /* Close and release @draft. Return: 0 or CLI_UNMEASURED. */
-int cli_file_write(const char *path, struct draft *draft);
+int cli_file_write(const char *path, struct draft *draft, enum file_durability durability);
 /* Refuse an -o that would replace @input, which need not exist yet. Return: 0 or CLI_USAGE. */
 int cli_spare_input(const char *input);
 /* The same, quickly, for an input that is open. */

@@ -60,6 +60,12 @@ static bool parse_samples(struct result_file *file, const struct document *docum
 	return file->samples || strcmp(error->cause, "not-samples") != 0;
 }
 
+/* Nearly all are whole, and strtod() is slow. */
+static double share(const struct json *number)
+{
+	return strcmp(number->text, "1.0") == 0 ? 1 : strtod(number->text, NULL);
+}
+
 /* Return: NULL, or the key that is at fault. */
 static const char *parse_reading(const struct json *object, struct steady_reading *reading)
 {
@@ -71,7 +77,7 @@ static const char *parse_reading(const struct json *object, struct steady_readin
 	*reading = (struct steady_reading){
 		.event = json_get_text(object, "event"),
 		.source = STEADY_SOURCE_TRANSLATOR,
-		.coverage = covered ? strtod(coverage->text, NULL) : 0,
+		.coverage = covered ? share(coverage) : 0,
 		.cause = json_get_text(object, "cause"),
 		.detail = json_get_text(object, "detail"),
 		.remedy = json_get_text(object, "remedy"),
@@ -97,14 +103,13 @@ static int parse_readings(struct result_file *file, const struct document *docum
 {
 	const struct json *list = json_get(document->root, "readings");
 	const char *path = document->path;
-	uint64_t status;
 
 	if (written_by(document, "report"))
 		return malformed(error, "%s is itself a report, and would be counted twice", path);
 	if (json_type(list) != JSON_LIST)
 		return malformed(
 			error, "%s is not a result of stat or watch: it has no \"readings\"", path);
-	file->failed = json_as_count(json_get(document->root, "exit_status"), &status) && status;
+	file->failed = document_exit_status(document);
 	file->readings = cli_need(calloc(list->count + 1, sizeof(*file->readings)));
 	json_for_each (object, list, JSON_LIST) {
 		const char *key = parse_reading(object, &file->readings[file->count++]);

@@ -195,6 +195,9 @@ static int run_all(struct stat_result *result)
 		}
 		if (!steady_next_run(result->set) || child_interruption)
 			return 0;
+		steady_runs(result->set, &result->runs);
+		progress_note("runs", result->runs.done,
+			      (size_t)result->runs.passes * result->runs.repeats);
 		if (input >= 0)
 			lseek(STDIN_FILENO, input, SEEK_SET);
 	}
@@ -291,7 +294,9 @@ static int run(struct cli_call *call)
 	if (!call->argc)
 		signal(SIGINT, SIG_DFL);
 	child_catch_signals();
+	progress_during("opening counters");
 	result.set = steady_open(events, &request, &error);
+	progress_erase();
 	if (!result.set)
 		return cli_report(cli_status_of(&error), &error);
 	result.default_events = !events;

@@ -10,6 +10,8 @@
 #include "output.h"
 #include "output_name.h"
 #include "render/frame.h"
+#include "render/progress.h"
+#include "render/text.h"
 #include "scope.h"
 
 #define NS_PER_MS 1000000
@@ -102,7 +104,7 @@ static int write_metrics(const struct session *session)
 	struct draft draft;
 
 	frame_write_openmetrics(draft_open(&draft), &session->frame, session->target);
-	return cli_file_write(session->metrics_path, &draft);
+	return cli_file_write(session->metrics_path, &draft, FILE_FLEETING);
 }
 
 static void warn_of_new_causes(const struct frame *frame)
@@ -119,8 +121,9 @@ static void warn_of_new_causes(const struct frame *frame)
 /* Return: the terminal's height if a table can be redrawn on it, else 0. */
 static int live_rows(struct cli_call *call)
 {
-	const char *kind = call->view.terminal ? getenv("TERM") : NULL;
-	int rows = kind && strcmp(kind, "dumb") != 0 ? cli_terminal_rows() : 0;
+	int rows = call->view.terminal && getenv("TERM") && !text_terminal_is_dumb()
+			   ? cli_terminal_rows()
+			   : 0;
 
 	return rows >= LIVE_MIN_ROWS ? rows : 0;
 }
@@ -256,7 +259,9 @@ static int open_and_watch(struct session *session)
 
 	if (scope_apply(session->call, &scope, &request) || prepare_metrics(session))
 		return CLI_USAGE;
+	progress_during("opening counters");
 	watch = steady_watch_open(events, &request, interval_ms * NS_PER_MS, &error);
+	progress_erase();
 	if (!watch)
 		return cli_report(cli_status_of(&error), &error);
 	session->counts_command = request.scope == STEADY_SCOPE_COMMAND;

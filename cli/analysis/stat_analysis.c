@@ -53,7 +53,7 @@ static int write_callgrind(const char *path, struct steady_profile *profile, con
 
 	if (steady_profile_write_callgrind(profile, command, draft_open(&draft)) < 0)
 		cli_need(NULL);
-	return cli_file_write(path, &draft);
+	return cli_file_write(path, &draft, FILE_TRANSIENT);
 }
 
 static void write_stable(struct steady_set *set, const struct view *view)

@@ -3,7 +3,6 @@
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -12,11 +11,11 @@
 
 #define PATIENCE_MS 500
 #define REDRAW_MS 100
+#define NOTE_MS 5000
 #define ERASE_LINE "\r\033[K"
 
 static char line[80];
 static volatile sig_atomic_t visible;
-static long long next_draw_ms;
 static timer_t timer;
 static bool timer_set;
 static struct sigaction on_alarm;
@@ -25,11 +24,8 @@ static bool on_terminal(void)
 {
 	static int answer = -1;
 
-	if (answer < 0) {
-		const char *kind = getenv("TERM");
-
-		answer = isatty(STDERR_FILENO) && !(kind && strcmp(kind, "dumb") == 0);
-	}
+	if (answer < 0)
+		answer = isatty(STDERR_FILENO) && !text_terminal_is_dumb();
 	return answer;
 }
 
@@ -47,20 +43,36 @@ static void cancel_timer(void)
 	timer_set = false;
 }
 
-void progress_show(const char *what, size_t done, size_t total)
+/* Return: whether it is time to draw: after some patience, and then every @period_ms. */
+static bool is_due(int period_ms)
 {
+	static long long next_ms;
 	struct timespec now;
 	long long now_ms;
 
 	if (!on_terminal())
-		return;
+		return false;
 	clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
 	now_ms = now.tv_sec * 1000LL + now.tv_nsec / 1000000;
-	if (!next_draw_ms)
-		next_draw_ms = now_ms + PATIENCE_MS;
-	if (now_ms < next_draw_ms)
+	if (!next_ms)
+		next_ms = now_ms + PATIENCE_MS;
+	if (now_ms < next_ms)
+		return false;
+	next_ms = now_ms + period_ms;
+	return true;
+}
+
+void progress_note(const char *what, size_t done, size_t total)
+{
+	if (is_due(NOTE_MS))
+		fprintf(stderr, "steadycount: %s: %s of %s\n", what, text_count(done).text,
+			text_count(total).text);
+}
+
+void progress_show(const char *what, size_t done, size_t total)
+{
+	if (!is_due(REDRAW_MS))
 		return;
-	next_draw_ms = now_ms + REDRAW_MS;
 	cancel_timer();
 	snprintf(line, sizeof(line), ERASE_LINE "%.36s: %.15s%s%.15s", what, text_count(done).text,
 		 total ? " of " : "", total ? text_count(total).text : "");

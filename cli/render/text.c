@@ -9,6 +9,7 @@
 #include "base/digits.h"
 #include "base/utf8.h"
 #include "render/draft.h"
+#include "tools/cores/duration.h"
 
 #define SHELL_SAFE "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789%+,-./:=@_"
 #define LARGEST_GROUPED 1e19 /* fits 64 bits */
@@ -39,17 +40,10 @@ struct short_text text_decimal(double value, int places)
 
 struct short_text text_duration(uint64_t ns)
 {
-	static const char *const units[] = { "ns", "us", "ms", "s" };
-	struct short_text duration;
-	double value = (double)ns;
-	int unit = 0, places;
+	struct short_text words;
 
-	for (; value >= 999.5 && unit < 3; unit++)
-		value /= 1000;
-	places = unit == 0 ? 0 : (value < 9.995) + (value < 99.95);
-	snprintf(duration.text, sizeof(duration.text), "%.40s %s", text_decimal(value, places).text,
-		 units[unit]);
-	return duration;
+	stpcpy(words.text, duration((double)ns).text);
+	return words;
 }
 
 /* Return: the columns that @character fills, or -1 unless it prints. */
@@ -129,6 +123,11 @@ void text_wrap(FILE *out, const char *text, int column, int indent, int width)
 		text = end;
 	}
 	fputc('\n', out);
+}
+
+bool text_terminal_is_dumb(void)
+{
+	return strcmp(getenv("TERM") ?: "", "dumb") == 0;
 }
 
 static void write_quoted(FILE *out, const char *word)

@@ -36,6 +36,9 @@ int text_width(const char *text);
  */
 void text_wrap(FILE *out, const char *text, int column, int indent, int width);
 
+/* Whether TERM says that the terminal takes no escape sequences. */
+bool text_terminal_is_dumb(void);
+
 /* Return: @argv as a shell would need it, to free(). */
 char *text_command(char *const argv[]);
 

@@ -12,13 +12,30 @@
 #include "base/error.h"
 #include "base/file.h"
 
+#define SMALL_FILE 65536
 #define NEAR 12 /* the bytes quoted on each side of a fault */
 
-int document_read_from(struct document *document, int fd, struct steady_error *error)
+/* One call reads a small regular file from its start, and shows that it has ended. */
+static bool read_at_once(struct document *document, int fd)
 {
-	ssize_t size =
-		fstat(fd, &document->identity) < 0 ? -errno : file_read_text(fd, &document->text);
+	off_t size = document->identity.st_size;
 
+	if (!S_ISREG(document->identity.st_mode) || size > SMALL_FILE)
+		return false;
+	document->text = calloc(size + 1, 1);
+	return document->text && pread(fd, document->text, size + 1, 0) == size;
+}
+
+static int read_text(struct document *document, int fd, bool at_start, struct steady_error *error)
+{
+	ssize_t size;
+
+	if (fd < 0 || fstat(fd, &document->identity) < 0)
+		size = -errno;
+	else if (at_start && read_at_once(document, fd))
+		size = document->identity.st_size;
+	else
+		size = file_read_text(fd, &document->text);
 	if (size >= 0) {
 		document->size = size;
 		return 0;
@@ -27,14 +44,18 @@ int document_read_from(struct document *document, int fd, struct steady_error *e
 	return file_read_error(error, (int)-size, document->path);
 }
 
+int document_read_from(struct document *document, int fd, struct steady_error *error)
+{
+	return read_text(document, fd, false, error);
+}
+
 int document_read(struct document *document, struct steady_error *error)
 {
-	int fd = open(document->path, O_RDONLY | O_CLOEXEC), ret;
+	int fd = open(document->path, O_RDONLY | O_CLOEXEC);
+	int ret = read_text(document, fd, true, error);
 
-	if (fd < 0)
-		return file_read_error(error, errno, document->path);
-	ret = document_read_from(document, fd, error);
-	close(fd);
+	if (fd >= 0)
+		close(fd);
 	return ret;
 }
 
@@ -155,6 +176,13 @@ int document_parse(struct document *document, int depth, bool *more, struct stea
 	}
 	explain(document, ret, error);
 	return -EINVAL;
+}
+
+long document_exit_status(const struct document *document)
+{
+	const struct json *status = json_get(document->root, "exit_status");
+
+	return json_type(status) == JSON_NUMBER ? strtol(status->text, NULL, 10) : 0;
 }
 
 int document_malformed(struct steady_error *error, const char *path, const char *format, ...)

@@ -28,6 +28,9 @@ int document_read_from(struct document *document, int fd, struct steady_error *e
 int document_parse(struct document *document, int depth, bool *more, struct steady_error *error);
 void document_release(struct document *document);
 
+/* Return: the "exit_status" of a parsed result, or 0 if it has none. */
+long document_exit_status(const struct document *document);
+
 /* Say that the file at @path is JSON of the wrong shape. Return: -EINVAL. */
 int document_malformed(struct steady_error *error, const char *path, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));

@@ -6,10 +6,13 @@
 #include <string.h>
 #include <yajl/yajl_parse.h>
 
+#define FIRST_VALUES 128 /* spares a usual result the cost of growing */
+
 struct builder {
 	struct json_tree *tree;
 	yajl_handle parser;
 	const char *text, *key;
+	size_t size;
 	char *free_string;
 	int level, depth; /* the lists and objects that are open, and how many may be */
 	struct {
@@ -31,7 +34,7 @@ static const char *keep(struct builder *builder, const void *text, size_t size)
 	return copy;
 }
 
-static int add(struct builder *builder, enum json_type type, const char *text, size_t size)
+static inline int add(struct builder *builder, enum json_type type, const char *text, size_t size)
 {
 	size_t index = builder->tree->values.count;
 	struct json *values;
@@ -74,10 +77,16 @@ static int on_number(void *builder, const char *text, size_t size)
 	return !is_kept(builder) || add(builder, JSON_NUMBER, keep(builder, text, size), size);
 }
 
-/* A NUL would cut the string short, and could make two names one. */
+/* It would cut the string short. Only an escape makes one, and YAJL decodes those elsewhere. */
+static bool holds_nul(const struct builder *builder, const void *text, size_t size)
+{
+	return (uintptr_t)text - (uintptr_t)builder->text >= builder->size &&
+	       memchr(text, '\0', size);
+}
+
 static int on_string(void *builder, const unsigned char *text, size_t size)
 {
-	return !is_kept(builder) || (!memchr(text, '\0', size) &&
+	return !is_kept(builder) || (!holds_nul(builder, text, size) &&
 				     add(builder, JSON_STRING, keep(builder, text, size), size));
 }
 
@@ -88,7 +97,7 @@ static int on_key(void *context, const unsigned char *text, size_t size)
 	if (!is_kept(builder))
 		return true;
 	builder->key = keep(builder, text, size);
-	return !memchr(text, '\0', size);
+	return !holds_nul(builder, text, size);
 }
 
 static const char *after_token(const struct builder *builder)
@@ -160,14 +169,14 @@ static void describe_fault(struct json_tree *tree, yajl_handle parser, yajl_stat
 	yajl_free_error(parser, (unsigned char *)message);
 }
 
-static int parse(struct builder *builder, size_t size)
+static int parse(struct builder *builder)
 {
 	yajl_handle parser = builder->parser;
 	yajl_status status;
 	int fault = -EINVAL;
 
 	yajl_config(parser, yajl_allow_trailing_garbage, true);
-	status = yajl_parse(parser, (const unsigned char *)builder->text, size);
+	status = yajl_parse(parser, (const unsigned char *)builder->text, builder->size);
 	builder->tree->used = yajl_get_bytes_consumed(parser);
 	if (status == yajl_status_ok) {
 		status = yajl_complete_parse(parser);
@@ -181,14 +190,16 @@ static int parse(struct builder *builder, size_t size)
 
 int json_parse(struct json_tree *tree, const char *text, size_t size, int depth)
 {
-	struct builder builder = { .tree = tree, .text = text, .depth = depth };
+	struct builder builder = { .tree = tree, .text = text, .size = size, .depth = depth };
 	int ret = -ENOMEM;
 
 	*tree = (struct json_tree){ .strings = malloc(size + 1) };
+	tree->values.items = malloc(FIRST_VALUES * sizeof(struct json));
+	tree->values.capacity = tree->values.items ? FIRST_VALUES : 0;
 	builder.free_string = tree->strings;
 	builder.parser = tree->strings ? yajl_alloc(&callbacks, NULL, &builder) : NULL;
 	if (builder.parser) {
-		ret = parse(&builder, size);
+		ret = parse(&builder);
 		yajl_free(builder.parser);
 	}
 	return ret;
@@ -203,13 +214,11 @@ void json_release(struct json_tree *tree)
 
 const struct json *json_get(const struct json *object, const char *key)
 {
-	const struct json *found = NULL;
-
 	json_for_each (member, object, JSON_OBJECT) {
 		if (*member->key == *key && strcmp(member->key, key) == 0)
-			found = member;
+			return member;
 	}
-	return found;
+	return NULL;
 }
 
 const char *json_get_text(const struct json *object, const char *key)

@@ -63,7 +63,7 @@ static inline const struct json *json_first(const struct json *value, enum json_
 	for (const struct json *item = json_first(value, type); item; \
 	     item = item->next ? item + item->next : NULL)
 
-/* Return: the last member of @object that has @key, or NULL. */
+/* Return: the first member of @object that has @key, or NULL. */
 const struct json *json_get(const struct json *object, const char *key);
 /* Return: that member if it is a string, else NULL. */
 const char *json_get_text(const struct json *object, const char *key);

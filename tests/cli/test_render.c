@@ -64,7 +64,7 @@ static void test_durations_have_three_figures(void **state)
 	assert_string_equal(text_duration(1250).text, "1.25 us");
 	assert_string_equal(text_duration(999600).text, "1.00 ms");
 	assert_string_equal(text_duration(42500000000).text, "42.5 s");
-	assert_string_equal(text_duration(7200000000000).text, "7,200 s");
+	assert_string_equal(text_duration(7200000000000).text, "7200 s");
 }
 
 static void test_text_cannot_drive_the_terminal(void **state)

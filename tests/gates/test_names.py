@@ -52,9 +52,12 @@ def test_names_are_demangled_and_clones_are_folded(flags):
     assert rows("function", *both) == [("shown", "", "0", "2")]
 
 
+@pytest.mark.parametrize("flags", [
+    [], ["-gz"], ["-gz", "-gdwarf-4"], ["-gz", "-ffunction-sections"],
+])
 @pytest.mark.parametrize("compiler", ["g++", "clang++"])
-def test_lines_have_full_paths(compiler):
-    at = build(compiler=compiler)
+def test_lines_have_full_paths(compiler, flags):
+    at = build(*flags, compiler=compiler)
     assert rows("line", at["_ZL6hiddeni"]) == [("hidden(int)", f"{Path.cwd()}/shop.cpp", "2", "1")]
 
 
@@ -98,8 +101,9 @@ def test_code_with_no_readable_file_makes_one_row():
         assert rows("line", 1, 5000, path=path) == [(path, "", "0", "2")]
 
 
-def test_a_damaged_file_still_adds_up():
-    at = build()
+@pytest.mark.parametrize("flags", [[], ["-gz"]])
+def test_a_damaged_file_still_adds_up(flags):
+    at = build(*flags)
     whole = Path("shop").read_bytes()
     for size in range(0, len(whole), len(whole) // 12):
         for damaged in whole[:size], whole[:size] + b"\xff" * 700 + whole[size + 700:]:

@@ -89,11 +89,11 @@ static void add_conditions(struct comparison *comparison, struct steady_cost *be
 		note(comparison, "A result was saved without --stable, so its count may vary.");
 	for (int i = KEY_COUNT; i < CONDITION_COUNT; i++) {
 		const char *old = steady_cost_get(before, i);
-		const char *new = old ? steady_cost_get(after, i) : NULL;
+		const char *now = old ? steady_cost_get(after, i) : NULL;
 
-		if (new &&strcmp(old, new) != 0)
+		if (now && strcmp(old, now) != 0)
 			note(comparison, "The %s differs: it was \"%s\", and is now \"%s\".",
-			     condition_names[i].noun, old, new);
+			     condition_names[i].noun, old, now);
 	}
 }
 
@@ -209,17 +209,17 @@ static int check_comparable(const struct steady_cost *before, const struct stead
 		return error_set(error, EINVAL, "bad-limit",
 				 "the limit must be a percentage of 0 or more, not %g", limit);
 	for (int i = 0; i < KEY_COUNT; i++) {
-		const char *old = before->conditions[i], *new = after->conditions[i];
+		const char *old = before->conditions[i], *now = after->conditions[i];
 
 		/* A plain stat records no profile, and --stable alone moves a count by percents. */
 		if (i == STEADY_CPU_PROFILE && has_fixed_cpu(before) != has_fixed_cpu(after)) {
 			old = old ?: "not fixed";
-			new = new ?: "not fixed";
+			now = now ?: "not fixed";
 		}
-		if (old && new &&strcmp(old, new) != 0) {
+		if (old && now && strcmp(old, now) != 0) {
 			error_set(error, ENODATA, "not-comparable",
 				  "the counts are not comparable: the %s was %s, and is now %s",
-				  condition_names[i].noun, old, new);
+				  condition_names[i].noun, old, now);
 			error_set_remedy(error,
 					 "measure both with --stable, on one kind of machine");
 			return -ENODATA;

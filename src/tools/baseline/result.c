@@ -113,18 +113,19 @@ static bool read_conditions(struct steady_cost *cost, const struct json *result)
 	return true;
 }
 
-static const char *read_result(struct steady_cost *cost, const struct json *result,
-			       const char *path)
+static const char *read_result(struct steady_cost *cost, const struct document *document)
 {
-	uint64_t status;
+	const struct json *result = document->root;
+	const char *path = document->path;
+	long status = document_exit_status(document);
 	const char *fault = read_functions(cost, json_get(result, "functions"))
 				    ?: read_readings(cost, json_get(result, "readings"), path);
 
 	/* A command that failed did not do its work, and would pass for a fast one. */
-	if (json_as_count(json_get(result, "exit_status"), &status) && status) {
+	if (status) {
 		cost->measured = false;
 		error_set(&cost->error, ENODATA, "command-failed",
-			  "%s is of a command that failed, with status %d", path, (int)status);
+			  "%s is of a command that failed, with status %ld", path, status);
 	}
 	return fault ?: read_conditions(cost, result) ? NULL : COST_NO_MEMORY;
 }
@@ -142,7 +143,7 @@ struct steady_cost *steady_cost_load(const char *path, struct steady_error *erro
 	}
 	ret = document_read(&document, error)
 		      ?: document_parse(&document, RESULT_DEPTH, NULL, error);
-	fault = ret ? NULL : read_result(cost, document.root, path);
+	fault = ret ? NULL : read_result(cost, &document);
 	if (fault)
 		ret = document_malformed(error, path, "%s", fault);
 	document_release(&document);

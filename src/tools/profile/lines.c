@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "base/array.h"
+#include "tools/profile/inflate.h"
 
 struct unit_range {
 	uint64_t start, end;
@@ -60,7 +61,7 @@ static bool add_ranges(struct lines *lines, Dwarf_Die *unit)
 
 struct lines *lines_read(Elf *elf)
 {
-	Dwarf *dwarf = elf ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
+	Dwarf *dwarf = elf ? dwarf_begin_elf(inflate_for_lines(elf), DWARF_C_READ, NULL) : NULL;
 	struct lines *lines = dwarf ? calloc(1, sizeof(*lines)) : NULL;
 	Dwarf_CU *cursor = NULL;
 	Dwarf_Die unit;

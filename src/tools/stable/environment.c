@@ -44,8 +44,7 @@ static const char *const kept[] = {
 };
 
 static const char *const fixed[] = {
-	/* Each variable costs the loader some work, so these are there even if the caller's are
-	   not. */
+	/* Each variable costs the loader some work, so these two are never left out. */
 	"HOME=/",
 	"PATH=/usr/local/bin:/usr/bin:/bin",
 	"LANG=C.UTF-8",

@@ -58,10 +58,10 @@ static void read_model(char model[MODEL_SIZE])
 
 static char profile[sizeof("host-") + MODEL_SIZE];
 
+/* From cmake/steadycount-test.cmake, which also passes them to tests. */
 const char *steady_stable_tunables(void)
 {
-	return STEADY_TUNABLES; /* from cmake/steadycount-test.cmake, which also passes it to tests
-				 */
+	return STEADY_TUNABLES;
 }
 
 static void find_profile(void)

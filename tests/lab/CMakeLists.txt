@@ -23,6 +23,9 @@ foreach(source ${sources})
 endforeach()
 
 target_link_libraries(lab_json PRIVATE steady_base steady_json)
+if(STEADYCOUNT_LAB)
+  target_sources(lab_test_probe PRIVATE ../programs/scenarios/filter.c)
+endif()
 
 set(run ${CMAKE_CURRENT_SOURCE_DIR}/run)
 add_test(NAME lab/build COMMAND ${run} --build)

@@ -36,13 +36,3 @@ int cli_point_to_help(const struct cli_call *call)
 	fprintf(stderr, "See 'steadycount %s --help'.\n", call->command->name);
 	return CLI_USAGE;
 }
-
-int cli_usage_error(const struct cli_call *call, const char *format, ...)
-{
-	va_list arguments;
-
-	va_start(arguments, format);
-	cli_vwarn(format, arguments);
-	va_end(arguments);
-	return cli_point_to_help(call);
-}

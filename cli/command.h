@@ -80,9 +80,8 @@ const struct cli_command *const *cli_commands(size_t *count);
 const struct cli_command *cli_command_find(const char *name);
 
 /* Each points to --help. Return: CLI_USAGE. */
-int cli_usage_error(const struct cli_call *call, const char *format, ...)
-	__attribute__((format(printf, 2, 3)));
 int cli_point_to_help(const struct cli_call *call);
+#define cli_usage_error(call, ...) (cli_warn(__VA_ARGS__), cli_point_to_help(call))
 
 /* Accepted by --source, in the order of enum steady_source. */
 extern const char *const cli_sources[];

@@ -72,7 +72,7 @@ static void write_merged(struct report *report)
 
 static int run(struct cli_call *call)
 {
-	struct report report = { call, .inputs = { add_result, &report } };
+	struct report report = { call, .inputs = { .visit = add_result, .context = &report } };
 	int status = html ? cli_file_check(html) : CLI_OK;
 
 	progress_during("reading results");

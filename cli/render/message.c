@@ -1,13 +1,14 @@
 #include "render/message.h"
 
 #include <errno.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "render/progress.h"
 #include "render/text.h"
 
-void cli_vwarn(const char *format, va_list arguments)
+static void say(const char *format, va_list arguments)
 {
 	char text[8192], *rest = text;
 	const char *prefix = "steadycount: ";
@@ -26,7 +27,7 @@ void cli_warn(const char *format, ...)
 	va_list arguments;
 
 	va_start(arguments, format);
-	cli_vwarn(format, arguments);
+	say(format, arguments);
 	va_end(arguments);
 }
 
@@ -35,7 +36,7 @@ int cli_fail(int status, const char *format, ...)
 	va_list arguments;
 
 	va_start(arguments, format);
-	cli_vwarn(format, arguments);
+	say(format, arguments);
 	va_end(arguments);
 	return status;
 }

@@ -2,7 +2,6 @@
 #ifndef CLI_RENDER_MESSAGE_H
 #define CLI_RENDER_MESSAGE_H
 
-#include <stdarg.h>
 #include <steadycount.h>
 
 enum cli_exit {
@@ -16,7 +15,6 @@ enum cli_exit {
 
 /* Each message follows "steadycount: ". */
 void cli_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
-void cli_vwarn(const char *format, va_list arguments);
 /* Return: @status. */
 int cli_fail(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Print the message and remedy of @error. Return: @status. */

@@ -59,9 +59,13 @@ static inline const struct json *json_first(const struct json *value, enum json_
 	return value && value->type == type && value->count ? value + 1 : NULL;
 }
 
-#define json_for_each(item, value, type)                              \
-	for (const struct json *item = json_first(value, type); item; \
-	     item = item->next ? item + item->next : NULL)
+static inline const struct json *json_next(const struct json *item)
+{
+	return item->next ? item + item->next : NULL;
+}
+
+#define json_for_each(item, value, type) \
+	for (const struct json *(item) = json_first(value, type); item; (item) = json_next(item))
 
 /* Return: the first member of @object that has @key, or NULL. */
 const struct json *json_get(const struct json *object, const char *key);

@@ -273,14 +273,16 @@ static void test_an_entry_that_a_merge_doubled_is_refused_until_recorded(void **
 
 static void test_a_line_that_a_merge_doubled_is_refused_until_recorded(void **state)
 {
-	char *text;
+	char *doubled;
+	const char *text, *line;
 
 	record("a", "x", 1);
-	text = strdup(contents());
-	memcpy(strstr(text, "\"rep-iterations\""), "  \"instructions\"",
-	       strlen("\"rep-iterations\""));
-	write_file(text, strlen(text));
-	free(text);
+	text = contents();
+	line = strstr(text, "\"instructions\"");
+	assert_true(asprintf(&doubled, "%.*s\"instructions\": 2,\n%s", (int)(line - text), text,
+			     line) > 0);
+	write_file(doubled, strlen(doubled));
+	free(doubled);
 	assert_int_equal(stored("a", "x"), ABSENT);
 	assert_non_null(strstr(error.message, "\"instructions\" comes twice"));
 	record("a", "x", 3);

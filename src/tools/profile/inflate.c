@@ -103,7 +103,7 @@ Elf *inflate_for_lines(Elf *elf)
 		if (!find_source(elf, needed[i], &sources[i]))
 			return elf;
 	}
-	file = calloc(1, size);
+	file = sources[NAMES_INDEX - 1].size ? calloc(1, size) : NULL;
 	copy = file && fill(file, &header, sources) ? elf_memory((char *)file, size) : NULL;
 	if (!copy)
 		free(file);

@@ -1,10 +1,14 @@
+file(GLOB sources CONFIGURE_DEPENDS render/*.c)
+add_library(steady_render OBJECT ${sources})
+target_include_directories(steady_render PUBLIC .)
+target_link_libraries(steady_render PUBLIC steady_flags steady_json m)
+
 # Two programs share these sources: see handover.h.
-file(GLOB sources CONFIGURE_DEPENDS *.c render/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/handover\\.c$")
 add_library(steady_cli OBJECT ${sources})
-target_include_directories(steady_cli PUBLIC .)
-target_link_libraries(steady_cli PUBLIC steady_flags steady_json m)
-target_sources(steady_cli INTERFACE $<TARGET_OBJECTS:steady_json>)
+target_link_libraries(steady_cli PUBLIC steady_render)
+target_sources(steady_cli INTERFACE $<TARGET_OBJECTS:steady_render> $<TARGET_OBJECTS:steady_json>)
 
 add_executable(steadycount-command handover.c)
 target_link_libraries(steadycount-command PRIVATE steady_cli steady_core steady_translator)

@@ -4,10 +4,6 @@ target_link_libraries(cli_forbid_perf PRIVATE steady_flags)
 add_executable(cli_countdown programs/countdown.S)
 target_link_options(cli_countdown PRIVATE -nostdlib -static)
 
-set(renderers csv draft message progress put table text)
-list(TRANSFORM renderers REPLACE ".+" "${PROJECT_SOURCE_DIR}/cli/render/\\0.c")
-steady_unit_tests(test_render.c steady_base m)
-target_sources(cli_test_render PRIVATE ${renderers})
-target_include_directories(cli_test_render PRIVATE ${PROJECT_SOURCE_DIR}/cli)
+steady_unit_tests(test_render.c steady_render steady_json steady_core steady_translator)
 
 steady_python_tests(test_*.py)

@@ -8,6 +8,7 @@
 #include "base/installed.h"
 #include "command.h"
 
+#ifdef ANALYSIS_PROGRAM
 static char **arguments;
 
 void handover_init(int argc, char **argv)
@@ -18,7 +19,6 @@ void handover_init(int argc, char **argv)
 
 void handover_to_analysis(void)
 {
-#ifdef ANALYSIS_PROGRAM
 	char path[PATH_MAX];
 
 	if (installed_program(ANALYSIS_PROGRAM, path) < 0)
@@ -28,5 +28,13 @@ void handover_to_analysis(void)
 			      "keep bin and libexec side by side when moving or copying them"));
 	execv(path, arguments);
 	exit(cli_fail(CLI_UNMEASURED, "cannot run %s: %s", path, strerror(errno)));
-#endif
 }
+#else
+void handover_init(int argc, char **argv)
+{
+}
+
+void handover_to_analysis(void)
+{
+}
+#endif

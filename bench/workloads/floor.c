@@ -3,7 +3,7 @@
  *
  * floor attach PID COMMAND...             its CPU time, while COMMAND runs
  * floor append PID INTERVALS MS FILE      four software events; 40 bytes for each interval
- * floor replace PID INTERVALS MS FILE     the same, replacing FILE atomically with 3,500 bytes
+ * floor replace PID INTERVALS MS FILE     the same, replacing FILE atomically with 3,000 bytes
  */
 #include <dirent.h>
 #include <fcntl.h>
@@ -106,7 +106,7 @@ static void replace(const char *path, const char *text, size_t size)
 
 static void watch(long intervals, long ms, const char *path, int replacing)
 {
-	static const char text[3500];
+	static const char text[3000];
 	int out = creat(path, 0666);
 
 	while (intervals-- > 0) {

@@ -67,6 +67,19 @@ static int draft_create(struct draft *draft)
 	return draft->fd < 0 ? -errno : 0;
 }
 
+/* Only root can give a file away, and some file systems have no modes. */
+static void draft_imitate(const struct draft *draft, const struct stat *old)
+{
+	struct stat own;
+	bool known = fstat(draft->fd, &own) == 0;
+
+	/* Each change is journalled, even to the same value. */
+	if (!known || own.st_uid != old->st_uid || own.st_gid != old->st_gid)
+		(void)!fchown(draft->fd, old->st_uid, old->st_gid);
+	if (!known || own.st_mode != old->st_mode)
+		fchmod(draft->fd, old->st_mode & ACCESSPERMS);
+}
+
 static int draft_open(struct draft *draft, const char *path)
 {
 	struct stat old;
@@ -81,11 +94,8 @@ static int draft_open(struct draft *draft, const char *path)
 	if (faccessat(AT_FDCWD, draft->target, W_OK, AT_EACCESS) < 0)
 		return -errno;
 	ret = draft_create(draft);
-	if (ret == 0) {
-		/* Only root can give a file away, and some file systems have no modes. */
-		(void)!fchown(draft->fd, old.st_uid, old.st_gid);
-		fchmod(draft->fd, old.st_mode & ACCESSPERMS);
-	}
+	if (ret == 0)
+		draft_imitate(draft, &old);
 	return ret;
 }
 

@@ -54,17 +54,18 @@ int file_follow_links(const char *path, char target[PATH_MAX])
 /* Not mkstemp(), whose mode of 0600 cannot be widened without changing the process's umask. */
 static int draft_create(struct draft *draft)
 {
-	do {
-		struct timespec now;
+	/* The kernel caches each name that is unlinked, so the same one is always tried first. */
+	struct timespec now = { 0 };
 
-		clock_gettime(CLOCK_REALTIME, &now);
+	for (;; clock_gettime(CLOCK_REALTIME, &now)) {
 		if (snprintf(draft->path, PATH_MAX, "%.*s.steadycount-%x-%lx.tmp",
 			     directory_length(draft->target), draft->target, (unsigned)getpid(),
 			     (unsigned long)now.tv_nsec) >= PATH_MAX)
 			return -ENAMETOOLONG;
 		draft->fd = open(draft->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-	} while (draft->fd < 0 && errno == EEXIST);
-	return draft->fd < 0 ? -errno : 0;
+		if (draft->fd >= 0 || errno != EEXIST)
+			return draft->fd < 0 ? -errno : 0;
+	}
 }
 
 /* Only root can give a file away, and some file systems have no modes. */

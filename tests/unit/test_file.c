@@ -1,5 +1,6 @@
 /* Replacing a file whole. */
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -37,10 +38,24 @@ static void test_a_reader_keeps_the_old_file_and_no_draft_is_left(void **state)
 	}
 }
 
+static void test_a_draft_of_another_writer_is_left_alone(void **state)
+{
+	char folder[] = "/tmp/steadycount-XXXXXX", draft[64];
+
+	snprintf(draft, sizeof(draft), ".steadycount-%x-0.tmp", (unsigned)getpid());
+	assert_true(mkdtemp(folder) && chdir(folder) == 0);
+	close(creat(draft, 0600));
+	assert_int_equal(file_replace("file", "text", 4, FILE_FLEETING, NULL), 0);
+	assert_holds(open(draft, O_RDONLY), "");
+	assert_holds(open("file", O_RDONLY), "text");
+	assert_false(unlink("file") || unlink(draft) || chdir("/") || rmdir(folder));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(test_a_reader_keeps_the_old_file_and_no_draft_is_left),
+		cmocka_unit_test(test_a_draft_of_another_writer_is_left_alone),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,6 +4,7 @@
 
 #include "base/utf8.h"
 #include "render/frame.h"
+#include "render/put.h"
 
 #define NS_PER_SECOND UINT64_C(1000000000)
 
@@ -18,7 +19,8 @@ struct series {
 /* One byte that is not UTF-8 would make node_exporter drop the whole file. */
 static void write_label(FILE *out, const char *opening, const char *value)
 {
-	fprintf(out, "%s=\"", opening);
+	put_raw(out, opening);
+	put_raw(out, "=\"");
 	while (*value) {
 		size_t length = utf8_decode(value, NULL);
 
@@ -27,15 +29,16 @@ static void write_label(FILE *out, const char *opening, const char *value)
 		else if (!length || (unsigned char)*value < ' ')
 			putc_unlocked('?', out);
 		else
-			fwrite_unlocked(value, 1, length, out);
+			for (size_t i = 0; i < length; i++)
+				putc_unlocked(value[i], out);
 		value += length ? length : 1;
 	}
-	fputc('"', out);
+	putc_unlocked('"', out);
 }
 
 static void begin_sample(const struct series *series)
 {
-	fputs(series->family, series->out);
+	put_raw(series->out, series->family);
 	write_label(series->out, "{target", series->target);
 }
 
@@ -82,16 +85,22 @@ static void write_time(const struct series *series)
 
 static void write_coverage(const struct series *series)
 {
+	double coverage = series->part->deltas[series->index].coverage;
+
 	begin_event_sample(series);
-	fprintf(series->out, "} %.6g\n", series->part->deltas[series->index].coverage);
+	if (coverage == 1)
+		put_raw(series->out, "} 1\n");
+	else
+		fprintf(series->out, "} %.6g\n", coverage);
 }
 
 static void write_status(const struct series *series)
 {
 	for (enum steady_status status = STEADY_COUNTED; status <= STEADY_MISSING; status++) {
 		begin_event_sample(series);
-		fprintf(series->out, ",status=\"%s\"} %d\n", steady_status_name(status),
-			series->part->deltas[series->index].status == status);
+		write_label(series->out, ",status", steady_status_name(status));
+		put_raw(series->out,
+			series->part->deltas[series->index].status == status ? "} 1\n" : "} 0\n");
 	}
 }
 

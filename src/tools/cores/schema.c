@@ -1,10 +1,12 @@
 #include "tools/cores/schema.h"
 
 #include "base/cpus.h"
+#include "base/digits.h"
 
 #include <string.h>
 #include <strings.h>
 
+#define FIGURE_DIGITS 20
 #define MAX_NS (UINT64_C(1) << 53) /* 104 days, and still exact in a double */
 
 /* clang-format off */
@@ -78,20 +80,10 @@ const char *sample_fault(const struct steady_sample *sample)
 	return NULL;
 }
 
-/* printf() would take most of the time of saving. */
-char *figure_write(char *text, uint64_t figure)
+/* Write @figure, or nothing if it is unknown. Return: where it ends. */
+static char *figure_write(char *text, uint64_t figure)
 {
-	char digits[FIGURE_DIGITS];
-	size_t count = 0;
-
-	if (!known(figure))
-		return text;
-	do
-		digits[count++] = (char)('0' + figure % 10);
-	while (figure /= 10);
-	while (count)
-		*text++ = digits[--count];
-	return text;
+	return known(figure) ? stpcpy(text, plain_digits(figure).text) : text;
 }
 
 void sample_write_csv(FILE *out, const struct steady_cores *cores, size_t index)

@@ -30,10 +30,6 @@ uint64_t phase_find(const char *name);
 /* Return: what is wrong with a sample from a file, or NULL. */
 const char *sample_fault(const struct steady_sample *sample);
 
-/* Write @figure, or nothing if it is unknown, without a NUL. Return: where it ends. */
-char *figure_write(char *text, uint64_t figure);
-#define FIGURE_DIGITS 20
-
 /* Write a sample's line of CSV, with the counts of the events that have no cause. */
 void sample_write_csv(FILE *out, const struct steady_cores *cores, size_t index);
 /* As steady_cores_load(), from an open @file. */

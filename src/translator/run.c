@@ -163,11 +163,10 @@ static enum escape escape_of(const struct ledger *ledger, size_t index)
 
 static void add_thread(uint64_t *sum, const struct thread *thread)
 {
-	static const uint64_t zeros[TRANSLATOR_EVENT_COUNT];
 	uint64_t counts[TRANSLATOR_EVENT_COUNT];
 
 	counters_total(&thread->counters, counts);
-	counts_add_change(sum, counts, zeros);
+	counts_add(sum, counts);
 }
 
 static void read_sites(struct translator_run *run, uint64_t *total)

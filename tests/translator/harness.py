@@ -101,8 +101,8 @@ def stepped(*command):
     return with_printed_counts(run("./oracle", *command))
 
 
-def region(library, events):
-    return with_printed_counts(run("./call_body", library, ",".join(events)))
+def region(library, events, under=()):
+    return with_printed_counts(run(*under, "./call_body", library, ",".join(events)))
 
 
 def declared(source):

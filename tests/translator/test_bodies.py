@@ -54,6 +54,15 @@ class Region(harness.TestCase):
                 self.assert_counts(result, expected, facts.get("shared_tolerance", 0))
 
 
+class OtherProcessors(harness.TestCase):
+    """Indirect branches are translated in one way for AMD's Zen, and in another for the rest."""
+
+    def check(self, model, name):
+        truth = stepped("--call", "./call_body", f"./{name}.so", "instructions", "stepped")
+        result = region(f"./{name}.so", EVENT_LISTS[-1], under=["qemu-x86_64", "-cpu", model])
+        self.assert_counts(result, plus(truth.counts, "bracket.S"))
+
+
 def add_tests():
     programs = TESTS / "programs"
     for source in [*programs.glob("bodies/*"), *programs.glob(f"{ISA}/bodies/*")]:
@@ -63,6 +72,9 @@ def add_tests():
             Region.add(name, Region.check, name, facts)
         if facts.get("stepped", 1) and "instructions" in facts:
             Oracle.add(name, Oracle.check, name, facts)
+    for model in ("Haswell", "EPYC") if ISA == "x86_64" else ():
+        for name in "calls", "transfers":
+            OtherProcessors.add(f"{name}_on_{model}", OtherProcessors.check, model, name)
 
 
 add_tests()

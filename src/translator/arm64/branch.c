@@ -117,7 +117,8 @@ void put_branch(struct builder *builder, const struct instruction *instruction)
 		hide_registers(builder);
 		if (instruction->flow == FLOW_CALL)
 			put_constant(builder, LINK, next);
-		isa_emit_jump(builder, instruction->target);
+		if (!builder_follows(builder, instruction))
+			isa_emit_jump(builder, instruction->target);
 		break;
 	case FLOW_INDIRECT_CALL:
 	case FLOW_INDIRECT_JUMP:

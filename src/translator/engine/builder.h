@@ -10,11 +10,12 @@
 
 enum flow {
 	FLOW_NEXT,
-	FLOW_CONDITIONAL, /* ends a block */
-	/* Those below end a trace. */
+	/* Those below end a block. */
+	FLOW_CONDITIONAL,
 	FLOW_CALL,
-	FLOW_INDIRECT_CALL,
 	FLOW_JUMP,
+	/* Those below end a trace. */
+	FLOW_INDIRECT_CALL,
 	FLOW_INDIRECT_JUMP,
 	FLOW_RETURN,
 	FLOW_TRAP, /* it raises a signal, and what follows may not be code */
@@ -125,6 +126,12 @@ static inline uintptr_t builder_constant(struct builder *builder, uint64_t value
  */
 bool builder_peek(struct instruction *instruction, uintptr_t pc);
 
+/* Whether the trace goes on at the target of a direct jump or call, which then needs no exit. */
+static inline bool builder_follows(const struct builder *builder, const struct instruction *branch)
+{
+	return branch != builder->last;
+}
+
 /* The kind of exit that ends a block of its own. */
 static inline enum exit_kind builder_exit_kind(const struct instruction *instruction)
 {
@@ -148,13 +155,12 @@ static inline size_t builder_additions(const struct builder *builder,
 {
 	const struct block *block = builder->block;
 	size_t index = block - builder->chunk->blocks, count = 0;
+	struct debt chain = block_chain(block);
 
 #define ADD(field, n, bit) \
 	(additions[count++] = (struct addition){ offsetof(struct thread, field), n, bit })
 	if (!block->defers && !engine.sites_only)
-		ADD(counters.blocks[block->debt.instructions + block->count - 1][block->ending]
-				   [counters_column(block->debt, index)],
-		    1, COUNTED_BLOCK);
+		ADD(counters.chains[chain.instructions - 1][chain_kind(chain)], 1, COUNTED_BLOCK);
 	if (block->loads)
 		ADD(counters.loads[index % ACCESS_STRIPES], bits_set(block->loads), COUNTED_LOADS);
 	if (block->stores)

@@ -25,7 +25,10 @@ struct block {
 	bool padded : 1, chained : 1, findable : 1;
 };
 
-/* Blocks that follow each other in the program and in the cache. They are removed together. */
+/*
+ * Blocks that follow each other in the cache, and are removed together. @size stops at the first
+ * jump: a trace goes on only within a module, and a module's code is removed all at once.
+ */
 struct trace {
 	struct trace *next; /* in its bucket */
 	struct block *blocks;
@@ -109,12 +112,16 @@ static inline uintptr_t block_entry(const struct block *block)
 	return block_code(block) + block->entry;
 }
 
+/* What a block counts, with its debt. */
+static inline struct debt block_chain(const struct block *block)
+{
+	return (struct debt){ block->debt.instructions + block->count,
+			      block->debt.branches + ONE_BRANCH(block->ending) };
+}
+
 static inline struct debt block_debt_after(const struct block *block)
 {
-	if (!block->defers)
-		return (struct debt){ 0 };
-	return (struct debt){ block->debt.instructions + block->count,
-			      block->debt.conditionals + 1 };
+	return block->defers ? block_chain(block) : (struct debt){ 0 };
 }
 
 /* The address of a block's instruction @index, which may be the one after its last. */

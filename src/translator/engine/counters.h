@@ -1,6 +1,6 @@
 /*
- * A thread's counters. A block adds one to the counter for its length and its way of ending, so a
- * single addition counts instructions and every kind of branch.
+ * A thread's counters. A chain of blocks adds one to the counter for its length and its branches,
+ * so a single addition counts instructions and every kind of branch.
  */
 #ifndef TRANSLATOR_ENGINE_COUNTERS_H
 #define TRANSLATOR_ENGINE_COUNTERS_H
@@ -15,82 +15,123 @@ enum block_ending {
 	ENDS_IN_JUMP,
 	ENDS_IN_CONDITIONAL,
 	ENDS_IN_CALL,
-	BLOCK_ENDINGS
 };
 
+/* The branches that end a chain of blocks: two bits for each way of ending but the first. */
+#define ONE_BRANCH(ending) ((1U << 2 * (ending)) >> 2)
+#define BRANCHES(jumps, conditionals, calls)                                                 \
+	((jumps)*ONE_BRANCH(ENDS_IN_JUMP) + (conditionals)*ONE_BRANCH(ENDS_IN_CONDITIONAL) + \
+	 (calls)*ONE_BRANCH(ENDS_IN_CALL))
+
+static inline unsigned branches_of_kind(unsigned branches, enum block_ending ending)
+{
+	return branches / ONE_BRANCH(ending) % 4;
+}
+
 /*
- * Stores are what counting costs. So a block that ends in a conditional branch may make no
- * addition, and leave its count to whichever block runs next, which is translated knowing that
- * debt.
+ * Stores are what counting costs. So a block that ends in a direct branch may make no addition, and
+ * leave its count to whichever block runs next, which is translated knowing that debt.
  */
 struct debt {
-	uint8_t instructions, conditionals;
+	uint8_t instructions, branches;
 };
 
 #define LONGEST_CHAIN 24 /* instructions in a block and its debt */
-#define MOST_CONDITIONALS_OWED 2
-/* One for each debt. Blocks with none have two, so that neighbours need not wait for each other. */
-#define BLOCK_COLUMNS (MOST_CONDITIONALS_OWED + 2)
+
+/* Whether there is a counter for @debt, however the next block ends. */
+static inline bool debt_is_payable(struct debt debt)
+{
+	unsigned others = branches_of_kind(debt.branches, ENDS_IN_JUMP) +
+			  branches_of_kind(debt.branches, ENDS_IN_CALL);
+
+	return debt.instructions <= BLOCK_LIMIT && others <= 1 &&
+	       others + branches_of_kind(debt.branches, ENDS_IN_CONDITIONAL) <= 2;
+}
+
+static const uint8_t chain_kinds[] = {
+	BRANCHES(0, 1, 0), BRANCHES(1, 0, 0), BRANCHES(0, 0, 1), BRANCHES(0, 0, 0),
+	BRANCHES(0, 2, 0), BRANCHES(1, 1, 0), BRANCHES(0, 1, 1), BRANCHES(0, 3, 0),
+	BRANCHES(1, 2, 0), BRANCHES(0, 2, 1), BRANCHES(1, 0, 1), BRANCHES(1, 1, 1),
+	BRANCHES(2, 0, 0), BRANCHES(2, 1, 0), BRANCHES(0, 0, 2), BRANCHES(0, 1, 2),
+};
+
+#define CHAIN_KINDS sizeof(chain_kinds)
 
 struct counters {
-	uint64_t blocks[LONGEST_CHAIN][BLOCK_ENDINGS][BLOCK_COLUMNS]; /* by length - 1 */
+	uint64_t chains[LONGEST_CHAIN][CHAIN_KINDS]; /* by length - 1 */
 	uint64_t loads[ACCESS_STRIPES];
 	uint64_t stores[ACCESS_STRIPES];
 	uint64_t direct[TRANSLATOR_EVENT_COUNT];
 	uint64_t rep_unused; /* iterations that were asked for, and so added, but did not run */
 } __attribute__((aligned(64)));
 
-static inline unsigned counters_column(struct debt debt, unsigned stripe)
+static inline size_t chain_kind(struct debt chain)
 {
-	return debt.conditionals ? debt.conditionals + 1U : stripe % 2;
+	size_t kind = 0;
+
+	while (chain_kinds[kind] != chain.branches)
+		kind++;
+	return kind;
+}
+
+static inline void counts_add_branches(uint64_t *counts, unsigned branches, uint64_t times)
+{
+	uint64_t conditionals = branches_of_kind(branches, ENDS_IN_CONDITIONAL) * times;
+	uint64_t calls = branches_of_kind(branches, ENDS_IN_CALL) * times;
+
+	counts[TRANSLATOR_BRANCHES] +=
+		branches_of_kind(branches, ENDS_IN_JUMP) * times + conditionals + calls;
+	counts[TRANSLATOR_CONDITIONAL_BRANCHES] += conditionals;
+	counts[TRANSLATOR_CALLS] += calls;
 }
 
 static inline void counters_pay(struct counters *counters, struct debt debt)
 {
 	counters->direct[TRANSLATOR_INSTRUCTIONS] += debt.instructions;
-	counters->direct[TRANSLATOR_BRANCHES] += debt.conditionals;
-	counters->direct[TRANSLATOR_CONDITIONAL_BRANCHES] += debt.conditionals;
+	counts_add_branches(counters->direct, debt.branches, 1);
 }
 
-/* Add the branches that end @times blocks. */
-static inline void counts_add_endings(uint64_t *counts, enum block_ending ending, uint64_t times)
-{
-	counts[TRANSLATOR_BRANCHES] += ending != ENDS_PLAINLY ? times : 0;
-	counts[TRANSLATOR_CONDITIONAL_BRANCHES] += ending == ENDS_IN_CONDITIONAL ? times : 0;
-	counts[TRANSLATOR_CALLS] += ending == ENDS_IN_CALL ? times : 0;
-}
+#define KINDS_AT_ONCE 8 /* whose sums fit in the vector registers */
 
 /* Inline, so that callers outside the engine get a copy that uses vector registers. */
 static inline void counters_total(const struct counters *counters,
 				  uint64_t counts[TRANSLATOR_EVENT_COUNT])
 {
-	for (int event = 0; event < TRANSLATOR_EVENT_COUNT; event++)
-		counts[event] = counters->direct[event];
-	for (int ending = 0; ending < BLOCK_ENDINGS; ending++) {
-		uint64_t blocks[BLOCK_COLUMNS] = { 0 }, instructions[BLOCK_COLUMNS] = { 0 };
+	uint64_t sum[TRANSLATOR_EVENT_COUNT];
 
-		/* A block of length n is in the running sum n times. */
-#pragma GCC unroll 8
+	for (int event = 0; event < TRANSLATOR_EVENT_COUNT; event++)
+		sum[event] = counters->direct[event];
+#pragma GCC unroll 2
+	for (size_t first = 0; first < CHAIN_KINDS; first += KINDS_AT_ONCE) {
+		uint64_t chains[KINDS_AT_ONCE] = { 0 }, instructions[KINDS_AT_ONCE] = { 0 };
+
+		/* A chain of length n is in the running sum n times. */
 		for (int length = LONGEST_CHAIN; length > 0; length--) {
-#pragma GCC unroll 4
-			for (int column = 0; column < BLOCK_COLUMNS; column++) {
-				blocks[column] += counters->blocks[length - 1][ending][column];
-				instructions[column] += blocks[column];
+#pragma GCC unroll 8
+			for (int i = 0; i < KINDS_AT_ONCE; i++) {
+				chains[i] += counters->chains[length - 1][first + i];
+				instructions[i] += chains[i];
 			}
 		}
-		for (int column = 0; column < BLOCK_COLUMNS; column++) {
-			counts[TRANSLATOR_INSTRUCTIONS] += instructions[column];
-			counts_add_endings(counts, ending, blocks[column]);
-			if (column > 1)
-				counts_add_endings(counts, ENDS_IN_CONDITIONAL,
-						   (column - 1) * blocks[column]);
+#pragma GCC unroll 8
+		for (int i = 0; i < KINDS_AT_ONCE; i++) {
+			sum[TRANSLATOR_INSTRUCTIONS] += instructions[i];
+			counts_add_branches(sum, chain_kinds[first + i], chains[i]);
 		}
 	}
 	for (int i = 0; i < ACCESS_STRIPES; i++) {
-		counts[TRANSLATOR_LOADS] += counters->loads[i];
-		counts[TRANSLATOR_STORES] += counters->stores[i];
+		sum[TRANSLATOR_LOADS] += counters->loads[i];
+		sum[TRANSLATOR_STORES] += counters->stores[i];
 	}
-	counts[TRANSLATOR_REP_ITERATIONS] -= counters->rep_unused;
+	sum[TRANSLATOR_REP_ITERATIONS] -= counters->rep_unused;
+	for (int event = 0; event < TRANSLATOR_EVENT_COUNT; event++)
+		counts[event] = sum[event];
+}
+
+static inline void counts_add(uint64_t *sum, const uint64_t *counts)
+{
+	for (int event = 0; event < TRANSLATOR_EVENT_COUNT; event++)
+		sum[event] += counts[event];
 }
 
 /* sum += later - earlier */

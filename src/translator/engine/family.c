@@ -8,8 +8,6 @@
 #include <linux/prctl.h>
 #include <linux/sched.h>
 
-static const uint64_t zeros[TRANSLATOR_EVENT_COUNT];
-
 /* What members have counted that are no longer there to say. */
 static struct legacy {
 	enum escape escape;
@@ -24,7 +22,8 @@ void thread_visible_counts(const struct thread *thread, uint64_t *counts)
 		bytes_copy(counts, hidden->since, sizeof(hidden->since));
 	else
 		counters_total(&thread->counters, counts);
-	counts_add_change(counts, zeros, hidden->total);
+	for (int event = 0; event < TRANSLATOR_EVENT_COUNT; event++)
+		counts[event] -= hidden->total[event];
 }
 
 static bool is_member(const struct thread *thread, int family)
@@ -90,7 +89,7 @@ enum escape family_add(int family, uint64_t *sum)
 {
 	enum escape escape = legacies[family].escape;
 
-	counts_add_change(sum, legacies[family].counts, zeros);
+	counts_add(sum, legacies[family].counts);
 	for (const struct stack *stack = all_stacks; stack; stack = stack->next)
 		if (is_member(stack->thread, family))
 			add_member(stack->thread, sum, &escape);

@@ -79,7 +79,7 @@ void profile_total(const struct profile *profile, const uint64_t *counts, size_t
 	for (size_t i = 1; i < size; i++) {
 		for (uint64_t lengths = profile->sites[i].lengths; lengths; lengths >>= 4)
 			total[TRANSLATOR_INSTRUCTIONS] += counts[i];
-		counts_add_endings(total, profile->sites[i].ending, counts[i]);
+		counts_add_branches(total, ONE_BRANCH(profile->sites[i].ending), counts[i]);
 	}
 }
 

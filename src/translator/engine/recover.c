@@ -24,6 +24,7 @@ void recover_before_syscall(struct thread *thread)
 static void correct_counts(struct thread *thread, const struct block *block, struct mark mark)
 {
 	struct counters *counters = &thread->counters;
+	struct debt chain = block_chain(block);
 	unsigned ran = (1U << mark.done) - 1;
 
 	if (mark.done == block->count) {
@@ -31,8 +32,7 @@ static void correct_counts(struct thread *thread, const struct block *block, str
 		return;
 	}
 	if (mark.counted & COUNTED_BLOCK)
-		counters->blocks[block->debt.instructions + block->count - 1][block->ending]
-				[counters_column(block->debt, 0)]--;
+		counters->chains[chain.instructions - 1][chain_kind(chain)]--;
 	counters_pay(counters, block->debt);
 	if (mark.counted & COUNTED_LOADS)
 		counters->loads[0] -= bits_set(block->loads);

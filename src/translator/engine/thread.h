@@ -78,7 +78,9 @@ struct thread {
 	uint64_t at_birth[TRANSLATOR_EVENT_COUNT];
 	bool resting; /* it has run only natively since its counters were last summed */
 	uint64_t last_total[TRANSLATOR_EVENT_COUNT];
-	const int *tid_word; /* that the kernel clears as a followed thread ends, if known */
+	uint64_t
+		total_at_hold; /* of instructions, when gates last began to return into the cache */
+	const int *tid_word;   /* that the kernel clears as a followed thread ends, if known */
 
 	/* Runs */
 	char program[PROGRAM_NAME_SIZE];

@@ -1,6 +1,6 @@
 /*
  * A trace follows the program's code straight through conditional branches, so that the cache keeps
- * the layout that the compiler chose.
+ * the layout that the compiler chose. It also follows direct jumps and calls into new code.
  */
 #include "translator/engine/translate.h"
 
@@ -13,6 +13,8 @@
 #include "translator/engine/rseq.h"
 
 #define SELF_WRITE_RANGE 256
+#define LONGEST_STUB 2 /* instructions */
+#define SHORT_LOOP 32  /* bytes */
 
 struct source {
 	struct area area;
@@ -81,6 +83,56 @@ static uint64_t registers_pointing_at_source(const struct context *context)
 	return found;
 }
 
+static bool lasts_with_source(uintptr_t pc)
+{
+	const struct area *area = &source.area;
+
+	return area->module_end && !source.changes && pc >= area->start && pc < area->end;
+}
+
+/* A region must be able to see a patch to any code that a translation depends on. */
+static bool keep_original(const struct instruction *instruction)
+{
+	return !engine.regions || source.changes ||
+	       originals_keep(instruction->pc, end_of(instruction));
+}
+
+bool builder_peek(struct instruction *instruction, uintptr_t pc)
+{
+	return lasts_with_source(pc) && isa_decode(instruction, pc, source.area.end - pc) &&
+	       keep_original(instruction);
+}
+
+static struct instruction *instruction_at(uintptr_t pc)
+{
+	for (size_t i = 0; i < source.count; i++)
+		if (source.instructions[i].pc == pc)
+			return &source.instructions[i];
+	return NULL;
+}
+
+/* Such as a PLT entry: a copy costs little, and gives the caller an indirect branch of its own. */
+static bool is_stub(uintptr_t pc)
+{
+	struct instruction next;
+
+	for (int i = 0; i < LONGEST_STUB && builder_peek(&next, pc); i++, pc = end_of(&next))
+		if (next.flow != FLOW_NEXT)
+			return next.flow == FLOW_INDIRECT_JUMP || next.flow == FLOW_RETURN;
+	return false;
+}
+
+static bool should_follow(const struct instruction *branch)
+{
+	uintptr_t target = branch->target;
+
+	if ((branch->flow != FLOW_JUMP && branch->flow != FLOW_CALL) || !lasts_with_source(target))
+		return false;
+	if (!is_translated(target))
+		return !instruction_at(target);
+	return branch->flow == FLOW_CALL && is_stub(target);
+}
+
 static void decode(const struct context *context)
 {
 	uint64_t pointers = source.changes ? registers_pointing_at_source(context) : 0;
@@ -96,9 +148,11 @@ static void decode(const struct context *context)
 		instruction->starts_block = false;
 		pc = end_of(instruction);
 		source.count++;
-		if (instruction->flow > FLOW_CONDITIONAL)
-			return;
-		if (source.changes) {
+		if (instruction->flow > FLOW_CONDITIONAL) {
+			if (!should_follow(instruction))
+				return;
+			pc = instruction->target;
+		} else if (source.changes) {
 			if (instruction->shape.mentions & pointers ||
 			    (instruction->flow == FLOW_NEXT &&
 			     points_at_source(instruction->target)))
@@ -112,29 +166,12 @@ static void decode(const struct context *context)
 	}
 }
 
-bool builder_peek(struct instruction *instruction, uintptr_t pc)
+static bool keep_originals(void)
 {
-	const struct area *area = &source.area;
-
-	return area->module_end && !source.changes && pc >= area->start && pc < area->end &&
-	       isa_decode(instruction, pc, area->end - pc);
-}
-
-static struct instruction *instruction_at(uintptr_t pc)
-{
-	size_t low = 0, high = source.count;
-
-	if (pc < source.start || pc > source.instructions[source.count - 1].pc)
-		return NULL;
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (source.instructions[middle].pc < pc)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return source.instructions[low].pc == pc ? &source.instructions[low] : NULL;
+	for (size_t i = 0; i < source.count; i++)
+		if (!keep_original(&source.instructions[i]))
+			return false;
+	return true;
 }
 
 /* A block starts wherever the trace branches to itself, so that no loop is translated twice. */
@@ -149,7 +186,8 @@ static void find_blocks(void)
 		if (instruction->flow != FLOW_CONDITIONAL && instruction->flow != FLOW_JUMP)
 			continue;
 		target = instruction_at(instruction->target);
-		if (!target || target == source.instructions)
+		if (!target || target == source.instructions ||
+		    (instruction->flow == FLOW_JUMP && target == instruction + 1))
 			continue;
 		if (!source.changes || target > instruction)
 			target->starts_block = true;
@@ -171,19 +209,21 @@ static enum block_ending ending_of(const struct instruction *last)
 }
 
 /*
- * A block is translated once for each debt that it is entered with. So defer only where both ways
- * on are likely to be reached from here alone: the next block, and new code outside the trace.
+ * A block is translated once for each debt that it is entered with. So defer only where the ways on
+ * are likely to be reached from here alone: the next block, and new code outside the trace. A short
+ * loop is worth its copies, since it would wait for its own last addition.
  */
 static bool should_defer(const struct block *block, const struct instruction *last)
 {
-	if (last->flow != FLOW_CONDITIONAL || engine.sites_only ||
-	    block->debt.conditionals == MOST_CONDITIONALS_OWED ||
-	    block->debt.instructions + block->count > BLOCK_LIMIT)
+	if (last->flow == FLOW_NEXT || last + 1 == source.instructions + source.count ||
+	    engine.sites_only || !debt_is_payable(block_chain(block)) || last[1].starts_block ||
+	    rseq_section_at(last->pc) || rseq_section_at(last->target) ||
+	    rseq_section_at(last[1].pc) || is_gate(last->target))
 		return false;
-	return last + 1 < source.instructions + source.count && !last[1].starts_block &&
-	       !rseq_section_at(last->pc) && !rseq_section_at(last->target) &&
-	       !rseq_section_at(last[1].pc) && !is_gate(last->target) &&
-	       !instruction_at(last->target) && !is_translated(last->target);
+	if (last->flow != FLOW_CONDITIONAL ||
+	    (!source.changes && last->pc - last->target < SHORT_LOOP))
+		return true;
+	return !instruction_at(last->target) && !is_translated(last->target);
 }
 
 /* Take the instructions from @first that make up @block. */
@@ -252,7 +292,9 @@ static void emit(struct builder *builder, struct trace *trace, bool pad)
 	}
 	if (last->flow <= FLOW_CONDITIONAL || last->flow == FLOW_TRAP)
 		isa_emit_jump(builder, end_of(last));
-	trace->size = end_of(last) - source.start;
+	for (next = source.instructions; next < last && next->flow <= FLOW_CONDITIONAL;)
+		next++;
+	trace->size = end_of(next) - source.start;
 }
 
 /* A branch ahead within a trace that verifies itself stays within what has been verified. */
@@ -325,8 +367,7 @@ struct block *translate(const struct context *context, struct debt debt, bool pa
 	}
 	decode(context);
 	/* Code that cannot be compared as a region starts must verify itself. */
-	if (engine.regions && !source.changes && source.count &&
-	    !originals_keep(source.start, end_of(&source.instructions[source.count - 1]))) {
+	if (!keep_originals()) {
 		source.changes = true;
 		decode(context);
 	}

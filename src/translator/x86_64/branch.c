@@ -144,11 +144,11 @@ void put_branch(struct builder *builder, const struct instruction *instruction)
 		put_conditional(builder, instruction);
 		break;
 	case FLOW_CALL:
-		put_push(builder, next);
-		isa_emit_jump(builder, instruction->target);
-		break;
 	case FLOW_JUMP:
-		isa_emit_jump(builder, instruction->target);
+		if (instruction->flow == FLOW_CALL)
+			put_push(builder, next);
+		if (!builder_follows(builder, instruction))
+			isa_emit_jump(builder, instruction->target);
 		break;
 	case FLOW_INDIRECT_CALL:
 	case FLOW_INDIRECT_JUMP:

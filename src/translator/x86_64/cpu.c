@@ -13,10 +13,21 @@
 #define LOOKUP_TABLE_HINT 0x7f000000
 #define SHADOW_STACK_CALLS 0x5000
 #define AVX512_COMPONENTS 0xe0
+#define FIRST_ZEN_FAMILY 0x17 /* no other maker numbers its families so high */
 #define INITIAL_FLAGS 0x202
 
-bool cpu_has_fsgsbase;
+bool cpu_has_fsgsbase, cpu_has_xsave, cpu_has_fast_loop;
 uintptr_t *isa_lookup_table;
+
+static void identify(void)
+{
+	unsigned a, b, c, d;
+
+	__cpuid(1, a, b, c, d);
+	cpu_has_xsave = c & bit_OSXSAVE;
+	cpu_has_fast_loop = (a >> 8 & 15) + (a >> 20 & 255) >= FIRST_ZEN_FAMILY;
+	cpu_has_fsgsbase = getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE;
+}
 
 bool isa_init(void)
 {
@@ -27,7 +38,7 @@ bool isa_init(void)
 	if (sys_failed(table))
 		return false;
 	isa_lookup_table = (uintptr_t *)table;
-	cpu_has_fsgsbase = getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE;
+	identify();
 	return decode_init();
 }
 
@@ -35,8 +46,7 @@ static struct wide_vectors find_wide_vectors(void)
 {
 	unsigned a, b, c, d, masks_at, upper_at;
 
-	__cpuid(1, a, b, c, d);
-	if (!(c & bit_OSXSAVE))
+	if (!cpu_has_xsave)
 		return (struct wide_vectors){ 0 };
 	__asm__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
 	if ((a & AVX512_COMPONENTS) != AVX512_COMPONENTS)

@@ -6,6 +6,9 @@
 
 /* Whether the fs and gs bases can be set without a system call. */
 extern HIDDEN bool cpu_has_fsgsbase;
+extern HIDDEN bool cpu_has_xsave;
+/* Whether the instruction loop is as quick as other branches. */
+extern HIDDEN bool cpu_has_fast_loop;
 
 struct wide_vectors {
 	bool usable;	  /* AVX-512 is there, and on a CPU that does not slow down for it */

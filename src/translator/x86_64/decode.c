@@ -6,16 +6,11 @@
 #include "translator/engine/isa.h"
 #include "translator/gate.h"
 
-#include <cpuid.h>
-
 #define MEMO_BITS 14
 #define LONGEST_KEY 7
 #define MARKER_NOP 0x00841f0f
 /* x87, SSE, AVX and AVX-512: all that libc's string functions touch. */
 #define VECTOR_COMPONENTS 0xe7
-
-typedef uint64_t unaligned64 __attribute__((aligned(1), may_alias));
-typedef int32_t unaligned32 __attribute__((aligned(1), may_alias));
 
 static struct memo {
 	struct {
@@ -28,17 +23,13 @@ static struct memo {
 
 /* Zydis uses vector registers, and reads a stack canary through fs, which the program may unset. */
 static struct {
-	bool active, has_xsave;
+	bool active;
 	uintptr_t program_fs;
 	uint64_t own_fs[8];
 } library;
 
 bool decode_init(void)
 {
-	unsigned a, b, c, d;
-
-	__cpuid(1, a, b, c, d);
-	library.has_xsave = c & bit_OSXSAVE;
 	shape_init();
 	memo = memory_allocate(sizeof(*memo));
 	return memo;
@@ -49,7 +40,7 @@ static void enter_library(void)
 	if (library.active)
 		return;
 	library.active = true;
-	if (library.has_xsave)
+	if (cpu_has_xsave)
 		__asm__ volatile("xsave64 %0"
 				 : "+m"(memo->vectors)
 				 : "a"(VECTOR_COMPONENTS), "d"(0));
@@ -69,7 +60,7 @@ void isa_decode_end(void)
 	library.active = false;
 	if (!engine.regions)
 		cpu_set_fs_base(library.program_fs);
-	if (library.has_xsave)
+	if (cpu_has_xsave)
 		__asm__ volatile("xrstor64 %0"
 				 :
 				 : "m"(memo->vectors), "a"(VECTOR_COMPONENTS), "d"(0));
@@ -146,7 +137,7 @@ static void fetch(uint8_t bytes[ISA_INSTRUCTION_SIZE], uintptr_t pc, size_t avai
 static void find_marker(struct instruction *instruction)
 {
 	const unaligned32 *words = (const unaligned32 *)instruction->bytes;
-	uint32_t marker = (uint32_t)words[1] - TRANSLATOR_MARKER_BASE;
+	uint32_t marker = words[1] - TRANSLATOR_MARKER_BASE;
 
 	if (words[0] == MARKER_NOP && marker < TRANSLATOR_MARKERS) {
 		instruction->flow = FLOW_MARKER;
@@ -173,10 +164,9 @@ bool isa_decode(struct instruction *instruction, uintptr_t pc, size_t available)
 	if (shape->relative_size == 1)
 		instruction->target = next + (int8_t)end[-1];
 	else if (shape->relative_size)
-		instruction->target = next + *(const unaligned32 *)(end - 4);
+		instruction->target = next + displacement_at(end - 4);
 	else if (shape->rip_relative)
-		instruction->target =
-			next + *(unaligned32 *)(instruction->bytes + shape->modrm + 1);
+		instruction->target = next + displacement_at(instruction->bytes + shape->modrm + 1);
 	else if (shape->form == FORM_NOP)
 		find_marker(instruction);
 	else if (shape->form == FORM_IDENTIFY && engine.stable)

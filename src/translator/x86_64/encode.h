@@ -13,9 +13,6 @@
 #define OP_LEA 0x8d
 #define OP_JUMP 0xe9
 
-typedef uint64_t unaligned64 __attribute__((aligned(1), may_alias));
-typedef uint32_t unaligned32 __attribute__((aligned(1), may_alias));
-
 /*
  * Translated code stores r10 and r11 in the thread's state whenever the program has changed them,
  * which is seldom. Between blocks they can thus be borrowed with no store. Saving them at each

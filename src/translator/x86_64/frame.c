@@ -45,7 +45,7 @@ static uintptr_t jump_target(uintptr_t code)
 {
 	while (*(const uint8_t *)code != OP_JUMP)
 		code++;
-	return code + 5 + (int32_t) * (const unaligned32 *)(code + 1);
+	return code + 5 + displacement_at((const void *)(code + 1));
 }
 
 uintptr_t isa_recover(struct thread *thread, struct context *context, unsigned state,

@@ -27,6 +27,9 @@
 /* With this flag set, as Java does to identify the CPU, any misaligned access faults. */
 #define ALIGNMENT_CHECK 0x40000
 
+typedef uint64_t unaligned64 __attribute__((aligned(1), may_alias));
+typedef uint32_t unaligned32 __attribute__((aligned(1), may_alias));
+
 /* clang-format off */
 enum {
 	RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11, R12, R13, R14, R15,
@@ -78,6 +81,11 @@ struct isa_shape {
 	bool fs : 1, address32 : 1;
 	uint16_t mentions; /* a bit for each general register that it may read */
 };
+
+static inline int32_t displacement_at(const void *code)
+{
+	return (int32_t) * (const unaligned32 *)code;
+}
 
 static inline size_t isa_lookup_index(uintptr_t pc)
 {

@@ -150,6 +150,30 @@ class Sequence(Tallied):
             self.address("target(%rip)", targets)
             self.call("call *target(%rip)", LOAD)
 
+    def call_stub(self, level, depth):
+        self.address("target(%rip)", [f"function_{level - 1}_{n}" for n in range(FUNCTIONS)])
+        self.call(f"call {self.random.choice(['jumping_stub', 'returning_stub'])}")
+
+    def short_loop(self):
+        top, register = self.label(), self.register("l")
+        self.emit(f"movq ${self.random.randint(1, 9)}, rounds + 504(%rip)", STORE)
+        self.place(top)
+        self.emit(f"adc $3, {register}")
+        if self.random.random() < 0.5:
+            skip = self.label()
+            self.emit(f"j{self.random.choice(CONDITIONS)} {skip}", CONDITIONAL)
+            self.plain()
+            self.place(skip)
+        self.emit("decq rounds + 504(%rip)", BOTH)
+        self.emit(f"jnz {top}", CONDITIONAL)
+
+    def stubs(self):
+        self.place("jumping_stub")
+        self.emit("jmp *target(%rip)", RETURN)
+        self.place("returning_stub")
+        self.plain()
+        self.emit("ret", RETURN)
+
     def choice(self, level, depth):
         other, end = self.label(), self.label()
         if self.random.random() < 0.8:
@@ -202,8 +226,10 @@ class Sequence(Tallied):
 
     def statements(self, level, depth, fewest=0):
         simple = [self.straight] * 8 + [self.use_flags] * 2 + [
-            self.observe, self.observe, self.fresh_value, self.through_stack, self.string]
-        nested = [self.choice] * 4 + [self.switch, self.loop] + [self.call_lower] * (level > 0)
+            self.observe, self.observe, self.fresh_value, self.through_stack, self.string,
+            self.short_loop]
+        calls = [self.random.choice([self.call_lower, self.call_stub])] * (level > 0)
+        nested = [self.choice] * 4 + [self.switch, self.loop] + calls
         self.mix(self.random.randint(fewest, fewest + 3), simple, nested, level, depth)
 
     def fold(self):
@@ -258,6 +284,7 @@ class Sequence(Tallied):
         self.emit("ret", RETURN)
         self.main(rounds)
         self.fold()
+        self.stubs()
         for level in range(LEVELS):
             for index in range(FUNCTIONS):
                 self.place(f"function_{level}_{index}")

@@ -14,10 +14,7 @@ def run(bench: Bench) -> Iterator[Table]:
         SOFTWARE: [ours, SOFTWARE, "auto"],
         "instructions": [ours, "instructions", "translator"],
         "instructions, after 200,000 blocks": [ours, "instructions", "translator", "200000"],
-        "instructions, just after much of libc":
-            [ours, "instructions", "translator", "library", "20"],
-        "instructions, 1,024 regions later":
-            [ours, "instructions", "translator", "library", "5000"],
+        "instructions, after much of libc": [ours, "instructions", "translator", "library", "20"],
         "instructions,loads,stores": [ours, "instructions,loads,stores", "translator"],
     }
     if bench.peers and bench.papi:

@@ -10,7 +10,14 @@
 
 #include <link.h>
 
-#define FEW_ORIGINALS 32 /* lines, which take about 50 ns to compare */
+#define FEW_ORIGINALS 24 /* lines, which take about 40 ns to compare */
+#define LEAST_PATIENCE 2
+#define STARTS_WORTH_A_FLUSH 1024 /* translating a line takes as long as so many comparisons */
+
+struct refresh {
+	bool all; /* modules are to be added */
+	uint64_t instructions;
+};
 
 /* libc does not free the linker's lock in a forked child, so a fork waits for this one. */
 static int lock;
@@ -60,31 +67,39 @@ static void forget_patched_pages(void)
 	}
 }
 
-/* So that many small regions do not keep paying for the code of an earlier, large one. */
-static void shed_unused_code(void)
+/*
+ * So that small regions do not keep paying for the code of an earlier, large one. If that code soon
+ * comes back, the next flush waits twice as long.
+ */
+static void shed_unused_code(uint64_t instructions)
 {
-	static uint64_t looks, patience = 1024;
+	static uint64_t small_in_a_row, cheap_starts, patience = LEAST_PATIENCE;
 
-	if (original_count <= FEW_ORIGINALS || ++looks < patience)
-		return;
-	looks = 0;
-	patience *= 2;
-	cache_flush();
+	if (original_count <= FEW_ORIGINALS + instructions) {
+		small_in_a_row = 0;
+		if (++cheap_starts == STARTS_WORTH_A_FLUSH)
+			patience = LEAST_PATIENCE;
+	} else if (++small_in_a_row >= patience) {
+		small_in_a_row = cheap_starts = 0;
+		patience *= 2;
+		cache_flush();
+	}
 }
 
-/* The linker unmaps nothing during this call. *@all becomes whether modules are to be added. */
-static int check_known_code(struct dl_phdr_info *first, size_t size, void *all)
+/* The linker unmaps nothing during this call. */
+static int check_known_code(struct dl_phdr_info *first, size_t size, void *argument)
 {
+	struct refresh *refresh = argument;
+
 	lock_take(&engine.lock);
 	/* Another module may have come and gone at any of the known addresses. */
-	if (*(bool *)all || first->dlpi_subs != unloads_seen) {
+	refresh->all |= first->dlpi_subs != unloads_seen;
+	if (refresh->all)
 		areas_forget(0, UINTPTR_MAX);
-		*(bool *)all = true;
-	}
-	shed_unused_code();
+	shed_unused_code(refresh->instructions);
 	forget_patched_pages();
 	lock_release(&engine.lock);
-	*(bool *)all |= first->dlpi_adds != loads_seen;
+	refresh->all |= first->dlpi_adds != loads_seen;
 	loads_seen = first->dlpi_adds;
 	unloads_seen = first->dlpi_subs;
 	return 1;
@@ -100,11 +115,13 @@ void modules_unlock(void)
 	lock_release(&lock);
 }
 
-void modules_refresh(bool all)
+void modules_refresh(bool all, uint64_t instructions)
 {
+	struct refresh refresh = { all, instructions };
+
 	modules_lock();
-	dl_iterate_phdr(check_known_code, &all);
-	if (all)
+	dl_iterate_phdr(check_known_code, &refresh);
+	if (refresh.all)
 		dl_iterate_phdr(add_module, NULL);
 	modules_unlock();
 }

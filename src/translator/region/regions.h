@@ -27,8 +27,11 @@ bool faults_release(void);
 void faults_note_installed(int number);
 void faults_after_fork(void);
 
-/* modules.c: bring the engine up to date with what the dynamic linker has loaded. */
-void modules_refresh(bool all);
+/*
+ * modules.c: bring the engine up to date with what the dynamic linker has loaded. @instructions is
+ * the size of the thread's last region.
+ */
+void modules_refresh(bool all, uint64_t instructions);
 /* Around a fork. */
 void modules_lock(void);
 void modules_unlock(void);

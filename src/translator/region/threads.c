@@ -49,7 +49,7 @@ static bool start_profiling(void)
 		cache_flush();
 	}
 	lock_release(&engine.lock);
-	modules_refresh(true);
+	modules_refresh(true, 0);
 	return engine.profile;
 }
 
@@ -114,7 +114,10 @@ struct thread *threads_hold(enum escape *why)
 	thread->losses += thread->inside;
 	thread->inside = false;
 	if (!translator_held) {
-		modules_refresh(false);
+		uint64_t total = thread->last_total[TRANSLATOR_INSTRUCTIONS];
+
+		modules_refresh(false, total - thread->total_at_hold);
+		thread->total_at_hold = total;
 		areas_generation++;
 		thread->native = false;
 		thread->escape = ESCAPE_NONE;

@@ -1,8 +1,9 @@
 #include "base/utf8.h"
 
 #include <iconv.h>
-#include <pthread.h>
 #include <string.h>
+
+#include "base/lock.h"
 
 #define LONGEST_CHARACTER 4
 #define LAST_CHARACTER 0x10ffff
@@ -10,17 +11,16 @@
 /* Unlike mbrtowc(), this conversion is built into glibc, and needs no file. */
 static size_t convert(const char *text, wchar_t *character)
 {
-	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 	static iconv_t decoder;
 	char *in = (char *)text, *out = (char *)character;
 	size_t in_left = strnlen(text, LONGEST_CHARACTER), out_left = sizeof(*character);
 
-	pthread_mutex_lock(&lock);
+	library_lock();
 	if (!decoder)
 		decoder = iconv_open("WCHAR_T", "UTF-8");
 	if (decoder != (iconv_t)-1)
 		iconv(decoder, &in, &in_left, &out, &out_left);
-	pthread_mutex_unlock(&lock);
+	library_unlock();
 	return out_left || *character > LAST_CHARACTER ? 0 : in - text;
 }
 

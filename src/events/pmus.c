@@ -1,18 +1,17 @@
 #include "events/pmus.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/lock.h"
 #include "events/sysfs.h"
 
 #define PATH_SIZE 256
 
 static struct core_pmus core;
 static atomic_bool core_known;
-static pthread_mutex_t core_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static enum pmu_vendor vendor_of(const char *name)
 {
@@ -97,9 +96,9 @@ const struct core_pmus *pmus_core(void)
 	static const struct core_pmus none;
 
 	if (!core_known) {
-		pthread_mutex_lock(&core_lock);
+		library_lock();
 		core_known = core_known || read_core();
-		pthread_mutex_unlock(&core_lock);
+		library_unlock();
 	}
 	return core_known ? &core : &none;
 }

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/lock.h"
 #include "events/encode.h"
 
 /* Arm gives the codes up to this one the same meaning on every core. */
@@ -24,7 +25,6 @@ static struct {
 	typeof(pfm_get_event_next) *next;
 	bool ready;
 } pfm;
-static pthread_mutex_t pfm_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void load(void)
 {
@@ -59,9 +59,9 @@ static int look_up(const char *name, int default_modes, struct perf_event_attr *
 	*attr = (struct perf_event_attr){ .size = sizeof(*attr) };
 	if (!vendor_available())
 		return -1;
-	pthread_mutex_lock(&pfm_lock);
+	library_lock();
 	result = pfm.encode(name, default_modes, PFM_OS_PERF_EVENT, &argument);
-	pthread_mutex_unlock(&pfm_lock);
+	library_unlock();
 	return result == PFM_SUCCESS ? argument.idx : -1;
 }
 
@@ -150,7 +150,7 @@ bool vendor_knows_elsewhere(const char *name)
 
 	if (!vendor_available())
 		return false;
-	pthread_mutex_lock(&pfm_lock);
+	library_lock();
 	for (int i = 0; i < MAX_PFM_PMUS; i++) {
 		pfm_pmu_info_t pmu;
 
@@ -160,7 +160,7 @@ bool vendor_knows_elsewhere(const char *name)
 		if (pmu_has_event(&pmu, separator ? separator + 2 : name))
 			*(pmu.is_present ? &here : &elsewhere) = true;
 	}
-	pthread_mutex_unlock(&pfm_lock);
+	library_unlock();
 	return elsewhere && !here;
 }
 
@@ -170,9 +170,9 @@ char *vendor_describe(const char *name, char *text, size_t size)
 	int index = look_up(name, PFM_PLM3, &attr);
 	pfm_event_info_t info;
 
-	pthread_mutex_lock(&pfm_lock);
+	library_lock();
 	snprintf(text, size, "%s", get_event(index, &info) && info.desc ? info.desc : "");
-	pthread_mutex_unlock(&pfm_lock);
+	library_unlock();
 	return text;
 }
 
@@ -186,10 +186,10 @@ static void offer(const char *event, const char *mask, const char *description,
 	struct perf_event_attr attr;
 
 	snprintf(name, sizeof(name), "%s%s%s", event, *mask ? ":" : "", mask);
-	pthread_mutex_unlock(&pfm_lock);
+	library_unlock();
 	if (look_up(name, PFM_PLM3, &attr) >= 0)
 		visit(&entry, context);
-	pthread_mutex_lock(&pfm_lock);
+	library_lock();
 }
 
 static void visit_event(const pfm_event_info_t *info, catalogue_visitor *visit, void *context)
@@ -213,7 +213,7 @@ void vendor_visit(catalogue_visitor *visit, void *context)
 {
 	if (!vendor_available())
 		return;
-	pthread_mutex_lock(&pfm_lock);
+	library_lock();
 	for (int i = 0; i < MAX_PFM_PMUS; i++) {
 		pfm_event_info_t info;
 		pfm_pmu_info_t pmu;
@@ -223,5 +223,5 @@ void vendor_visit(catalogue_visitor *visit, void *context)
 		for (int index = pmu.first_event; get_event(index, &info); index = pfm.next(index))
 			visit_event(&info, visit, context);
 	}
-	pthread_mutex_unlock(&pfm_lock);
+	library_unlock();
 }

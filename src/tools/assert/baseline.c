@@ -1,8 +1,8 @@
 /* A block against its stored baseline. */
 #include <errno.h>
-#include <pthread.h>
 #include <string.h>
 
+#include "base/lock.h"
 #include "tools/assert/settings.h"
 #include "tools/assert/verdict.h"
 #include "tools/baseline/baselines.h"
@@ -106,14 +106,13 @@ int steady_update_requested(struct steady_error *error)
 bool steady_expect_baseline_file(struct steady_verdict *verdict, const char *path, const char *name,
 				 struct steady_cost *cost, double limit)
 {
-	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 	static struct steady_baselines *latest; /* so that a suite reads its file once */
 	struct steady_error why;
 	int answer = steady_update_requested(&why);
 
 	if (!verdict_needs(verdict, cost))
 		return false;
-	pthread_mutex_lock(&lock);
+	library_lock();
 	if (answer >= 0 && (!latest || !path || strcmp(latest->path, path) != 0)) {
 		steady_baselines_close(latest);
 		latest = steady_baselines_open(path, &why);
@@ -125,6 +124,6 @@ bool steady_expect_baseline_file(struct steady_verdict *verdict, const char *pat
 	else
 		steady_expect_baseline(verdict, latest, name, cost, limit,
 				       "run with STEADYCOUNT_UPDATE=1");
-	pthread_mutex_unlock(&lock);
+	library_unlock();
 	return verdict->outcome == STEADY_PASSED;
 }

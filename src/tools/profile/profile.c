@@ -1,10 +1,10 @@
 #include "tools/profile/profile.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <string.h>
 
 #include "base/error.h"
+#include "base/lock.h"
 #include "tools/profile/elf_file.h"
 #include "tools/profile/image.h"
 
@@ -38,7 +38,6 @@ struct copy {
 };
 
 /* Guards the images, and libdw, which is not thread-safe. */
-static pthread_mutex_t images_lock = PTHREAD_MUTEX_INITIALIZER;
 
 struct steady_profile *steady_profile_new(void)
 {
@@ -199,7 +198,7 @@ static bool fill_table(struct steady_profile *profile, enum steady_profile_by by
 	bool fine = true;
 
 	table->rows.count = 0;
-	pthread_mutex_lock(&images_lock);
+	library_lock();
 	for (size_t i = 0; fine && i < profile->objects.count; i++) {
 		const struct object *object = &profile->objects.items[i];
 		struct image *image = image_get(object->path);
@@ -208,7 +207,7 @@ static bool fill_table(struct steady_profile *profile, enum steady_profile_by by
 		fine = image ? add_object(table, object, image, lines)
 			     : add_opaque_object(table, object);
 	}
-	pthread_mutex_unlock(&images_lock);
+	library_unlock();
 	table->rows.count = rows_merge(table->rows.items, table->rows.count);
 	array_sort(&table->rows, row_by_cost);
 	table->ready = fine;

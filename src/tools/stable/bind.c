@@ -4,7 +4,6 @@
  */
 #include <dlfcn.h>
 #include <link.h>
-#include <pthread.h>
 #include <steadycount/stable.h>
 #include <string.h>
 
@@ -198,14 +197,11 @@ static void bind_all(void)
 
 void steady_bind_now(void)
 {
-	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-	static unsigned long long bound_loads;
+	static _Atomic unsigned long long bound_loads;
 	unsigned long long loads = 0;
 
 	dl_iterate_phdr(count_loads, &loads);
-	pthread_mutex_lock(&lock);
 	if (loads != bound_loads)
 		bind_all();
 	bound_loads = loads;
-	pthread_mutex_unlock(&lock);
 }

@@ -12,13 +12,14 @@
 extern HIDDEN const char __start_steady_gates[] __attribute__((weak));
 extern HIDDEN const char __stop_steady_gates[] __attribute__((weak));
 
-static bool ready;
+static bool ready, watching_forks;
 
 /* Only the forking thread exists here, and it goes on natively. */
 static void after_fork(void)
 {
 	bool torn = engine.lock;
 
+	watching_forks = true; /* set_up() runs again here if the fork came before its end */
 	engine.lock = 0;
 	modules_unlock();
 	own_thread = translator_held = NULL;
@@ -38,7 +39,7 @@ static void set_up(void)
 	engine.gates_start = (uintptr_t)__start_steady_gates;
 	engine.gates_end = (uintptr_t)__stop_steady_gates;
 	ready = isa_init() && cache_init() &&
-		pthread_atfork(modules_lock, modules_unlock, after_fork) == 0;
+		(watching_forks || pthread_atfork(modules_lock, modules_unlock, after_fork) == 0);
 }
 
 static bool start_profiling(void)

@@ -176,11 +176,11 @@ static bool flags_die_after(const struct instruction *last)
 	return false;
 }
 
-/* Return: where in the block the additions are best made, and in *@best how. */
+/* Return: where in the block the additions are best made, or @end; and in *@best how. */
 static const struct instruction *find_place(const struct instruction *first,
 					    const struct instruction *end, enum opportunity *best)
 {
-	const struct instruction *place = NULL;
+	const struct instruction *place = end;
 
 	for (const struct instruction *at = first; at < end && *best != OVER_FLAGS; at++) {
 		if (opportunity_at(at) > *best) {
@@ -206,13 +206,13 @@ static unsigned last_changes(const struct instruction *at, const struct instruct
 
 void isa_emit_block(struct builder *builder, const struct instruction *first)
 {
-	const struct instruction *end = first + builder->block->count, *place = NULL;
+	const struct instruction *end = first + builder->block->count, *place = end;
 	enum opportunity best = NONE;
 
 	if (builder_has_additions(builder)) {
 		place = find_place(first, end, &best);
 		/* A lookup borrows registers anyway, and makes the additions if they are owed. */
-		if (!place && !looks_up(end - 1))
+		if (best == NONE && !looks_up(end - 1))
 			put_additions_through_pair(builder);
 	}
 	for (const struct instruction *at = first; at < end; at++) {

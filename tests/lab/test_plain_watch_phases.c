@@ -7,7 +7,8 @@
 #include "hardware/naive.h"
 
 #define READS 1000
-#define INTERVAL_NS 500000
+/* No divisor of the tick: a rotation that always finds the reader running does nothing. */
+#define INTERVAL_NS 530000
 #define COPIES 12 /* on 6 counters */
 #define TWELVE_EVENTS                                                                   \
 	"instructions,instructions:k,instructions:uk,instructions:ukh,instructions:uh," \

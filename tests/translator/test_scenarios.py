@@ -7,7 +7,7 @@ import tempfile
 import unittest
 
 import harness
-from harness import PREFIX, PROGRAMS, run, stat
+from harness import ISA, PREFIX, PROGRAMS, run, stat
 
 PROGRAM = PROGRAMS / "scenarios"
 SCENARIOS = {entry["name"]: entry for entry in map(json.loads, run(PROGRAM).output.splitlines())}
@@ -71,6 +71,15 @@ class Nested(Case):
     """The program's regions and stat's count are both right."""
 
     check = Command.check
+
+
+class OtherProcessors(Case):
+    """Generated code is checked with AVX2 on a Zen, and without vectors on a Haswell."""
+
+    def check(self, model):
+        # With a descriptor the region would read QEMU's own mappings, where no code is executable.
+        self.assert_ran(run("qemu-x86_64", "-cpu", model, PROGRAM, "--region",
+                            "generated_code_is_checked_with_no_descriptor_to_spare"))
 
 
 class Rows(Case):
@@ -168,6 +177,8 @@ def add_tests():
         if scenario["kind"] == "anywhere" and scenario["threads"]:
             Region.add(f"{name}_with_threads", Region.check, name, "--region-threads")
             Nested.add(f"{name}_with_threads", Nested.check, name, "--region-threads")
+    for model in ("Haswell", "EPYC") if ISA == "x86_64" else ():
+        OtherProcessors.add(model, OtherProcessors.check, model)
 
 
 add_tests()

@@ -12,11 +12,10 @@
 /* Within reach of a 32-bit absolute address, and as far as that allows from the program's heap. */
 #define LOOKUP_TABLE_HINT 0x7f000000
 #define SHADOW_STACK_CALLS 0x5000
-#define AVX512_COMPONENTS 0xe0
 #define FIRST_ZEN_FAMILY 0x17 /* no other maker numbers its families so high */
 #define INITIAL_FLAGS 0x202
 
-bool cpu_has_fsgsbase, cpu_has_xsave, cpu_has_fast_loop;
+bool cpu_has_fsgsbase, cpu_has_xsave, cpu_is_zen;
 uintptr_t *isa_lookup_table;
 
 static void identify(void)
@@ -25,7 +24,7 @@ static void identify(void)
 
 	__cpuid(1, a, b, c, d);
 	cpu_has_xsave = c & bit_OSXSAVE;
-	cpu_has_fast_loop = (a >> 8 & 15) + (a >> 20 & 255) >= FIRST_ZEN_FAMILY;
+	cpu_is_zen = (a >> 8 & 15) + (a >> 20 & 255) >= FIRST_ZEN_FAMILY;
 	cpu_has_fsgsbase = getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE;
 }
 
@@ -42,29 +41,35 @@ bool isa_init(void)
 	return decode_init();
 }
 
-static struct wide_vectors find_wide_vectors(void)
+static struct spare_vectors find_spare_vectors(void)
 {
-	unsigned a, b, c, d, masks_at, upper_at;
+	unsigned a, b, c, d, enabled, masks_at, upper_at;
 
 	if (!cpu_has_xsave)
-		return (struct wide_vectors){ 0 };
-	__asm__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
-	if ((a & AVX512_COMPONENTS) != AVX512_COMPONENTS)
-		return (struct wide_vectors){ 0 };
+		return (struct spare_vectors){ .kind = SPARE_NONE };
+	__asm__("xgetbv" : "=a"(enabled), "=d"(d) : "c"(0));
+	__cpuid_count(7, 0, a, b, c, d);
+	if ((enabled & AVX512_COMPONENTS) != AVX512_COMPONENTS) {
+		bool usable = cpu_is_zen && enabled & AVX_COMPONENT && b & bit_AVX2;
+
+		return (struct spare_vectors){ .kind = usable ? SPARE_YMM15 : SPARE_NONE };
+	}
+	/* Older CPUs with AVX-512 lower their frequency for it. */
+	if (!(c & bit_AVX512VBMI2))
+		return (struct spare_vectors){ .kind = SPARE_NONE };
 	__cpuid_count(0xd, 5, a, masks_at, c, d);
 	__cpuid_count(0xd, 7, a, upper_at, c, d);
-	__cpuid_count(7, 0, a, b, c, d);
-	return (struct wide_vectors){ c & bit_AVX512VBMI2, upper_at + 15 * 64, masks_at + 7 * 8 };
+	return (struct spare_vectors){ SPARE_ZMM31, upper_at + 15 * 64, masks_at + 7 * 8 };
 }
 
 /* Asked for late, and under the lock, since cpuid is slow in a virtual machine. */
-const struct wide_vectors *cpu_wide_vectors(void)
+const struct spare_vectors *cpu_spare_vectors(void)
 {
-	static struct wide_vectors vectors;
+	static struct spare_vectors vectors;
 	static bool known;
 
 	if (!known)
-		vectors = find_wide_vectors();
+		vectors = find_spare_vectors();
 	known = true;
 	return &vectors;
 }

@@ -7,15 +7,24 @@
 /* Whether the fs and gs bases can be set without a system call. */
 extern HIDDEN bool cpu_has_fsgsbase;
 extern HIDDEN bool cpu_has_xsave;
-/* Whether the instruction loop is as quick as other branches. */
-extern HIDDEN bool cpu_has_fast_loop;
+/* On AMD's Zen, loop is as quick as other branches, and SSE code mixes with AVX at no cost. */
+extern HIDDEN bool cpu_is_zen;
 
-struct wide_vectors {
-	bool usable;	  /* AVX-512 is there, and on a CPU that does not slow down for it */
+/* Parts of the state that xsave keeps. */
+#define AVX_COMPONENT 0x04
+#define AVX512_COMPONENTS 0xe0
+
+/* The vector registers that can be borrowed without slowing the program down. */
+struct spare_vectors {
+	enum {
+		SPARE_NONE,
+		SPARE_YMM15,
+		SPARE_ZMM31, /* and k7 */
+	} kind;
 	size_t zmm31, k7; /* their places in a signal's frame */
 };
 
-const struct wide_vectors *cpu_wide_vectors(void);
+const struct spare_vectors *cpu_spare_vectors(void);
 
 uintptr_t cpu_fs_base(void);
 void cpu_set_fs_base(uintptr_t base);

@@ -38,7 +38,7 @@ enum borrowed {
 	STATE_JUMPING = 1 << 11,    /* this is a plain jump, which may as well be taken */
 	STATE_RCX_32 = 1 << 12,	    /* with STATE_REPEATING */
 	STATE_MASKED = 1 << 13,	    /* rax is in SPILL_MASK */
-	BORROWED_VECTORS = 1 << 14, /* zmm31 and k7 are in the thread's struct isa_thread */
+	BORROWED_VECTORS = 1 << 14, /* the spare ones are in the thread's struct isa_thread */
 };
 
 #define MOVED_ASIDE(reg) (BORROWED_PAIR | BORROWED_INTO_R10 | (reg))

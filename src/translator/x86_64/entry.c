@@ -27,7 +27,7 @@ static void put_pad(struct builder *builder)
 	uintptr_t pc = builder->block->pc, mismatch = builder_address(builder);
 
 	builder_set_state(builder, MOVED_ASIDE(RCX) | STATE_AT_TARGET);
-	if (cpu_has_fast_loop) {
+	if (cpu_is_zen) {
 		put_jump_to_next_pad(builder);
 		builder_pad_here(builder);
 		put_difference(builder, pc - 1);

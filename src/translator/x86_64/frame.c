@@ -23,10 +23,20 @@ void isa_read_frame(struct context *context, const ucontext_t *frame)
 	context->vectors_spilled = false;
 }
 
-static void write_vectors(char *state, const struct isa_thread *spilled)
+/* A borrowed register can be all zeros, and the CPU may then have marked its part as unused. */
+static void write_vectors(struct _xstate *state, const struct isa_thread *spilled)
 {
-	bytes_copy(state + cpu_wide_vectors()->zmm31, spilled->zmm31, sizeof(spilled->zmm31));
-	bytes_copy(state + cpu_wide_vectors()->k7, &spilled->k7, sizeof(spilled->k7));
+	const struct spare_vectors *spare = cpu_spare_vectors();
+
+	if (spare->kind == SPARE_YMM15) {
+		bytes_copy(&state->fpstate._xmm[15], spilled->vector, 16);
+		bytes_copy((char *)&state->ymmh + 15 * 16, spilled->vector + 2, 16);
+		state->xstate_hdr.xstate_bv |= AVX_COMPONENT;
+	} else {
+		bytes_copy((char *)state + spare->zmm31, spilled->vector, sizeof(spilled->vector));
+		bytes_copy((char *)state + spare->k7, &spilled->k7, sizeof(spilled->k7));
+		state->xstate_hdr.xstate_bv |= AVX512_COMPONENTS;
+	}
 }
 
 void isa_write_frame(ucontext_t *frame, const struct context *context)
@@ -38,7 +48,8 @@ void isa_write_frame(ucontext_t *frame, const struct context *context)
 	saved[REG_EFL] = (greg_t)context->flags;
 	saved[REG_RIP] = (greg_t)context->pc;
 	if (context->vectors_spilled)
-		write_vectors((char *)frame->uc_mcontext.fpregs, &isa_bound_thread()->isa);
+		write_vectors((struct _xstate *)frame->uc_mcontext.fpregs,
+			      &isa_bound_thread()->isa);
 }
 
 static uintptr_t jump_target(uintptr_t code)

@@ -46,7 +46,7 @@ struct context {
 
 #define ISA_HAS_THREAD_STATE
 struct isa_thread {
-	uint64_t zmm31[8] __attribute__((aligned(64)));
+	uint64_t vector[8] __attribute__((aligned(64)));
 	uint64_t k7;
 };
 

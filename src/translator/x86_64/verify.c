@@ -8,7 +8,7 @@
 #define SHORT_REACH 100 /* leaves room for one more comparison */
 #define VERIFYING (MOVED_ASIDE(RAX) | BORROWED_FLAGS)
 #define FEWEST_FOR_VECTORS 24 /* bytes */
-#define VECTOR_SPILL offsetof(struct thread, isa.zmm31)
+#define VECTOR_SPILL offsetof(struct thread, isa.vector)
 #define MASK_SPILL offsetof(struct thread, isa.k7)
 
 static void put_verify_start(struct builder *builder)
@@ -80,8 +80,18 @@ static void put_plain_check(struct builder *builder, struct check *check)
 	put_verify_end(builder, flags_live(check->first, check->count));
 }
 
+static bool has_avx512(void)
+{
+	return cpu_spare_vectors()->kind == SPARE_ZMM31;
+}
+
 static void put_vector_moves(struct builder *builder, bool store)
 {
+	if (!has_avx512()) {
+		PUT(builder, GS_PREFIX, 0xc5, 0x7d, store ? 0x7f : 0x6f, 0x3c, 0x25); /* ymm15 */
+		put(builder, VECTOR_SPILL, 4);
+		return;
+	}
 	PUT(builder, GS_PREFIX, 0x62, 0x61, 0xfd, 0x48, store ? 0x7f : 0x6f, 0x3c,
 	    0x25); /* zmm31 */
 	put(builder, VECTOR_SPILL, 4);
@@ -96,17 +106,11 @@ static void give_back_vectors(struct builder *builder)
 	move_back(builder);
 }
 
-/*
- * It takes AVX-512, since only its upper registers can be borrowed without slowing the program's
- * SSE code, and since its comparisons leave the flags alone.
- */
-static void put_vector_check(struct builder *builder, const struct check *check)
+/* This and the next compare 8-byte lanes. Return: what ecx then holds if all were equal. */
+static int put_avx512_comparisons(struct builder *builder, const struct check *check)
 {
 	uint8_t width = check->step / 32 << 5;
 
-	put_vector_moves(builder, true);
-	builder_set_state(builder, BORROWED_VECTORS);
-	move_aside(builder, RCX);
 	for (size_t done = 0; done < check->size; done += check->step) {
 		size_t offset = offset_at(check, done);
 
@@ -116,9 +120,43 @@ static void put_vector_check(struct builder *builder, const struct check *check)
 		PUT(builder, 0x62, 0xf2, 0x85, width | (done ? 7 : 0), 0x29, 0x3d);
 		put_relative(builder, check->copy + offset);
 	}
-	PUT(builder, 0xc5, 0xf9, 0x93, 0xcf, OP_LEA,
-	    0x89); /* kmovb %k7, %ecx; lea ...(%rcx), %ecx */
-	put(builder, 1 - (1 << check->step / 8), 4);
+	PUT(builder, 0xc5, 0xf9, 0x93, 0xcf); /* kmovb %k7, %ecx */
+	return (1 << check->step / 8) - 1;
+}
+
+static int put_avx2_comparisons(struct builder *builder, const struct check *check)
+{
+	uint8_t width = check->step / 32 << 2;
+	int sum = 0;
+
+	for (size_t done = 0; done < check->size; done += check->step) {
+		size_t offset = offset_at(check, done);
+
+		PUT(builder, 0xc5, 0x7a | width, 0x6f, 0x3d); /* vmovdqu ..., %ymm15 */
+		put_relative(builder, check->first->pc + offset);
+		PUT(builder, 0xc4, 0x62, 0x01 | width, 0x29, 0x3d); /* vpcmpeqq ..., %ymm15 */
+		put_relative(builder, check->copy + offset);
+		/* vmovmskpd %ymm15, %ecx; after the first, into r11d, which is added */
+		PUT(builder, 0xc4, done ? 0x41 : 0xc1, 0x79 | width, 0x50, done ? 0xdf : 0xcf);
+		if (done)
+			PUT(builder, 0x42, OP_LEA, 0x0c, 0x19);
+		builder_mark(builder);
+		sum += (1 << check->step / 8) - 1;
+	}
+	return sum;
+}
+
+/* None of this touches the flags. */
+static void put_vector_check(struct builder *builder, const struct check *check)
+{
+	put_vector_moves(builder, true);
+	builder_set_state(builder, BORROWED_VECTORS);
+	move_aside(builder, RCX);
+	int equal = has_avx512() ? put_avx512_comparisons(builder, check)
+				 : put_avx2_comparisons(builder, check);
+
+	PUT(builder, OP_LEA, 0x89); /* lea ...(%rcx), %ecx */
+	put(builder, -equal, 4);
 	PUT(builder, 0xe3, 5, OP_JUMP); /* jrcxz over the way out */
 	put_relative(builder, check->stale);
 	give_back_vectors(builder);
@@ -131,9 +169,9 @@ static size_t choose_step(const struct builder *builder, uintptr_t pc, size_t si
 	if (size < 8 || !within_reach(builder_address(builder) + 4 * KiB, pc) ||
 	    !within_reach(builder_address(builder), pc + size))
 		return 4;
-	if (size < FEWEST_FOR_VECTORS || !cpu_wide_vectors()->usable)
+	if (size < FEWEST_FOR_VECTORS || cpu_spare_vectors()->kind == SPARE_NONE)
 		return 8;
-	return size >= 64 ? 64 : size >= 32 ? 32 : 16;
+	return size >= 64 && has_avx512() ? 64 : size >= 32 ? 32 : 16;
 }
 
 void put_check_failure(struct builder *builder, struct check *check,

@@ -2,6 +2,7 @@
 #include <asm/prctl.h>
 #include <elf.h>
 #include <sched.h>
+#include <sys/resource.h>
 #include <sys/rseq.h>
 #include <sys/syscall.h>
 
@@ -30,7 +31,7 @@ SCENARIO(code_changes_the_target_of_a_linked_jump)
 }
 
 /* Traces of different lengths are checked in different ways. */
-SCENARIO(every_byte_of_generated_code_is_checked)
+static void change_every_byte(void)
 {
 	for (int length = 2; length < 270; length += 7) {
 		volatile char *code = map(1, PROT_READ | PROT_WRITE | PROT_EXEC);
@@ -46,29 +47,59 @@ SCENARIO(every_byte_of_generated_code_is_checked)
 	}
 }
 
+SCENARIO(every_byte_of_generated_code_is_checked)
+{
+	change_every_byte();
+}
+
+SCENARIO(generated_code_is_checked_with_no_descriptor_to_spare)
+{
+	CHECK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 0, 0 }) == 0);
+	change_every_byte();
+}
+
 static void do_nothing(int signal, siginfo_t *info, void *context)
 {
 }
 
-SCENARIO(generated_code_keeps_its_vectors_under_signals, .slack = ANY)
+/* 1: nops; dec %ecx; jnz 1b; jmp *%rdx. A timer is left to interrupt it. */
+static char *interrupted_loop(int nops)
 {
-	char *code = memset(map(1, PROT_READ | PROT_WRITE | PROT_EXEC), 0x90, 80);
-	uint64_t before[9] = { 1, 2, 3, 4, 5, 6, 7, 8, 0x123456789 }, after[9] = { 0 };
-	long turns = 5000000;
+	char *code = memset(map(1, PROT_READ | PROT_WRITE | PROT_EXEC), 0x90, nops);
 
-	SKIP_UNLESS(__builtin_cpu_supports("avx512bw"));
-	/* 1: 80 nops; dec %ecx; jnz 1b; jmp *%rdx */
-	memcpy(code + 80, "\xff\xc9\x75\xac\xff\xe2", 7);
+	memcpy(code + nops, "\xff\xc9\x75\0\xff\xe2", 7);
+	code[nops + 3] = (char)(-nops - 4);
 	handle(SIGALRM, do_nothing, 0);
 	set_timer(100, 100);
-	__asm__ volatile("vmovdqu64 (%1), %%zmm31; kmovq 64(%1), %%k7\n"
-			 "lea 1f(%%rip), %%rdx; jmp *%3\n"
-			 "1: vmovdqu64 %%zmm31, (%2); kmovq %%k7, 64(%2)"
-			 : "+c"(turns)
-			 : "r"(before), "r"(after), "r"(code)
-			 : "rdx", "memory", "cc");
-	set_timer(0, 0);
-	CHECK(memcmp(before, after, sizeof(before)) == 0);
+	return code;
+}
+
+#define CHECK_VECTORS_SURVIVE(nops, size, load, store)                                  \
+	do {                                                                            \
+		uint64_t before[9] = { 1, 2, 3, 4, 5, 6, 7, 8, 0x123456789 }, after[9]; \
+		long turns = 3000000;                                                   \
+                                                                                        \
+		__asm__ volatile(load "; lea 1f(%%rip), %%rdx; jmp *%3; 1:" store       \
+				 : "+c"(turns)                                          \
+				 : "r"(before), "r"(after), "r"(interrupted_loop(nops)) \
+				 : "rdx", "xmm15", "memory", "cc");                     \
+		set_timer(0, 0);                                                        \
+		CHECK(memcmp(before, after, size) == 0);                                \
+	} while (0)
+
+SCENARIO(generated_code_keeps_zmm31_and_k7_under_signals, .slack = ANY)
+{
+	SKIP_UNLESS(__builtin_cpu_supports("avx512bw"));
+	CHECK_VECTORS_SURVIVE(80, 72, "vmovdqu64 (%1), %%zmm31; kmovq 64(%1), %%k7",
+			      "vmovdqu64 %%zmm31, (%2); kmovq %%k7, 64(%2)");
+}
+
+SCENARIO(generated_code_keeps_ymm15_under_signals, .slack = ANY)
+{
+	SKIP_UNLESS(__builtin_cpu_supports("avx"));
+	for (int nops = 24; nops <= 80; nops += 56)
+		CHECK_VECTORS_SURVIVE(nops, 32, "vzeroupper; vmovdqu (%1), %%ymm15",
+				      "vmovdqu %%ymm15, (%2); vzeroupper");
 }
 
 SCENARIO(alignment_check_can_be_set)

@@ -91,9 +91,16 @@ static inline void counters_pay(struct counters *counters, struct debt debt)
 	counts_add_branches(counters->direct, debt.branches, 1);
 }
 
-#define KINDS_AT_ONCE 8 /* whose sums fit in the vector registers */
+/* The engine may not touch the vector registers, but with them a region is much quicker. */
+#if defined(__SSE2__) || defined(__ARM_NEON)
+typedef uint64_t lanes __attribute__((vector_size(16), may_alias));
+#else
+typedef uint64_t lanes;
+#endif
 
-/* Inline, so that callers outside the engine get a copy that uses vector registers. */
+#define LANES (sizeof(lanes) / sizeof(uint64_t))
+#define SUMS_AT_ONCE 4 /* so that they fit in registers */
+
 static inline void counters_total(const struct counters *counters,
 				  uint64_t counts[TRANSLATOR_EVENT_COUNT])
 {
@@ -102,21 +109,26 @@ static inline void counters_total(const struct counters *counters,
 	for (int event = 0; event < TRANSLATOR_EVENT_COUNT; event++)
 		sum[event] = counters->direct[event];
 #pragma GCC unroll 2
-	for (size_t first = 0; first < CHAIN_KINDS; first += KINDS_AT_ONCE) {
-		uint64_t chains[KINDS_AT_ONCE] = { 0 }, instructions[KINDS_AT_ONCE] = { 0 };
+	for (size_t first = 0; first < CHAIN_KINDS; first += SUMS_AT_ONCE * LANES) {
+		union {
+			lanes wide[SUMS_AT_ONCE];
+			uint64_t each[SUMS_AT_ONCE * LANES];
+		} chains = { 0 }, instructions = { 0 };
 
 		/* A chain of length n is in the running sum n times. */
 		for (int length = LONGEST_CHAIN; length > 0; length--) {
-#pragma GCC unroll 8
-			for (int i = 0; i < KINDS_AT_ONCE; i++) {
-				chains[i] += counters->chains[length - 1][first + i];
-				instructions[i] += chains[i];
+			const lanes *row = (const lanes *)&counters->chains[length - 1][first];
+
+#pragma GCC unroll 4
+			for (int i = 0; i < SUMS_AT_ONCE; i++) {
+				chains.wide[i] += row[i];
+				instructions.wide[i] += chains.wide[i];
 			}
 		}
 #pragma GCC unroll 8
-		for (int i = 0; i < KINDS_AT_ONCE; i++) {
-			sum[TRANSLATOR_INSTRUCTIONS] += instructions[i];
-			counts_add_branches(sum, chain_kinds[first + i], chains[i]);
+		for (size_t i = 0; i < SUMS_AT_ONCE * LANES; i++) {
+			sum[TRANSLATOR_INSTRUCTIONS] += instructions.each[i];
+			counts_add_branches(sum, chain_kinds[first + i], chains.each[i]);
 		}
 	}
 	for (int i = 0; i < ACCESS_STRIPES; i++) {

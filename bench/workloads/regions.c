@@ -33,7 +33,7 @@ static void translate(struct steady_set *set, size_t blocks)
 	steady_stop(set);
 }
 
-/* Each start compares a library's translated code with its copy, until the cache is flushed. */
+/* Each start compares a library's translated code with its copy, until small regions shed it. */
 static void translate_library(struct steady_set *set)
 {
 	char text[64];

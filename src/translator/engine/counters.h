@@ -94,50 +94,67 @@ static inline void counters_pay(struct counters *counters, struct debt debt)
 /* The engine may not touch the vector registers, but with them a region is much quicker. */
 #if defined(__SSE2__) || defined(__ARM_NEON)
 typedef uint64_t lanes __attribute__((vector_size(16), may_alias));
+#define LANES 2
+#define LANE(all, index) (all)[index]
 #else
 typedef uint64_t lanes;
+#define LANES 1
+#define LANE(all, index) (all)
 #endif
 
-#define LANES (sizeof(lanes) / sizeof(uint64_t))
-#define SUMS_AT_ONCE 4 /* so that they fit in registers */
+static inline uint64_t chained_instructions(const struct counters *counters)
+{
+	lanes chains = { 0 }, instructions = { 0 };
+
+	/* A chain of length n is in the running sum n times. */
+	for (int length = LONGEST_CHAIN; length > 0; length--) {
+		const lanes *row = (const lanes *)counters->chains[length - 1];
+		lanes sum = { 0 };
+
+#pragma GCC unroll 16
+		for (size_t i = 0; i < CHAIN_KINDS / LANES; i++)
+			sum += row[i];
+		chains += sum;
+		instructions += chains;
+	}
+	return LANE(instructions, 0) + (LANES > 1 ? LANE(instructions, 1) : 0);
+}
+
+static inline void add_chained_branches(const struct counters *counters, uint64_t *counts)
+{
+	lanes chains[CHAIN_KINDS / LANES] = { 0 };
+
+	for (int row = 0; row < LONGEST_CHAIN; row++)
+#pragma GCC unroll 16
+		for (size_t i = 0; i < CHAIN_KINDS / LANES; i++)
+			chains[i] += ((const lanes *)counters->chains[row])[i];
+#pragma GCC unroll 16
+	for (size_t kind = 0; kind < CHAIN_KINDS; kind++)
+		counts_add_branches(counts, chain_kinds[kind],
+				    LANE(chains[kind / LANES], kind % LANES));
+}
+
+/* Store the totals of @events. The other counts mean nothing. */
+static inline void counters_sum(const struct counters *counters, unsigned events,
+				uint64_t counts[restrict TRANSLATOR_EVENT_COUNT])
+{
+	for (int event = 0; event < TRANSLATOR_EVENT_COUNT; event++)
+		counts[event] = counters->direct[event];
+	counts[TRANSLATOR_INSTRUCTIONS] += chained_instructions(counters);
+	if (events == 1U << TRANSLATOR_INSTRUCTIONS)
+		return;
+	add_chained_branches(counters, counts);
+	for (int i = 0; i < ACCESS_STRIPES; i++) {
+		counts[TRANSLATOR_LOADS] += counters->loads[i];
+		counts[TRANSLATOR_STORES] += counters->stores[i];
+	}
+	counts[TRANSLATOR_REP_ITERATIONS] -= counters->rep_unused;
+}
 
 static inline void counters_total(const struct counters *counters,
 				  uint64_t counts[TRANSLATOR_EVENT_COUNT])
 {
-	uint64_t sum[TRANSLATOR_EVENT_COUNT];
-
-	for (int event = 0; event < TRANSLATOR_EVENT_COUNT; event++)
-		sum[event] = counters->direct[event];
-#pragma GCC unroll 2
-	for (size_t first = 0; first < CHAIN_KINDS; first += SUMS_AT_ONCE * LANES) {
-		union {
-			lanes wide[SUMS_AT_ONCE];
-			uint64_t each[SUMS_AT_ONCE * LANES];
-		} chains = { 0 }, instructions = { 0 };
-
-		/* A chain of length n is in the running sum n times. */
-		for (int length = LONGEST_CHAIN; length > 0; length--) {
-			const lanes *row = (const lanes *)&counters->chains[length - 1][first];
-
-#pragma GCC unroll 4
-			for (int i = 0; i < SUMS_AT_ONCE; i++) {
-				chains.wide[i] += row[i];
-				instructions.wide[i] += chains.wide[i];
-			}
-		}
-#pragma GCC unroll 8
-		for (size_t i = 0; i < SUMS_AT_ONCE * LANES; i++) {
-			sum[TRANSLATOR_INSTRUCTIONS] += instructions.each[i];
-			counts_add_branches(sum, chain_kinds[first + i], chains.each[i]);
-		}
-	}
-	for (int i = 0; i < ACCESS_STRIPES; i++) {
-		sum[TRANSLATOR_LOADS] += counters->loads[i];
-		sum[TRANSLATOR_STORES] += counters->stores[i];
-	}
-	sum[TRANSLATOR_REP_ITERATIONS] -= counters->rep_unused;
-	for (int event = 0; event < TRANSLATOR_EVENT_COUNT; event++)
-		counts[event] = sum[event];
+	counters_sum(counters, ~0U, counts);
 }
 
 static inline void counts_add(uint64_t *sum, const uint64_t *counts)

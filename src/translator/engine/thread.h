@@ -76,10 +76,9 @@ struct thread {
 	uint64_t followed;  /* and for each region that took this thread in */
 	uint64_t life;	    /* rises when the structure passes to another thread */
 	uint64_t at_birth[TRANSLATOR_EVENT_COUNT];
-	bool resting; /* it has run only natively since its counters were last summed */
+	unsigned settled; /* the events in last_total, if the thread has run only natively since */
 	uint64_t last_total[TRANSLATOR_EVENT_COUNT];
-	uint64_t
-		total_at_hold; /* of instructions, when gates last began to return into the cache */
+	uint64_t total_at_hold; /* of instructions, as the thread's last region began */
 	const int *tid_word;   /* that the kernel clears as a followed thread ends, if known */
 
 	/* Runs */

@@ -69,9 +69,9 @@ static void take_sample(struct translator_region *region, struct sample *sample)
 		take_nested_sample(region, sample);
 		return;
 	}
-	if (!thread->resting)
-		counters_total(&thread->counters, thread->last_total);
-	thread->resting = false;
+	if (region->request.events & ~thread->settled)
+		counters_sum(&thread->counters, region->request.events, thread->last_total);
+	thread->settled = 0;
 	memcpy(sample->counts, thread->last_total, sizeof(sample->counts));
 	/* Here in a gate's body, a thread that has not come out through the gate has escaped. */
 	sample->losses = thread->losses + thread->inside;
@@ -221,7 +221,8 @@ void translator_region_pause(struct translator_region *region)
 		if (region->request.profile)
 			add_sites(region, 1);
 		note_escape(region, threads_release(thread));
-		thread->resting = thread == own_thread && !translator_held && !thread->inside;
+		if (thread == own_thread && !translator_held && !thread->inside)
+			thread->settled = region->request.events;
 	}
 	region->thread = NULL;
 	if (running_regions && --running_regions == 0 && !translator_held && translator_epoch & 1)

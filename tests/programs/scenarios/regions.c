@@ -80,6 +80,25 @@ REGIONS(regions_overlap)
 	CHECK_RANGE(instructions(second), 640000, 640000 + 2 * MARGIN);
 }
 
+REGIONS(regions_of_different_events_take_turns)
+{
+	struct steady_options options = { .size = sizeof(options),
+					  .source = STEADY_SOURCE_TRANSLATOR };
+	struct steady_set *plain = open_instructions(false);
+	struct steady_set *branching = steady_open("conditional-branches", &options, NULL);
+
+	for (int i = 0; i < 3; i++) {
+		uint64_t branches;
+
+		CHECK_RANGE(count_spin(plain, 50000), 100000, 100000 + MARGIN);
+		steady_start(branching);
+		spin(700);
+		steady_stop(branching);
+		CHECK(steady_count(branching, "conditional-branches", &branches) == 0);
+		CHECK_EQUAL(branches, 700);
+	}
+}
+
 REGIONS(region_pauses_resumes_and_reads_while_running)
 {
 	struct steady_set *set = open_instructions(false), *outer = open_instructions(false);

@@ -1,13 +1,15 @@
-"""The translator's hard cases: JITs, parallel threads, many processes and memory."""
+"""The translator's hard cases: JITs, short calls, parallel threads, many processes and memory."""
 
 import dataclasses
 from collections.abc import Iterator
 
 import slowdown
 from harness import NATIVE, STEADYCOUNT, WORKLOADS, Bench, Command, Table, mebibytes, ratio, seconds
-from inputs import c_source, generate
+from inputs import c_source, generate, records
 
 SCRIPT = "i=0; while [ $i -lt 1000 ]; do /bin/true; i=$((i + 1)); done"
+JQ = "group_by(.group) | map({group: .[0].group, words: (map(.words[]) | unique | length)})"
+BASH = 'for ((i = 0; i < 150000; i++)); do text="n$i"; sum=$((sum + ${#text})); done'
 IDLE_THREADS = 1000
 
 
@@ -57,6 +59,10 @@ def run(bench: Bench) -> Iterator[Table]:
     yield slowdown.measure(dataclasses.replace(bench, peers=False), "CPU time of JIT compilers", {
         "node": lambda: ["node", WORKLOADS / "mixed.js", "100"],
         "java": lambda: java(bench, 250),
+    })[0]
+    yield slowdown.measure(bench, "CPU time of programs that make many short calls", {
+        "jq": lambda: ["jq", "-s", JQ, generate(bench, records, 20000)],
+        "bash": lambda: ["bash", "-c", BASH],
     })[0]
     yield slowdown.measure(bench, "CPU time of a shell script that starts 1,000 processes", {
         "script": lambda: ["sh", "-c", SCRIPT],

@@ -93,7 +93,7 @@ static const char *parse_reading(const struct json *object, struct steady_readin
 		reading->source--;
 	if (reading->status == STEADY_MISSING)
 		return NULL;
-	if (!covered)
+	if (!covered || reading->coverage < 0 || reading->coverage > 1)
 		return "coverage";
 	return json_as_count(json_get(object, "value"), &reading->value) ? NULL : "value";
 }

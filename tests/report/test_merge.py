@@ -156,7 +156,7 @@ def test_table_and_csv():
     ('{"format": 1, "passes": []}', 'no "readings"'),
     (document(7), 'no valid "event"'),
     (document(reading(1, "fine")), 'no valid "status"'),
-    (document(reading(1, coverage="all")), 'no valid "coverage"'),
+    *((document(reading(1, coverage=share)), 'no valid "coverage"') for share in ("all", -1, 50)),
     *((document(reading(value)), 'no valid "value"') for value in (None, -1, 1.5, "1")),
 ])
 def test_a_bad_file_is_named_and_nothing_is_reported(text, complaint):

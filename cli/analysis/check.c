@@ -8,10 +8,10 @@
 #include "base/file.h"
 #include "child.h"
 #include "output.h"
-#include "render/profile.h"
 #include "render/progress.h"
 #include "render/readings.h"
 #include "tools/baseline/baselines.h"
+#include "tools/baseline/cost.h"
 
 static const char *path;
 static int source;
@@ -128,18 +128,17 @@ static struct json_writer *begin_json(struct check *check, FILE *out)
 {
 	struct json_writer *json = json_document(out, JSON_INDENTED, "check");
 	struct steady_reading readings[2];
-	const struct steady_profile_row *rows;
-	size_t count;
 
 	json_text(json, "name", gate.name);
 	json_text(json, "baseline", path);
 	steady_read_all(check->set, readings);
 	readings_json(json, readings, steady_size(check->set));
 	if (check->cost) {
+		struct profile_rows rows = run_rows(check->cost->profile, false);
+
 		json_count(json, "exit_status", check->exit_status);
 		run_add_conditions(json, &conditions, check->set, check->cost);
-		steady_cost_functions(check->cost, &rows, &count);
-		profile_json(json, &(struct profile_rows){ rows, count, false });
+		profile_json(json, &rows);
 	}
 	return json;
 }

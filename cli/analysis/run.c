@@ -58,6 +58,16 @@ struct steady_cost *run_cost(const struct stat_analysis *run, struct steady_set 
 	return cost;
 }
 
+struct profile_rows run_rows(struct steady_profile *profile, bool by_line)
+{
+	struct profile_rows rows = { .by_line = by_line };
+
+	if (profile && steady_profile_rows(profile, by_line ? STEADY_BY_LINE : STEADY_BY_FUNCTION,
+					   &rows.items, &rows.count) < 0)
+		cli_need(NULL);
+	return rows;
+}
+
 /* `--env NAME` is how a secret is passed, so its value is not recorded. */
 static void add_environment(struct json_writer *json, const struct stat_analysis *run)
 {

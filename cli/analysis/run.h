@@ -5,12 +5,15 @@
 #include <steadycount/baseline.h>
 
 #include "render/json.h"
+#include "render/profile.h"
 #include "render/text.h"
 #include "stat_analysis.h"
 
 /* Return: the cost of @argv, which @set has run, with all its conditions. */
 struct steady_cost *run_cost(const struct stat_analysis *run, struct steady_set *set,
 			     char *const argv[]);
+/* Return: the rows of @profile, or none if it is NULL. */
+struct profile_rows run_rows(struct steady_profile *profile, bool by_line);
 
 /* Add "conditions", and "stable" for a stable run. */
 void run_add_conditions(struct json_writer *json, const struct stat_analysis *run,

@@ -6,7 +6,6 @@
 
 #include "analysis/run.h"
 #include "output.h"
-#include "render/profile.h"
 #include "tools/baseline/cost.h"
 
 int stat_analysis_begin(struct stat_analysis *analysis)
@@ -19,23 +18,13 @@ int stat_analysis_begin(struct stat_analysis *analysis)
 	return analysis->environment ? 0 : cli_report(CLI_USAGE, &error);
 }
 
-static struct profile_rows rows_of(struct steady_profile *profile, bool by_line)
-{
-	struct profile_rows rows = { .by_line = by_line };
-
-	if (profile && steady_profile_rows(profile, by_line ? STEADY_BY_LINE : STEADY_BY_FUNCTION,
-					   &rows.items, &rows.count) < 0)
-		cli_need(NULL);
-	return rows;
-}
-
 static void write_profile(const struct stat_analysis *analysis, struct steady_profile *profile,
 			  const struct view *view, struct json_writer *json)
 {
-	struct profile_rows rows = rows_of(profile, analysis->by == STAT_BY_LINE);
+	struct profile_rows rows = run_rows(profile, analysis->by == STAT_BY_LINE);
 
 	if (json && rows.by_line) {
-		struct profile_rows functions = rows_of(profile, false);
+		struct profile_rows functions = run_rows(profile, false);
 
 		profile_json(json, &functions);
 	}

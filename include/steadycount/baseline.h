@@ -47,7 +47,10 @@ STEADY_API void steady_cost_free(struct steady_cost *cost);
 STEADY_API const struct steady_error *steady_cost_error(const struct steady_cost *cost);
 STEADY_API uint64_t steady_cost_instructions(const struct steady_cost *cost);
 STEADY_API uint64_t steady_cost_rep_iterations(const struct steady_cost *cost);
-/* Store the rows by function, as steady_profile_rows() does; none without a profile. */
+/*
+ * Store the rows by function, as steady_profile_rows() does; none without a profile. In a name or
+ * an object that is not UTF-8, each high byte is spelled \xNN, as in a baseline file.
+ */
 STEADY_API int steady_cost_functions(struct steady_cost *cost,
 				     const struct steady_profile_row **rows, size_t *count);
 /* Copy @rows, in any order, in place of the profile's: a binding names its own functions. */

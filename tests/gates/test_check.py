@@ -1,6 +1,7 @@
 """steadycount check."""
 
 import json
+import os
 import platform
 import subprocess
 from pathlib import Path
@@ -38,6 +39,18 @@ def test_a_regression_fails_and_is_named():
     assert Path("perf.json").read_text() == recorded
     assert recorded == json.dumps(json.loads(recorded), indent=2) + "\n"
     assert sum(map(len, json.loads(recorded)["entries"][0]["functions"].values())) == 50
+
+
+def test_names_that_are_not_utf8_match_their_baseline():
+    latin = os.fsdecode("café".encode("latin-1"))
+    run("objcopy", "--redefine-sym", f"planted={latin}", SUBJECT, latin)
+    check("--update", command=(f"./{latin}", "work", 10000))
+    result = json.loads(check("--json", command=(f"./{latin}", "work", 40000), status=1))
+    assert result["changes"][0] == {
+        "name": r"caf\xe9", "object": r"caf\xe9", "before": 20001, "after": 80001,
+        "before_is_bound": False,
+    }
+    assert "caf\ufffd" in [row["name"] for row in result["functions"]]  # as stat writes it
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="only x86 has rep")

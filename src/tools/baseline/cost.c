@@ -132,11 +132,23 @@ uint64_t steady_cost_rep_iterations(const struct steady_cost *cost)
 	return cost ? cost->rep_iterations : 0;
 }
 
-static const char *store(char **space, const char *text)
+static size_t room_to_store(const char *text)
 {
-	const char *stored = *space;
+	return strlen(text) * (utf8_is_valid(text) ? 1 : strlen("\\xNN")) + 1;
+}
 
-	*space = stpcpy(*space, text ?: "") + 1;
+/* Copy @text as a baseline file can hold it, so that it equals what is read back. */
+static char *store(char **space, const char *text)
+{
+	char *stored = *space, *end = stored;
+
+	if (utf8_is_valid(text)) {
+		end = stpcpy(end, text);
+	} else {
+		for (; *text; text++)
+			end += sprintf(end, *text & 0x80 ? "\\x%02x" : "%c", (unsigned char)*text);
+	}
+	*space = end + 1;
 	return stored;
 }
 
@@ -147,15 +159,15 @@ static int copy_rows(struct row_list *list, const struct steady_profile_row *row
 	char *space;
 
 	for (size_t i = 0; i < count; i++)
-		size += strlen(rows[i].name ?: "") + strlen(rows[i].object ?: "") + 2;
+		size += room_to_store(rows[i].name ?: "") + room_to_store(rows[i].object ?: "");
 	copies = malloc(size);
 	if (!copies)
 		return -ENOMEM;
 	space = (char *)(copies + count);
 	for (size_t i = 0; i < count; i++) {
 		copies[i] = (struct steady_profile_row){ .instructions = rows[i].instructions };
-		copies[i].name = store(&space, rows[i].name);
-		copies[i].object = store(&space, rows[i].object);
+		copies[i].name = store(&space, rows[i].name ?: "");
+		copies[i].object = store(&space, rows[i].object ?: "");
 	}
 	free(list->items);
 	*list = (struct row_list){ copies, count };
@@ -232,28 +244,17 @@ void steady_cost_subtract(struct steady_cost *cost, struct steady_cost *overhead
 		finish_rows(cost);
 }
 
-char *cost_storable(const char *text)
-{
-	char *copy, *end;
-
-	if (utf8_is_valid(text))
-		return strdup(text);
-	copy = end = malloc(4 * strlen(text) + 1);
-	for (; copy && *text; text++)
-		end += sprintf(end, *text & 0x80 ? "\\x%02x" : "%c", (unsigned char)*text);
-	return copy;
-}
-
 int steady_cost_set(struct steady_cost *cost, enum steady_condition condition, const char *value)
 {
-	char *copy;
+	char *copy, *space;
 
 	if (!cost || (unsigned)condition >= CONDITION_COUNT)
 		return -EINVAL;
-	/* Kept as a file would hold it, so that it equals what is read back. */
-	copy = value ? cost_storable(value) : NULL;
+	copy = space = value ? malloc(room_to_store(value)) : NULL;
 	if (value && !copy)
 		return -ENOMEM;
+	if (value)
+		store(&space, value);
 	free(cost->conditions[condition]);
 	cost->conditions[condition] = copy;
 	cost->libc_known |= condition == STEADY_LIBC;

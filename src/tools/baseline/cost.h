@@ -50,9 +50,6 @@ struct steady_comparison *cost_compare(struct steady_cost *before, struct steady
 				       double limit, bool with_functions,
 				       struct steady_error *error);
 
-/* Return: a copy to free(), or NULL. If @text is not UTF-8, its high bytes are spelled as \xNN. */
-char *cost_storable(const char *text);
-
 /* In entry.c. */
 
 /* Copy the known conditions from the members of @object. Return: false for lack of memory. */

@@ -56,29 +56,20 @@ static int by_object_then_name(const void *left, const void *right)
 static bool write_functions(struct steady_cost *cost, struct json_writer *json)
 {
 	struct steady_profile_row stored[STORED_FUNCTIONS];
-	char *texts[STORED_FUNCTIONS][2] = { 0 };
 	const struct steady_profile_row *rows;
 	size_t count;
-	bool fine = steady_cost_functions(cost, &rows, &count) == 0;
 
+	if (steady_cost_functions(cost, &rows, &count) < 0)
+		return false;
 	count = count < STORED_FUNCTIONS ? count : STORED_FUNCTIONS;
-	for (size_t i = 0; fine && i < count; i++) {
-		stored[i] = rows[i];
-		stored[i].name = texts[i][0] = cost_storable(rows[i].name);
-		stored[i].object = texts[i][1] = cost_storable(basename(rows[i].object));
-		fine = stored[i].name && stored[i].object;
-	}
-	if (fine) {
-		size_t merged = rows_merge(stored, count);
-
-		qsort(stored, merged, sizeof(*stored), by_object_then_name);
-		write_groups(json, stored, merged);
-	}
 	for (size_t i = 0; i < count; i++) {
-		free(texts[i][0]);
-		free(texts[i][1]);
+		stored[i] = rows[i];
+		stored[i].object = basename(rows[i].object);
 	}
-	return fine;
+	count = rows_merge(stored, count);
+	qsort(stored, count, sizeof(*stored), by_object_then_name);
+	write_groups(json, stored, count);
+	return true;
 }
 
 char *cost_to_entry(struct steady_cost *cost, const char *name)

@@ -66,8 +66,7 @@ struct steady_meter {
 
 /* Open a profiled set on the translator (or STEADYCOUNT_SOURCE), bind calls and settle the heap. */
 STEADY_API void steady_meter_open(struct steady_meter *meter);
-/* Return: how far to lower the caller's stack, so that it has the same place in a page each time.
- */
+/* Return: how far to lower the caller's stack, to give it the same place in a page each time. */
 STEADY_API size_t steady_meter_padding(void);
 /* Return: the cost of the block, as steady_cost_of() does. */
 STEADY_API struct steady_cost *steady_meter_cost(struct steady_meter *meter);

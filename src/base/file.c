@@ -201,8 +201,7 @@ int file_write_all(int fd, const void *data, size_t size)
 
 static int draft_publish(const struct draft *draft, enum file_durability durability)
 {
-	/* At a rename over another file, ext4 writes the new one out. At an exchange it does not.
-	 */
+	/* ext4 writes a file out when it is renamed over another, but not at an exchange. */
 	if (durability == FILE_FLEETING &&
 	    renameat2(AT_FDCWD, draft->path, AT_FDCWD, draft->target, RENAME_EXCHANGE) == 0) {
 		unlink(draft->path);

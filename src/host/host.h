@@ -29,8 +29,7 @@ void host_perf_close(int fd);
 ssize_t host_perf_read(int fd, void *buffer, size_t size);
 /* Enable or disable the group that @fd leads. */
 int host_perf_enable(int fd, bool enabled);
-/* Return: the event's first page, and a log of @log_size bytes after it, all faulted in; or NULL.
- */
+/* Return: the event's first page, then a log of @log_size bytes, all faulted in; or NULL. */
 const volatile struct perf_event_mmap_page *host_perf_map(int fd, size_t log_size);
 void host_perf_unmap(const volatile struct perf_event_mmap_page *page, size_t log_size);
 /* Read the hardware counter that a mapped page names with its non-zero @index. */

@@ -15,8 +15,7 @@ struct json_writer {
 	FILE *out;
 	yajl_gen generator;
 	uint64_t lists; /* a bit for each open container, the innermost lowest: set for a list */
-	/* The innermost waits for its first value, as YAJL would put a blank line in an empty one.
-	 */
+	/* The innermost waits for its first value: YAJL puts a blank line in an empty one. */
 	bool waiting;
 };
 

@@ -72,8 +72,7 @@ struct selection {
 /* Open @list, paused, unless it starts at an exec. @list must outlast the result. */
 struct counters *counters_open(const struct group_list *list, const struct target *target,
 			       struct steady_error *why);
-/* In the child of a fork, which has no pages: let go of the parent's events, but keep the tallies.
- */
+/* In the child of a fork, which has no pages: drop the parent's events, but keep the tallies. */
 void counters_disown(struct counters *counters);
 void counters_close(struct counters *counters);
 int station_open(struct counters *counters, struct station *station);

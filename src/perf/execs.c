@@ -7,8 +7,7 @@
 
 void execs_watch(struct ring *log, pid_t tid)
 {
-	/* Records of mappings would do too, but asking for those slows every mmap on the machine.
-	 */
+	/* Records of mappings would do too, but they slow every mmap on the machine. */
 	const struct perf_event_attr attr = {
 		.type = PERF_TYPE_SOFTWARE,
 		.config = PERF_COUNT_SW_PAGE_FAULTS,

@@ -113,8 +113,7 @@ static int open_counter(const struct group *group, const struct member *counter,
 	const struct event_code *code = &counter->codes[pmu];
 	unsigned long flags = place->cgroup ? PERF_FLAG_PID_CGROUP : 0;
 	bool leads = leader < 0;
-	/* Only the leader is disabled: the kernel leaves disabled members out of its check of fit.
-	 */
+	/* Only the leader is disabled: the kernel's check of fit skips disabled members. */
 	struct perf_event_attr attr = {
 		.type = code->type,
 		.size = sizeof(attr),

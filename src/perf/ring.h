@@ -1,5 +1,4 @@
-/* An event's log of records. It is mapped read-only, so it never fills: the kernel overwrites it.
- */
+/* An event's log of records. Mapped read-only, it never fills: the kernel overwrites it. */
 #ifndef PERF_RING_H
 #define PERF_RING_H
 

@@ -10,7 +10,7 @@ uint64_t tally_scale(uint64_t count, uint64_t expected_ns, uint64_t running_ns)
 	return scaled < (long double)INT64_MAX ? (uint64_t)scaled : INT64_MAX;
 }
 
-uint64_t tally_raw(const struct tally *tally)
+static uint64_t tally_raw(const struct tally *tally)
 {
 	uint64_t sum = 0;
 

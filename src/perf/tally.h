@@ -21,7 +21,6 @@ static inline void tally_gap(struct tally *tally, const struct cause *cause)
 
 /* Return: @count, taken in @running_ns, as it would be over @expected_ns. */
 uint64_t tally_scale(uint64_t count, uint64_t expected_ns, uint64_t running_ns);
-uint64_t tally_raw(const struct tally *tally);
 void tally_add(struct tally *sum, const struct tally *tally);
 /* Add or subtract the counts of a @term that ran together with @tally. */
 void tally_combine(struct tally *tally, const struct tally *term, bool subtract);

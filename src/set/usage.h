@@ -43,8 +43,7 @@ struct usage {
 	unsigned known;
 	unsigned lacking; /* known only in part, because children are running */
 	bool drops_children;
-	/* Procfs forgets the switches and migrations of tasks that end. These show that some have.
-	 */
+	/* Procfs forgets the switches and migrations of tasks that end. These show if any did. */
 	unsigned forgetful;
 	int64_t ended_ns_low, ended_ns_high;
 	uint64_t ended_children;

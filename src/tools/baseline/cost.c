@@ -20,7 +20,7 @@ const struct condition_names condition_names[CONDITION_COUNT] = {
 	[STEADY_ENVIRONMENT] = { "variables", "list of environment variables" },
 };
 
-const char *cost_architecture(void)
+static const char *architecture(void)
 {
 #if defined(__x86_64__)
 	return "x86-64";
@@ -54,7 +54,7 @@ static struct steady_cost *cost_made_here(enum steady_source source, uint64_t in
 {
 	struct steady_cost *cost = cost_empty();
 
-	if (!cost || steady_cost_set(cost, STEADY_ARCHITECTURE, cost_architecture()) < 0 ||
+	if (!cost || steady_cost_set(cost, STEADY_ARCHITECTURE, architecture()) < 0 ||
 	    steady_cost_set(cost, STEADY_COUNTED_BY, steady_source_name(source)) < 0 ||
 	    steady_cost_set(cost, STEADY_CPU_PROFILE, steady_cpu_profile()) < 0) {
 		steady_cost_free(cost);

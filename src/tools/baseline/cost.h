@@ -40,8 +40,6 @@ extern const struct condition_names condition_names[CONDITION_COUNT];
 struct steady_cost *cost_empty(void);
 /* Return: a cost that was not measured because of @why, or NULL. */
 struct steady_cost *cost_unmeasured(const struct steady_error *why);
-/* Return: the name of this machine's architecture. */
-const char *cost_architecture(void);
 /* Whether the CPU profile @profile names a model of CPU, as nothing was fixed. */
 bool cost_is_host_profile(const char *profile);
 

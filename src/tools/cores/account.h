@@ -31,8 +31,7 @@ struct account {
 /* Begin the account of @phase, unless it has no calls, with the time off the CPU. */
 void account_open(const struct result *result, struct account *account, struct core *core,
 		  enum steady_phase phase);
-/* Add the time in faults, in the kernel or halted. @faultless is of warm calls with none, or NULL.
- */
+/* Add time in faults, in the kernel or halted. @faultless is of warm calls with none, or NULL. */
 void account_on_cpu(const struct result *result, struct account *account,
 		    const struct account *faultless);
 

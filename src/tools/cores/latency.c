@@ -29,8 +29,7 @@ int steady_latency_hold(uint32_t microseconds, struct steady_error *error)
 
 	if (fd < 0)
 		return refuse(errno, error);
-	/* The kernel takes exactly four bytes as a number, and anything else as hexadecimal text.
-	 */
+	/* The kernel takes exactly four bytes as a number, and any other size as hex text. */
 	if (write(fd, &microseconds, sizeof(microseconds)) < 0) {
 		int code = errno;
 

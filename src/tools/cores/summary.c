@@ -78,7 +78,8 @@ static uint64_t total(const struct result *result, const struct group *group, si
 	return count == group->calls.count ? sum : STEADY_UNKNOWN;
 }
 
-uint64_t sample_on_cpu_ns(const struct steady_sample *sample)
+/* Return: the time of @sample, less what it is known to have spent off the CPU. */
+static uint64_t sample_on_cpu_ns(const struct steady_sample *sample)
 {
 	/* Samples from another source may say nothing of switches; all their time is then kept. */
 	if (!known(sample->blocked_ns) || !known(sample->preempted_ns))

@@ -25,8 +25,6 @@ int summarise(struct result *result);
 /* Return: the value of rank @share, from 0 to 1, among @count > 0 @values, which it reorders. */
 uint64_t quantile(uint64_t *values, size_t count, double share);
 
-/* Return: the time of @sample, less what it is known to have spent off the CPU. */
-uint64_t sample_on_cpu_ns(const struct steady_sample *sample);
 struct spread group_on_cpu(const struct result *result, const struct group *group);
 /* Return: the median time on a CPU that user-mode reference cycles do not cover, or NAN. */
 double group_not_running_ns(const struct result *result, const struct core *core,

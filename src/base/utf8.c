@@ -36,7 +36,10 @@ size_t utf8_decode(const char *text, wchar_t *character)
 
 bool utf8_is_valid(const char *text)
 {
-	for (size_t length = 1; *text && length; text += length)
-		length = *text & 0x80 ? utf8_decode(text, NULL) : 1;
+	for (size_t length = 1; *text && length; text += length) {
+		while ((signed char)*text > 0)
+			text++;
+		length = *text ? utf8_decode(text, NULL) : 0;
+	}
 	return !*text;
 }

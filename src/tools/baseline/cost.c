@@ -132,9 +132,10 @@ uint64_t steady_cost_rep_iterations(const struct steady_cost *cost)
 	return cost ? cost->rep_iterations : 0;
 }
 
+/* The most that store() can need. What it leaves of a long list is never touched. */
 static size_t room_to_store(const char *text)
 {
-	return strlen(text) * (utf8_is_valid(text) ? 1 : strlen("\\xNN")) + 1;
+	return strlen(text) * strlen("\\xNN") + 1;
 }
 
 /* Copy @text as a baseline file can hold it, so that it equals what is read back. */

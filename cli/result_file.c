@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/utf8.h"
 #include "cores_file.h"
 #include "render/message.h"
 #include "tools/cores/schema.h"
@@ -42,8 +43,7 @@ static int parse_last_line(struct document *document, struct steady_error *error
 
 static bool opens_object(const struct document *document)
 {
-	return document->text[strspn(document->text, DOCUMENT_BYTE_ORDER_MARK DOCUMENT_SPACES)] ==
-	       '{';
+	return document->text[strspn(document->text, UTF8_BOM DOCUMENT_SPACES)] == '{';
 }
 
 /* Return: whether @document is meant as samples, even if they cannot be read. */

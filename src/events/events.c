@@ -9,11 +9,11 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "base/utf8.h"
 #include "events/event.h"
 #include "events/modifiers.h"
 #include "events/sysfs.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define MAX_GROUP_MODIFIERS 16
 
 struct parser {
@@ -169,8 +169,8 @@ int event_list_parse(const char *text, struct event_list *list, struct steady_er
 	int result;
 
 	*list = (struct event_list){ 0 };
-	if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-		parser.cursor += strlen(BYTE_ORDER_MARK);
+	if (strncmp(text, UTF8_BOM, strlen(UTF8_BOM)) == 0)
+		parser.cursor += strlen(UTF8_BOM);
 	result = take_list(&parser);
 	for (int i = 0; i < list->count && !result; i++)
 		result = event_resolve(&list->events[i], error);

@@ -11,6 +11,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/utf8.h"
 
 #define SMALL_FILE 65536
 #define NEAR 12 /* the bytes quoted on each side of a fault */
@@ -70,8 +71,8 @@ static void normalise(struct document *document)
 {
 	char *text = document->text, *end = text + document->size, *kept;
 
-	if (strncmp(text, DOCUMENT_BYTE_ORDER_MARK, strlen(DOCUMENT_BYTE_ORDER_MARK)) == 0)
-		memset(text, ' ', strlen(DOCUMENT_BYTE_ORDER_MARK));
+	if (strncmp(text, UTF8_BOM, strlen(UTF8_BOM)) == 0)
+		memset(text, ' ', strlen(UTF8_BOM));
 	kept = memchr(text, '\r', document->size);
 	if (!kept)
 		return;

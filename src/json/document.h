@@ -9,7 +9,6 @@
 
 #define DOCUMENT_FORMAT 1
 #define DOCUMENT_SPACES " \t\r\n"
-#define DOCUMENT_BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* Start with only @path set. Each call returns 0 or a negative errno value. */
 struct document {

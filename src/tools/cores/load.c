@@ -2,6 +2,7 @@
 #include "base/cpus.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "base/utf8.h"
 #include "tools/cores/explain.h"
 #include "tools/cores/schema.h"
 
@@ -261,8 +262,8 @@ static int read_sample(struct reader *reader)
 
 static int read_line(struct reader *reader, char *line)
 {
-	if (++reader->line == 1 && strncmp(line, "\xef\xbb\xbf", 3) == 0)
-		line += 3;
+	if (++reader->line == 1 && strncmp(line, UTF8_BOM, strlen(UTF8_BOM)) == 0)
+		line += strlen(UTF8_BOM);
 	while (is_blank(*line))
 		line++;
 

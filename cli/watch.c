@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <time.h>
 
+#include "base/units.h"
 #include "child.h"
 #include "output.h"
 #include "output_name.h"
@@ -14,7 +15,6 @@
 #include "render/text.h"
 #include "scope.h"
 
-#define NS_PER_MS 1000000
 #define LIVE_MIN_ROWS 6
 
 static const char *events, *metrics_pattern, *target_name;

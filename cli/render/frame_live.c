@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/units.h"
 #include "render/draft.h"
 #include "render/frame.h"
 #include "render/readings.h"
@@ -57,7 +58,7 @@ static void add_row(struct table *table, const struct frame *frame, const struct
 static void write_table(FILE *out, const struct frame *frame, bool colour)
 {
 	struct table *table = table_new("rlrrlll");
-	unsigned long seconds = frame->interval->elapsed_ns / 1000000000;
+	unsigned long seconds = frame->interval->elapsed_ns / NS_PER_SECOND;
 
 	fprintf(out, "%lu:%02lu:%02lu  ", seconds / 3600, seconds / 60 % 60, seconds % 60);
 	text_write_styled(out, frame->scope, TEXT_BOLD, colour);

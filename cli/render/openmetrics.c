@@ -2,11 +2,10 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/units.h"
 #include "base/utf8.h"
 #include "render/frame.h"
 #include "render/put.h"
-
-#define NS_PER_SECOND UINT64_C(1000000000)
 
 /* Where one family's samples are being written. */
 struct series {

@@ -1,4 +1,5 @@
 /* The real kernel and CPU behind host.h. */
+#include "base/units.h"
 #include "host/host.h"
 
 #include <dirent.h>
@@ -130,13 +131,13 @@ uint64_t host_clock_ns(clockid_t clock)
 
 	if (clock_gettime(clock, &now))
 		return 0;
-	return (uint64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+	return (uint64_t)now.tv_sec * NS_PER_SECOND + now.tv_nsec;
 }
 
 int host_poll(struct pollfd *fds, size_t count, uint64_t timeout_ns)
 {
-	const struct timespec timeout = { (time_t)(timeout_ns / 1000000000),
-					  (long)(timeout_ns % 1000000000) };
+	const struct timespec timeout = { (time_t)(timeout_ns / NS_PER_SECOND),
+					  (long)(timeout_ns % NS_PER_SECOND) };
 	int ready = ppoll(fds, count, &timeout, NULL);
 
 	return ready < 0 ? -errno : ready;

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/units.h"
 #include "perf/access.h"
 #include "perf/causes.h"
 #include "perf/userpage.h"
@@ -107,7 +108,7 @@ static uint64_t hash_group(const struct group *group, int pmu)
 static int try_on(const struct group *group, int pmu)
 {
 	uint64_t hash = hash_group(group, pmu);
-	uint16_t second = host_clock_ns(CLOCK_MONOTONIC) / 1000000000;
+	uint16_t second = host_clock_ns(CLOCK_MONOTONIC) / NS_PER_SECOND;
 	union memory memory = { .word = memories[hash % MEMORY_SIZE] };
 	struct sample sample;
 	int result;

@@ -1,4 +1,5 @@
 #include "set/usage.h"
+#include "base/units.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -6,7 +7,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define NS_PER_SECOND 1000000000ULL
 #define FLAG_EXITING 4 /* the kernel's PF_EXITING */
 
 /* Fields of /proc/PID/stat, numbered as in proc(5). */

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/options.h"
+#include "base/units.h"
 #include "tools/cores/affinity.h"
 #include "tools/cores/explain.h"
 #include "tools/cores/machine.h"
@@ -20,7 +21,7 @@
 			   "," EVENT_DTLB_MISSES
 #define KNOWN_FLAGS (2 * STEADY_CORES_HOLD_LATENCY - 1)
 #define DEFAULT_ROUNDS 5
-#define DEFAULT_TIMEOUT_NS UINT64_C(10000000000)
+#define DEFAULT_TIMEOUT_NS (10 * NS_PER_SECOND)
 #define MAX_WAIT_NS UINT64_C(86400000000000)
 #define BARRIER_BYTES 128
 
@@ -85,7 +86,7 @@ static int carry_out(struct run *run, const struct batch *batch, struct visit **
 	 * Experiments are always made in a child, so they leave the caller as it was. If one fails,
 	 * say for want of the caller's other threads, the account merely has less evidence.
 	 */
-	uint64_t patience_ns = 1000000000 + 20 * run->longest_ns;
+	uint64_t patience_ns = NS_PER_SECOND + 20 * run->longest_ns;
 
 	if (workers_in_children(visits, batch->count,
 				patience_ns < timeout_ns ? patience_ns : timeout_ns, NULL) < 0)

@@ -1,6 +1,7 @@
 #include "tools/cores/visit.h"
 
 #include "base/error.h"
+#include "base/units.h"
 #include "tools/cores/affinity.h"
 #include "tools/cores/evict.h"
 #include "tools/cores/machine.h"
@@ -55,12 +56,12 @@ static void enter(struct visit *visit, enum visit_stage stage)
 static void nap(struct visit *visit, uint64_t ns)
 {
 	while (ns) {
-		struct timespec left = { .tv_nsec = (long)(ns % 1000000000),
-					 .tv_sec = (time_t)(ns / 1000000000) };
+		struct timespec left = { .tv_nsec = (long)(ns % NS_PER_SECOND),
+					 .tv_sec = (time_t)(ns / NS_PER_SECOND) };
 
 		ns = 0;
 		if (nanosleep(&left, &left) < 0 && errno == EINTR)
-			ns = (uint64_t)left.tv_sec * 1000000000 + left.tv_nsec;
+			ns = (uint64_t)left.tv_sec * NS_PER_SECOND + left.tv_nsec;
 	}
 	beat(visit);
 }

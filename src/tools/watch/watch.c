@@ -11,9 +11,9 @@
 
 #include "base/error.h"
 #include "base/options.h"
+#include "base/units.h"
 #include "host/host.h"
 
-#define NS_PER_SECOND 1000000000
 #define TURN_NS (NS_PER_SECOND / 4) /* short enough to sample the phases of a long interval */
 
 enum watch_state {
@@ -99,7 +99,7 @@ struct steady_watch *steady_watch_open(const char *events, const struct steady_o
 	}
 	watch->set = set;
 	watch->interval_ns = interval_ns;
-	watch->delay_ns = (uint64_t)own.delay_ms * (NS_PER_SECOND / 1000);
+	watch->delay_ns = (uint64_t)own.delay_ms * NS_PER_MS;
 	watch->wakes[WAKE_FINISH] = (struct pollfd){ .fd = finish_fd, .events = POLLIN };
 	watch->interval = (struct steady_interval){
 		.event_count = count,

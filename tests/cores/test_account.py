@@ -149,6 +149,12 @@ def test_file_as_people_save_it_reads_the_same():
     assert explain(SEED.replace("\n", ",,\n,,,,,\n")) == explain(SEED)
 
 
+@pytest.mark.parametrize("separator", [";", "\t"])
+def test_other_separators_read_the_same(separator):
+    samples = "faults,cpu,ns,\n100,0,90000,\n,0,21000,\n0,0,20000,\n"
+    assert explain(samples.replace(",", separator)) == explain(samples)
+
+
 @pytest.mark.parametrize("column", ["page_faults", "Page Faults", "page-faults"])
 def test_faults_are_understood_under_each_name(column):
     assert causes(explain(f"cpu,ns,{column}\n0,90000,100\n0,20000,0\n")) == [{"page-faults"}]
@@ -161,7 +167,8 @@ def test_faults_are_understood_under_each_name(column):
     ("cpu,ns\n9000,1\n", "from 0 to 8191"),
     ("cpu,ns\n0,\n", "needs its time"),
     ("cpu,ns,phase\n0,1,tepid\n", "a phase is first"),
-    ("cpu;ns\n0;1\n", "must be comma-separated"),
+    ("cpu ns\n0 1\n", "must be comma-separated"),
+    ("cpu,ns\r0,1\r", "CR alone"),
     ("cpu,ns,NS\n", "a name of its own"),
     ("# steadycount samples,2\ncpu,ns\n", "has format 2"),
     ("# steadycount samples,1\n# count,2\ncpu,ns\n0,1\n", "holds 1 samples, but its count"),

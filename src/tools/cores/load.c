@@ -29,6 +29,7 @@ struct reader {
 	int indexes[MAX_EVENTS];
 	size_t event_count;
 	struct cpus seen;
+	char separator;
 };
 
 static int malformed(const struct reader *reader, const char *fault)
@@ -43,9 +44,9 @@ static bool is_blank(char character)
 }
 
 /* Unquote and trim, in place, the cell at @cursor. Return: the next one, or NULL after the last. */
-static char *take_cell(char *cursor, char **cell)
+static char *take_cell(char *cursor, char separator, char **cell)
 {
-	while (is_blank(*cursor))
+	while (*cursor != separator && is_blank(*cursor))
 		cursor++;
 
 	char *end = *cell = cursor;
@@ -53,9 +54,9 @@ static char *take_cell(char *cursor, char **cell)
 	if (*cursor == '"') {
 		for (cursor++; *cursor && (*cursor != '"' || *++cursor == '"');)
 			*end++ = *cursor++;
-		cursor = strchrnul(cursor, ',');
+		cursor = strchrnul(cursor, separator);
 	} else {
-		while (*cursor && *cursor != ',')
+		while (*cursor && *cursor != separator)
 			cursor++;
 		for (end = cursor; end > *cell && is_blank(end[-1]);)
 			end--;
@@ -67,8 +68,11 @@ static char *take_cell(char *cursor, char **cell)
 
 static void split(struct reader *reader, char *line)
 {
+	/* Spreadsheets also save with semicolons or tabs. The heading settles which. */
+	if (!reader->column_count)
+		reader->separator = line[strcspn(line, ",;")] ?: '\t';
 	for (reader->cell_count = 0; line && reader->cell_count <= MAX_COLUMNS;)
-		line = take_cell(line, &reader->cells[reader->cell_count++]);
+		line = take_cell(line, reader->separator, &reader->cells[reader->cell_count++]);
 	/* Spreadsheets pad every line to the same width. */
 	reader->filled_count = reader->cell_count;
 	while (reader->filled_count && !*reader->cells[reader->filled_count - 1])
@@ -264,12 +268,15 @@ static int read_line(struct reader *reader, char *line)
 {
 	if (++reader->line == 1 && strncmp(line, UTF8_BOM, strlen(UTF8_BOM)) == 0)
 		line += strlen(UTF8_BOM);
-	while (is_blank(*line))
-		line++;
 
-	bool is_note = *line == '#';
+	char *first = line;
 
-	split(reader, line + is_note);
+	while (is_blank(*first))
+		first++;
+
+	bool is_note = *first == '#';
+
+	split(reader, is_note ? first + 1 : line);
 	if (!reader->filled_count)
 		return 0;
 	if (is_note)
@@ -283,6 +290,11 @@ static int read_file(struct reader *reader, FILE *file)
 	int status = 0;
 
 	while (status >= 0 && fgets(line, sizeof(line), file)) {
+		if (!reader->line && !strchr(line, '\n') &&
+		    strchr(line, '\r') != strrchr(line, '\r'))
+			return error_set(reader->error, EINVAL, "malformed-file",
+					 "%s ends its lines with CR alone; save it with LF or CRLF",
+					 reader->path);
 		/* Only a file that was written by other means may lack its last line end. */
 		if (!strchr(line, '\n') && (reader->titled || !feof(file))) {
 			reader->line++;

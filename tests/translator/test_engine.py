@@ -2,11 +2,13 @@
 
 import re
 import subprocess
+import unittest
 
 import harness
 from harness import BUILD, TESTS
 
 
+@unittest.skipUnless((TESTS.parent / "src").exists(), "the lab has neither the source nor nm")
 class Engine(harness.TestCase):
     def test_it_calls_no_library_but_the_decoder(self):
         """The C library would disturb the program's errno, locks and vector registers."""

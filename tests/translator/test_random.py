@@ -33,6 +33,8 @@ def assemble(seed, rounds, directory):
         (".o", "-c", source),
         ("", "-static-pie" if seed % 2 else "-static", f"{program}.o", start),
         ("-ticking", "-static", f"{program}.o", PROGRAMS / "ticking.S"),
+        ("-writable", "-static", "-Wl,-N,--no-warn-rwx-segments", f"{program}.o",
+         PROGRAMS / "ticking.S"),
         (".so", "-shared", f"{program}.o"),
         ("-tally", "-static", "-Wa,--defsym,TALLY=1", source, start),
     ):
@@ -70,6 +72,8 @@ class Translated(Case):
             self.assert_same(stat(program, events=events), state, plus(counts, "start.S"))
             self.assert_same(region(f"{program}.so", events), state, plus(counts, "bracket.S"))
             self.check_with_signals(stat(f"{program}-ticking", events=events), state, counts)
+        # Writable code checks itself as it runs, as generated code does.
+        self.check_with_signals(stat(f"{program}-writable", events=EVENTS[:5]), state, counts)
 
     def check_with_signals(self, result, state, counts):
         signals = int.from_bytes(result.output[-8:].encode("latin-1"), "little")

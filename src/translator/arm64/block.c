@@ -2,9 +2,8 @@
 #include "emit.h"
 #include "translator/engine/isa.h"
 
-#define LONGEST_SEQUENCE                                                         \
-	32 /* instructions: the most for which the architecture assures progress \
-	    */
+/* The most instructions for which the architecture assures progress. */
+#define LONGEST_SEQUENCE 32
 #define MOST_REGISTERS_IN_SEQUENCE 17
 
 /* Return: where to make a value for @reg, which put_result() then delivers. */

@@ -44,8 +44,7 @@ void isa_emit_guarded(struct builder *builder, const struct instruction *instruc
 	descriptor->start_ip = builder_address(builder);
 	put_relative(builder, OP_CBNZ, OLD, again);
 	give_back_pair(builder);
-	/* Only what can reach a CPU's data must be atomic. An abort needs x18 to be the engine's.
-	 */
+	/* Only what can reach a CPU's data must be atomic. An abort needs the engine's x18. */
 	bool atomic = instruction->flow == FLOW_NEXT && instruction->shape.form == FORM_PLAIN &&
 		      !(instruction->shape.mentions >> THREAD & 1);
 	uintptr_t end = builder_address(builder);

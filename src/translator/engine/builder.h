@@ -122,8 +122,7 @@ static inline uintptr_t builder_constant(struct builder *builder, uint64_t value
 	return chunk_address(constant);
 }
 
-/* Decode an instruction outside the trace. Return: false unless it will last as long as the trace.
- */
+/* Decode an instruction outside the trace. Return: false unless it lasts as long as the trace. */
 bool builder_peek(struct instruction *instruction, uintptr_t pc);
 
 /* Whether the trace goes on at the target of a direct jump or call, which then needs no exit. */

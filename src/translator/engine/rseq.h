@@ -16,8 +16,7 @@ struct section {
 };
 
 /* These need the lock. */
-/* Note the section that @instruction is about to enter, if any. Return: false if there is no room.
- */
+/* Note any section that @instruction is about to enter. Return: false if there is no room. */
 bool rseq_notice(const struct instruction *instruction, uintptr_t limit);
 const struct section *rseq_section_at(uintptr_t pc);
 void rseq_forget(uintptr_t start, uintptr_t end);

@@ -56,7 +56,7 @@ static void enter_gate(struct thread *thread)
 		start_hiding(thread);
 		hidden->since[TRANSLATOR_INSTRUCTIONS]--; /* the marker itself */
 	}
-	/* No handler may call a gate, so the thread has jumped out of it. */
+	/* A handler that calls a gate cannot be told from one that has jumped out. */
 	if (hidden->frame) {
 		hidden->frame = NULL;
 		hidden->gates = 0;

@@ -47,8 +47,7 @@ static void enter_library(void)
 	else
 		__asm__ volatile("fxsave64 %0" : "+m"(memo->vectors));
 	library.program_fs = cpu_fs_base();
-	/* Regions keep theirs, for a handler that runs natively; a program that has one uses libc.
-	 */
+	/* A region keeps its own, which libc has set up, for handlers that run natively. */
 	if (!engine.regions)
 		cpu_set_fs_base((uintptr_t)library.own_fs);
 }

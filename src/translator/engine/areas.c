@@ -8,10 +8,13 @@
 #include "translator/engine/rseq.h"
 #include "translator/engine/text.h"
 
+#define PROBES_KEPT 1024
+
 uint64_t areas_generation = 1;
 
 static struct area *areas; /* sorted, and not overlapping */
 static size_t area_count, capacity;
+static uint64_t erasures;
 
 /* Return: the index of the first area that ends after @address. */
 static size_t search(uintptr_t address)
@@ -70,6 +73,7 @@ static size_t erase(uintptr_t start, uintptr_t end)
 	size_t first = split(start), last = split(end);
 
 	if (first < last) {
+		erasures++;
 		for (size_t i = last; i < area_count; i++)
 			areas[first + i - last] = areas[i];
 		area_count -= last - first;
@@ -82,6 +86,32 @@ const struct area *areas_known(uintptr_t address)
 	size_t index = search(address);
 
 	return index < area_count && areas[index].start <= address ? &areas[index] : NULL;
+}
+
+static bool is_readable(uintptr_t page)
+{
+	static struct probe {
+		uintptr_t page;
+		uint64_t made_at;
+	} probes[PROBES_KEPT];
+	struct probe *probe = &probes[page / SMALLEST_PAGE % PROBES_KEPT];
+	uint64_t now = areas_generation + erasures;
+
+	if (probe->page == page && probe->made_at == now)
+		return true;
+	if (!user_readable((void *)page, 1))
+		return false;
+	*probe = (struct probe){ page, now };
+	return true;
+}
+
+size_t areas_readable(uintptr_t start, size_t size)
+{
+	for (uintptr_t page = align_down(start, SMALLEST_PAGE); page < start + size;
+	     page += SMALLEST_PAGE)
+		if (!is_readable(page))
+			return larger(page, start) - start;
+	return size;
 }
 
 static void invalidate(const struct area *area, uintptr_t start, uintptr_t end)

@@ -7,13 +7,11 @@
 struct area {
 	uintptr_t start, end;
 	uintptr_t base; /* where its file's first byte would be */
-	/* For a file's code, which is translated with an eye on its neighbours: all that was
-	 * mapped. */
+	/* For a file's code, whose translations draw on each other: all that was mapped. */
 	uintptr_t module_start, module_end;
 	uint32_t object; /* in the profile */
 	bool executable, writable, shared;
-	uint64_t seen_at; /* regions: the value of areas_generation when it was looked up, if it was
-			   */
+	uint64_t seen_at; /* regions: areas_generation when the kernel was asked, if it was */
 };
 
 /* Regions raise this as they start, since the program may have changed its mappings unseen. */
@@ -29,6 +27,11 @@ static inline bool area_is_volatile(const struct area *area)
 bool areas_find(uintptr_t pc, struct area *area);
 /* Return: the area that is recorded for @address, if any. */
 const struct area *areas_known(uintptr_t address);
+/*
+ * Return: how many of @size bytes of an area can be read. A file may end before its mapping does,
+ * and a region does not see what was protected outside it.
+ */
+size_t areas_readable(uintptr_t start, size_t size);
 
 /* These remove the translations that the change makes doubtful. */
 void areas_add(const struct area *area, bool from_file, const char *path);

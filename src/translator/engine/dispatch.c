@@ -24,14 +24,19 @@ void engine_resume(struct thread *thread)
 	isa_enter(thread);
 }
 
+void engine_let_go(struct thread *thread, enum escape why)
+{
+	thread->escape = why;
+	thread->native = true;
+	thread->epoch = 0;
+}
+
 void engine_leave(struct thread *thread, enum escape why)
 {
 	if (why == ESCAPE_THREAD_REGISTER)
 		signals_release_all(thread->actions);
 	recover_debt(thread);
-	thread->escape = why;
-	thread->native = true;
-	thread->epoch = 0;
+	engine_let_go(thread, why);
 	thread->destination = thread->context.pc;
 	isa_enter(thread);
 }

@@ -55,5 +55,7 @@ NORETURN void engine_dispatch(struct thread *thread);
 /* Go on at the context's pc: translated, or natively. */
 NORETURN void engine_resume(struct thread *thread);
 NORETURN void engine_leave(struct thread *thread, enum escape why);
+/* Only note that the thread goes on natively. */
+void engine_let_go(struct thread *thread, enum escape why);
 
 #endif

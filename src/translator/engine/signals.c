@@ -51,8 +51,7 @@ static long install(struct action *actions, int number, struct action action)
 			action = (struct action){ .flags = KERNEL_SA_RESTORER | SA_ONSTACK,
 						  .restorer = (uintptr_t)isa_restorer };
 		action.handler = (uintptr_t)on_signal;
-		/* A signal that is put off reaches the engine twice, so it resets the action
-		 * itself. */
+		/* A deferred signal comes twice, so the engine resets the action itself. */
 		action.flags = (action.flags & ~ADJUSTED_FLAGS) | SA_SIGINFO;
 	}
 	return kernel_action(number, &action, NULL);
@@ -279,6 +278,15 @@ static void on_signal(int number, siginfo_t *info, void *frame)
 	struct action action = actions[number];
 	bool translated = thread && show_program_state(thread, number, info, frame);
 
+	/*
+	 * A program that steps itself would get nowhere, as each trap undoes the step before it.
+	 * The first is over an instruction of the engine's own, and so is not reported.
+	 */
+	if (translated && number == SIGTRAP && info->si_code == TRAP_TRACE) {
+		engine_let_go(thread, ESCAPE_INSTRUCTION);
+		thread->context.pc = 0; /* so that recover() does not take it back */
+		return;
+	}
 	if (action.handler == DEFAULT) {
 		kernel_action(number, &action, NULL);
 		send_to_self(number, info);

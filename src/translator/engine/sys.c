@@ -2,8 +2,6 @@
 
 #include <linux/futex.h>
 
-#define SMALLEST_PAGE 4096
-
 size_t page_size = SMALLEST_PAGE;
 
 /*

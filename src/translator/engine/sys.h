@@ -17,6 +17,7 @@
 #define KiB ((size_t)1 << 10)
 #define MiB ((size_t)1 << 20)
 #define GiB ((size_t)1 << 30)
+#define SMALLEST_PAGE 4096
 #define RESERVATION (MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE)
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define LOAD(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)

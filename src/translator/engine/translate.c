@@ -13,8 +13,9 @@
 #include "translator/engine/rseq.h"
 
 #define SELF_WRITE_RANGE 256
-#define LONGEST_STUB 2 /* instructions */
-#define SHORT_LOOP 32  /* bytes */
+#define LOOKAHEAD (2 * ISA_INSTRUCTION_SIZE) /* rseq_notice() decodes the next one too */
+#define LONGEST_STUB 2			     /* instructions */
+#define SHORT_LOOP 32			     /* bytes */
 
 struct source {
 	struct area area;
@@ -54,7 +55,7 @@ static bool find_source(uintptr_t pc)
 	if (!areas_find(pc, &source.area))
 		return false;
 	if (source.area.shared && !user_readable((void *)pc, 1))
-		return false; /* past the end of its file */
+		return false; /* its file may have shrunk */
 	source.start = pc;
 	source.limit = source.area.end;
 	source.changes = area_is_volatile(&source.area);
@@ -83,11 +84,19 @@ static uint64_t registers_pointing_at_source(const struct context *context)
 	return found;
 }
 
+/* Decoding runs ahead of the program, and so may come to pages that it never touches. */
+static size_t available_at(uintptr_t pc)
+{
+	return areas_readable(pc, smaller(source.limit - pc, LOOKAHEAD));
+}
+
+/* A trace that may run on into the next area must stay in one piece, to be removed with that. */
 static bool lasts_with_source(uintptr_t pc)
 {
 	const struct area *area = &source.area;
 
-	return area->module_end && !source.changes && pc >= area->start && pc < area->end;
+	return area->module_end && !source.changes && source.limit == area->end &&
+	       pc >= area->start && pc < area->end;
 }
 
 /* A region must be able to see a patch to any code that a translation depends on. */
@@ -99,7 +108,7 @@ static bool keep_original(const struct instruction *instruction)
 
 bool builder_peek(struct instruction *instruction, uintptr_t pc)
 {
-	return lasts_with_source(pc) && isa_decode(instruction, pc, source.area.end - pc) &&
+	return lasts_with_source(pc) && isa_decode(instruction, pc, available_at(pc)) &&
 	       keep_original(instruction);
 }
 
@@ -141,9 +150,10 @@ static void decode(const struct context *context)
 
 	for (source.count = 0; source.count < TRACE_LIMIT && !is_gate(pc);) {
 		struct instruction *instruction = &source.instructions[source.count];
+		size_t available = available_at(pc);
 
-		if (!isa_decode(instruction, pc, source.limit - pc) ||
-		    !rseq_notice(instruction, source.limit))
+		if (!isa_decode(instruction, pc, available) ||
+		    !rseq_notice(instruction, pc + available))
 			return;
 		instruction->starts_block = false;
 		pc = end_of(instruction);
@@ -374,7 +384,7 @@ struct block *translate(const struct context *context, struct debt debt, bool pa
 	find_blocks();
 	struct block *block = source.count || is_gate(context->pc) ? build(chunk, pad) : NULL;
 
-	if (!block && isa_uses_thread_register(context->pc, source.limit - context->pc))
+	if (!block && isa_uses_thread_register(context->pc, available_at(context->pc)))
 		*why = ESCAPE_THREAD_REGISTER;
 	isa_decode_end();
 	return block;

@@ -101,8 +101,7 @@ static void put_counted_rep(struct builder *builder, const struct instruction *i
 	put_rep_addition(builder, instruction, REP_UNUSED, 0);
 }
 
-/* The program has sized its buffer for the stable CPU, which has only the first three components.
- */
+/* The program's buffer is sized for the stable CPU, which has only the first three components. */
 static void put_masked_xsave(struct builder *builder, const struct instruction *instruction)
 {
 	put_spill(builder, RAX, SPILL_MASK);
@@ -131,6 +130,9 @@ void put_instruction(struct builder *builder, const struct instruction *instruct
 		put_masked_xsave(builder, instruction);
 	else
 		put_copy(builder, instruction);
+	/* If it has set the trap flag, the first step is over this: see on_signal(). */
+	if (form == FORM_POP_FLAGS)
+		PUT(builder, 0x90);
 }
 
 /* How the additions can be made just before an instruction, cheapest last. */

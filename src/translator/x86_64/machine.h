@@ -55,6 +55,7 @@ enum form {
 	FORM_PLAIN,
 	FORM_NOP,
 	FORM_REP,
+	FORM_POP_FLAGS,
 	FORM_XSAVE,	    /* and the others that take a mask of components in eax */
 	FORM_SHORT_BRANCH,  /* loop and jrcxz, which have no 32-bit form */
 	FORM_TRANSACTION,   /* xbegin */

@@ -6,6 +6,7 @@
 
 #define REP_PREFIXES (ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE)
 #define UNTRANSLATABLE (-1)
+#define OP_PREFETCH 0x0d
 
 struct decoded {
 	ZydisDecodedInstruction is;
@@ -33,7 +34,6 @@ static int number_of(ZydisRegister name)
 static int flow_of(const ZydisDecodedInstruction *is)
 {
 	bool direct = is->raw.imm[0].is_relative;
-
 	bool far = is->meta.branch_type == ZYDIS_BRANCH_TYPE_FAR;
 
 	if (is->length == 2 && is->operand_width == 64 &&
@@ -75,8 +75,13 @@ static enum form form_of(const ZydisDecodedInstruction *is)
 {
 	switch (is->mnemonic) {
 	case ZYDIS_MNEMONIC_NOP:
+		/* A prefetch of a register is a no-op on Intel's CPUs, but invalid on AMD's. */
+		return is->opcode == OP_PREFETCH ? FORM_PLAIN : FORM_NOP;
 	case ZYDIS_MNEMONIC_ENDBR64:
 		return FORM_NOP;
+	case ZYDIS_MNEMONIC_POPF:
+	case ZYDIS_MNEMONIC_POPFQ:
+		return FORM_POP_FLAGS;
 	case ZYDIS_MNEMONIC_LOOP:
 	case ZYDIS_MNEMONIC_LOOPE:
 	case ZYDIS_MNEMONIC_LOOPNE:

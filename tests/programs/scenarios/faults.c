@@ -52,6 +52,27 @@ FAULT_SCENARIO(fault_past_the_end_of_a_file)
 	work();
 }
 
+static void close_patchable(void)
+{
+	catch_faults();
+	CHECK(mprotect((void *)patchable, 1, PROT_NONE) == 0);
+}
+
+__attribute__((noinline)) static void call_patchable_if(const void *wanted)
+{
+	if (__builtin_expect(wanted != NULL, true))
+		CHECK(patchable());
+}
+
+SCENARIO(fault_of_closed_text_only_when_it_is_called, .prepare = close_patchable, .own = 1)
+{
+	CHECK_EQUAL(fault_of(call_patchable_if, NULL).signal, 0);
+	struct fault fault = fault_of(call_patchable_if, "");
+
+	CHECK(fault.signal == SIGSEGV && fault.pc == (void *)patchable);
+	work();
+}
+
 FAULT_SCENARIO(fault_of_an_invalid_instruction)
 {
 	struct fault fault = fault_of(invalid, NULL);

@@ -8,6 +8,8 @@
 
 #include "scenarios/faults.h"
 
+#define PAGE 4096L
+#define TRAP_FLAG 0x100
 #define CODE(bytes) memcpy(map(1, PROT_READ | PROT_WRITE | PROT_EXEC), bytes, sizeof(bytes))
 
 SCENARIO(code_changes_its_next_instruction)
@@ -27,6 +29,44 @@ SCENARIO(code_changes_the_target_of_a_linked_jump)
 	for (int i = 0; i < 1000; i++) {
 		code[1] = (char)(i / 100 % 2 * 6);
 		CHECK_EQUAL(((generated_function *)code)(), 1 + i / 100 % 2);
+	}
+}
+
+static char *map_code_file(char *address, const void *code, size_t size, size_t mapped, int flags)
+{
+	int fd = memfd_create("code", 0);
+
+	CHECK(write(fd, code, size) == (ssize_t)size);
+	address = mmap(address, mapped, PROT_READ | PROT_EXEC, flags, fd, 0);
+	CHECK(address != MAP_FAILED && close(fd) == 0);
+	return address;
+}
+
+SCENARIO(code_changes_in_the_mapping_that_a_jump_runs_into)
+{
+	char *pages = map(2 * PAGE, PROT_NONE), first[PAGE] = { [PAGE - 3] = '\xeb', 0, '\x90' };
+
+	map_code_file(pages, first, PAGE, PAGE, MAP_PRIVATE | MAP_FIXED);
+	for (int value = 1; value < 4; value++) {
+		char second[16];
+
+		map_code_file(pages + PAGE, second, write_function(second, value, 0), PAGE,
+			      MAP_PRIVATE | MAP_FIXED);
+		CHECK_EQUAL(((generated_function *)(pages + PAGE - 3))(), value);
+	}
+}
+
+SCENARIO(code_is_not_read_past_the_end_of_its_file)
+{
+	/* xor %eax, %eax; jz 1f; call to the next page; 1: ret. At the end: xor; ret. */
+	char code[PAGE] = "\x31\xc0\x74\x05\xe8\0\x10\0\0\xc3";
+
+	memcpy(code + PAGE - 4, "\x31\xc0\xc3", 4);
+	for (int flags = MAP_SHARED; flags <= MAP_PRIVATE; flags++) {
+		char *mapped = map_code_file(NULL, code, PAGE, 2 * PAGE, flags);
+
+		CHECK_EQUAL(((generated_function *)mapped)(), 0);
+		CHECK_EQUAL(((generated_function *)(mapped + PAGE - 4))(), 0);
 	}
 }
 
@@ -141,9 +181,40 @@ FAULT_SCENARIO(instructions_newer_than_the_decoder)
 	printf("vpmadd52luq: %d\n", fault_of(CODE("\xc4\xe2\xf1\xb4\xc2\xc3"), NULL).signal);
 	printf("vpdpbssd: %d\n", fault_of(CODE("\xc4\xe2\x73\x50\xc2\xc3"), NULL).signal);
 	printf("vsha512msg1: %d\n", fault_of(CODE("\xc4\xe2\x7f\xcc\xc1\xc3"), NULL).signal);
+	printf("prefetch of a register: %d\n", fault_of(CODE("\x0f\x0d\xc0\xc3"), NULL).signal);
 	printf("rex2 mov: %d\n", fault_of(CODE("\xd5\x18\x89\xc0\xc3"), NULL).signal);
 	work();
 }
+
+static volatile int steps;
+
+/* The trap of int3 starts the stepping, and the fifth step ends it. */
+static void step(int signal, siginfo_t *info, void *context)
+{
+	greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+
+	steps += info->si_code == TRAP_TRACE;
+	registers[REG_EFL] = (registers[REG_EFL] & ~TRAP_FLAG) | (steps < 5 ? TRAP_FLAG : 0);
+	registers[REG_RDX] += registers[REG_RAX];
+}
+
+/* The handler sums rax into rdx, and so shows what had run at each step. */
+#define STEPPING_SCENARIO(name, start)                                   \
+	SCENARIO(name, .leaves = true, .escapes = "scenarios")           \
+	{                                                                \
+		long turns = 0, sum = 0;                                 \
+                                                                         \
+		handle(SIGTRAP, step, 0);                                \
+		__asm__ volatile(start "; 1: inc %0; cmp $9, %0; jne 1b" \
+				 : "+a"(turns), "+d"(sum)                \
+				 : "i"(TRAP_FLAG)                        \
+				 : "cc", "memory");                      \
+		CHECK_EQUAL(steps, 5);                                   \
+		CHECK_EQUAL(sum, 1 + 1 + 1 + 2 + 2);                     \
+	}
+
+STEPPING_SCENARIO(program_steps_itself_after_popf, "pushf; orl %2, (%%rsp); popf")
+STEPPING_SCENARIO(program_steps_itself_after_a_handler, "int3")
 
 static volatile int checked;
 extern const char marked_start[], marked_end[];

@@ -44,7 +44,8 @@ file(GLOB bodies CONFIGURE_DEPENDS bodies/*)
 foreach(source ${bodies})
   get_filename_component(name ${source} NAME_WE)
   file(STRINGS ${source} dynamic REGEX "dynamic = 1")
-  test_program(${name} ${source} main.c LINK "$<$<NOT:$<BOOL:${dynamic}>>:${static}>")
+  test_program(${name} ${source} main.c LINK -Wl,--wrap=__libc_start_main
+    "$<$<NOT:$<BOOL:${dynamic}>>:${static}>")
   test_program(${name}.so ${source})
 endforeach()
 

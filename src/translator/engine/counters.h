@@ -124,10 +124,11 @@ static inline void add_chained_branches(const struct counters *counters, uint64_
 {
 	lanes chains[CHAIN_KINDS / LANES] = { 0 };
 
-	for (int row = 0; row < LONGEST_CHAIN; row++)
+	for (int row = 0; row < LONGEST_CHAIN; row++) {
 #pragma GCC unroll 16
 		for (size_t i = 0; i < CHAIN_KINDS / LANES; i++)
 			chains[i] += ((const lanes *)counters->chains[row])[i];
+	}
 #pragma GCC unroll 16
 	for (size_t kind = 0; kind < CHAIN_KINDS; kind++)
 		counts_add_branches(counts, chain_kinds[kind],

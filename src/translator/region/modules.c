@@ -9,8 +9,11 @@
 #include "translator/region/regions.h"
 
 #include <link.h>
+#include <pthread.h>
+#include <time.h>
 
 #define FEW_ORIGINALS 24 /* lines, which take about 40 ns to compare */
+#define FORK_PATIENCE 2	 /* seconds */
 #define LEAST_PATIENCE 2
 #define STARTS_WORTH_A_FLUSH 1024 /* translating a line takes as long as so many comparisons */
 
@@ -19,8 +22,12 @@ struct refresh {
 	uint64_t instructions;
 };
 
-/* libc does not free the linker's lock in a forked child, so a fork waits for this one. */
-static int lock;
+/*
+ * libc does not free the linker's lock in a forked child, so a fork waits for this one. Refreshes
+ * share it, since one may be made by a thread that already holds the linker's.
+ */
+static pthread_rwlock_t lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+static __thread INITIAL_EXEC bool locked_for_fork;
 static unsigned long long loads_seen, unloads_seen;
 
 static void add_segment(const struct dl_phdr_info *module, const Elf64_Phdr *segment)
@@ -105,23 +112,34 @@ static int check_known_code(struct dl_phdr_info *first, size_t size, void *argum
 	return 1;
 }
 
-void modules_lock(void)
+/* It gives up at last, as a refresh may be waiting for a thread that is waiting for this fork. */
+void modules_before_fork(void)
 {
-	lock_take(&lock);
+	struct timespec deadline;
+
+	clock_gettime(CLOCK_MONOTONIC, &deadline);
+	deadline.tv_sec += FORK_PATIENCE;
+	locked_for_fork = pthread_rwlock_clockwrlock(&lock, CLOCK_MONOTONIC, &deadline) == 0;
 }
 
-void modules_unlock(void)
+void modules_in_parent(void)
 {
-	lock_release(&lock);
+	if (locked_for_fork)
+		pthread_rwlock_unlock(&lock);
+}
+
+void modules_in_child(void)
+{
+	lock = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 }
 
 void modules_refresh(bool all, uint64_t instructions)
 {
 	struct refresh refresh = { all, instructions };
 
-	modules_lock();
+	pthread_rwlock_rdlock(&lock);
 	dl_iterate_phdr(check_known_code, &refresh);
 	if (refresh.all)
 		dl_iterate_phdr(add_module, NULL);
-	modules_unlock();
+	pthread_rwlock_unlock(&lock);
 }

@@ -32,8 +32,8 @@ void faults_after_fork(void);
  * the size of the thread's last region.
  */
 void modules_refresh(bool all, uint64_t instructions);
-/* Around a fork. */
-void modules_lock(void);
-void modules_unlock(void);
+void modules_before_fork(void);
+void modules_in_parent(void);
+void modules_in_child(void);
 
 #endif

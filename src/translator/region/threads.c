@@ -21,7 +21,7 @@ static void after_fork(void)
 
 	watching_forks = true; /* set_up() runs again here if the fork came before its end */
 	engine.lock = 0;
-	modules_unlock();
+	modules_in_child();
 	own_thread = translator_held = NULL;
 	faults_after_fork();
 	if (torn) {
@@ -39,7 +39,8 @@ static void set_up(void)
 	engine.gates_start = (uintptr_t)__start_steady_gates;
 	engine.gates_end = (uintptr_t)__stop_steady_gates;
 	ready = isa_init() && cache_init() &&
-		(watching_forks || pthread_atfork(modules_lock, modules_unlock, after_fork) == 0);
+		(watching_forks ||
+		 pthread_atfork(modules_before_fork, modules_in_parent, after_fork) == 0);
 }
 
 static bool start_profiling(void)

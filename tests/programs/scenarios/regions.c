@@ -1,4 +1,5 @@
 /* The library's regions, on their own and under stat. */
+#include <link.h>
 #include <setjmp.h>
 #include <stdatomic.h>
 #include <sys/prctl.h>
@@ -365,6 +366,26 @@ REGIONS(region_in_a_child_forked_while_another_thread_counts, .slack = ANY)
 
 	for (int i = 0; i < 100; i++)
 		CHECK_EQUAL(wait_for(start_child(count_in_time)), 0);
+	finished = true;
+	join_thread(thread);
+}
+
+static int count_in_callback(struct dl_phdr_info *module, size_t size, void *set)
+{
+	check_exact(set, 100);
+	return 1;
+}
+
+REGIONS(region_starts_under_the_linkers_lock_while_another_thread_counts, .slack = ANY)
+{
+	struct steady_set *set = open_instructions(false);
+	pthread_t thread = start_thread(count_until_finished, NULL);
+
+	alarm(60);
+	for (int i = 0; i < 300; i++) {
+		dl_iterate_phdr(count_in_callback, set);
+		usleep(100);
+	}
 	finished = true;
 	join_thread(thread);
 }

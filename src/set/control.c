@@ -43,7 +43,7 @@ static __attribute__((noinline)) void leave_parent(struct steady_set *set)
 	set->process = identity_process();
 }
 
-int set_enter(struct steady_set *set)
+inline int set_enter(struct steady_set *set)
 {
 	if (!set)
 		return -EINVAL;
@@ -54,7 +54,7 @@ int set_enter(struct steady_set *set)
 	return 0;
 }
 
-static void resume(struct steady_set *set)
+static inline void resume(struct steady_set *set)
 {
 	set->state = SET_RUNNING;
 	set_prepare_glance(set);
@@ -65,7 +65,7 @@ static void resume(struct steady_set *set)
 	}
 }
 
-static void pause_running(struct steady_set *set)
+static inline void pause_running(struct steady_set *set)
 {
 	if (set->state != SET_RUNNING)
 		return;
@@ -78,7 +78,7 @@ static void pause_running(struct steady_set *set)
 	set->state = SET_PAUSED;
 }
 
-void set_abandon(struct steady_set *set)
+inline void set_abandon(struct steady_set *set)
 {
 	pause_running(set);
 	if (set->state == SET_PAUSED)
@@ -86,7 +86,7 @@ void set_abandon(struct steady_set *set)
 	set->state = SET_STOPPED;
 }
 
-void set_begin_run(struct steady_set *set)
+inline void set_begin_run(struct steady_set *set)
 {
 	if (set->runs_wanted > 1) {
 		if (set->runs_done == set->runs_wanted)
@@ -102,10 +102,10 @@ void set_begin_run(struct steady_set *set)
 	}
 	set->lapped = false;
 	set->peeked_losses = 0;
-	set->owner = identity_thread();
+	set->owner = identity_thread_word ?: identity_thread();
 }
 
-void set_end_run(struct steady_set *set)
+inline void set_end_run(struct steady_set *set)
 {
 	set->state = SET_STOPPED;
 	set->runs_done++;
@@ -147,7 +147,7 @@ SET_CALL(int, start, (struct steady_set * set))
 }
 
 /* Return: 0 if the set has been started, and may be stopped, paused or resumed by the caller. */
-static int enter_live(struct steady_set *set)
+static inline int enter_live(struct steady_set *set)
 {
 	int result = set_enter(set);
 

@@ -84,7 +84,7 @@ static void take_sample(struct translator_region *region, struct sample *sample)
 }
 
 /* Add to @sum what the running region has counted since it was resumed. */
-static void add_progress(struct translator_region *region, uint64_t *sum)
+static inline void add_progress(struct translator_region *region, uint64_t *sum)
 {
 	const struct thread *thread = region->thread;
 	struct sample now;

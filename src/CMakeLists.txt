@@ -56,9 +56,11 @@ steady_layer(steady_host host)
 steady_layer(steady_counting events perf set tools/doctor tools/watch tools/cores)
 target_link_libraries(steady_counting PUBLIC m)
 add_subdirectory(translator)
-# Starting and stopping a region is mostly short calls.
-target_compile_options(steady_counting PRIVATE -fno-plt)
-target_compile_options(steady_translator PRIVATE -fno-plt)
+# Starting and stopping a region is mostly short calls. On arm64 this costs instructions.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  target_compile_options(steady_counting PRIVATE -fno-plt)
+  target_compile_options(steady_translator PRIVATE -fno-plt)
+endif()
 steady_library(steadycount steady_base steady_host steady_counting steady_translator)
 
 # For programs that use inner functions, with steady_translator. One that replaces the host links

@@ -70,7 +70,7 @@ static void split(struct reader *reader, char *line)
 {
 	/* Spreadsheets also save with semicolons or tabs. The heading settles which. */
 	if (!reader->column_count)
-		reader->separator = line[strcspn(line, ",;")] ?: '\t';
+		reader->separator = *(strpbrk(line, ",;") ?: "\t");
 	for (reader->cell_count = 0; line && reader->cell_count <= MAX_COLUMNS;)
 		line = take_cell(line, reader->separator, &reader->cells[reader->cell_count++]);
 	/* Spreadsheets pad every line to the same width. */

@@ -79,7 +79,7 @@ struct thread {
 	unsigned settled; /* the events in last_total, if the thread has run only natively since */
 	uint64_t last_total[TRANSLATOR_EVENT_COUNT];
 	uint64_t total_at_hold; /* of instructions, as the thread's last region began */
-	const int *tid_word;   /* that the kernel clears as a followed thread ends, if known */
+	const int *tid_word;	/* that the kernel clears as a followed thread ends, if known */
 
 	/* Runs */
 	char program[PROGRAM_NAME_SIZE];

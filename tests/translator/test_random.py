@@ -26,10 +26,7 @@ def assemble(seed, rounds, directory):
     """Return the sequence and its program. Those that are already in the directory are kept."""
     sequence, program = Sequence(seed, rounds), Path(directory) / f"seed-{seed}-{rounds}"
     source, start = Path(f"{program}.s"), PROGRAMS / "start.S"
-    if Path(f"{program}-tally").exists() and source.read_text() == sequence.source():
-        return sequence, program
-    source.write_text(sequence.source())
-    for suffix, *arguments in (
+    steps = (
         (".o", "-c", source),
         ("", "-static-pie" if seed % 2 else "-static", f"{program}.o", start),
         ("-ticking", "-static", f"{program}.o", PROGRAMS / "ticking.S"),
@@ -37,7 +34,12 @@ def assemble(seed, rounds, directory):
          PROGRAMS / "ticking.S"),
         (".so", "-shared", f"{program}.o"),
         ("-tally", "-static", "-Wa,--defsym,TALLY=1", source, start),
-    ):
+    )
+    built = all(Path(f"{program}{suffix}").exists() for suffix, *_ in steps)
+    if built and source.read_text() == sequence.source():
+        return sequence, program
+    source.write_text(sequence.source())
+    for suffix, *arguments in steps:
         subprocess.run([os.environ.get("CC", "cc"), "-nostdlib", "-o", f"{program}{suffix}",
                         *arguments], check=True)
     return sequence, program

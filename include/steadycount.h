@@ -41,6 +41,7 @@ enum steady_source {
 	STEADY_SOURCE_PMU,
 	STEADY_SOURCE_KERNEL,
 	STEADY_SOURCE_TRANSLATOR,
+	STEADY_SOURCE_MODEL, /* in a reading: a model of a reference CPU, fed by the translator */
 };
 
 /* Whose work is counted. With @cpus, the first three count it only while it is on those CPUs. */
@@ -99,7 +100,8 @@ struct steady_options {
 	 * then raise its descriptor limit, and adopt the command's orphans to account for them.
 	 */
 	bool dedicated;
-	bool reserved[7];
+	bool stacks; /* count by call stack; needs the translator */
+	bool reserved[6];
 };
 
 /* Sets */
@@ -299,6 +301,64 @@ struct steady_site {
 STEADY_API int steady_sites(struct steady_set *set,
 			    void (*visit)(const struct steady_site *site, void *context),
 			    void *context);
+
+/* Spans: the parts of its run that a translated command named with <steadycount/span.h>. */
+
+struct steady_span {
+	const char *name;
+	uint64_t iterations; /* the sum of what STEADY_END_N() gave; each STEADY_END() gives 1 */
+};
+
+/* Spans are numbered in the order in which they first began. Call these after steady_wait(). */
+STEADY_API size_t steady_span_count(struct steady_set *set);
+/* Store the totals of all spans of one name, which include the spans that were nested in them. */
+STEADY_API int steady_span_read(struct steady_set *set, size_t index, struct steady_span *span,
+				struct steady_reading *readings);
+
+/* Call stacks: a forest of nodes, for a set that was opened with the stacks option. */
+
+enum steady_node_kind {
+	STEADY_NODE_ROOT,    /* has no parent, and stands for no function */
+	STEADY_NODE_CALL,    /* a function, entered by a call or a tail call */
+	STEADY_NODE_ENTRY,   /* where a thread, a region or a signal handler began */
+	STEADY_NODE_UNKNOWN, /* a switch of stacks led here, so the callers are unknown */
+	STEADY_NODE_CODE,    /* a leaf: one instruction that ran in its parent's frame */
+};
+
+/* An address in a program: see struct steady_site. */
+struct steady_address {
+	const char *object;
+	uint64_t offset;
+};
+
+/*
+ * Several nodes may stand for the same stack, and then add up. Recursion is folded: a call that is
+ * already on the stack adds no further level, but every function on the real stack is in the path.
+ */
+struct steady_stack_node {
+	size_t parent; /* the nodes are numbered from 0 as visited; a parent comes first */
+	enum steady_node_kind kind;
+	/* Roots only: the spans that were open, as indices. Paused spans are left out. */
+	const size_t *spans;
+	size_t span_count;
+	struct steady_address from; /* the call or jump, for STEADY_NODE_CALL */
+	struct steady_address to;   /* the code that was entered, or the leaf's instruction */
+	uint64_t calls;
+	/*
+	 * The self cost, with a count for each of the set's events; 0 for an event that the
+	 * translator and the models do not count. Code with debug information has its cost in
+	 * leaves, which tell inlined functions apart. Other code has it in the function's node.
+	 */
+	const uint64_t *counts;
+};
+
+/*
+ * Visit the nodes of a stopped set. Their counts add up to its readings.
+ * Return: -ENODATA if the translator kept no stacks.
+ */
+STEADY_API int steady_stacks(struct steady_set *set,
+			     void (*visit)(const struct steady_stack_node *node, void *context),
+			     void *context);
 
 /* What this machine can count */
 

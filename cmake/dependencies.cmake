@@ -10,6 +10,7 @@ function(steady_require header package)
   endif()
 endfunction()
 
+steady_require(jansson.h libjansson-dev)
 steady_require(yajl/yajl_parse.h libyajl-dev)
 steady_require(perfmon/pfmlib.h libpfm4-dev)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")

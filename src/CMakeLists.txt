@@ -51,7 +51,7 @@ endif()
 set_source_files_properties(base/installed.c PROPERTIES
   COMPILE_DEFINITIONS STEADY_LIBEXEC="${libexec}")
 steady_layer(steady_json json)
-target_link_libraries(steady_json PUBLIC yajl m)
+target_link_libraries(steady_json PUBLIC jansson yajl m)
 steady_layer(steady_host host)
 steady_layer(steady_counting events perf set tools/doctor tools/watch tools/cores)
 target_link_libraries(steady_counting PUBLIC m)
@@ -71,7 +71,7 @@ target_sources(steady_core INTERFACE
   $<TARGET_OBJECTS:steady_base> $<TARGET_OBJECTS:steady_host> $<TARGET_OBJECTS:steady_counting>)
 
 if(STEADYCOUNT_ANALYSIS)
-  set(analysis_libraries deflate dw elf iberty m)
+  set(analysis_libraries deflate dw elf iberty jansson m)
   steady_layer(steady_analysis tools/profile tools/baseline tools/assert tools/stable)
   target_link_libraries(steady_analysis PUBLIC ${analysis_libraries})
   target_compile_definitions(steady_analysis PRIVATE

@@ -6,6 +6,10 @@
 #include <stdint.h>
 #include <stdio.h>
 
+/* Jansson has functions of these names. */
+#define json_null json_write_null
+#define json_real json_write_real
+
 struct json_writer;
 
 enum json_layout {

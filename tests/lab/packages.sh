@@ -3,9 +3,10 @@
 # They come from the host's own apt sources, and nothing is installed on the host.
 
 cache=$(realpath -m "${XDG_CACHE_HOME:-$HOME/.cache}/steadycount-lab")
-root_packages=(busybox-static libc6 libstdc++6 libpfm4 libyajl2 libdw1 libdeflate0 libcmocka0)
+root_packages=(busybox-static libc6 libstdc++6 libpfm4 libyajl2 libdw1 libdeflate0 libcmocka0
+	libjansson4)
 sysroot_packages=(libc6-dev libstdc++6 libpfm4-dev libyajl-dev libdw-dev libiberty-dev
-	libdeflate-dev libcmocka-dev)
+	libdeflate-dev libcmocka-dev libjansson-dev)
 
 # With private lists and nothing "installed", apt resolves whole sets of dependencies.
 apt_options=(-oAPT::Architecture=arm64 -oAPT::Architectures=arm64

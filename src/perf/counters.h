@@ -8,7 +8,7 @@
 #include "perf/userpage.h"
 
 /* One group in one place. */
-struct cell {
+struct group_instance {
 	struct copy *copies;
 	int copy_count;
 	int64_t balance_ns;  /* expected less running time; below 0 by the skew between reads */
@@ -17,57 +17,57 @@ struct cell {
 };
 
 /* One thread, one CPU, or a thread on a CPU. */
-struct station {
+struct target_part {
 	struct place place;
 	int pmu; /* of its CPU; -1 if that has none, or the place is on every CPU */
 	bool open, ever_open;
 	/* NULL, or how long the target was here, where a group's own enabled time does not tell. */
-	struct copy *witness;
+	struct copy *run_clock;
 	/* NULL unless on a whole CPU: always running, unless the CPU has been offline. */
-	struct copy *sentinel;
+	struct copy *online_clock;
 	uint64_t sampled_at;
-	struct cell *cells;
+	struct group_instance *instances;
 };
 
 struct counters {
 	struct target target;
 	const struct group_list *list;
 	struct thread_list threads;
-	int cpu_count; /* stations for each thread */
-	int station_count;
-	struct station *stations;
-	bool witnessed, has_hardware;
-	bool split_clocks; /* the witness keeps another clock than hardware events do */
-	/* With either of these, the first group is of software events, and there is a tripwire. */
+	int cpu_count; /* parts for each thread */
+	int part_count;
+	struct target_part *parts;
+	bool has_run_clock, has_hardware;
+	bool split_clocks; /* the kernel times software and hardware events apart */
+	/* With either, the first group is of software events, and @prctl_detector is open. */
 	bool own_thread, own_process;
 	bool raced;	   /* with the start of a thread */
 	struct ring execs; /* of another thread, or of the first thread of another process */
 	bool running;
-	int turn;	      /* the group that is enabled, when they take turns */
-	uint64_t task_ns;     /* that the threads have run while counted */
-	struct copy tripwire; /* disabled, until a prctl enables all that its opener has */
+	int turn;		    /* the group that is enabled, when they take turns */
+	uint64_t task_ns;	    /* that the threads have run while counted */
+	struct copy prctl_detector; /* disabled, until a prctl enables all that its opener has */
 	uint64_t armed_at;
 	/* Beside mapped counters it is mapped too: its page's lock moves once it runs. */
-	struct userpages tripwire_page;
-	uint32_t tripwire_lock;
-	/* The tallies of every cell: now, and at the ends of the last two laps. */
+	struct userpages detector_page;
+	uint32_t detector_lock;
+	/* The tallies of every instance: now, and at the ends of the last two laps. */
 	int tally_count;
 	struct tally *tallies, *lap_end, *lap_start;
 	bool lapped;
 	/* The one hardware group's pages, on each kind of core, if it is read from user space. */
 	struct userpages pages[PMUS_MAX_CORE];
 	const struct userpages *mapped; /* those of them that last gave a reading */
-	struct cell *cells;
+	struct group_instance *instances;
 	struct copy *copies;
 };
 
-/* Which stations to add up: -1 stands for all. */
+/* Which parts to add up: -1 stands for all. */
 struct selection {
 	int cpu, tid;
 	bool lap;
 };
 
-/* In stations.c */
+/* In counters.c */
 
 /* Open @list, paused, unless it starts at an exec. @list must outlast the result. */
 struct counters *counters_open(const struct group_list *list, const struct target *target,
@@ -75,8 +75,8 @@ struct counters *counters_open(const struct group_list *list, const struct targe
 /* In the child of a fork, which has no pages: drop the parent's events, but keep the tallies. */
 void counters_disown(struct counters *counters);
 void counters_close(struct counters *counters);
-int station_open(struct counters *counters, struct station *station);
-void station_close(const struct counters *counters, struct station *station);
+int target_part_open(struct counters *counters, struct target_part *part);
+void target_part_close(const struct counters *counters, struct target_part *part);
 
 /* In sampling.c. None of these allocates. */
 
@@ -91,11 +91,11 @@ void counters_end_turn(struct counters *counters);
 void counters_lap(struct counters *counters);
 /* After counters_end_turn(), let the next group have its turn. */
 void counters_pass_turn(struct counters *counters);
-/* Note that work escaped from every counter of @station, or of all stations if it is NULL. */
-void counters_gap(struct counters *counters, struct station *station, const struct cause *cause);
-/* The rest of counters_glance(): the thread may have moved to another kind of core. */
-bool counters_glance_elsewhere(struct counters *counters, uint64_t *gains);
-/* Return: false if no station is selected. */
+/* Note that work escaped from every counter of @part, or of all parts if it is NULL. */
+void counters_gap(struct counters *counters, struct target_part *part, const struct cause *cause);
+/* The rest of counters_read_pages(): the thread may have moved to another kind of core. */
+bool counters_read_other_pages(struct counters *counters, uint64_t *gains);
+/* Return: false if no part is selected. */
 bool counters_sum(const struct counters *counters, int group, int member,
 		  const struct selection *selection, struct tally *sum);
 
@@ -107,18 +107,18 @@ void frozen_check_thread(struct counters *counters, uint64_t now, uint64_t enabl
 /* The same two, for the caller's own process. */
 void frozen_arm_process(struct counters *counters);
 void frozen_check_process(struct counters *counters);
-/* Return: whether the station's CPU has been offline since the last check. */
-bool frozen_check_cpu(struct station *station);
+/* Return: whether the part's CPU has been offline since the last check. */
+bool frozen_check_cpu(struct target_part *part);
 
 /*
  * Store what each member of the mapped group has gained since the last sample, with no system call.
  * Return: false if a sample is needed.
  */
-static inline bool counters_glance(struct counters *counters, uint64_t *gains)
+static inline bool counters_read_pages(struct counters *counters, uint64_t *gains)
 {
 	return (userpages_read(counters->mapped, gains) ||
-		counters_glance_elsewhere(counters, gains)) &&
-	       counters->tripwire_page.pages[0]->lock == counters->tripwire_lock;
+		counters_read_other_pages(counters, gains)) &&
+	       counters->detector_page.pages[0]->lock == counters->detector_lock;
 }
 
 #endif

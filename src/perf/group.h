@@ -28,7 +28,7 @@ struct group_list {
 };
 
 /* Where an event is in a list of groups. */
-struct seat {
+struct group_position {
 	int group;
 	int members[EVENT_MAX_TERMS];
 };

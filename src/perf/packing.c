@@ -19,7 +19,7 @@ struct packing {
 	const struct event_list *list;
 	const bool *wanted;
 	unsigned max_counters;
-	struct seat *seats;
+	struct group_position *positions;
 	/* For each event: the first of its bundle, and the next in it or -1. */
 	int *head, *next;
 	/* For each group: the choice of the last plain bundle that did not fit in it. */
@@ -68,7 +68,7 @@ static bool add_chain(const struct packing *packing, struct group *group, int fi
 	for (int i = first; i >= 0; i = packing->next[i]) {
 		const struct event *event = &packing->list->events[i];
 
-		if (!group_add(group, event, event->modes, packing->seats[i].members))
+		if (!group_add(group, event, event->modes, packing->positions[i].members))
 			return false;
 	}
 	return true;
@@ -187,7 +187,7 @@ static int place_bundle(const struct packing *packing, const struct bundle *bund
 		add_chain(packing, &groups->groups[index], bundle->first);
 	}
 	for (int i = bundle->first; i >= 0; i = packing->next[i])
-		packing->seats[i].group = index;
+		packing->positions[i].group = index;
 	return 0;
 }
 
@@ -217,18 +217,18 @@ static bool take_all(const struct packing *packing, struct group *group)
 
 		if (!packing->wanted[i])
 			continue;
-		packing->seats[i].group = 0;
-		if (!group_add(group, event, event->modes, packing->seats[i].members))
+		packing->positions[i].group = 0;
+		if (!group_add(group, event, event->modes, packing->positions[i].members))
 			return false;
 	}
 	return fits(group, packing->max_counters);
 }
 
 int packing_split(const struct event_list *list, const bool *wanted, unsigned max_counters,
-		  struct group_list *groups, struct seat *seats)
+		  struct group_list *groups, struct group_position *positions)
 {
 	struct packing packing = {
-		.list = list, .wanted = wanted, .max_counters = max_counters, .seats = seats
+		.list = list, .wanted = wanted, .max_counters = max_counters, .positions = positions
 	};
 	struct group *group = group_list_append(groups, EVENT_HARDWARE);
 	struct bundle *bundles;

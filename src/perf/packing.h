@@ -12,11 +12,11 @@ bool packing_add(struct group *group, const struct event *event, unsigned max_co
 
 /*
  * Fill the empty @groups with the events of @list that are @wanted, one at least, and store their
- * @seats. Events in braces, and those of a ratio, stay together where they fit.
+ * @positions. Events in braces, and those of a ratio, stay together where they fit.
  * Return: 0 or -ENOMEM.
  */
 int packing_split(const struct event_list *list, const bool *wanted, unsigned max_counters,
-		  struct group_list *groups, struct seat *seats);
+		  struct group_list *groups, struct group_position *positions);
 
 /* Whether @event needs one of the two offcore registers of an Intel core. */
 bool packing_needs_offcore(const struct event *event);

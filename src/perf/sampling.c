@@ -2,7 +2,7 @@
  * From the kernel's running totals to tallies. Nothing is ever reset in the kernel.
  *
  * Copies are switched and read one after another, so their times differ. The one that says how long
- * a group should have run (the witness, or else its last copy) is enabled last, and disabled and
+ * a group should have run (the run clock, or else its last copy) is enabled last, and disabled and
  * read first. Its time then lies inside the others', and any excess over their sum is a real loss.
  */
 #include <errno.h>
@@ -12,7 +12,7 @@
 
 #define SPLIT_CLOCK_SKEW_NS 100000
 
-/* What the copies of a cell, or a witness, gained in one sample. */
+/* What the copies of an instance, or a run clock, gained in one sample. */
 struct gain {
 	uint64_t enabled_ns, running_ns;
 	const struct cause *gap;
@@ -26,26 +26,26 @@ static bool has_turn(const struct counters *counters, int index)
 					(!counters->target.take_turns || index == counters->turn));
 }
 
-static void switch_cell(const struct cell *cell, bool on)
+static void switch_instance(const struct group_instance *instance, bool on)
 {
-	for (int i = 0; i < cell->copy_count; i++)
-		copy_enable(&cell->copies[on ? i : cell->copy_count - 1 - i], on);
+	for (int i = 0; i < instance->copy_count; i++)
+		copy_enable(&instance->copies[on ? i : instance->copy_count - 1 - i], on);
 }
 
-static void switch_station(const struct counters *counters, const struct station *station, bool on)
+static void switch_part(const struct counters *counters, const struct target_part *part, bool on)
 {
 	int count = counters->list->count;
 
-	if (!on && station->witness)
-		copy_enable(station->witness, false);
+	if (!on && part->run_clock)
+		copy_enable(part->run_clock, false);
 	for (int i = 0; i < count; i++) {
 		int index = on ? i : count - 1 - i;
 
 		if (has_turn(counters, index))
-			switch_cell(&station->cells[index], on);
+			switch_instance(&part->instances[index], on);
 	}
-	if (on && station->witness)
-		copy_enable(station->witness, true);
+	if (on && part->run_clock)
+		copy_enable(part->run_clock, true);
 }
 
 /* Return: NULL, or why some of the count was lost. @sample is the last one if none can be had. */
@@ -78,13 +78,14 @@ static void keep_sample(struct copy *copy, const struct sample *sample)
 		copy->last.values[i] = sample->values[i];
 }
 
-/* Read the copies of @cell, and add what they counted to its raw tallies and to @counts. */
-static struct gain read_cell(const struct cell *cell, bool running, uint64_t *counts)
+/* Read the copies of @instance, and add what they counted to its raw tallies and to @counts. */
+static struct gain read_instance(const struct group_instance *instance, bool running,
+				 uint64_t *counts)
 {
 	struct gain gain = { 0 };
 
-	for (int i = cell->copy_count - 1; i >= 0; i--) {
-		struct copy *copy = &cell->copies[i];
+	for (int i = instance->copy_count - 1; i >= 0; i--) {
+		struct copy *copy = &instance->copies[i];
 		const struct cause *gap;
 		struct sample now;
 
@@ -97,26 +98,26 @@ static struct gain read_cell(const struct cell *cell, bool running, uint64_t *co
 			gap = &cause_taken;
 		}
 		gain.gap = gap ? gap : gain.gap;
-		if (i == cell->copy_count - 1)
+		if (i == instance->copy_count - 1)
 			gain.enabled_ns = now.enabled - copy->last.enabled;
 		gain.running_ns += now.running - copy->last.running;
 		for (int j = 0; j < copy->count; j++) {
 			uint64_t count = now.values[j] - copy->last.values[j];
 
 			counts[copy->members[j]] += count;
-			cell->tallies[copy->members[j]].raw[copy->pmu] += count;
+			instance->tallies[copy->members[j]].raw[copy->pmu] += count;
 		}
 		keep_sample(copy, &now);
 	}
 	return gain;
 }
 
-/* Return: the time that a cell newly lost, given that it should have run for @elapsed_ns. */
-static uint64_t settle(struct cell *cell, uint64_t elapsed_ns, uint64_t running_ns)
+/* Return: the time that an instance newly lost, given that it should have run for @elapsed_ns. */
+static uint64_t settle(struct group_instance *instance, uint64_t elapsed_ns, uint64_t running_ns)
 {
-	int64_t balance = cell->balance_ns + (int64_t)(elapsed_ns - running_ns);
+	int64_t balance = instance->balance_ns + (int64_t)(elapsed_ns - running_ns);
 
-	cell->balance_ns = balance < 0 ? balance : 0;
+	instance->balance_ns = balance < 0 ? balance : 0;
 	return balance < 0 ? 0 : balance;
 }
 
@@ -125,55 +126,57 @@ static uint64_t settle(struct cell *cell, uint64_t elapsed_ns, uint64_t running_
  * at each switch. The enabled times show by how much, unless the group's was stopped.
  */
 static uint64_t time_due(const struct counters *counters, const struct group *group,
-			 const struct gain *gain, const struct gain *witness)
+			 const struct gain *gain, const struct gain *run_clock)
 {
-	uint64_t skew_ns = witness->running_ns / 100;
+	uint64_t skew_ns = run_clock->running_ns / 100;
 
-	if (!counters->witnessed)
+	if (!counters->has_run_clock)
 		return gain->enabled_ns;
 	/* What they do not show is at most 1% of a short stretch, and 0.1% of a long one. */
 	if (skew_ns > SPLIT_CLOCK_SKEW_NS)
 		skew_ns = SPLIT_CLOCK_SKEW_NS;
-	skew_ns += witness->running_ns / 1000;
+	skew_ns += run_clock->running_ns / 1000;
 	if (group_is_pinned(group) || counters->target.take_turns)
 		skew_ns += SPLIT_CLOCK_SKEW_NS;
-	else if (witness->enabled_ns > gain->enabled_ns)
-		skew_ns += witness->enabled_ns - gain->enabled_ns;
-	if (counters->split_clocks && gain->running_ns && witness->running_ns > gain->running_ns &&
-	    witness->running_ns - gain->running_ns <= skew_ns)
+	else if (run_clock->enabled_ns > gain->enabled_ns)
+		skew_ns += run_clock->enabled_ns - gain->enabled_ns;
+	if (counters->split_clocks && gain->running_ns &&
+	    run_clock->running_ns > gain->running_ns &&
+	    run_clock->running_ns - gain->running_ns <= skew_ns)
 		return gain->running_ns;
-	return witness->running_ns;
+	return run_clock->running_ns;
 }
 
-static bool is_absent(const struct group *group, const struct station *station, int member)
+static bool is_absent(const struct group *group, const struct target_part *part, int member)
 {
-	return group->kind == EVENT_HARDWARE && station->place.cpu >= 0 &&
-	       (station->pmu < 0 || !group->counters[member].codes[station->pmu].valid);
+	return group->kind == EVENT_HARDWARE && part->place.cpu >= 0 &&
+	       (part->pmu < 0 || !group->counters[member].codes[part->pmu].valid);
 }
 
-/* Return: the enabled time that the cell gained. */
-static uint64_t sample_cell(const struct counters *counters, const struct station *station,
-			    int index, const struct gain *witness)
+/* Return: the enabled time that the instance gained. */
+static uint64_t sample_instance(const struct counters *counters, const struct target_part *part,
+				int index, const struct gain *run_clock)
 {
 	const struct group *group = &counters->list->groups[index];
-	struct cell *cell = &station->cells[index];
+	struct group_instance *instance = &part->instances[index];
 	uint64_t counts[GROUP_MAX], lost_ns = 0;
 	struct gain gain;
 
 	memset(counts, 0, group->count * sizeof(counts[0]));
-	gain = read_cell(cell, counters->running, counts);
-	if (group->kind != EVENT_SOFTWARE && cell->copies[0].count)
-		lost_ns = settle(cell, time_due(counters, group, &gain, witness), gain.running_ns);
+	gain = read_instance(instance, counters->running, counts);
+	if (group->kind != EVENT_SOFTWARE && instance->copies[0].count)
+		lost_ns = settle(instance, time_due(counters, group, &gain, run_clock),
+				 gain.running_ns);
 	/* A pinned group does not take turns: what it misses is no fair sample of the whole. */
 	if (lost_ns && group_is_pinned(group))
 		gain.gap = &cause_taken;
-	cell->pending_ns += gain.running_ns + (gain.gap ? 0 : lost_ns);
+	instance->pending_ns += gain.running_ns + (gain.gap ? 0 : lost_ns);
 	for (int i = 0; i < group->count; i++) {
-		struct tally *tally = &cell->tallies[i];
+		struct tally *tally = &instance->tallies[i];
 
-		if (is_absent(group, station, i)) {
-			if (witness->running_ns && !group->counters[i].one_core_type) {
-				tally->expected_ns += witness->running_ns;
+		if (is_absent(group, part, i)) {
+			if (run_clock->running_ns && !group->counters[i].one_core_type) {
+				tally->expected_ns += run_clock->running_ns;
 				tally_gap(tally, &cause_core_type);
 			}
 			continue;
@@ -181,34 +184,34 @@ static uint64_t sample_cell(const struct counters *counters, const struct statio
 		if (group_member_is_clock(group, i))
 			counts[i] = gain.running_ns;
 		/* Only the new count is scaled, so the past is never revised downward. */
-		tally->value += tally_scale(counts[i], cell->pending_ns, gain.running_ns);
+		tally->value += tally_scale(counts[i], instance->pending_ns, gain.running_ns);
 		tally->expected_ns += gain.running_ns + lost_ns;
 		tally->running_ns += gain.running_ns;
 		if (gain.gap)
 			tally_gap(tally, gain.gap);
 	}
 	if (gain.running_ns)
-		cell->pending_ns = 0;
+		instance->pending_ns = 0;
 	return gain.enabled_ns;
 }
 
-/* Return: how long the station's thread ran, on any CPU. */
-static uint64_t sample_station(const struct counters *counters, struct station *station)
+/* Return: how long the part's thread ran, on any CPU. */
+static uint64_t sample_part(const struct counters *counters, struct target_part *part)
 {
-	struct gain witness = { 0 };
+	struct gain run_clock = { 0 };
 	uint64_t task_ns = 0;
 	struct sample now;
 
-	if (station->witness && copy_read(station->witness, &now) == 0) {
-		witness.running_ns = now.running - station->witness->last.running;
-		task_ns = witness.enabled_ns = now.enabled - station->witness->last.enabled;
-		keep_sample(station->witness, &now);
+	if (part->run_clock && copy_read(part->run_clock, &now) == 0) {
+		run_clock.running_ns = now.running - part->run_clock->last.running;
+		task_ns = run_clock.enabled_ns = now.enabled - part->run_clock->last.enabled;
+		keep_sample(part->run_clock, &now);
 	}
 	for (int i = counters->list->count - 1; i >= 0; i--) {
-		uint64_t enabled_ns = sample_cell(counters, station, i, &witness);
+		uint64_t enabled_ns = sample_instance(counters, part, i, &run_clock);
 
-		if (station->cells[i].copies[0].count &&
-		    (!counters->witnessed || counters->list->groups[i].kind == EVENT_SOFTWARE))
+		if (part->instances[i].copies[0].count &&
+		    (!counters->has_run_clock || counters->list->groups[i].kind == EVENT_SOFTWARE))
 			task_ns = enabled_ns;
 	}
 	return task_ns;
@@ -228,16 +231,16 @@ static bool skip_copy(struct copy *copy)
 	return now.enabled != before;
 }
 
-static void skip_station(struct counters *counters, struct station *station)
+static void skip_part(struct counters *counters, struct target_part *part)
 {
-	if (station->witness)
-		skip_copy(station->witness);
+	if (part->run_clock)
+		skip_copy(part->run_clock);
 	for (int i = counters->list->count - 1; i >= 0; i--) {
-		struct cell *cell = &station->cells[i];
+		struct group_instance *instance = &part->instances[i];
 
-		cell->balance_ns = 0;
-		for (int j = 0; j < cell->copy_count; j++) {
-			struct copy *copy = &cell->copies[j];
+		instance->balance_ns = 0;
+		for (int j = 0; j < instance->copy_count; j++) {
+			struct copy *copy = &instance->copies[j];
 
 			/* The caller is running, so its software events must have been too. */
 			if (!skip_copy(copy) && counters->own_thread &&
@@ -248,24 +251,24 @@ static void skip_station(struct counters *counters, struct station *station)
 }
 
 /* A CPU's events do not come back with it. Return: whether any of its work may have been missed. */
-static bool revive_cpu(struct counters *counters, struct station *station)
+static bool revive_cpu(struct counters *counters, struct target_part *part)
 {
-	bool was_open = station->open;
+	bool was_open = part->open;
 
-	if (was_open && !frozen_check_cpu(station))
+	if (was_open && !frozen_check_cpu(part))
 		return false;
-	station_close(counters, station);
-	if (station_open(counters, station) == -ENODEV)
+	target_part_close(counters, part);
+	if (target_part_open(counters, part) == -ENODEV)
 		return was_open;
-	if (station->open && counters->running)
-		switch_station(counters, station, true);
+	if (part->open && counters->running)
+		switch_part(counters, part, true);
 	return true;
 }
 
-void counters_gap(struct counters *counters, struct station *station, const struct cause *cause)
+void counters_gap(struct counters *counters, struct target_part *part, const struct cause *cause)
 {
-	struct tally *tallies = station ? station->cells[0].tallies : counters->tallies;
-	int count = counters->tally_count / (station ? counters->station_count : 1);
+	struct tally *tallies = part ? part->instances[0].tallies : counters->tallies;
+	int count = counters->tally_count / (part ? counters->part_count : 1);
 
 	for (int i = 0; i < count; i++)
 		tally_gap(&tallies[i], cause);
@@ -276,14 +279,14 @@ void counters_sample(struct counters *counters)
 	uint64_t now = counters->own_thread ? host_clock_ns(CLOCK_MONOTONIC) : 0, task_ns = 0;
 	bool cpu_wide = target_is_cpu_wide(&counters->target);
 
-	for (int i = 0; i < counters->station_count; i++) {
-		struct station *station = &counters->stations[i];
-		uint64_t ran_ns = station->open ? sample_station(counters, station) : 0;
+	for (int i = 0; i < counters->part_count; i++) {
+		struct target_part *part = &counters->parts[i];
+		uint64_t ran_ns = part->open ? sample_part(counters, part) : 0;
 
 		if (counters->cpu_count == 1 || i % counters->cpu_count == 0)
 			task_ns += ran_ns;
-		if (cpu_wide && revive_cpu(counters, station))
-			counters_gap(counters, station, &cause_offline);
+		if (cpu_wide && revive_cpu(counters, part))
+			counters_gap(counters, part, &cause_offline);
 	}
 	counters->task_ns += task_ns;
 	if (counters->own_thread)
@@ -296,7 +299,7 @@ void counters_sample(struct counters *counters)
 		counters_gap(counters, NULL, &cause_attach_race);
 }
 
-bool counters_glance_elsewhere(struct counters *counters, uint64_t *gains)
+bool counters_read_other_pages(struct counters *counters, uint64_t *gains)
 {
 	for (int i = 0; i < PMUS_MAX_CORE && counters->pages[i].count; i++) {
 		if (userpages_read(&counters->pages[i], gains)) {
@@ -311,8 +314,8 @@ void counters_reset(struct counters *counters)
 {
 	memset(counters->tallies, 0,
 	       (counters->lapped ? 3 : 1) * counters->tally_count * sizeof(struct tally));
-	for (int i = 0; i < counters->station_count * counters->list->count; i++)
-		counters->cells[i].pending_ns = 0;
+	for (int i = 0; i < counters->part_count * counters->list->count; i++)
+		counters->instances[i].pending_ns = 0;
 	counters->lapped = false;
 	counters->task_ns = 0;
 }
@@ -323,30 +326,30 @@ void counters_resume(struct counters *counters)
 		frozen_arm_thread(counters);
 	if (counters->own_process)
 		frozen_arm_process(counters);
-	for (int i = 0; i < counters->station_count; i++) {
+	for (int i = 0; i < counters->part_count; i++) {
 		if (target_is_cpu_wide(&counters->target))
-			revive_cpu(counters, &counters->stations[i]);
-		skip_station(counters, &counters->stations[i]);
+			revive_cpu(counters, &counters->parts[i]);
+		skip_part(counters, &counters->parts[i]);
 	}
 	if (counters->own_thread)
-		counters->stations[0].sampled_at = host_clock_ns(CLOCK_MONOTONIC);
+		counters->parts[0].sampled_at = host_clock_ns(CLOCK_MONOTONIC);
 	counters->running = true;
-	for (int i = 0; i < counters->station_count; i++)
-		switch_station(counters, &counters->stations[i], true);
+	for (int i = 0; i < counters->part_count; i++)
+		switch_part(counters, &counters->parts[i], true);
 }
 
 void counters_pause(struct counters *counters)
 {
-	for (int i = counters->station_count - 1; i >= 0; i--)
-		switch_station(counters, &counters->stations[i], false);
+	for (int i = counters->part_count - 1; i >= 0; i--)
+		switch_part(counters, &counters->parts[i], false);
 	counters->running = false;
 	counters_sample(counters);
 }
 
 static void switch_turn(const struct counters *counters, bool on)
 {
-	for (int i = 0; counters->running && i < counters->station_count; i++)
-		switch_cell(&counters->stations[i].cells[counters->turn], on);
+	for (int i = 0; counters->running && i < counters->part_count; i++)
+		switch_instance(&counters->parts[i].instances[counters->turn], on);
 }
 
 /* Before the sample, or the next lap would be estimated from a sliver of this group's time. */
@@ -379,7 +382,7 @@ void counters_lap(struct counters *counters)
 bool counters_sum(const struct counters *counters, int group, int member,
 		  const struct selection *selection, struct tally *sum)
 {
-	int first = 0, end = counters->station_count;
+	int first = 0, end = counters->part_count;
 	uint64_t unseen_ns = 0;
 	bool found = false;
 
@@ -390,16 +393,16 @@ bool counters_sum(const struct counters *counters, int group, int member,
 		end = first + counters->cpu_count;
 	}
 	for (int i = first; i >= 0 && i < end; i++) {
-		const struct station *station = &counters->stations[i];
-		ptrdiff_t index = &station->cells[group].tallies[member] - counters->tallies;
+		const struct target_part *part = &counters->parts[i];
+		ptrdiff_t index = &part->instances[group].tallies[member] - counters->tallies;
 		struct tally tally =
 			(selection->lap ? counters->lap_end : counters->tallies)[index];
 
-		if (selection->cpu >= 0 && station->place.cpu != selection->cpu)
+		if (selection->cpu >= 0 && part->place.cpu != selection->cpu)
 			continue;
 		if (selection->lap)
 			tally_subtract(&tally, &counters->lap_start[index]);
-		if (selection->cpu >= 0 && !station->open && target_is_cpu_wide(&counters->target))
+		if (selection->cpu >= 0 && !part->open && target_is_cpu_wide(&counters->target))
 			tally_gap(&tally, &cause_offline);
 		unseen_ns += tally.running_ns ? 0 : tally.expected_ns;
 		tally_add(sum, &tally);

@@ -63,22 +63,22 @@ static void begin_counting(struct steady_set *set, const struct launch *launch)
 {
 	struct pass *pass = set->pass;
 
-	set->command = launch->pid;
-	set->orphans = (struct orphans){ 0 };
+	set->command.pid = launch->pid;
+	set->command.orphans = (struct orphans){ 0 };
 	set->state = SET_RUNNING;
-	set->baseline = pass->usage_mark = launch->baseline;
-	set->privileged = pass->counters && !launch->run && launch_is_privileged(launch);
+	set->command.baseline = pass->usage_mark = launch->baseline;
+	set->command.privileged = pass->counters && !launch->run && launch_is_privileged(launch);
 	if (pass->counters)
 		detached_mark(pass, launch->baseline.values[USAGE_TIME]);
-	set->whole_command = !set->scope.options.delay_ms;
-	if (set->whole_command)
+	set->command.whole = !set->scope.options.delay_ms;
+	if (set->command.whole)
 		return;
 	scope_delay(&set->scope);
-	set->ended_early = scope_target_ended(&set->scope);
+	set->command.ended_early = scope_target_ended(&set->scope);
 	pass_resume(set, pass);
 }
 
-SET_CALL(int, spawn,
+SET_CALL(int, steady_spawn,
 	 (struct steady_set * set, char *const argv[], char *const envp[], int *pid,
 	  struct steady_error *error))
 {
@@ -90,13 +90,13 @@ SET_CALL(int, spawn,
 				 .context = &spawning };
 	int result;
 
-	if (set_enter(set) || set->scope.options.scope != STEADY_SCOPE_COMMAND || set->command)
+	if (set_enter(set) || set->scope.options.scope != STEADY_SCOPE_COMMAND || set->command.pid)
 		return error_set(error, EINVAL, "wrong-state",
 				 "only a set with the command scope and no command can spawn");
 	if (!argv || !argv[0])
 		return error_set(error, EINVAL, "bad-options", "there is no command to run");
 	set_begin_run(set);
-	set->pass->begun = set->ended_early = false;
+	set->pass->begun = set->command.ended_early = false;
 	set->state = SET_STOPPED;
 	if (set->scope.options.dedicated)
 		dedicate(set->pass);
@@ -141,14 +141,14 @@ static int await_end(struct steady_set *set, int flags)
 		siginfo_t child = { 0 };
 		struct rusage rusage;
 
-		if (TEMP_FAILURE_RETRY(waitid(adopts(set) ? P_ALL : P_PID, set->command, &child,
+		if (TEMP_FAILURE_RETRY(waitid(adopts(set) ? P_ALL : P_PID, set->command.pid, &child,
 					      WEXITED | WNOWAIT | flags)))
 			return -errno;
-		if (child.si_pid == set->command || !child.si_pid)
+		if (child.si_pid == set->command.pid || !child.si_pid)
 			return 0;
 		if (wait4(child.si_pid, NULL, 0, &rusage) > 0)
-			add_rusage(&set->orphans.ended, &rusage);
-		set->orphans.any = true;
+			add_rusage(&set->command.orphans.ended, &rusage);
+		set->command.orphans.any = true;
 		/* Its usage is added only when the command ends. */
 		for (int item = 0; flags && item < USAGE_ITEMS; item++)
 			tally_gap(&set->pass->usage[item], &cause_usage_short);
@@ -157,7 +157,7 @@ static int await_end(struct steady_set *set, int flags)
 
 void command_reap_orphans(struct steady_set *set)
 {
-	if (set->command && adopts(set))
+	if (set->command.pid && adopts(set))
 		await_end(set, WNOHANG);
 }
 
@@ -179,14 +179,14 @@ static void finish_usage(struct steady_set *set, const struct usage *whole,
 {
 	struct pass *pass = set->pass;
 
-	pass->usage_early |= orphans->any && !set->whole_command;
+	pass->usage_early |= orphans->any && !set->command.whole;
 	for (int item = 0; item < USAGE_ITEMS; item++) {
 		struct tally *tally = &pass->usage[item];
 		uint64_t mark = pass->usage_mark.values[item];
 
 		if (whole->known & USAGE_BIT(item)) {
 			tally->value += whole->values[item] > mark ? whole->values[item] - mark : 0;
-			tally->gaps = set->whole_command ? 0 : tally->gaps;
+			tally->gaps = set->command.whole ? 0 : tally->gaps;
 		} else if (orphans->any) {
 			tally_gap(tally, &cause_usage_short);
 		}
@@ -210,24 +210,25 @@ static void finish(struct steady_set *set, struct rusage *rusage, struct orphans
 		detached_check_ended(set, &whole, rusage->ru_maxrss);
 }
 
-SET_CALL(int, wait, (struct steady_set * set, int *status))
+SET_CALL(int, steady_wait, (struct steady_set * set, int *status))
 {
 	KEEP_ERRNO;
 	struct rusage rusage;
 	int result;
 
-	if (set_enter(set) || !set->command)
+	if (set_enter(set) || !set->command.pid)
 		return set && set->state == SET_FORKED ? -ECHILD : -EINVAL;
 	result = await_end(set, 0);
 	if (set->state == SET_RUNNING) {
-		set->privileged |= set->pass->counters && launch_changed_user(set->command);
+		set->command.privileged |=
+			set->pass->counters && launch_changed_user(set->command.pid);
 		pass_sample(set, set->pass, true);
 	}
-	if (!result && wait4(set->command, status, 0, &rusage) < 0)
+	if (!result && wait4(set->command.pid, status, 0, &rusage) < 0)
 		result = -errno;
-	set->command = 0;
+	set->command.pid = 0;
 	if (!result && set->state == SET_RUNNING)
-		finish(set, &rusage, &set->orphans);
+		finish(set, &rusage, &set->command.orphans);
 	if (set->pass->translated && set->translation.run)
 		set_collect(set);
 	if (set->state != SET_STOPPED)
@@ -236,9 +237,9 @@ SET_CALL(int, wait, (struct steady_set * set, int *status))
 	return result == -ECHILD ? -ESRCH : result;
 }
 
-SET_CALL(unsigned, variations, (const struct steady_set *set))
+SET_CALL(unsigned, steady_variations, (const struct steady_set *set))
 {
-	return set->translation.run && !set->command
+	return set->translation.run && !set->command.pid
 		       ? translator_run_variations(set->translation.run)
 		       : 0;
 }

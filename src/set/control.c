@@ -38,8 +38,8 @@ static __attribute__((noinline)) void leave_parent(struct steady_set *set)
 	}
 	if (set->scope.subject.reach == USAGE_OWN_PROCESS)
 		set->scope.target.place.pid = getpid();
-	set->glancing = false;
-	set->command = 0;
+	set->fast.ready = false;
+	set->command.pid = 0;
 	set->process = identity_process();
 }
 
@@ -57,7 +57,7 @@ inline int set_enter(struct steady_set *set)
 static inline void resume(struct steady_set *set)
 {
 	set->state = SET_RUNNING;
-	set_prepare_glance(set);
+	set_prepare_fast_reads(set);
 	pass_resume(set, set->pass);
 	if (has_region(set)) {
 		set->translation.collected = false;
@@ -74,7 +74,7 @@ static inline void pause_running(struct steady_set *set)
 		set->translation.collected = false;
 	}
 	pass_sample(set, set->pass, true);
-	set->glancing = set->whole_command = false;
+	set->fast.ready = set->command.whole = false;
 	set->state = SET_PAUSED;
 }
 
@@ -88,28 +88,28 @@ inline void set_abandon(struct steady_set *set)
 
 inline void set_begin_run(struct steady_set *set)
 {
-	if (set->runs_wanted > 1) {
-		if (set->runs_done == set->runs_wanted)
+	if (set->runs.wanted > 1) {
+		if (set->runs.done == set->runs.wanted)
 			runs_forget(set);
-		set->pass = &set->passes[set->runs_done % set->pass_count];
+		set->pass = &set->passes[set->runs.done % set->pass_count];
 	} else {
-		set->runs_done = 0;
+		set->runs.done = 0;
 	}
 	for (int i = 0; i < set->slot_count; i++) {
 		set->slots[i].highest = 0;
-		if (set->lapped)
+		if (set->laps.any)
 			set->slots[i].lap_mark = (struct tally){ 0 };
 	}
-	set->lapped = false;
-	set->peeked_losses = 0;
+	set->laps.any = false;
+	set->laps.peeked_losses = 0;
 	set->owner = identity_thread_word ?: identity_thread();
 }
 
 inline void set_end_run(struct steady_set *set)
 {
 	set->state = SET_STOPPED;
-	set->runs_done++;
-	if (set->runs_wanted > 1)
+	set->runs.done++;
+	if (set->runs.wanted > 1)
 		runs_record(set);
 }
 
@@ -122,7 +122,7 @@ static bool needs_opening(const struct steady_set *set, const struct pass *pass)
 	       (pass->owner != set->owner || set->scope.options.threads);
 }
 
-SET_CALL(int, start, (struct steady_set * set))
+SET_CALL(int, steady_start, (struct steady_set * set))
 {
 	KEEP_ERRNO;
 	int result = set_enter(set);
@@ -156,10 +156,10 @@ static inline int enter_live(struct steady_set *set)
 	if (set->state == SET_FORKED)
 		return -ECHILD;
 	/* A translated command is counted whole. */
-	return !is_live(set) || (set->command && set->pass->translated) ? -EINVAL : 0;
+	return !is_live(set) || (set->command.pid && set->pass->translated) ? -EINVAL : 0;
 }
 
-SET_CALL(int, stop, (struct steady_set * set))
+SET_CALL(int, steady_stop, (struct steady_set * set))
 {
 	KEEP_ERRNO;
 	int result = enter_live(set);
@@ -171,7 +171,7 @@ SET_CALL(int, stop, (struct steady_set * set))
 	return 0;
 }
 
-SET_CALL(int, pause, (struct steady_set * set))
+SET_CALL(int, steady_pause, (struct steady_set * set))
 {
 	KEEP_ERRNO;
 	int result = enter_live(set);
@@ -182,7 +182,7 @@ SET_CALL(int, pause, (struct steady_set * set))
 	return 0;
 }
 
-SET_CALL(int, resume, (struct steady_set * set))
+SET_CALL(int, steady_resume, (struct steady_set * set))
 {
 	KEEP_ERRNO;
 	int result = enter_live(set);

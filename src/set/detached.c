@@ -17,7 +17,7 @@ uint64_t detached_clock(const struct steady_set *set)
 	const struct scope *scope = &set->scope;
 	struct usage usage;
 
-	if (scope->target.process || (set->command && !set->pass->translated))
+	if (scope->target.process || (set->command.pid && !set->pass->translated))
 		return usage_process_time(scope->target.place.pid);
 	if (scope->subject.reach != USAGE_THREAD)
 		return 0;
@@ -45,7 +45,7 @@ void detached_check(const struct steady_set *set, struct pass *pass, uint64_t cl
 {
 	uint64_t counted_ns = pass->counters->task_ns - pass->task_mark;
 
-	if (set->command && set->privileged)
+	if (set->command.pid && set->command.privileged)
 		counters_gap(pass->counters, NULL, &cause_detached);
 	if (!clock_ns || clock_ns < pass->process_mark)
 		return;
@@ -62,15 +62,15 @@ void detached_check(const struct steady_set *set, struct pass *pass, uint64_t cl
 void detached_check_ended(const struct steady_set *set, const struct usage *whole, long peak_kib)
 {
 	struct counters *counters = set->pass->counters;
-	const struct copy *software = counters->stations[0].cells[0].copies;
+	const struct copy *software = counters->parts[0].instances[0].copies;
 	const uint64_t *end = whole->values;
 	/* Software events stay on through a delay or a pause. */
-	uint64_t counted_ns = set->whole_command ? counters->task_ns : software->last.enabled;
-	uint64_t allowed_ns = set->baseline.values[USAGE_TIME] + counted_ns + counted_ns / 10 +
-			      UNCOUNTED_BASE_NS + end[USAGE_SWITCHES] * UNCOUNTED_NS_PER_SWITCH +
-			      end[USAGE_FAULTS] * UNCOUNTED_NS_PER_FAULT +
-			      peak_kib * UNCOUNTED_NS_PER_KIB;
+	uint64_t counted_ns = set->command.whole ? counters->task_ns : software->last.enabled;
+	uint64_t allowed_ns =
+		set->command.baseline.values[USAGE_TIME] + counted_ns + counted_ns / 10 +
+		UNCOUNTED_BASE_NS + end[USAGE_SWITCHES] * UNCOUNTED_NS_PER_SWITCH +
+		end[USAGE_FAULTS] * UNCOUNTED_NS_PER_FAULT + peak_kib * UNCOUNTED_NS_PER_KIB;
 
-	if ((set->whole_command || software->count) && end[USAGE_TIME] > allowed_ns)
+	if ((set->command.whole || software->count) && end[USAGE_TIME] > allowed_ns)
 		counters_gap(counters, NULL, &cause_detached);
 }

@@ -40,13 +40,13 @@ static const struct cause *find_absence(const struct steady_set *set, const stru
 		return &cause_forked;
 	if (!pass->begun)
 		return set->passes[0].begun ? &cause_not_run : &cause_not_started;
-	if (set->ended_early)
+	if (set->command.ended_early)
 		return &cause_ended_early;
 	if (slot->source == STEADY_SOURCE_TRANSLATOR) {
 		if (!translation->region && !translation->run)
 			return translation->failure ? &translation->failure->cause
 						    : &cause_unreadable;
-		return set->command && set->pass == pass ? &cause_still_running : NULL;
+		return set->command.pid && set->pass == pass ? &cause_still_running : NULL;
 	}
 	if (slot->on_perf && slot->usage == USAGE_NONE && !pass->counters)
 		return pass->failure ? &pass->failure->cause : &cause_unreadable;
@@ -80,15 +80,15 @@ bool slot_sum_counters(const struct steady_set *set, const struct slot *slot,
 		       const struct selection *selection, struct tally *tally)
 {
 	const struct counters *counters = set->passes[slot->pass].counters;
-	const struct seat *seat = &slot->seat;
+	const struct group_position *position = &slot->position;
 
 	if (!slot->on_perf || !counters ||
-	    !counters_sum(counters, seat->group, seat->members[0], selection, tally))
+	    !counters_sum(counters, position->group, position->members[0], selection, tally))
 		return false;
 	for (int i = 1; i < slot->event->term_count; i++) {
 		struct tally term;
 
-		counters_sum(counters, seat->group, seat->members[i], selection, &term);
+		counters_sum(counters, position->group, position->members[i], selection, &term);
 		tally_combine(tally, &term, slot->event->terms[i].subtract);
 	}
 	return true;
@@ -114,7 +114,7 @@ static void gather_usage(const struct steady_set *set, const struct slot *slot,
 	    user_mode.value <= tally->value)
 		return;
 	/* Perf also counts a fault that is retried or fatal; a large excess is another task's. */
-	if (!tally->gaps && set->scope.options.scope == STEADY_SCOPE_COMMAND && !set->command &&
+	if (!tally->gaps && set->scope.options.scope == STEADY_SCOPE_COMMAND && !set->command.pid &&
 	    user_mode.value > tally->value + tally->value / 8 + 16)
 		evidence->shortfall =
 			set->scope.options.dedicated ? &cause_usage_short : &cause_orphans;
@@ -161,7 +161,8 @@ void slot_read(struct steady_set *set, struct slot *slot, struct steady_reading 
 	slot_judge(slot, &evidence, reading);
 }
 
-SET_CALL(int, forecast, (struct steady_set * set, size_t index, struct steady_reading *reading))
+SET_CALL(int, steady_forecast,
+	 (struct steady_set * set, size_t index, struct steady_reading *reading))
 {
 	struct evidence evidence;
 	const struct slot *slot;

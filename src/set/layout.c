@@ -15,21 +15,22 @@ static bool is_hardware(const struct slot *slot)
 	return slot->on_perf && slot->event->kind == EVENT_HARDWARE;
 }
 
-static int seat_alone_or_with_software(struct pass *pass, struct slot *slot)
+static int add_alone_or_with_software(struct pass *pass, struct slot *slot)
 {
 	struct group_list *groups = &pass->groups;
 	enum event_kind kind = slot->event->kind;
 
 	for (int i = 0; kind == EVENT_SOFTWARE && i < groups->count; i++) {
-		slot->seat.group = i;
+		slot->position.group = i;
 		if (groups->groups[i].kind == kind &&
-		    group_add(&groups->groups[i], slot->event, slot->modes, slot->seat.members))
+		    group_add(&groups->groups[i], slot->event, slot->modes, slot->position.members))
 			return 0;
 	}
 	if (!group_list_append(groups, kind))
 		return -ENOMEM;
-	slot->seat.group = groups->count - 1;
-	group_add(&groups->groups[slot->seat.group], slot->event, slot->modes, slot->seat.members);
+	slot->position.group = groups->count - 1;
+	group_add(&groups->groups[slot->position.group], slot->event, slot->modes,
+		  slot->position.members);
 	return 0;
 }
 
@@ -61,9 +62,9 @@ static int fill_pass(struct steady_set *set, int index, const struct group_list 
 		if (slot->pass != index)
 			continue;
 		if (is_hardware(slot))
-			slot->seat.group += 1 - first;
+			slot->position.group += 1 - first;
 		else if (slot->on_perf)
-			result = seat_alone_or_with_software(pass, slot);
+			result = add_alone_or_with_software(pass, slot);
 		if (slot->usage != USAGE_NONE)
 			pass->usage_items |= USAGE_BIT(slot->usage);
 		pass->timed |= slot->event->kind == EVENT_WALL_TIME;
@@ -102,7 +103,7 @@ static bool share_hardware(struct steady_set *set, struct event *event, struct g
 					       .pass = i,
 					       .on_perf = true,
 					       .usage = USAGE_NONE,
-					       .seat = { i, { members[0] } } };
+					       .position = { i, { members[0] } } };
 		}
 	}
 	return true;
@@ -135,22 +136,22 @@ static int share_event(struct steady_set *set, struct group_list *hardware)
 
 static int pack_hardware(struct steady_set *set, struct group_list *hardware)
 {
-	struct seat *seats = calloc((unsigned)set->size, sizeof(*seats));
+	struct group_position *positions = calloc((unsigned)set->size, sizeof(*positions));
 	bool *wanted = calloc((unsigned)set->size, sizeof(*wanted)), any = false;
-	int result = seats && wanted ? 0 : -ENOMEM;
+	int result = positions && wanted ? 0 : -ENOMEM;
 
 	for (int i = 0; !result && i < set->size; i++)
 		any |= wanted[i] = is_hardware(&set->slots[i]);
 	if (any)
 		result = packing_split(&set->list, wanted, set->scope.options.max_counters,
-				       hardware, seats);
+				       hardware, positions);
 	for (int i = 0; !result && i < set->size; i++) {
 		if (wanted[i]) {
-			set->slots[i].seat = seats[i];
-			set->slots[i].pass = set->scope.options.rerun ? seats[i].group : 0;
+			set->slots[i].position = positions[i];
+			set->slots[i].pass = set->scope.options.rerun ? positions[i].group : 0;
 		}
 	}
-	free(seats);
+	free(positions);
 	free(wanted);
 	return result;
 }
@@ -190,7 +191,7 @@ static int make_passes(struct steady_set *set, const struct group_list *hardware
 			set->slots[i].pass = set->pass_count - 1;
 	for (int i = 0; !result && i < set->pass_count; i++)
 		result = fill_pass(set, i, hardware);
-	set->runs_wanted = set->pass_count * set->scope.options.repeats;
+	set->runs.wanted = set->pass_count * set->scope.options.repeats;
 	return result;
 }
 

@@ -85,11 +85,11 @@ static int take_usual_events(struct steady_set *set, struct steady_error *error)
 static int make_room(struct steady_set *set)
 {
 	set->metrics = calloc(set->size, sizeof(*set->metrics));
-	set->glimpses = calloc(set->size, sizeof(*set->glimpses));
-	if (!set->metrics || !set->glimpses)
+	set->fast.bases = calloc(set->size, sizeof(*set->fast.bases));
+	if (!set->metrics || !set->fast.bases)
 		return -ENOMEM;
 	set->metric_count = metrics_match(&set->list, set->metrics);
-	for (int i = 0; set->runs_wanted > 1 && i < set->slot_count; i++) {
+	for (int i = 0; set->runs.wanted > 1 && i < set->slot_count; i++) {
 		set->slots[i].history.values = calloc(set->scope.options.repeats, sizeof(uint64_t));
 		if (!set->slots[i].history.values)
 			return -ENOMEM;
@@ -116,7 +116,7 @@ struct steady_set *set_prepare(const char *events, const struct steady_options *
 		result = error_no_memory(error);
 	if (!result)
 		return set;
-	set_close(set);
+	direct_steady_close(set);
 	return NULL;
 }
 
@@ -130,7 +130,7 @@ static void open_region(struct translation *translation)
 }
 
 /* Touch the code and data of a stop and a read, so that no region pays for their page faults. */
-static void rehearse(struct steady_set *set, struct pass *pass)
+static void warm_up(struct steady_set *set, struct pass *pass)
 {
 	struct steady_reading reading;
 
@@ -143,7 +143,7 @@ static void rehearse(struct steady_set *set, struct pass *pass)
 	pass->begun = false;
 }
 
-SET_CALL(struct steady_set *, open,
+SET_CALL(struct steady_set *, steady_open,
 	 (const char *events, const struct steady_options *options, struct steady_error *error))
 {
 	KEEP_ERRNO;
@@ -156,12 +156,12 @@ SET_CALL(struct steady_set *, open,
 	for (int i = 0; i < set->pass_count; i++) {
 		pass_open(set, &set->passes[i]);
 		if (set->scope.calling_thread)
-			rehearse(set, &set->passes[i]);
+			warm_up(set, &set->passes[i]);
 	}
 	return set;
 }
 
-SET_CALL(void, close, (struct steady_set * set))
+SET_CALL(void, steady_close, (struct steady_set * set))
 {
 	KEEP_ERRNO;
 
@@ -185,26 +185,26 @@ SET_CALL(void, close, (struct steady_set * set))
 	scope_close(&set->scope);
 	free(set->passes);
 	free(set->metrics);
-	free(set->glimpses);
+	free(set->fast.bases);
 	free(set);
 }
 
-SET_CALL(size_t, size, (const struct steady_set *set))
+SET_CALL(size_t, steady_size, (const struct steady_set *set))
 {
 	return set ? set->size : 0;
 }
 
-SET_CALL(const char *, scope_text, (const struct steady_set *set))
+SET_CALL(const char *, steady_scope_text, (const struct steady_set *set))
 {
 	return set->scope.text;
 }
 
-SET_CALL(int, target_fd, (const struct steady_set *set))
+SET_CALL(int, steady_target_fd, (const struct steady_set *set))
 {
 	return set->scope.pidfd >= 0 ? set->scope.pidfd : -ENOENT;
 }
 
-SET_CALL(bool, target_ended, (struct steady_set * set))
+SET_CALL(bool, steady_target_ended, (struct steady_set * set))
 {
 	KEEP_ERRNO;
 

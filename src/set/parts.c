@@ -6,9 +6,9 @@
 
 void parts_forget(struct steady_set *set)
 {
-	free(set->threads.items);
-	free(set->programs.items);
-	set->threads = set->programs = (struct rows){ 0 };
+	free(set->parts.threads.items);
+	free(set->parts.programs.items);
+	set->parts.threads = set->parts.programs = (struct rows){ 0 };
 }
 
 static void add_thread_row(const struct translator_row *given, void *context)
@@ -62,9 +62,9 @@ static const struct rows *translated_rows(struct steady_set *set, enum steady_pa
 {
 	const struct steady_options *options = &set->scope.options;
 	bool programs = kind == STEADY_PART_PROCESS;
-	struct rows *rows = programs ? &set->programs : &set->threads;
+	struct rows *rows = programs ? &set->parts.programs : &set->parts.threads;
 
-	if (!set->translation.run || set->command ||
+	if (!set->translation.run || set->command.pid ||
 	    !(programs ? options->per_process : kind == STEADY_PART_THREAD && options->per_thread))
 		return NULL;
 	if (!rows->listed) {
@@ -89,15 +89,15 @@ static int find_cpu(const struct counters *counters, size_t index, size_t *count
 {
 	*count = 0;
 	for (int i = 0; i < counters->cpu_count; i++) {
-		const struct station *station = &counters->stations[i];
+		const struct target_part *part = &counters->parts[i];
 
-		if ((station->ever_open || counters->target.process) && (*count)++ == index)
-			return station->place.cpu;
+		if ((part->ever_open || counters->target.process) && (*count)++ == index)
+			return part->place.cpu;
 	}
 	return -1;
 }
 
-SET_CALL(size_t, part_count, (struct steady_set * set, enum steady_part_kind kind))
+SET_CALL(size_t, steady_part_count, (struct steady_set * set, enum steady_part_kind kind))
 {
 	KEEP_ERRNO;
 	const struct rows *rows = translated_rows(set, kind);
@@ -152,7 +152,7 @@ static void read_part(const struct steady_set *set, const struct slot *slot, con
 	slot_judge(slot, &evidence, reading);
 }
 
-SET_CALL(int, part_read,
+SET_CALL(int, steady_part_read,
 	 (struct steady_set * set, enum steady_part_kind kind, size_t index,
 	  struct steady_part *part, struct steady_reading *totals, struct steady_reading *laps))
 {
@@ -161,7 +161,7 @@ SET_CALL(int, part_read,
 	int pmu = -1, result = set_enter(set);
 	size_t count;
 
-	if (result || index >= set_part_count(set, kind))
+	if (result || index >= direct_steady_part_count(set, kind))
 		return result ? result : -ENOENT;
 	*part = (struct steady_part){ -1, -1, -1, "" };
 	if (translated_rows(set, kind)) {

@@ -166,6 +166,6 @@ void steady_plan_free(struct steady_plan *public)
 	free(plan->addable);
 	free(plan->meanings);
 	free(plan->events);
-	set_close(plan->set);
+	direct_steady_close(plan->set);
 	free(plan);
 }

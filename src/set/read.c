@@ -11,7 +11,7 @@ void set_refresh(struct steady_set *set)
 	pass_sample(set, set->pass, false);
 	if (set->pass->translated)
 		set->translation.collected = false;
-	set_prepare_glance(set);
+	set_prepare_fast_reads(set);
 }
 
 static void read_or_recall(struct steady_set *set, int index, struct steady_reading *reading)
@@ -20,37 +20,37 @@ static void read_or_recall(struct steady_set *set, int index, struct steady_read
 		slot_read(set, &set->slots[index], reading);
 }
 
-void set_prepare_glance(struct steady_set *set)
+void set_prepare_fast_reads(struct steady_set *set)
 {
 	const struct pass *pass = set->pass;
 
-	set->glancing = pass->counters && pass->counters->mapped && set->runs_wanted == 1 &&
-			!pass->translated && !(translator_epoch & 1);
-	for (int i = 0; set->glancing && i < set->size; i++) {
+	set->fast.ready = pass->counters && pass->counters->mapped && set->runs.wanted == 1 &&
+			  !pass->translated && !(translator_epoch & 1);
+	for (int i = 0; set->fast.ready && i < set->size; i++) {
 		struct slot *slot = &set->slots[i];
 
-		set->glancing = slot->event->kind == EVENT_HARDWARE &&
-				slot->event->term_count == 1 && slot->on_perf;
-		if (set->glancing) {
-			slot_read(set, slot, &set->glimpses[i]);
-			set->glancing = set->glimpses[i].status == STEADY_COUNTED;
+		set->fast.ready = slot->event->kind == EVENT_HARDWARE &&
+				  slot->event->term_count == 1 && slot->on_perf;
+		if (set->fast.ready) {
+			slot_read(set, slot, &set->fast.bases[i]);
+			set->fast.ready = set->fast.bases[i].status == STEADY_COUNTED;
 		}
 	}
 }
 
-/* Return: whether the pages gave the @gains since the glimpses were made, with nothing lost. */
-static inline bool glance(const struct steady_set *set, uint64_t *gains)
+/* Return: whether the pages gave the @gains since the bases were read, with nothing lost. */
+static inline bool read_fast(const struct steady_set *set, uint64_t *gains)
 {
-	return set && set->glancing && set->process == *identity_process_word &&
+	return set && set->fast.ready && set->process == *identity_process_word &&
 	       set->owner == identity_thread_word && set->pass->epoch == translator_epoch &&
-	       counters_glance(set->pass->counters, gains);
+	       counters_read_pages(set->pass->counters, gains);
 }
 
 static inline void complete(const struct steady_set *set, int index, const uint64_t *gains,
 			    struct steady_reading *reading)
 {
-	*reading = set->glimpses[index];
-	reading->value += gains[set->slots[index].seat.members[0]];
+	*reading = set->fast.bases[index];
+	reading->value += gains[set->slots[index].position.members[0]];
 }
 
 static __attribute__((noinline)) int read_range(struct steady_set *set, int first, int count,
@@ -67,42 +67,44 @@ static __attribute__((noinline)) int read_range(struct steady_set *set, int firs
 	return 0;
 }
 
-SET_CALL(int, read_all, (struct steady_set * set, struct steady_reading *readings))
+SET_CALL(int, steady_read_all, (struct steady_set * set, struct steady_reading *readings))
 {
 	uint64_t gains[GROUP_MAX];
 
-	if (!glance(set, gains))
+	if (!read_fast(set, gains))
 		return read_range(set, 0, set ? set->size : 0, readings);
 	for (int i = 0, size = set->size; i < size; i++)
 		complete(set, i, gains, &readings[i]);
 	return 0;
 }
 
-SET_CALL(int, read_at, (struct steady_set * set, size_t index, struct steady_reading *reading))
+SET_CALL(int, steady_read_at,
+	 (struct steady_set * set, size_t index, struct steady_reading *reading))
 {
 	uint64_t gains[GROUP_MAX];
 
 	if (!set || index >= (size_t)set->size)
 		return set ? -ENOENT : -EINVAL;
-	if (!glance(set, gains))
+	if (!read_fast(set, gains))
 		return read_range(set, (int)index, 1, reading);
 	complete(set, (int)index, gains, reading);
 	return 0;
 }
 
-SET_CALL(int, read, (struct steady_set * set, const char *event, struct steady_reading *reading))
+SET_CALL(int, steady_read,
+	 (struct steady_set * set, const char *event, struct steady_reading *reading))
 {
 	KEEP_ERRNO;
 
 	if (!set || !event)
 		return -EINVAL;
-	return set_read_at(set, (size_t)event_list_find(&set->list, event), reading);
+	return direct_steady_read_at(set, (size_t)event_list_find(&set->list, event), reading);
 }
 
-SET_CALL(int, count, (struct steady_set * set, const char *event, uint64_t *value))
+SET_CALL(int, steady_count, (struct steady_set * set, const char *event, uint64_t *value))
 {
 	struct steady_reading reading;
-	int result = set_read(set, event, &reading);
+	int result = direct_steady_read(set, event, &reading);
 
 	if (result || reading.status != STEADY_COUNTED)
 		return result ? result : -ENODATA;
@@ -114,18 +116,18 @@ SET_CALL(int, count, (struct steady_set * set, const char *event, uint64_t *valu
 static void refresh_promptly(struct steady_set *set)
 {
 	for (int attempt = 0; attempt < LAP_ATTEMPTS; attempt++) {
-		uint64_t start = host_clock_ns(CLOCK_MONOTONIC), usual_ns = set->refresh_ns;
+		uint64_t start = host_clock_ns(CLOCK_MONOTONIC), usual_ns = set->laps.refresh_ns;
 
 		set_refresh(set);
-		set->refresh_ns = host_clock_ns(CLOCK_MONOTONIC) - start;
-		if (!usual_ns || set->refresh_ns <= 4 * usual_ns + LAP_SLACK_NS)
+		set->laps.refresh_ns = host_clock_ns(CLOCK_MONOTONIC) - start;
+		if (!usual_ns || set->laps.refresh_ns <= 4 * usual_ns + LAP_SLACK_NS)
 			return;
 		if (attempt + 1 < LAP_ATTEMPTS)
-			set->refresh_ns = usual_ns;
+			set->laps.refresh_ns = usual_ns;
 	}
 }
 
-SET_CALL(int, lap,
+SET_CALL(int, steady_lap,
 	 (struct steady_set * set, struct steady_reading *totals, struct steady_reading *laps))
 {
 	KEEP_ERRNO;
@@ -153,20 +155,20 @@ SET_CALL(int, lap,
 		slot_judge(slot, &evidence, &laps[i]);
 		slot->lap_mark = total;
 	}
-	set->lapped = true;
+	set->laps.any = true;
 	if (set->pass->counters)
 		counters_lap(set->pass->counters);
 	return 0;
 }
 
-SET_CALL(size_t, turns, (const struct steady_set *set))
+SET_CALL(size_t, steady_turns, (const struct steady_set *set))
 {
 	int groups = set->pass->hardware_groups;
 
 	return set->scope.target.take_turns && groups ? groups : 1;
 }
 
-SET_CALL(int, pass_turn, (struct steady_set * set))
+SET_CALL(int, steady_pass_turn, (struct steady_set * set))
 {
 	KEEP_ERRNO;
 	int result = set_enter(set);
@@ -178,7 +180,7 @@ SET_CALL(int, pass_turn, (struct steady_set * set))
 	return 0;
 }
 
-SET_CALL(bool, reads_in_user_space, (const struct steady_set *set))
+SET_CALL(bool, steady_reads_in_user_space, (const struct steady_set *set))
 {
 	const struct pass *pass = set->pass;
 
@@ -206,12 +208,13 @@ static uint64_t peek_slots(struct steady_set *set, const uint64_t *gains, uint64
 		slot_gather(set, slot, &evidence);
 		values[i] = evidence.tally.value;
 		for (int j = 0; gains && j < slot->event->term_count; j++)
-			values[i] += slot->event->terms[j].subtract ? -gains[slot->seat.members[j]]
-								    : gains[slot->seat.members[j]];
+			values[i] += slot->event->terms[j].subtract
+					     ? -gains[slot->position.members[j]]
+					     : gains[slot->position.members[j]];
 		losses += evidence.tally.gaps + evidence.tally.expected_ns -
 			  evidence.tally.running_ns;
 		if (evidence.absence || evidence.shortfall || evidence.excess)
-			losses += set->peeked_losses + 1;
+			losses += set->laps.peeked_losses + 1;
 	}
 	return losses;
 }
@@ -221,32 +224,32 @@ static __attribute__((noinline)) int peek_slowly(struct steady_set *set, uint64_
 	KEEP_ERRNO;
 	uint64_t gains[GROUP_MAX], before;
 	int result = set_enter(set);
-	bool glanced;
+	bool from_pages;
 
 	if (result || set->state == SET_FORKED || !set->pass->begun)
 		return result ? result : set->state == SET_FORKED ? -ECHILD : -EINVAL;
-	glanced = set->state == SET_RUNNING && set_reads_in_user_space(set) &&
-		  set->pass->epoch == translator_epoch && !(translator_epoch & 1) &&
-		  counters_glance(set->pass->counters, gains);
-	if (!glanced)
+	from_pages = set->state == SET_RUNNING && direct_steady_reads_in_user_space(set) &&
+		     set->pass->epoch == translator_epoch && !(translator_epoch & 1) &&
+		     counters_read_pages(set->pass->counters, gains);
+	if (!from_pages)
 		set_refresh(set);
-	before = set->peeked_losses;
-	set->peeked_losses = peek_slots(set, glanced ? gains : NULL, values);
-	return set->peeked_losses != before;
+	before = set->laps.peeked_losses;
+	set->laps.peeked_losses = peek_slots(set, from_pages ? gains : NULL, values);
+	return set->laps.peeked_losses != before;
 }
 
-SET_CALL(int, peek, (struct steady_set * set, uint64_t *values))
+SET_CALL(int, steady_peek, (struct steady_set * set, uint64_t *values))
 {
 	uint64_t gains[GROUP_MAX];
 
-	if (!glance(set, gains))
+	if (!read_fast(set, gains))
 		return peek_slowly(set, values);
 	for (int i = 0, size = set->size; i < size; i++)
-		values[i] = set->glimpses[i].value + gains[set->slots[i].seat.members[0]];
+		values[i] = set->fast.bases[i].value + gains[set->slots[i].position.members[0]];
 	return 0;
 }
 
-SET_CALL(size_t, metrics,
+SET_CALL(size_t, steady_metrics,
 	 (const struct steady_set *set, const struct steady_reading *readings,
 	  struct steady_metric metrics[STEADY_MAX_METRICS]))
 {

@@ -6,7 +6,7 @@
 
 void runs_forget(struct steady_set *set)
 {
-	set->runs_done = 0;
+	set->runs.done = 0;
 	for (int i = 0; i < set->slot_count; i++) {
 		set->slots[i].history.count = 0;
 		set->slots[i].history.recorded = false;
@@ -92,9 +92,9 @@ bool runs_median(const struct slot *slot, struct steady_reading *reading)
 	return true;
 }
 
-SET_CALL(bool, next_run, (struct steady_set * set))
+SET_CALL(bool, steady_next_run, (struct steady_set * set))
 {
-	return set && set->runs_done && set->runs_done < set->runs_wanted;
+	return set && set->runs.done && set->runs.done < set->runs.wanted;
 }
 
 int steady_measure(struct steady_set *set, void (*function)(void *context), void *context)
@@ -111,14 +111,14 @@ int steady_measure(struct steady_set *set, void (*function)(void *context), void
 	return result;
 }
 
-SET_CALL(int, spread, (struct steady_set * set, size_t index, struct steady_spread *spread))
+SET_CALL(int, steady_spread, (struct steady_set * set, size_t index, struct steady_spread *spread))
 {
 	struct steady_reading reading;
-	int result = set_read_at(set, index, &reading);
+	int result = direct_steady_read_at(set, index, &reading);
 
 	if (result)
 		return result;
-	if (set->runs_wanted > 1)
+	if (set->runs.wanted > 1)
 		*spread = spread_of(set->slots[index].history.values,
 				    set->slots[index].history.count);
 	else
@@ -131,17 +131,17 @@ static int by_value(const void *a, const void *b)
 	return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
-SET_CALL(void, runs, (struct steady_set * set, struct steady_runs *runs))
+SET_CALL(void, steady_runs, (struct steady_set * set, struct steady_runs *runs))
 {
 	KEEP_ERRNO;
 	struct history all = { 0 };
 
 	*runs = (struct steady_runs){ .passes = set->pass_count,
 				      .repeats = set->scope.options.repeats,
-				      .done = set->runs_done };
+				      .done = set->runs.done };
 	if (set->slot_count == set->size)
 		return;
-	all.values = calloc(set->runs_wanted, sizeof(uint64_t));
+	all.values = calloc(set->runs.wanted, sizeof(uint64_t));
 	for (int i = set->size; all.values && i < set->slot_count; i++)
 		for (unsigned j = 0; j < set->slots[i].history.count; j++)
 			all.values[all.count++] = set->slots[i].history.values[j];

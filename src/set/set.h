@@ -14,11 +14,14 @@
 #include "translator/gate.h"
 #include "translator/translator.h"
 
-/* SET_CALL(int, stop, (struct steady_set *set)) { ... } defines steady_stop(), as a gate. */
-#define SET_CALL(type, name, parameters)                               \
-	__attribute__((used)) type set_##name parameters; /* NOLINT */ \
-	TRANSLATOR_GATE(steady_##name, set_##name);                    \
-	type set_##name parameters /* NOLINT */
+/*
+ * SET_CALL(int, steady_stop, (struct steady_set *set)) { ... } defines a public function whose own
+ * instructions no region counts. Another such function must call it as direct_steady_stop().
+ */
+#define SET_CALL(type, name, parameters)                                  \
+	__attribute__((used)) type direct_##name parameters; /* NOLINT */ \
+	TRANSLATOR_GATE(name, direct_##name);                             \
+	type direct_##name parameters /* NOLINT */
 
 /* Leave errno as it was when the enclosing block ends. */
 #define KEEP_ERRNO __attribute__((cleanup(restore_errno), unused)) const int kept_errno = errno
@@ -42,9 +45,9 @@ struct slot {
 	struct event *event;
 	enum steady_source source; /* STEADY_SOURCE_AUTO if it has none */
 	int pass;
-	bool on_perf; /* then it has a seat among the groups of its pass */
+	bool on_perf; /* then it has a position among the groups of its pass */
 	unsigned modes;
-	struct seat seat;
+	struct group_position position;
 	enum usage_item usage; /* if it is on perf too, that counts user mode as a fallback */
 	/* Known at the open. An event that is busy now keeps its source, in case that changes. */
 	const struct cause *absence, *shortfall, *excess, *busy;
@@ -116,32 +119,54 @@ enum set_state {
 	SET_FORKED, /* it was running or paused in the parent */
 };
 
+/* Reads that need no system call, as the counters' mapped pages say what has been added. */
+struct fast_reads {
+	bool ready; /* the set is running, and every event has been counted in full so far */
+	struct steady_reading *bases; /* each event's reading at the last system call */
+};
+
+/* The work is run once for each pass, and all of that once for each repeat. */
+struct run_counts {
+	unsigned wanted, done;
+};
+
+/* What steady_lap() and steady_peek() remember from one call to the next. */
+struct laps {
+	bool any;
+	uint64_t refresh_ns; /* what the last lap took to read its counters */
+	uint64_t peeked_losses;
+};
+
+struct spawned_command {
+	pid_t pid;	       /* 0 once it has been waited for */
+	bool whole;	       /* counting has not paused since its exec */
+	struct usage baseline; /* what it had used by its exec */
+	bool privileged;       /* its file makes the kernel detach counters */
+	bool ended_early;      /* before the delay did */
+	struct orphans orphans;
+};
+
+struct translated_parts {
+	struct rows threads, programs;
+};
+
 struct steady_set {
 	enum set_state state;
-	/* While running, all is counted so far, and the pages give each reading from @glimpses. */
-	bool glancing;
 	uint64_t owner;	      /* the thread that started it */
 	uint64_t process;     /* the one that last used it */
 	int size, slot_count; /* after the user's events come the passes' shared ones */
 	struct slot *slots;
-	struct steady_reading *glimpses;
+	struct fast_reads fast;
 	int pass_count;
 	struct pass *passes, *pass;
-	unsigned runs_wanted, runs_done;
+	struct run_counts runs;
 	struct translation translation;
 	struct event_list list, shared;
 	int metric_count;
 	struct metric_match *metrics;
-	bool lapped;
-	uint64_t refresh_ns; /* what the last lap took to read its counters */
-	uint64_t peeked_losses;
-	pid_t command;	       /* until it has been waited for */
-	bool whole_command;    /* counting has not paused since its exec */
-	struct usage baseline; /* what it had used by then */
-	bool privileged;       /* its file makes the kernel detach counters */
-	bool ended_early;      /* before the delay did */
-	struct orphans orphans;
-	struct rows threads, programs;
+	struct laps laps;
+	struct spawned_command command;
+	struct translated_parts parts;
 	struct cpus affinity; /* to go back to, if pinned */
 	struct scope scope;
 };
@@ -183,7 +208,7 @@ int layout_passes(struct steady_set *set);
 /* Parse, choose and lay out, but open no counter. @rerun adds to the options. */
 struct steady_set *set_prepare(const char *events, const struct steady_options *options, bool rerun,
 			       struct steady_error *error);
-void set_close(struct steady_set *set);
+void direct_steady_close(struct steady_set *set);
 
 /* In pass.c */
 
@@ -223,10 +248,10 @@ void command_reap_orphans(struct steady_set *set);
 
 /* In read.c */
 
-int set_read_at(struct steady_set *set, size_t index, struct steady_reading *reading);
+int direct_steady_read_at(struct steady_set *set, size_t index, struct steady_reading *reading);
 void set_refresh(struct steady_set *set);
-/* Prepare the readings that a glance at the pages completes, if it can. */
-void set_prepare_glance(struct steady_set *set);
+/* Prepare the readings that a read of the mapped pages completes, if it can. */
+void set_prepare_fast_reads(struct steady_set *set);
 
 /* In evidence.c */
 

@@ -89,7 +89,7 @@ static void test_a_second_open_makes_no_trial(void **state)
 	steady_close(must_open("instructions,cycles,branches", PMU_OPTIONS()));
 	opens = sim_statistics.opens;
 	steady_close(must_open("instructions,cycles,branches", PMU_OPTIONS()));
-	/* The counters, one that keeps time, the tripwire, and one that asks for permission. */
+	/* The counters, a clock, the prctl detector, and one that asks for permission. */
 	assert_int_equal(sim_statistics.opens - opens, 3 + 3);
 }
 

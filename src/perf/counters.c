@@ -49,24 +49,24 @@ static int most_descriptors(const struct group *group)
 	return group->kind == EVENT_HARDWARE ? group->count : group_descriptors(group, 0, members);
 }
 
-static int open_cell(const struct counters *counters, struct station *station, int index)
+static int open_instance(const struct counters *counters, struct target_part *part, int index)
 {
 	const struct group *group = &counters->list->groups[index];
-	struct cell *cell = &station->cells[index];
-	struct place place = station->place;
+	struct group_instance *instance = &part->instances[index];
+	struct place place = part->place;
 	bool hardware = group->kind == EVENT_HARDWARE;
 
 	if (group->device_cpus && !cpus_has(group->device_cpus, place.cpu))
 		return 0;
-	if (hardware && place.cpu >= 0 && station->pmu < 0)
+	if (hardware && place.cpu >= 0 && part->pmu < 0)
 		return 0;
 	if (hardware && counters->target.take_turns && index != counters->turn)
 		place.on_exec = false;
 	/* Software events hold nothing scarce, so they stay on and cost one read at each end. */
 	place.at_once = group->kind == EVENT_SOFTWARE && !place.on_exec;
-	for (int i = 0; i < cell->copy_count; i++) {
-		int pmu = hardware && place.cpu >= 0 ? station->pmu : i;
-		int result = copy_open(&cell->copies[i], group, pmu, &place);
+	for (int i = 0; i < instance->copy_count; i++) {
+		int pmu = hardware && place.cpu >= 0 ? part->pmu : i;
+		int result = copy_open(&instance->copies[i], group, pmu, &place);
 
 		if (result)
 			return result;
@@ -74,24 +74,24 @@ static int open_cell(const struct counters *counters, struct station *station, i
 	return 0;
 }
 
-static int open_copies(struct counters *counters, struct station *station)
+static int open_copies(struct counters *counters, struct target_part *part)
 {
 	int result = 0;
 
-	if (station->sentinel) {
-		const struct place cpu = { .pid = -1, .cpu = station->place.cpu, .at_once = true };
+	if (part->online_clock) {
+		const struct place cpu = { .pid = -1, .cpu = part->place.cpu, .at_once = true };
 
-		result = copy_open(station->sentinel, &group_of_time, 0, &cpu);
-		station->sampled_at = host_clock_ns(CLOCK_MONOTONIC);
+		result = copy_open(part->online_clock, &group_of_time, 0, &cpu);
+		part->sampled_at = host_clock_ns(CLOCK_MONOTONIC);
 	}
 	for (int i = 0; !result && i < counters->list->count; i++)
-		result = open_cell(counters, station, i);
-	if (!result && station->witness)
-		result = copy_open(station->witness, &group_of_time, 0, &station->place);
+		result = open_instance(counters, part, i);
+	if (!result && part->run_clock)
+		result = copy_open(part->run_clock, &group_of_time, 0, &part->place);
 	if (result)
-		station_close(counters, station);
+		target_part_close(counters, part);
 	else
-		station->open = station->ever_open = true;
+		part->open = part->ever_open = true;
 	return result;
 }
 
@@ -99,54 +99,54 @@ static int open_copies(struct counters *counters, struct station *station)
  * The kernel may swap a thread's events with those of a thread that it has just started, and then
  * refuses further members for a group. One event that is not inherited prevents the swap.
  */
-int station_open(struct counters *counters, struct station *station)
+int target_part_open(struct counters *counters, struct target_part *part)
 {
-	const struct place thread = { .pid = station->place.pid, .cpu = -1 };
-	int result = open_copies(counters, station);
+	const struct place thread = { .pid = part->place.pid, .cpu = -1 };
+	int result = open_copies(counters, part);
 	struct copy hold;
 
 	if (result != -EINVAL || !counters->target.process)
 		return result;
 	result = copy_open(&hold, &group_of_time, 0, &thread);
 	if (!result)
-		result = open_copies(counters, station);
+		result = open_copies(counters, part);
 	copy_close(&hold);
 	return result;
 }
 
-void station_close(const struct counters *counters, struct station *station)
+void target_part_close(const struct counters *counters, struct target_part *part)
 {
 	for (int i = 0; i < counters->list->count; i++)
-		for (int j = 0; j < station->cells[i].copy_count; j++)
-			copy_close(&station->cells[i].copies[j]);
-	if (station->witness)
-		copy_close(station->witness);
-	if (station->sentinel)
-		copy_close(station->sentinel);
-	station->open = false;
+		for (int j = 0; j < part->instances[i].copy_count; j++)
+			copy_close(&part->instances[i].copies[j]);
+	if (part->run_clock)
+		copy_close(part->run_clock);
+	if (part->online_clock)
+		copy_close(part->online_clock);
+	part->open = false;
 }
 
-static void free_stations(struct counters *counters)
+static void free_parts(struct counters *counters)
 {
-	for (int i = 0; i < counters->station_count; i++)
-		station_close(counters, &counters->stations[i]);
-	copy_close(&counters->tripwire);
+	for (int i = 0; i < counters->part_count; i++)
+		target_part_close(counters, &counters->parts[i]);
+	copy_close(&counters->prctl_detector);
 	ring_close(&counters->execs);
-	free(counters->stations);
-	free(counters->cells);
+	free(counters->parts);
+	free(counters->instances);
 	free(counters->copies);
 	free(counters->tallies);
-	counters->station_count = 0;
-	counters->stations = NULL;
-	counters->cells = NULL;
+	counters->part_count = 0;
+	counters->parts = NULL;
+	counters->instances = NULL;
 	counters->copies = NULL;
 	counters->tallies = NULL;
 }
 
-/* Return: how many of a witness and a sentinel each station has. */
-static size_t timekeepers(const struct counters *counters)
+/* Return: how many of a run clock and an online clock each part has. */
+static size_t clocks_per_part(const struct counters *counters)
 {
-	return counters->witnessed + target_is_cpu_wide(&counters->target);
+	return counters->has_run_clock + target_is_cpu_wide(&counters->target);
 }
 
 /*
@@ -162,7 +162,7 @@ static bool is_attached(const struct counters *counters)
 
 static size_t descriptors_needed(const struct counters *counters)
 {
-	size_t each = timekeepers(counters);
+	size_t each = clocks_per_part(counters);
 
 	for (int i = 0; i < counters->list->count; i++) {
 		const struct group *group = &counters->list->groups[i];
@@ -174,13 +174,13 @@ static size_t descriptors_needed(const struct counters *counters)
 	return each + (counters->own_thread || counters->own_process || is_attached(counters));
 }
 
-static int allocate_stations(struct counters *counters, const struct cpus *cpus)
+static int allocate_parts(struct counters *counters, const struct cpus *cpus)
 {
 	const struct group_list *list = counters->list;
 	const struct target *target = &counters->target;
 	size_t count =
 		(size_t)counters->cpu_count * (target->process ? counters->threads.count : 1);
-	size_t copies = timekeepers(counters), tallies = 0;
+	size_t copies = clocks_per_part(counters), tallies = 0;
 	int cpu = -1;
 
 	for (int i = 0; i < list->count; i++) {
@@ -189,44 +189,45 @@ static int allocate_stations(struct counters *counters, const struct cpus *cpus)
 	}
 	if (!count || !copies || !tallies)
 		return -EINVAL;
-	counters->stations = calloc(count, sizeof(struct station));
-	counters->cells = calloc(count * list->count, sizeof(struct cell));
+	counters->parts = calloc(count, sizeof(struct target_part));
+	counters->instances = calloc(count * list->count, sizeof(struct group_instance));
 	counters->copies = calloc(count * copies, sizeof(struct copy));
 	counters->tallies = calloc(3 * count * tallies, sizeof(struct tally));
-	if (!counters->stations || !counters->cells || !counters->copies || !counters->tallies)
+	if (!counters->parts || !counters->instances || !counters->copies || !counters->tallies)
 		return -ENOMEM;
-	counters->station_count = (int)count;
+	counters->part_count = (int)count;
 	counters->tally_count = (int)(count * tallies);
 	counters->lap_end = counters->tallies + counters->tally_count;
 	counters->lap_start = counters->lap_end + counters->tally_count;
 	copies = tallies = 0;
 	for (size_t i = 0; i < count; i++) {
-		struct station *station = &counters->stations[i];
+		struct target_part *part = &counters->parts[i];
 
 		if (target->by_cpu)
 			cpu = cpus_next(cpus, i % counters->cpu_count ? cpu : -1);
-		station->place = target->place;
-		station->place.cpu = cpu;
+		part->place = target->place;
+		part->place.cpu = cpu;
 		if (target->process)
-			station->place.pid = counters->threads.items[i / counters->cpu_count];
-		station->pmu = cpu >= 0 && counters->has_hardware ? pmu_of_cpu(cpu) : -1;
-		station->witness = counters->witnessed ? &counters->copies[copies++] : NULL;
-		station->sentinel = target_is_cpu_wide(target) ? &counters->copies[copies++] : NULL;
-		station->cells = &counters->cells[i * list->count];
+			part->place.pid = counters->threads.items[i / counters->cpu_count];
+		part->pmu = cpu >= 0 && counters->has_hardware ? pmu_of_cpu(cpu) : -1;
+		part->run_clock = counters->has_run_clock ? &counters->copies[copies++] : NULL;
+		part->online_clock =
+			target_is_cpu_wide(target) ? &counters->copies[copies++] : NULL;
+		part->instances = &counters->instances[i * list->count];
 		for (int j = 0; j < list->count; j++) {
-			station->cells[j] = (struct cell){
+			part->instances[j] = (struct group_instance){
 				.copies = &counters->copies[copies],
 				.copy_count = copies_of(&list->groups[j], target->by_cpu),
 				.tallies = &counters->tallies[tallies],
 			};
-			copies += station->cells[j].copy_count;
+			copies += part->instances[j].copy_count;
 			tallies += list->groups[j].count;
 		}
 	}
 	return 0;
 }
 
-static int open_stations(struct counters *counters, const struct cpus *cpus)
+static int open_parts(struct counters *counters, const struct cpus *cpus)
 {
 	int result, absence = -ESRCH, opened = 0;
 	struct rlimit limit;
@@ -235,14 +236,14 @@ static int open_stations(struct counters *counters, const struct cpus *cpus)
 	if (counters->target.process && getrlimit(RLIMIT_NOFILE, &limit) == 0 &&
 	    descriptors_needed(counters) > limit.rlim_cur)
 		return -EMFILE;
-	result = allocate_stations(counters, cpus);
+	result = allocate_parts(counters, cpus);
 	if (!result && (counters->own_thread || counters->own_process))
-		result = copy_open(&counters->tripwire, &group_of_time, 0,
+		result = copy_open(&counters->prctl_detector, &group_of_time, 0,
 				   &(struct place){ .cpu = -1 });
 	if (!result && is_attached(counters))
 		execs_watch(&counters->execs, counters->target.place.pid);
-	for (int i = 0; !result && i < counters->station_count; i++) {
-		result = station_open(counters, &counters->stations[i]);
+	for (int i = 0; !result && i < counters->part_count; i++) {
+		result = target_part_open(counters, &counters->parts[i]);
 		opened += !result;
 		/* A thread that has ended, or a CPU that is offline, does no work. */
 		if (result == -ESRCH ||
@@ -278,27 +279,27 @@ static int attach(struct counters *counters, const struct cpus *cpus)
 		int result = target_list_threads(counters->target.place.pid, &counters->threads);
 
 		if (!result)
-			result = open_stations(counters, cpus);
+			result = open_parts(counters, cpus);
 		if (result)
 			return result;
 		counters->raced = has_new_threads(counters);
 		if (!counters->raced || attempt == ATTACH_ATTEMPTS ||
 		    host_clock_ns(CLOCK_MONOTONIC) > deadline)
 			return 0;
-		free_stations(counters);
+		free_parts(counters);
 	}
 }
 
 static void map_pages(struct counters *counters)
 {
-	const struct cell *cell = &counters->stations[0].cells[counters->turn];
+	const struct group_instance *instance = &counters->parts[0].instances[counters->turn];
 
-	for (int i = 0; i < cell->copy_count; i++)
-		if (!userpages_map(&counters->pages[i], &cell->copies[i]))
+	for (int i = 0; i < instance->copy_count; i++)
+		if (!userpages_map(&counters->pages[i], &instance->copies[i]))
 			return;
-	if (!userpages_map(&counters->tripwire_page, &counters->tripwire))
+	if (!userpages_map(&counters->detector_page, &counters->prctl_detector))
 		return;
-	counters->tripwire_lock = counters->tripwire_page.pages[0]->lock;
+	counters->detector_lock = counters->detector_page.pages[0]->lock;
 	counters->mapped = counters->pages;
 }
 
@@ -331,9 +332,9 @@ static void choose_shape(struct counters *counters, struct cpus *cpus)
 	counters->has_hardware = hardware_groups > 0;
 	counters->own_thread = !target->place.pid && !target->place.cgroup;
 	counters->own_process = target->process && target->place.pid == getpid();
-	counters->witnessed = uneven || pinned || target->take_turns ||
-			      (scarce && target->by_cpu && !target_is_cpu_wide(target));
-	counters->split_clocks = counters->witnessed && kernel_has_split_clocks();
+	counters->has_run_clock = uneven || pinned || target->take_turns ||
+				  (scarce && target->by_cpu && !target_is_cpu_wide(target));
+	counters->split_clocks = counters->has_run_clock && kernel_has_split_clocks();
 	target->place.user_reads = counters->own_thread && hardware_groups == 1 &&
 				   !target->place.threads && !target->by_cpu &&
 				   trial_user_reads(NULL);
@@ -359,8 +360,8 @@ struct counters *counters_open(const struct group_list *list, const struct targe
 	counters->target = *target;
 	choose_shape(counters, &cpus);
 	do {
-		free_stations(counters);
-		result = target->process ? attach(counters, &cpus) : open_stations(counters, &cpus);
+		free_parts(counters);
+		result = target->process ? attach(counters, &cpus) : open_parts(counters, &cpus);
 	} while (result == -EMFILE && target->may_raise_limit && descriptors_raise_limit());
 	if (result) {
 		size_t needed = descriptors_needed(counters);
@@ -381,12 +382,12 @@ struct counters *counters_open(const struct group_list *list, const struct targe
 void counters_disown(struct counters *counters)
 {
 	memset(counters->pages, 0, sizeof(counters->pages));
-	counters->tripwire_page.count = 0;
+	counters->detector_page.count = 0;
 	counters->mapped = NULL;
-	copy_close(&counters->tripwire);
+	copy_close(&counters->prctl_detector);
 	ring_disown(&counters->execs);
-	for (int i = 0; i < counters->station_count; i++)
-		station_close(counters, &counters->stations[i]);
+	for (int i = 0; i < counters->part_count; i++)
+		target_part_close(counters, &counters->parts[i]);
 }
 
 void counters_close(struct counters *counters)
@@ -395,8 +396,8 @@ void counters_close(struct counters *counters)
 		return;
 	for (int i = 0; i < PMUS_MAX_CORE; i++)
 		userpages_unmap(&counters->pages[i]);
-	userpages_unmap(&counters->tripwire_page);
-	free_stations(counters);
+	userpages_unmap(&counters->detector_page);
+	free_parts(counters);
 	free(counters->threads.items);
 	free(counters);
 }

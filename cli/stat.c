@@ -44,6 +44,9 @@ static const struct cli_option options[] = {
 	{ "stable", 0, NULL,
 	  "fix the environment, address layout and CPU model, so that the count repeats",
 	  .flag = &analysis.stable },
+	{ "real-timing", 0, NULL,
+	  "with --stable, let threads run in parallel, on the real clock and the real machine",
+	  .flag = &analysis.real_timing },
 	{ "env", 0, "NAME[=VALUE]", "with --stable, also pass this variable",
 	  .list = &analysis.env },
 	{ "seed", 0, "N", "make the command's random bytes follow from N", .number = &analysis.seed,
@@ -74,6 +77,9 @@ static int check_options(const struct cli_call *call, bool counts_command)
 	if (analysis.env.count && !analysis.stable)
 		return cli_usage_error(call, "--env needs --stable; without it, the command gets "
 					     "your whole environment");
+	if (analysis.real_timing && !analysis.stable)
+		return cli_usage_error(call, "--real-timing needs --stable; without it, timing is "
+					     "always real");
 	if (top_given && !analysis.by)
 		return cli_usage_error(call, "--top needs --by");
 	if ((rerun || repeats > 1) && !call->argc)
@@ -102,6 +108,7 @@ static int make_request(const struct cli_call *call, struct steady_options *requ
 		.per_thread = per_thread,
 		.per_process = per_process,
 		.stable = analysis.stable,
+		.real_timing = analysis.real_timing,
 		.seeded = analysis.seeded,
 		.seed = analysis.seed,
 		.profile = analysis.by || analysis.callgrind,

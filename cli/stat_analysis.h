@@ -13,7 +13,7 @@ enum stat_by {
 
 /* stat has checked that these make sense together, and sets the matching steady_options. */
 struct stat_analysis {
-	bool stable, seeded;
+	bool stable, seeded, real_timing;
 	uint64_t seed;
 	struct cli_list env;
 	int by;		       /* an enum stat_by */

@@ -100,8 +100,10 @@ struct steady_options {
 	 * then raise its descriptor limit, and adopt the command's orphans to account for them.
 	 */
 	bool dedicated;
-	bool stacks; /* count by call stack; needs the translator */
-	bool reserved[6];
+	bool stacks;	     /* count by call stack; needs the translator */
+	bool real_timing;    /* with @stable: keep the host's scheduling, clocks, CPUs and memory */
+	uint8_t disturbance; /* with @stable: 0, or a number for STEADY_DISTURBANCE_KIND() */
+	bool reserved[4];
 };
 
 /* Sets */
@@ -251,6 +253,18 @@ enum steady_variation {
 STEADY_API unsigned steady_variations(const struct steady_set *set);
 /* The CPU that a stable command sees on this machine, such as "x86-64-v3". */
 STEADY_API const char *steady_stable_cpu(void);
+
+/*
+ * A disturbance changes a stable run as an unrelated edit might, to show how far its count can
+ * move. The numbers from 1 go round these kinds in order, by a different amount in each round.
+ */
+enum steady_disturbance {
+	STEADY_DISTURB_PADDING = 1, /* as if the program ran more instructions at its start */
+	STEADY_DISTURB_TURN_LENGTH,
+	STEADY_DISTURB_RANDOM_BYTES, /* those that are fixed, with or without a seed */
+	STEADY_DISTURB_CLOCK_RATE,   /* by a fifth or more: work that a clock ends grows with it */
+};
+#define STEADY_DISTURBANCE_KIND(number) (((number) + 3) % 4 + 1)
 
 /* Passes and repeats */
 

@@ -45,6 +45,8 @@ static int check_options(const struct scope *scope, struct steady_error *error)
 		return refuse(error, "the threads option goes with the calling thread's scope");
 	if ((options->stable || options->seeded) && !command)
 		return refuse(error, "stable conditions and seeds are for commands");
+	if ((options->real_timing || options->disturbance) && !options->stable)
+		return refuse(error, "real timing and disturbances go with stable conditions");
 	if (scope->must_translate && options->source != STEADY_SOURCE_AUTO &&
 	    options->source != STEADY_SOURCE_TRANSLATOR)
 		return refuse(error, "profiles, stable conditions and seeds need the translator");

@@ -292,6 +292,8 @@ int sources_choose_all(struct steady_set *set)
 		.rows = options->per_thread || options->per_process,
 		.stable = options->stable,
 		.seeded = options->seeded,
+		.real_timing = options->real_timing,
+		.disturbance = options->disturbance,
 		.seed = options->seed,
 	};
 	/* Once it runs, a PMU would count its code: it takes all that it can count. */

@@ -32,12 +32,14 @@ struct translator_result {
 };
 
 struct translator_request {
-	unsigned events; /* a bit for each enum translator_event */
-	bool profile;	 /* also count by instruction address */
-	bool threads;	 /* regions: also count the threads that the region starts */
-	bool rows;	 /* runs: keep a row for each thread and program */
-	bool stable;	 /* runs: a fixed CPU, stack and address layout */
-	bool seeded;	 /* runs: the kernel's random bytes follow from @seed */
+	unsigned events;     /* a bit for each enum translator_event */
+	bool profile;	     /* also count by instruction address */
+	bool threads;	     /* regions: also count the threads that the region starts */
+	bool rows;	     /* runs: keep a row for each thread and program */
+	bool stable;	     /* runs: a fixed CPU, stack and address layout */
+	bool seeded;	     /* runs: the kernel's random bytes follow from @seed */
+	bool real_timing;    /* stable runs: no turns, and the host's clocks and machine */
+	uint8_t disturbance; /* stable runs: as in struct steady_options */
 	uint64_t seed;
 };
 

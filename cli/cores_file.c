@@ -15,35 +15,35 @@ struct reader {
 	struct steady_error *error;
 };
 
-static const char *text_in(const struct json *object, const char *key)
+static const char *text_in(const json_t *object, const char *key)
 {
-	return json_get_text(object, key) ?: "";
+	return json_text_in(object, key) ?: "";
 }
 
-static uint64_t figure_in(struct reader *reader, const struct json *object, const char *key)
+static uint64_t figure_in(struct reader *reader, const json_t *object, const char *key)
 {
-	const struct json *value = json_get(object, key);
+	const json_t *value = json_object_get(object, key);
 	uint64_t figure;
 
-	if (json_as_count(value, &figure))
+	if (json_to_count(value, &figure))
 		return figure;
-	if (value && value->type != JSON_NULL)
+	if (value && !json_is_null(value))
 		reader->fault = "a count or a time is not a whole number";
 	return STEADY_UNKNOWN;
 }
 
-static void read_figures(struct reader *reader, const struct json *object,
-			 const struct field *fields, void *structure)
+static void read_figures(struct reader *reader, const json_t *object, const struct field *fields,
+			 void *structure)
 {
 	for (; fields->name; fields++)
-		if (json_get(object, fields->name))
+		if (json_object_get(object, fields->name))
 			*field_in(fields, structure) =
 				strcmp(fields->name, "phase") == 0
 					? phase_find(text_in(object, "phase"))
 					: figure_in(reader, object, fields->name);
 }
 
-static int read_event(struct reader *reader, const struct json *object)
+static int read_event(struct reader *reader, const json_t *object)
 {
 	struct steady_cores_event event = { .name = text_in(object, "event") };
 
@@ -54,8 +54,9 @@ static int read_event(struct reader *reader, const struct json *object)
 	return result_add_event(reader->result, &event, reader->error);
 }
 
-static int read_core(struct reader *reader, const struct json *object)
+static int read_core(struct reader *reader, const json_t *object)
 {
+	const json_t *states = json_object_get(object, "idle_states");
 	uint64_t cpu = figure_in(reader, object, "cpu");
 
 	if (cpu >= CPUS_MAX) {
@@ -67,8 +68,9 @@ static int read_core(struct reader *reader, const struct json *object)
 		&((struct core *)cli_need(result_core(reader->result, (int)cpu)))->facts;
 
 	snprintf(facts->type, sizeof(facts->type), "%s", text_in(object, "type"));
-	read_figures(reader, json_get(object, "facts"), facts_fields, facts);
-	json_for_each (item, json_get(object, "idle_states"), JSON_LIST) {
+	read_figures(reader, json_object_get(object, "facts"), facts_fields, facts);
+	for (size_t i = 0; i < json_array_size(states); i++) {
+		const json_t *item = json_array_get(states, i);
 		struct idle_state *state = facts_add_idle_state(facts, text_in(item, "name"));
 
 		if (state)
@@ -77,9 +79,9 @@ static int read_core(struct reader *reader, const struct json *object)
 	return 0;
 }
 
-static int read_sample(struct reader *reader, const struct json *object)
+static int read_sample(struct reader *reader, const json_t *object)
 {
-	const struct json *given = json_get(object, "counts");
+	const json_t *given = json_object_get(object, "counts");
 	size_t count = reader->result->shown.event_count;
 	struct steady_sample sample;
 	uint64_t counts[MAX_EVENTS];
@@ -98,32 +100,30 @@ static int read_sample(struct reader *reader, const struct json *object)
 	return result_add_sample(reader->result, &sample, counts, indexes, count, reader->error);
 }
 
-static int read_each(struct reader *reader, const struct json *array,
-		     int (*read)(struct reader *reader, const struct json *object))
+static int read_each(struct reader *reader, const json_t *array,
+		     int (*read)(struct reader *reader, const json_t *object))
 {
 	int status = 0;
 
-	json_for_each (item, array, JSON_LIST) {
-		if (status >= 0 && !reader->fault)
-			status = read(reader, item);
-	}
+	for (size_t i = 0; i < json_array_size(array) && status >= 0 && !reader->fault; i++)
+		status = read(reader, json_array_get(array, i));
 	return status;
 }
 
-struct steady_cores *cores_from_json(const struct json *document, const char *path,
+struct steady_cores *cores_from_json(const json_t *document, const char *path,
 				     struct steady_error *error)
 {
 	struct reader reader = { cli_need(result_new(text_in(document, "name"))), NULL, error };
-	const struct json *samples = json_get(document, "samples");
+	const json_t *samples = json_object_get(document, "samples");
 
-	if (json_type(samples) != JSON_LIST)
+	if (!json_is_array(samples))
 		reader.fault = "it has no list of samples";
 	read_figures(&reader, document, result_fields, reader.result);
 
-	int status = read_each(&reader, json_get(document, "events"), read_event);
+	int status = read_each(&reader, json_object_get(document, "events"), read_event);
 
 	if (status >= 0)
-		status = read_each(&reader, json_get(document, "cores"), read_core);
+		status = read_each(&reader, json_object_get(document, "cores"), read_core);
 	if (status >= 0)
 		status = read_each(&reader, samples, read_sample);
 	if (reader.fault)

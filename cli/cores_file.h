@@ -4,10 +4,10 @@
 
 #include <steadycount/cores.h>
 
-#include "json/tree.h"
+#include "json/values.h"
 
 /* @document is from @path. Return: as steady_cores_load(). */
-struct steady_cores *cores_from_json(const struct json *document, const char *path,
+struct steady_cores *cores_from_json(const json_t *document, const char *path,
 				     struct steady_error *error);
 
 #endif

@@ -20,7 +20,7 @@ static const struct cli_option options[] = {
 struct listing {
 	size_t seen, shown;
 	struct table *table;
-	struct json_writer *json;
+	json_t *events;
 	struct csv csv;
 };
 
@@ -46,10 +46,8 @@ static void add(const struct steady_event_info *event, void *context)
 	progress_show("trying events", ++listing->seen, 0);
 	if (countable_only && event->source == STEADY_SOURCE_AUTO)
 		return;
-	if (listing->json) {
-		json_open_object(listing->json, NULL);
-		event_info_json(listing->json, event);
-		json_close(listing->json);
+	if (listing->events) {
+		event_info_json(json_add_object(listing->events, NULL), event);
 	} else if (listing->table) {
 		add_row(listing->table, event);
 	} else {
@@ -67,11 +65,12 @@ static int run(struct cli_call *call)
 	const char *pattern = call->argv[0];
 	struct listing listing = { .csv.out = call->view.out };
 	struct steady_error error;
+	json_t *json = NULL;
 	int ret;
 
 	if (call->view.format == CLI_JSON) {
-		listing.json = json_document(call->view.out, JSON_INDENTED, "list");
-		json_open_list(listing.json, "events");
+		json = json_document("list");
+		listing.events = json_add_list(json, "events");
 	} else if (call->view.format == CLI_TABLE) {
 		listing.table = table_new("llll");
 		table_heading(listing.table, "event", "kind", "source", "meaning");
@@ -79,10 +78,8 @@ static int run(struct cli_call *call)
 	ret = steady_list(pattern, &request, add, &listing, &error);
 	if (listing.table)
 		table_finish(listing.table, call->view.out, 0, call->view.colour);
-	if (listing.json) {
-		json_close(listing.json);
-		json_end(listing.json);
-	}
+	if (json)
+		json_write(call->view.out, json);
 	if (ret < 0) {
 		rewind(call->view.out); /* half a list would pass for a whole one */
 		return cli_report(cli_status_of(&error), &error);

@@ -24,39 +24,38 @@ static const struct cli_option options[] = {
 	{ 0 },
 };
 
-static void add_passes(struct json_writer *json, const struct steady_plan *plan)
+static void add_passes(json_t *json, const struct steady_plan *plan)
 {
-	json_open_list(json, "passes");
+	json_t *list = json_add_list(json, "passes");
+
 	for (int pass = 0; pass < (int)plan->pass_count; pass++) {
-		json_open_list(json, NULL);
+		json_t *inner = json_add_list(list, NULL);
+
 		for (size_t i = 0; i < plan->event_count; i++)
 			if (plan->events[i].pass == pass)
-				json_text(json, NULL, plan->events[i].info.name);
-		json_close(json);
+				json_add_text(inner, NULL, plan->events[i].info.name);
 	}
-	json_close(json);
 }
 
 static void write_json(const struct steady_plan *plan, FILE *out)
 {
-	struct json_writer *json = json_document(out, JSON_INDENTED, "plan");
+	json_t *json = json_document("plan");
+	json_t *list;
 
 	add_passes(json, plan);
-	json_open_list(json, "events");
+	list = json_add_list(json, "events");
 	for (size_t i = 0; i < plan->event_count; i++) {
-		json_open_object(json, NULL);
-		event_info_json(json, &plan->events[i].info);
-		json_count_if(json, "pass", plan->events[i].pass >= 0, plan->events[i].pass);
-		json_close(json);
+		json_t *row = json_add_object(list, NULL);
+
+		event_info_json(row, &plan->events[i].info);
+		json_add_count_if(row, "pass", plan->events[i].pass >= 0, plan->events[i].pass);
 	}
-	json_close(json);
-	json_open_list(json, "limits");
+	list = json_add_list(json, "limits");
 	for (size_t i = 0; i < plan->limit_count; i++)
-		finding_json(json, NULL, &plan->limits[i]);
-	json_close(json);
+		finding_json(list, NULL, &plan->limits[i]);
 	if (what_else)
-		json_texts(json, "addable", plan->addable, plan->addable_count);
-	json_end(json);
+		json_add_texts(json, "addable", plan->addable, plan->addable_count);
+	json_write(out, json);
 }
 
 static void write_pass(const struct steady_plan *plan, int pass, const struct view *view)

@@ -14,7 +14,7 @@
 
 static bool written_by(const struct document *document, const char *command)
 {
-	return strcmp(json_get_text(document->root, "command") ?: "", command) == 0;
+	return strcmp(json_text_in(document->root, "command") ?: "", command) == 0;
 }
 
 /* The last line of a watch has its totals. Make that the root of @document. */
@@ -32,12 +32,11 @@ static int parse_last_line(struct document *document, struct steady_error *error
 				 "give each process its own file, as with -o result.%%r.json");
 		return -EINVAL;
 	}
-	json_release(&document->tree);
-	if (json_parse(&document->tree, line, end - line, JSON_MAX_DEPTH) < 0 ||
-	    line + document->tree.used < end)
+	json_decref(document->root);
+	document->root = json_loadb(line, end - line, 0, NULL);
+	if (!document->root)
 		return malformed(error, "the last line of %s is not JSON, or was cut short",
 				 document->path);
-	document->root = document->tree.values.items;
 	return 0;
 }
 
@@ -60,28 +59,21 @@ static bool parse_samples(struct result_file *file, const struct document *docum
 	return file->samples || strcmp(error->cause, "not-samples") != 0;
 }
 
-/* Nearly all are whole, and strtod() is slow. */
-static double share(const struct json *number)
-{
-	return strcmp(number->text, "1.0") == 0 ? 1 : strtod(number->text, NULL);
-}
-
 /* Return: NULL, or the key that is at fault. */
-static const char *parse_reading(const struct json *object, struct steady_reading *reading)
+static const char *parse_reading(const json_t *object, struct steady_reading *reading)
 {
-	const struct json *coverage = json_get(object, "coverage");
-	const char *status = json_get_text(object, "status"),
-		   *source = json_get_text(object, "source");
-	bool covered = json_type(coverage) == JSON_NUMBER;
+	const json_t *coverage = json_object_get(object, "coverage");
+	const char *status = json_text_in(object, "status"),
+		   *source = json_text_in(object, "source");
 
 	*reading = (struct steady_reading){
-		.event = json_get_text(object, "event"),
+		.event = json_text_in(object, "event"),
 		.source = STEADY_SOURCE_TRANSLATOR,
-		.coverage = covered ? share(coverage) : 0,
-		.cause = json_get_text(object, "cause"),
-		.detail = json_get_text(object, "detail"),
-		.remedy = json_get_text(object, "remedy"),
-		.unit = json_get_text(object, "unit") ?: "",
+		.coverage = json_number_value(coverage),
+		.cause = json_text_in(object, "cause"),
+		.detail = json_text_in(object, "detail"),
+		.remedy = json_text_in(object, "remedy"),
+		.unit = json_text_in(object, "unit") ?: "",
 	};
 	if (!reading->event)
 		return "event";
@@ -93,26 +85,27 @@ static const char *parse_reading(const struct json *object, struct steady_readin
 		reading->source--;
 	if (reading->status == STEADY_MISSING)
 		return NULL;
-	if (!covered || reading->coverage < 0 || reading->coverage > 1)
+	if (!json_is_number(coverage) || reading->coverage < 0 || reading->coverage > 1)
 		return "coverage";
-	return json_as_count(json_get(object, "value"), &reading->value) ? NULL : "value";
+	return json_to_count(json_object_get(object, "value"), &reading->value) ? NULL : "value";
 }
 
 static int parse_readings(struct result_file *file, const struct document *document,
 			  struct steady_error *error)
 {
-	const struct json *list = json_get(document->root, "readings");
+	const json_t *list = json_object_get(document->root, "readings");
 	const char *path = document->path;
 
 	if (written_by(document, "report"))
 		return malformed(error, "%s is itself a report, and would be counted twice", path);
-	if (json_type(list) != JSON_LIST)
+	if (!json_is_array(list))
 		return malformed(
 			error, "%s is not a result of stat or watch: it has no \"readings\"", path);
 	file->failed = document_exit_status(document);
-	file->readings = cli_need(calloc(list->count + 1, sizeof(*file->readings)));
-	json_for_each (object, list, JSON_LIST) {
-		const char *key = parse_reading(object, &file->readings[file->count++]);
+	file->readings = cli_need(calloc(json_array_size(list) + 1, sizeof(*file->readings)));
+	for (size_t i = 0; i < json_array_size(list); i++) {
+		const char *key =
+			parse_reading(json_array_get(list, i), &file->readings[file->count++]);
 
 		if (key)
 			return malformed(error, "reading %zu of %s has no valid \"%s\"",
@@ -124,12 +117,10 @@ static int parse_readings(struct result_file *file, const struct document *docum
 int result_file_parse(struct result_file *file, struct document *document,
 		      struct steady_error *error)
 {
-	bool more;
-
 	*file = (struct result_file){ 0 };
 	if (parse_samples(file, document, error))
 		return file->samples ? 0 : -EINVAL;
-	if (document_parse(document, JSON_MAX_DEPTH, &more, error) < 0) {
+	if (document_parse(document, JSON_DISABLE_EOF_CHECK, error) < 0) {
 		if (!*error->remedy)
 			error_set_remedy(
 				error,
@@ -137,7 +128,8 @@ int result_file_parse(struct result_file *file, struct document *document,
 				"be comma-separated, under a heading with the columns cpu and ns");
 		return -EINVAL;
 	}
-	if (more && parse_last_line(document, error) < 0)
+	if (document->rest < document->text + document->size &&
+	    parse_last_line(document, error) < 0)
 		return -EINVAL;
 	if (!written_by(document, "cores"))
 		return parse_readings(file, document, error);

@@ -239,12 +239,12 @@ static bool fell_short(const struct stat_result *result)
 
 static int write_result(struct cli_call *call, const struct stat_result *result)
 {
-	struct json_writer *json = NULL;
+	json_t *json = NULL;
 	bool analysed = analysis_option() && result->ran;
 	int status = 0;
 
 	if (call->view.format == CLI_JSON)
-		json = stat_begin_json(result, call->view.out);
+		json = stat_begin_json(result);
 	else if (call->view.format == CLI_TABLE)
 		stat_write_table(result, &call->view);
 	else if (!(analysed && analysis.by))
@@ -254,7 +254,7 @@ static int write_result(struct cli_call *call, const struct stat_result *result)
 		status = stat_analysis_end(&analysis, call, result->set, json);
 	}
 	if (json)
-		json_end(json);
+		json_write(call->view.out, json);
 	return status;
 }
 

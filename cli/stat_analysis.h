@@ -3,7 +3,7 @@
 #define CLI_STAT_ANALYSIS_H
 
 #include "command.h"
-#include "json/writer.h"
+#include "json/values.h"
 
 enum stat_by {
 	STAT_BY_NOTHING,
@@ -31,6 +31,6 @@ __attribute__((weak)) int stat_analysis_begin(struct stat_analysis *analysis);
  * callgrind file, and release the environment. Return: 0, or an exit status after a message.
  */
 __attribute__((weak)) int stat_analysis_end(struct stat_analysis *analysis, struct cli_call *call,
-					    struct steady_set *set, struct json_writer *json);
+					    struct steady_set *set, json_t *json);
 
 #endif

@@ -50,7 +50,7 @@ else()
 endif()
 set_source_files_properties(base/installed.c PROPERTIES
   COMPILE_DEFINITIONS STEADY_LIBEXEC="${libexec}")
-steady_layer(steady_json json)
+steady_layer(steady_json json json/yajl)
 target_link_libraries(steady_json PUBLIC jansson yajl m)
 steady_layer(steady_host host)
 steady_layer(steady_counting events perf set tools/doctor tools/watch tools/cores)

@@ -10,7 +10,6 @@
 #include "output.h"
 #include "render/progress.h"
 #include "render/readings.h"
-#include "tools/baseline/baselines.h"
 #include "tools/baseline/cost.h"
 
 static const char *path;
@@ -124,19 +123,19 @@ static bool judge(struct check *check)
 	return update ? record(check) : gate.comparison != NULL;
 }
 
-static struct json_writer *begin_json(struct check *check, FILE *out)
+static json_t *begin_json(struct check *check)
 {
-	struct json_writer *json = json_document(out, JSON_INDENTED, "check");
+	json_t *json = json_document("check");
 	struct steady_reading readings[2];
 
-	json_text(json, "name", gate.name);
-	json_text(json, "baseline", path);
+	json_add_text(json, "name", gate.name);
+	json_add_text(json, "baseline", path);
 	steady_read_all(check->set, readings);
 	readings_json(json, readings, steady_size(check->set));
 	if (check->cost) {
 		struct profile_rows rows = run_rows(check->cost->profile, false);
 
-		json_count(json, "exit_status", check->exit_status);
+		json_add_count(json, "exit_status", check->exit_status);
 		run_add_conditions(json, &conditions, check->set, check->cost);
 		profile_json(json, &rows);
 	}
@@ -157,9 +156,7 @@ static int check_command(struct check *check, struct cli_call *call)
 	/* A pass needs no excuse. */
 	if (gate.recorded || (gate.comparison && !gate.comparison->passed))
 		gate.note = variations;
-	status = gate_finish(&gate, call,
-			     call->view.format == CLI_JSON ? begin_json(check, call->view.out)
-							   : NULL);
+	status = gate_finish(&gate, call, call->view.format == CLI_JSON ? begin_json(check) : NULL);
 	free(variations);
 	if (gate.error && check->error.code == EINVAL)
 		return CLI_USAGE;

@@ -25,9 +25,7 @@ static int run(struct cli_call *call)
 		gate.comparison = steady_compare(before, after, gate.limit, &error);
 		gate.error = gate.comparison ? NULL : &error;
 		status = gate_finish(&gate, call,
-				     call->view.format == CLI_JSON
-					     ? json_document(call->view.out, JSON_INDENTED, "diff")
-					     : NULL);
+				     call->view.format == CLI_JSON ? json_document("diff") : NULL);
 	} else {
 		status = cli_report(CLI_USAGE, &error);
 	}

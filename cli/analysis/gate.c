@@ -228,55 +228,53 @@ static void write_markdown(const struct gate *gate, FILE *out)
 	fputc('\n', out);
 }
 
-static void add_change(struct json_writer *json, const struct steady_change *change)
+static void add_change(json_t *json, const struct steady_change *change)
 {
-	json_open_object(json, NULL);
-	json_text(json, change->object ? "name" : "event", change->name);
+	json_t *row = json_add_object(json, NULL);
+
+	json_add_text(row, change->object ? "name" : "event", change->name);
 	if (change->object)
-		json_text(json, "object", change->object);
-	json_count(json, "before", change->before);
-	json_count(json, "after", change->after);
+		json_add_text(row, "object", change->object);
+	json_add_count(row, "before", change->before);
+	json_add_count(row, "after", change->after);
 	if (change->object) {
-		json_flag(json, "before_is_bound", change->before_is_bound);
+		json_add_flag(row, "before_is_bound", change->before_is_bound);
 	} else {
-		json_real(json, "percent", percent_of(change));
-		json_flag(json, "over_limit", change->over_limit);
+		json_add_real(row, "percent", percent_of(change));
+		json_add_flag(row, "over_limit", change->over_limit);
 	}
-	json_close(json);
 }
 
-static void add_json(const struct gate *gate, struct json_writer *json)
+static void add_json(const struct gate *gate, json_t *json)
 {
 	const struct steady_comparison *comparison = gate->comparison;
 	enum outcome outcome = outcome_of(gate);
+	json_t *list;
 
-	json_text(json, "outcome", outcomes[outcome].word);
-	json_flag(json, "passed", outcome == PASSED || outcome == RECORDED);
-	json_real(json, "limit", gate->limit);
+	json_add_text(json, "outcome", outcomes[outcome].word);
+	json_add_flag(json, "passed", outcome == PASSED || outcome == RECORDED);
+	json_add_real(json, "limit", gate->limit);
 	if (gate->error)
 		finding_json(json, "error", gate->error);
 	else
-		json_null(json, "error");
-	json_open_list(json, "events");
+		json_add(json, "error", json_null());
+	list = json_add_list(json, "events");
 	for (size_t i = 0; comparison && i < comparison->event_count; i++)
-		add_change(json, &comparison->events[i]);
-	json_close(json);
-	json_open_list(json, "changes");
+		add_change(list, &comparison->events[i]);
+	list = json_add_list(json, "changes");
 	for (size_t i = 0; comparison && i < comparison->function_count; i++)
-		add_change(json, &comparison->functions[i]);
-	json_close(json);
-	json_open_list(json, "notes");
+		add_change(list, &comparison->functions[i]);
+	list = json_add_list(json, "notes");
 	for (size_t i = 0; note_at(gate, i); i++)
-		json_text(json, NULL, note_at(gate, i));
-	json_close(json);
+		json_add_text(list, NULL, note_at(gate, i));
 }
 
-int gate_finish(const struct gate *gate, struct cli_call *call, struct json_writer *json)
+int gate_finish(const struct gate *gate, struct cli_call *call, json_t *json)
 {
 	/* Without a verdict, a file must still not keep an older one. */
 	if (json) {
 		add_json(gate, json);
-		json_end(json);
+		json_write(call->view.out, json);
 	} else if (call->view.format == CLI_MARKDOWN) {
 		write_markdown(gate, call->view.out);
 	} else if (!gate->error) {

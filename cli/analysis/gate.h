@@ -27,7 +27,7 @@ struct gate {
 	const char *note;		      /* beside those of the comparison, or NULL */
 };
 
-/* Write the result. @json is NULL, or an open document to end. Return: the exit status. */
-int gate_finish(const struct gate *gate, struct cli_call *call, struct json_writer *json);
+/* Write the result. @json is NULL, or a document to add to. Return: the exit status. */
+int gate_finish(const struct gate *gate, struct cli_call *call, json_t *json);
 
 #endif

@@ -69,9 +69,10 @@ struct profile_rows run_rows(struct steady_profile *profile, bool by_line)
 }
 
 /* `--env NAME` is how a secret is passed, so its value is not recorded. */
-static void add_environment(struct json_writer *json, const struct stat_analysis *run)
+static void add_environment(json_t *json, const struct stat_analysis *run)
 {
-	json_open_object(json, "environment");
+	json_t *object = json_add_object(json, "environment");
+
 	for (char *const *entry = run->environment; *entry; entry++) {
 		size_t length = strcspn(*entry, "=");
 		char *name = cli_need(strndup(*entry, length));
@@ -79,39 +80,37 @@ static void add_environment(struct json_writer *json, const struct stat_analysis
 
 		for (size_t i = 0; i < run->env.count; i++)
 			value = strcmp(run->env.items[i], name) == 0 ? NULL : value;
-		json_text(json, name, value);
+		json_add_text(object, name, value);
 		free(name);
 	}
-	json_close(json);
 }
 
-static void add_stable(struct json_writer *json, const struct stat_analysis *run,
-		       struct steady_set *set)
+static void add_stable(json_t *json, const struct stat_analysis *run, struct steady_set *set)
 {
 	/* The last is fixed only by a seed. */
 	static const char *const fixed[] = { "environment",    "hash-seeds", "stack",
 					     "address-layout", "cpu",	     "randomness" };
+	json_t *object = json_add_object(json, "stable"), *list;
 
-	json_open_object(json, "stable");
-	json_text(json, "cpu_profile", steady_stable_cpu());
-	json_texts(json, "fixed", fixed, sizeof(fixed) / sizeof(*fixed) - !run->seeded);
-	json_open_list(json, "varies");
+	json_add_text(object, "cpu_profile", steady_stable_cpu());
+	json_add_texts(object, "fixed", fixed, sizeof(fixed) / sizeof(*fixed) - !run->seeded);
+	list = json_add_list(object, "varies");
 	for (size_t i = 0; i < VARIATION_COUNT; i++) {
 		if (steady_variations(set) & variations[i].bit)
-			json_text(json, NULL, variations[i].word);
+			json_add_text(list, NULL, variations[i].word);
 	}
-	json_close(json);
-	json_count_if(json, "seed", run->seeded, run->seed);
-	add_environment(json, run);
-	json_close(json);
+	json_add_count_if(object, "seed", run->seeded, run->seed);
+	add_environment(object, run);
 }
 
-void run_add_conditions(struct json_writer *json, const struct stat_analysis *run,
-			struct steady_set *set, struct steady_cost *cost)
+void run_add_conditions(json_t *json, const struct stat_analysis *run, struct steady_set *set,
+			struct steady_cost *cost)
 {
-	json_open_object(json, "conditions");
-	cost_write_conditions(cost, json);
-	json_close(json);
+	json_t *object = json_add_object(json, "conditions");
+
+	for (int i = 0; i < CONDITION_COUNT; i++)
+		if (steady_cost_get(cost, i))
+			json_add_text(object, condition_names[i].key, steady_cost_get(cost, i));
 	if (run->stable)
 		add_stable(json, run, set);
 }

@@ -16,8 +16,8 @@ struct steady_cost *run_cost(const struct stat_analysis *run, struct steady_set 
 struct profile_rows run_rows(struct steady_profile *profile, bool by_line);
 
 /* Add "conditions", and "stable" for a stable run. */
-void run_add_conditions(struct json_writer *json, const struct stat_analysis *run,
-			struct steady_set *set, struct steady_cost *cost);
+void run_add_conditions(json_t *json, const struct stat_analysis *run, struct steady_set *set,
+			struct steady_cost *cost);
 /* Return: a sentence on what the command did that can vary, to free(), or NULL. */
 char *run_variations(struct steady_set *set);
 

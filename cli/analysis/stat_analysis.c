@@ -19,7 +19,7 @@ int stat_analysis_begin(struct stat_analysis *analysis)
 }
 
 static void write_profile(const struct stat_analysis *analysis, struct steady_profile *profile,
-			  const struct view *view, struct json_writer *json)
+			  const struct view *view, json_t *json)
 {
 	struct profile_rows rows = run_rows(profile, analysis->by == STAT_BY_LINE);
 
@@ -59,7 +59,7 @@ static void write_stable(struct steady_set *set, const struct view *view)
 }
 
 int stat_analysis_end(struct stat_analysis *analysis, struct cli_call *call, struct steady_set *set,
-		      struct json_writer *json)
+		      json_t *json)
 {
 	struct steady_cost *cost = run_cost(analysis, set, call->argv);
 	struct steady_error error;

@@ -142,69 +142,63 @@ void checkup_write(const struct view *view, const struct steady_checkup *checkup
 		write_events(view, checkup);
 }
 
-static void add_capabilities(struct json_writer *json, const struct steady_checkup *checkup)
+static void add_capabilities(json_t *json, const struct steady_checkup *checkup)
 {
-	json_open_list(json, "capabilities");
+	json_t *list = json_add_list(json, "capabilities");
+
 	for (size_t i = 0; i < checkup->capability_count; i++) {
 		const struct steady_capability *capability = &checkup->capabilities[i];
+		json_t *row = json_add_object(list, NULL);
 
-		json_open_object(json, NULL);
-		json_text(json, "name", capability->name);
-		json_text(json, "what", capability->what);
-		json_text(json, "source", reading_source(capability->source));
-		json_text(json, "cause", capability->cause);
-		json_close(json);
+		json_add_text(row, "name", capability->name);
+		json_add_text(row, "what", capability->what);
+		json_add_text(row, "source", reading_source(capability->source));
+		json_add_text(row, "cause", capability->cause);
 	}
-	json_close(json);
 }
 
-static void add_core_types(struct json_writer *json, const struct steady_checkup *checkup)
+static void add_core_types(json_t *json, const struct steady_checkup *checkup)
 {
-	json_open_list(json, "core_types");
+	json_t *list = json_add_list(json, "core_types");
+
 	for (size_t i = 0; i < checkup->core_type_count; i++) {
 		const struct steady_core_type *type = &checkup->core_types[i];
+		json_t *row = json_add_object(list, NULL);
 
-		json_open_object(json, NULL);
-		json_text(json, "name", type->name);
-		json_text(json, "cpus", type->cpus);
-		json_count_if(json, "counters", type->counters, type->counters);
-		json_count_if(json, "free_counters", type->counters, type->free_counters);
-		json_close(json);
+		json_add_text(row, "name", type->name);
+		json_add_text(row, "cpus", type->cpus);
+		json_add_count_if(row, "counters", type->counters, type->counters);
+		json_add_count_if(row, "free_counters", type->counters, type->free_counters);
 	}
-	json_close(json);
 }
 
-static void add_findings(struct json_writer *json, const struct steady_checkup *checkup)
+static void add_findings(json_t *json, const struct steady_checkup *checkup)
 {
-	json_open_list(json, "findings");
+	json_t *list = json_add_list(json, "findings");
+
 	for (size_t i = 0; i < checkup->finding_count; i++) {
 		const struct steady_diagnosis *finding = &checkup->findings[i];
+		json_t *row = json_add_object(list, NULL);
 
-		json_open_object(json, NULL);
-		json_text(json, "cause", finding->cause);
-		json_text(json, "detail", finding->detail);
-		json_text(json, "remedy", finding->remedy);
-		json_text(json, "command", finding->command);
-		json_text(json, "topic", topics[finding->topic].name);
-		json_close(json);
+		json_add_text(row, "cause", finding->cause);
+		json_add_text(row, "detail", finding->detail);
+		json_add_text(row, "remedy", finding->remedy);
+		json_add_text(row, "command", finding->command);
+		json_add_text(row, "topic", topics[finding->topic].name);
 	}
-	json_close(json);
 }
 
 void checkup_write_json(FILE *out, const struct steady_checkup *checkup)
 {
-	struct json_writer *json = json_document(out, JSON_INDENTED, "doctor");
+	json_t *json = json_document("doctor");
+	json_t *list;
 
 	add_capabilities(json, checkup);
 	add_core_types(json, checkup);
 	add_findings(json, checkup);
-	json_open_list(json, "events");
-	for (size_t i = 0; i < checkup->event_count; i++) {
-		json_open_object(json, NULL);
-		forecast_json(json, &checkup->events[i]);
-		json_close(json);
-	}
-	json_close(json);
-	json_flag(json, "events_in_full", checkup->events_in_full);
-	json_end(json);
+	list = json_add_list(json, "events");
+	for (size_t i = 0; i < checkup->event_count; i++)
+		forecast_json(json_add_object(list, NULL), &checkup->events[i]);
+	json_add_flag(json, "events_in_full", checkup->events_in_full);
+	json_write(out, json);
 }

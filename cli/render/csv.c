@@ -1,14 +1,13 @@
 #include "render/csv.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
-
-#include "render/put.h"
 
 static void begin_field(struct csv *csv)
 {
 	if (csv->in_row)
-		putc_unlocked(',', csv->out);
+		fputc(',', csv->out);
 	csv->in_row = true;
 }
 
@@ -26,8 +25,8 @@ void csv_text(struct csv *csv, const char *text)
 		fputc('\'', csv->out);
 	for (; *text; text++) {
 		if (*text == '"')
-			putc_unlocked('"', csv->out);
-		putc_unlocked(*text, csv->out);
+			fputc('"', csv->out);
+		fputc(*text, csv->out);
 	}
 	if (quoted)
 		fputc('"', csv->out);
@@ -37,7 +36,7 @@ void csv_count_if(struct csv *csv, bool known, uint64_t value)
 {
 	begin_field(csv);
 	if (known)
-		put_count(csv->out, value, 0);
+		fprintf(csv->out, "%" PRIu64, value);
 }
 
 void csv_count(struct csv *csv, uint64_t value)

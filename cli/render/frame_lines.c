@@ -1,8 +1,8 @@
 /* A watch as plain lines or CSV. */
+#include <inttypes.h>
 #include <string.h>
 
 #include "render/frame.h"
-#include "render/put.h"
 #include "render/readings.h"
 
 #define CAUSES_MAX 32
@@ -44,19 +44,10 @@ static int name_width(const struct frame *frame)
 
 static void write_number(FILE *out, const struct steady_reading *reading, uint64_t value)
 {
-	putc_unlocked(' ', out);
-	if (reading->status != STEADY_MISSING) {
-		put_count(out, value, NUMBER_WIDTH);
-		return;
-	}
-	put_spaces(out, NUMBER_WIDTH - 1);
-	putc_unlocked('-', out);
-}
-
-static void write_word(FILE *out, const char *lead, const char *word)
-{
-	put_raw(out, lead);
-	put_raw(out, word);
+	if (reading->status == STEADY_MISSING)
+		fprintf(out, " %*s", NUMBER_WIDTH, "-");
+	else
+		fprintf(out, " %*" PRIu64, NUMBER_WIDTH, value);
 }
 
 static void write_line(FILE *out, const struct frame *frame, const struct frame_part *part,
@@ -65,32 +56,25 @@ static void write_line(FILE *out, const struct frame *frame, const struct frame_
 	const struct steady_reading *total = &part->totals[index], *delta = &part->deltas[index];
 	const struct steady_metric *metric = frame_metric(part, index);
 
-	put_decimal(out, (double)frame->interval->elapsed_ns / 1e9, TIME_WIDTH, 3);
+	fprintf(out, "%*.3f", TIME_WIDTH, (double)frame->interval->elapsed_ns / 1e9);
 	if (part->cpu >= 0)
-		put_count(out, part->cpu, CPU_WIDTH);
+		fprintf(out, "%*d", CPU_WIDTH, part->cpu);
 	else if (frame->per_cpu)
-		put_raw(out, "  all");
-	putc_unlocked(' ', out);
+		fputs("  all", out);
+	fputc(' ', out);
 	text_write(out, delta->event);
-	put_spaces(out, width - (int)strlen(delta->event));
+	fprintf(out, "%*s", width - (int)strlen(delta->event), "");
 	write_number(out, delta, delta->value);
 	write_number(out, delta, frame_whole_rate(frame, delta));
 	write_number(out, total, total->value);
-	write_word(out, " ", steady_status_name(delta->status));
-	if (delta->cause) {
-		write_word(out, " ", delta->cause);
-		put_count(out, (uint64_t)(100 * delta->coverage), PERCENT_WIDTH);
-		putc_unlocked('%', out);
-	}
+	fprintf(out, " %s", steady_status_name(delta->status));
+	if (delta->cause)
+		fprintf(out, " %s%*d%%", delta->cause, PERCENT_WIDTH, (int)(100 * delta->coverage));
 	if (total->status != delta->status)
-		write_word(out, " # total ", steady_status_name(total->status));
-	if (metric) {
-		write_word(out, " # ", metric->name);
-		putc_unlocked(' ', out);
-		put_decimal(out, metric->value, 0, 3);
-		put_raw(out, metric->unit);
-	}
-	putc_unlocked('\n', out);
+		fprintf(out, " # total %s", steady_status_name(total->status));
+	if (metric)
+		fprintf(out, " # %s %.3f%s", metric->name, metric->value, metric->unit);
+	fputc('\n', out);
 }
 
 void frame_write_plain(FILE *out, const struct frame *frame)
@@ -125,7 +109,7 @@ static void write_csv_decimal(struct csv *csv, double value)
 {
 	csv_text(csv, NULL);
 	if (value >= 0) /* and so not NAN */
-		put_decimal(csv->out, value, 0, 6);
+		fprintf(csv->out, "%.6f", value);
 }
 
 static void write_csv_row(struct csv *csv, const struct frame *frame, const struct frame_part *part,

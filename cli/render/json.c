@@ -1,13 +1,35 @@
 #include "render/json.h"
 
+#include <stdlib.h>
+
 #include "render/message.h"
 #include "json/document.h"
 
-struct json_writer *json_document(FILE *out, enum json_layout layout, const char *command)
+static void *allocate(size_t size)
 {
-	struct json_writer *json = cli_need(json_begin(out, layout));
+	return cli_need(malloc(size));
+}
 
-	json_count(json, "format", DOCUMENT_FORMAT);
-	json_text(json, "command", command);
-	return json;
+json_t *json_document(const char *command)
+{
+	json_set_alloc_funcs(allocate, free);
+	return json_pack("{si ss}", "format", DOCUMENT_FORMAT, "command", command);
+}
+
+void json_write_part(FILE *out, json_t *json, size_t flags)
+{
+	json_dumpf(json, out, flags | JSON_FRACTIONS);
+	json_decref(json);
+}
+
+void json_write(FILE *out, json_t *json)
+{
+	json_write_part(out, json, JSON_INDENT(2));
+	fputc('\n', out);
+}
+
+void json_write_line(FILE *out, json_t *json)
+{
+	json_write_part(out, json, JSON_COMPACT);
+	fputc('\n', out);
 }

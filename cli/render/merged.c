@@ -12,31 +12,31 @@ static double imbalance(const struct merged_event *event)
 	return event->values.count ? event->imbalance : NAN;
 }
 
-static void add_event(struct json_writer *json, const struct merged_event *event)
+static void add_event(json_t *json, const struct merged_event *event)
 {
-	json_open_object(json, NULL);
-	reading_json(json, &event->total);
-	json_count(json, "files", event->values.count);
-	json_count_if(json, "total", event->total.status != STEADY_MISSING, event->total.value);
-	json_count_if(json, "minimum", event->values.count, event->minimum);
-	json_count_if(json, "median", event->values.count, event->median);
-	json_count_if(json, "maximum", event->values.count, event->maximum);
-	json_real(json, "imbalance", imbalance(event));
-	json_text(json, "minimum_file", event->minimum_file);
-	json_text(json, "maximum_file", event->maximum_file);
-	json_close(json);
+	json_t *row = json_add_object(json, NULL);
+
+	reading_json(row, &event->total);
+	json_add_count(row, "files", event->values.count);
+	json_add_count_if(row, "total", event->total.status != STEADY_MISSING, event->total.value);
+	json_add_count_if(row, "minimum", event->values.count, event->minimum);
+	json_add_count_if(row, "median", event->values.count, event->median);
+	json_add_count_if(row, "maximum", event->values.count, event->maximum);
+	json_add_real(row, "imbalance", imbalance(event));
+	json_add_text(row, "minimum_file", event->minimum_file);
+	json_add_text(row, "maximum_file", event->maximum_file);
 }
 
 static void write_json(FILE *out, const struct merged *merged)
 {
-	struct json_writer *json = json_document(out, JSON_INDENTED, "report");
+	json_t *json = json_document("report");
+	json_t *list;
 
-	json_count(json, "files", merged->file_count);
-	json_open_list(json, "readings");
+	json_add_count(json, "files", merged->file_count);
+	list = json_add_list(json, "readings");
 	for (size_t i = 0; i < merged->event_count; i++)
-		add_event(json, &merged->events[i]);
-	json_close(json);
-	json_end(json);
+		add_event(list, &merged->events[i]);
+	json_write(out, json);
 }
 
 static void write_csv(FILE *out, const struct merged *merged)

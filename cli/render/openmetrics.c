@@ -5,7 +5,6 @@
 #include "base/units.h"
 #include "base/utf8.h"
 #include "render/frame.h"
-#include "render/put.h"
 
 /* Where one family's samples are being written. */
 struct series {
@@ -18,26 +17,24 @@ struct series {
 /* One byte that is not UTF-8 would make node_exporter drop the whole file. */
 static void write_label(FILE *out, const char *opening, const char *value)
 {
-	put_raw(out, opening);
-	put_raw(out, "=\"");
+	fprintf(out, "%s=\"", opening);
 	while (*value) {
 		size_t length = utf8_decode(value, NULL);
 
 		if (*value == '"' || *value == '\\' || *value == '\n')
 			fprintf(out, "\\%c", *value == '\n' ? 'n' : *value);
 		else if (!length || (unsigned char)*value < ' ')
-			putc_unlocked('?', out);
+			fputc('?', out);
 		else
-			for (size_t i = 0; i < length; i++)
-				putc_unlocked(value[i], out);
+			fwrite(value, 1, length, out);
 		value += length ? length : 1;
 	}
-	putc_unlocked('"', out);
+	fputc('"', out);
 }
 
 static void begin_sample(const struct series *series)
 {
-	put_raw(series->out, series->family);
+	fputs(series->family, series->out);
 	write_label(series->out, "{target", series->target);
 }
 
@@ -87,10 +84,7 @@ static void write_coverage(const struct series *series)
 	double coverage = series->part->deltas[series->index].coverage;
 
 	begin_event_sample(series);
-	if (coverage == 1)
-		put_raw(series->out, "} 1\n");
-	else
-		fprintf(series->out, "} %.6g\n", coverage);
+	fprintf(series->out, "} %.6g\n", coverage);
 }
 
 static void write_status(const struct series *series)
@@ -98,8 +92,8 @@ static void write_status(const struct series *series)
 	for (enum steady_status status = STEADY_COUNTED; status <= STEADY_MISSING; status++) {
 		begin_event_sample(series);
 		write_label(series->out, ",status", steady_status_name(status));
-		put_raw(series->out,
-			series->part->deltas[series->index].status == status ? "} 1\n" : "} 0\n");
+		fprintf(series->out, "} %d\n",
+			series->part->deltas[series->index].status == status);
 	}
 }
 

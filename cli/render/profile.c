@@ -5,23 +5,22 @@
 #include "render/csv.h"
 #include "render/table.h"
 
-void profile_json(struct json_writer *json, const struct profile_rows *rows)
+void profile_json(json_t *json, const struct profile_rows *rows)
 {
-	json_open_list(json, rows->by_line ? "lines" : "functions");
+	json_t *list = json_add_list(json, rows->by_line ? "lines" : "functions");
+
 	for (size_t i = 0; i < rows->count; i++) {
 		const struct steady_profile_row *row = &rows->items[i];
+		json_t *object = json_add_object(list, NULL);
 
-		json_open_object(json, NULL);
-		json_text(json, "name", row->name);
-		json_text(json, "object", row->object);
-		json_count(json, "instructions", row->instructions);
+		json_add_text(object, "name", row->name);
+		json_add_text(object, "object", row->object);
+		json_add_count(object, "instructions", row->instructions);
 		if (rows->by_line) {
-			json_text(json, "file", row->file);
-			json_count_if(json, "line", row->file, row->line);
+			json_add_text(object, "file", row->file);
+			json_add_count_if(object, "line", row->file, row->line);
 		}
-		json_close(json);
 	}
-	json_close(json);
 }
 
 void profile_write_csv(FILE *out, const struct profile_rows *rows)

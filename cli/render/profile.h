@@ -5,7 +5,7 @@
 #include <steadycount/profile.h>
 
 #include "render/view.h"
-#include "json/writer.h"
+#include "json/values.h"
 
 struct profile_rows {
 	const struct steady_profile_row *items;
@@ -14,7 +14,7 @@ struct profile_rows {
 };
 
 /* Add "functions", a list of {name, object, instructions}; or "lines", with {file, line} too. */
-void profile_json(struct json_writer *json, const struct profile_rows *rows);
+void profile_json(json_t *json, const struct profile_rows *rows);
 void profile_write_csv(FILE *out, const struct profile_rows *rows);
 /* Show the first @top rows, and the rest as one, as shares of @total. */
 void profile_write_table(const struct view *view, const struct profile_rows *rows, size_t top,

@@ -12,64 +12,60 @@ const char *reading_source(enum steady_source source)
 	return source == STEADY_SOURCE_AUTO ? NULL : steady_source_name(source);
 }
 
-static void add_reading(struct json_writer *json, const struct steady_reading *reading,
-			bool measured)
+static void add_reading(json_t *json, const struct steady_reading *reading, bool measured)
 {
-	json_text(json, "event", reading->event);
+	json_add_text(json, "event", reading->event);
 	if (measured)
-		json_count_if(json, "value", reading->status != STEADY_MISSING, reading->value);
-	json_text(json, "status", steady_status_name(reading->status));
-	json_text(json, "source", reading_source(reading->source));
+		json_add_count_if(json, "value", reading->status != STEADY_MISSING, reading->value);
+	json_add_text(json, "status", steady_status_name(reading->status));
+	json_add_text(json, "source", reading_source(reading->source));
 	if (measured)
-		json_real(json, "coverage", reading->coverage);
-	json_text(json, "cause", reading->cause);
-	json_text(json, "remedy", reading->remedy);
-	json_text(json, "detail", reading->detail);
-	json_text(json, "unit", reading->unit);
+		json_add_real(json, "coverage", reading->coverage);
+	json_add_text(json, "cause", reading->cause);
+	json_add_text(json, "remedy", reading->remedy);
+	json_add_text(json, "detail", reading->detail);
+	json_add_text(json, "unit", reading->unit);
 }
 
-void reading_json(struct json_writer *json, const struct steady_reading *reading)
+void reading_json(json_t *json, const struct steady_reading *reading)
 {
 	add_reading(json, reading, true);
 }
 
-void forecast_json(struct json_writer *json, const struct steady_reading *reading)
+void forecast_json(json_t *json, const struct steady_reading *reading)
 {
 	add_reading(json, reading, false);
 }
 
-void readings_json(struct json_writer *json, const struct steady_reading *readings, size_t count)
+void readings_json(json_t *json, const struct steady_reading *readings, size_t count)
 {
-	json_open_list(json, "readings");
-	for (size_t i = 0; i < count; i++) {
-		json_open_object(json, NULL);
-		reading_json(json, &readings[i]);
-		json_close(json);
-	}
-	json_close(json);
+	json_t *list = json_add_list(json, "readings");
+
+	for (size_t i = 0; i < count; i++)
+		reading_json(json_add_object(list, NULL), &readings[i]);
 }
 
-void metrics_json(struct json_writer *json, const struct steady_metric *metrics, size_t count)
+void metrics_json(json_t *json, const struct steady_metric *metrics, size_t count)
 {
-	json_open_list(json, "metrics");
+	json_t *list = json_add_list(json, "metrics");
+
 	for (const struct steady_metric *metric = metrics; metric < metrics + count; metric++) {
-		json_open_object(json, NULL);
-		json_text(json, "name", metric->name);
-		json_real(json, "value", metric->status == STEADY_MISSING ? NAN : metric->value);
-		json_text(json, "unit", metric->unit);
-		json_text(json, "status", steady_status_name(metric->status));
-		json_close(json);
+		json_t *row = json_add_object(list, NULL);
+
+		json_add_text(row, "name", metric->name);
+		json_add_real(row, "value", metric->status == STEADY_MISSING ? NAN : metric->value);
+		json_add_text(row, "unit", metric->unit);
+		json_add_text(row, "status", steady_status_name(metric->status));
 	}
-	json_close(json);
 }
 
-void finding_json(struct json_writer *json, const char *key, const struct steady_error *finding)
+void finding_json(json_t *json, const char *key, const struct steady_error *finding)
 {
-	json_open_object(json, key);
-	json_text(json, "cause", finding->cause);
-	json_text(json, "detail", finding->message);
-	json_text(json, "remedy", finding->remedy);
-	json_close(json);
+	json_t *object = json_add_object(json, key);
+
+	json_add_text(object, "cause", finding->cause);
+	json_add_text(object, "detail", finding->message);
+	json_add_text(object, "remedy", finding->remedy);
 }
 
 void reading_csv(struct csv *csv, const struct steady_reading *reading)
@@ -85,15 +81,15 @@ void reading_csv(struct csv *csv, const struct steady_reading *reading)
 	csv_text(csv, reading->remedy);
 }
 
-void event_info_json(struct json_writer *json, const struct steady_event_info *event)
+void event_info_json(json_t *json, const struct steady_event_info *event)
 {
-	json_text(json, "event", event->name);
-	json_text(json, "kind", event->kind);
-	json_text(json, "source", reading_source(event->source));
-	json_text(json, "meaning", event->meaning);
-	json_text(json, "cause", event->cause);
-	json_text(json, "detail", event->detail);
-	json_text(json, "remedy", event->remedy);
+	json_add_text(json, "event", event->name);
+	json_add_text(json, "kind", event->kind);
+	json_add_text(json, "source", reading_source(event->source));
+	json_add_text(json, "meaning", event->meaning);
+	json_add_text(json, "cause", event->cause);
+	json_add_text(json, "detail", event->detail);
+	json_add_text(json, "remedy", event->remedy);
 }
 
 void event_info_csv(struct csv *csv, const struct steady_event_info *event)

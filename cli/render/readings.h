@@ -8,23 +8,23 @@
 #include "render/json.h"
 #include "render/text.h"
 
-/* Add event, value, status, source, coverage, cause, remedy, detail and unit to the open object. */
-void reading_json(struct json_writer *json, const struct steady_reading *reading);
+/* Add event, value, status, source, coverage, cause, remedy, detail and unit to @json. */
+void reading_json(json_t *json, const struct steady_reading *reading);
 /* The same for a forecast, which has no value or coverage. */
-void forecast_json(struct json_writer *json, const struct steady_reading *reading);
+void forecast_json(json_t *json, const struct steady_reading *reading);
 /* Add "readings", a list of those objects. */
-void readings_json(struct json_writer *json, const struct steady_reading *readings, size_t count);
+void readings_json(json_t *json, const struct steady_reading *readings, size_t count);
 /* Add "metrics", a list of {name, value, unit, status}. */
-void metrics_json(struct json_writer *json, const struct steady_metric *metrics, size_t count);
+void metrics_json(json_t *json, const struct steady_metric *metrics, size_t count);
 /* Add {cause, detail, remedy}. */
-void finding_json(struct json_writer *json, const char *key, const struct steady_error *finding);
+void finding_json(json_t *json, const char *key, const struct steady_error *finding);
 
 #define READING_CSV_HEADING "event,value,unit,status,source,coverage,cause,detail,remedy"
 /* Add those fields to the current row. */
 void reading_csv(struct csv *csv, const struct steady_reading *reading);
 
-/* Add event, kind, source, meaning, cause, detail and remedy to the open object or row. */
-void event_info_json(struct json_writer *json, const struct steady_event_info *event);
+/* Add event, kind, source, meaning, cause, detail and remedy to @json or to the current row. */
+void event_info_json(json_t *json, const struct steady_event_info *event);
 #define EVENT_INFO_CSV_HEADING "event,kind,source,meaning,cause,detail,remedy"
 void event_info_csv(struct csv *csv, const struct steady_event_info *event);
 

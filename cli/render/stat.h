@@ -31,8 +31,8 @@ struct stat_result {
 
 void stat_write_table(const struct stat_result *result, const struct view *view);
 void stat_write_csv(const struct stat_result *result, FILE *out);
-/* Return: the document, still open for more members. */
-struct json_writer *stat_begin_json(const struct stat_result *result, FILE *out);
+/* Return: the document, to add to and give to json_write(). */
+json_t *stat_begin_json(const struct stat_result *result);
 
 /* Return: whether event @index was measured more than once, with @spread filled in. */
 bool stat_spread(const struct stat_result *result, size_t index, struct steady_spread *spread);

@@ -17,91 +17,88 @@ bool stat_spread(const struct stat_result *result, size_t index, struct steady_s
 	       spread->runs > 0;
 }
 
-static void add_spread(struct json_writer *json, const char *key,
-		       const struct steady_spread *spread)
+static void add_spread(json_t *json, const char *key, const struct steady_spread *spread)
 {
-	json_open_object(json, key);
-	json_count(json, "runs", spread->runs);
-	json_count(json, "minimum", spread->minimum);
-	json_count(json, "median", spread->median);
-	json_count(json, "maximum", spread->maximum);
-	json_close(json);
+	json_t *object = json_add_object(json, key);
+
+	json_add_count(object, "runs", spread->runs);
+	json_add_count(object, "minimum", spread->minimum);
+	json_add_count(object, "median", spread->median);
+	json_add_count(object, "maximum", spread->maximum);
 }
 
-static void add_totals(struct json_writer *json, const struct stat_result *result)
+static void add_totals(json_t *json, const struct stat_result *result)
 {
 	struct steady_spread spread;
+	json_t *list = json_add_list(json, "readings");
 
-	json_open_list(json, "readings");
 	for (size_t i = 0; i < result->count; i++) {
-		json_open_object(json, NULL);
-		reading_json(json, &result->readings[i]);
+		json_t *row = json_add_object(list, NULL);
+
+		reading_json(row, &result->readings[i]);
 		if (stat_spread(result, i, &spread))
-			add_spread(json, "spread", &spread);
-		json_close(json);
+			add_spread(row, "spread", &spread);
 	}
-	json_close(json);
 }
 
-static void add_runs(struct json_writer *json, const struct steady_runs *runs)
+static void add_runs(json_t *json, const struct steady_runs *runs)
 {
-	json_open_object(json, "runs");
-	json_count(json, "passes", runs->passes);
-	json_count(json, "repeats", runs->repeats);
-	json_count(json, "done", runs->done);
-	json_text(json, "shared_event", runs->shared_event);
+	json_t *object = json_add_object(json, "runs");
+
+	json_add_count(object, "passes", runs->passes);
+	json_add_count(object, "repeats", runs->repeats);
+	json_add_count(object, "done", runs->done);
+	json_add_text(object, "shared_event", runs->shared_event);
 	if (runs->shared_event)
-		add_spread(json, "shared", &runs->shared);
+		add_spread(object, "shared", &runs->shared);
 	else
-		json_null(json, "shared");
-	json_close(json);
+		json_add(object, "shared", json_null());
 }
 
-static void add_id(struct json_writer *json, const char *key, int id)
+static void add_id(json_t *json, const char *key, int id)
 {
 	if (id >= 0)
-		json_count(json, key, id);
+		json_add_count(json, key, id);
 }
 
-static void add_parts(struct json_writer *json, const struct stat_result *result, size_t split)
+static void add_parts(json_t *json, const struct stat_result *result, size_t split)
 {
 	struct steady_reading *readings = result->part_readings;
 	struct steady_part part;
+	json_t *list, *row;
 
-	json_open_list(json, stat_splits[split].key);
+	list = json_add_list(json, stat_splits[split].key);
 	for (size_t i = 0; i < result->part_counts[split]; i++) {
 		if (steady_part_read(result->set, stat_splits[split].kind, i, &part, readings,
 				     NULL))
 			continue;
-		json_open_object(json, NULL);
-		add_id(json, "cpu", part.cpu);
-		add_id(json, "pid", part.pid);
-		add_id(json, "tid", part.tid);
+		row = json_add_object(list, NULL);
+		add_id(row, "cpu", part.cpu);
+		add_id(row, "pid", part.pid);
+		add_id(row, "tid", part.tid);
 		if (*part.name)
-			json_text(json, "name", part.name);
-		readings_json(json, readings, result->count);
-		json_close(json);
+			json_add_text(row, "name", part.name);
+		readings_json(row, readings, result->count);
 	}
-	json_close(json);
 }
 
-struct json_writer *stat_begin_json(const struct stat_result *result, FILE *out)
+json_t *stat_begin_json(const struct stat_result *result)
 {
 	struct steady_metric metrics[STEADY_MAX_METRICS];
-	struct json_writer *json = json_document(out, JSON_INDENTED, "stat");
+	json_t *json = json_document("stat");
 	struct utsname machine;
+	json_t *list;
 
 	uname(&machine);
-	json_text(json, "version", STEADY_VERSION);
-	json_text(json, "host", machine.nodename);
-	json_text(json, "architecture", machine.machine);
-	json_text(json, "scope", steady_scope_text(result->set));
-	json_open_list(json, "argv");
+	json_add_text(json, "version", STEADY_VERSION);
+	json_add_text(json, "host", machine.nodename);
+	json_add_text(json, "architecture", machine.machine);
+	json_add_text(json, "scope", steady_scope_text(result->set));
+	list = json_add_list(json, "argv");
 	for (char *const *word = result->argv; *word; word++)
-		json_text(json, NULL, *word);
-	json_close(json);
-	json_count_if(json, "exit_status", result->ran && *result->argv, result->status);
-	json_count_if(json, "signal", result->signal, result->signal);
+		json_add_text(list, NULL, *word);
+	json_add_count_if(json, "exit_status", result->ran && *result->argv, result->status);
+	json_add_count_if(json, "signal", result->signal, result->signal);
 	add_totals(json, result);
 	metrics_json(json, metrics, steady_metrics(result->set, result->readings, metrics));
 	if (result->runs.passes > 1 || result->runs.repeats > 1)

@@ -1,19 +1,20 @@
 #include "base/utf8.h"
 
 #include <iconv.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/lock.h"
 
-#define LONGEST_CHARACTER 4
 #define LAST_CHARACTER 0x10ffff
+#define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
 
 /* Unlike mbrtowc(), this conversion is built into glibc, and needs no file. */
 static size_t convert(const char *text, wchar_t *character)
 {
 	static iconv_t decoder;
 	char *in = (char *)text, *out = (char *)character;
-	size_t in_left = strnlen(text, LONGEST_CHARACTER), out_left = sizeof(*character);
+	size_t in_left = strnlen(text, UTF8_LONGEST), out_left = sizeof(*character);
 
 	library_lock();
 	if (!decoder)
@@ -42,4 +43,17 @@ bool utf8_is_valid(const char *text)
 		length = *text ? utf8_decode(text, NULL) : 0;
 	}
 	return !*text;
+}
+
+char *utf8_repair(const char *text)
+{
+	char *valid = calloc(strlen(text) + 1, strlen(REPLACEMENT_CHARACTER)), *end = valid;
+
+	while (valid && *text) {
+		size_t length = utf8_decode(text, NULL);
+
+		end = length ? mempcpy(end, text, length) : stpcpy(end, REPLACEMENT_CHARACTER);
+		text += length ?: 1;
+	}
+	return valid;
 }

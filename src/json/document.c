@@ -1,11 +1,11 @@
 #include "json/document.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -13,30 +13,11 @@
 #include "base/file.h"
 #include "base/utf8.h"
 
-#define SMALL_FILE 65536
-#define NEAR 12 /* the bytes quoted on each side of a fault */
-
-/* One call reads a small regular file from its start, and shows that it has ended. */
-static bool read_at_once(struct document *document, int fd)
+int document_read_from(struct document *document, int fd, struct steady_error *error)
 {
-	off_t size = document->identity.st_size;
+	ssize_t size =
+		fstat(fd, &document->identity) < 0 ? -errno : file_read_text(fd, &document->text);
 
-	if (!S_ISREG(document->identity.st_mode) || size > SMALL_FILE)
-		return false;
-	document->text = calloc(size + 1, 1);
-	return document->text && pread(fd, document->text, size + 1, 0) == size;
-}
-
-static int read_text(struct document *document, int fd, bool at_start, struct steady_error *error)
-{
-	ssize_t size;
-
-	if (fd < 0 || fstat(fd, &document->identity) < 0)
-		size = -errno;
-	else if (at_start && read_at_once(document, fd))
-		size = document->identity.st_size;
-	else
-		size = file_read_text(fd, &document->text);
 	if (size >= 0) {
 		document->size = size;
 		return 0;
@@ -45,24 +26,20 @@ static int read_text(struct document *document, int fd, bool at_start, struct st
 	return file_read_error(error, (int)-size, document->path);
 }
 
-int document_read_from(struct document *document, int fd, struct steady_error *error)
-{
-	return read_text(document, fd, false, error);
-}
-
 int document_read(struct document *document, struct steady_error *error)
 {
-	int fd = open(document->path, O_RDONLY | O_CLOEXEC);
-	int ret = read_text(document, fd, true, error);
+	int fd = open(document->path, O_RDONLY | O_CLOEXEC), ret;
 
-	if (fd >= 0)
-		close(fd);
+	if (fd < 0)
+		return file_read_error(error, errno, document->path);
+	ret = document_read_from(document, fd, error);
+	close(fd);
 	return ret;
 }
 
 void document_release(struct document *document)
 {
-	json_release(&document->tree);
+	json_decref(document->root);
 	free(document->text);
 	*document = (struct document){ .path = document->path };
 }
@@ -97,23 +74,21 @@ static size_t conflict_line(const char *text)
 	return 0;
 }
 
-/* Say on which line the parser stopped, and quote the word there. */
-static void locate(const struct document *document, struct steady_error *error)
+/* A file that was cut within a word or a character seems to end with an invalid one. */
+static bool ends_early(const struct document *document, const json_error_t *fault)
 {
-	const char *text = document->text, *at = text + document->tree.used, *start = at, *end = at;
-	size_t line = 1;
+	enum json_error_code code = json_error_code(fault);
+	const char *text = document->text;
 
-	while (start > text && start > at - NEAR && isgraph((unsigned char)start[-1]))
-		start--;
-	while (end < at + NEAR && isgraph((unsigned char)*end))
-		end++;
-	for (const char *next = text; (next = memchr(next, '\n', start - next)); next++)
-		line++;
-	error_set(error, EINVAL, "malformed", "%s is not valid JSON: line %zu, near '%.*s': %s",
-		  document->path, line, (int)(end - start), start, document->tree.fault);
+	return code == json_error_premature_end_of_input ||
+	       (code != json_error_end_of_input_expected &&
+		text[strspn(text, DOCUMENT_SPACES)] == '{' &&
+		(size_t)fault->position + UTF8_LONGEST > document->size &&
+		!strchr("}\n", text[document->size - 1]));
 }
 
-static void explain(const struct document *document, int fault, struct steady_error *error)
+static void explain(const struct document *document, const json_error_t *fault,
+		    struct steady_error *error)
 {
 	const char *path = document->path, *text = document->text;
 	size_t conflict = conflict_line(text);
@@ -126,23 +101,23 @@ static void explain(const struct document *document, int fault, struct steady_er
 	} else if (strncmp(text, "\xff\xfe", 2) == 0 || strncmp(text, "\xfe\xff", 2) == 0) {
 		error_set(error, EINVAL, "malformed", "%s is saved as UTF-16", path);
 		error_set_remedy(error, "save it as UTF-8");
-	} else if (fault == -ENODATA) {
+	} else if (ends_early(document, fault)) {
 		error_set(error, EINVAL, "truncated", "%s is %s", path,
 			  text[strspn(text, DOCUMENT_SPACES)]
 				  ? "truncated: its JSON ends early"
 				  : "empty, and may have been truncated");
 		error_set_remedy(error, "restore it, or delete it and record it again");
 	} else {
-		locate(document, error);
+		error_set(error, EINVAL, "malformed", "%s is not valid JSON: line %d: %s", path,
+			  fault->line, fault->text);
 	}
 }
 
 static int check_format(struct document *document, struct steady_error *error)
 {
-	const struct json *root = document->tree.values.items;
 	uint64_t format;
 
-	json_as_count(json_get(root, "format"), &format);
+	json_to_count(json_object_get(document->root, "format"), &format);
 	if (format < DOCUMENT_FORMAT)
 		return document_malformed(error, document->path,
 					  "it has no \"format\": %d, which steadycount writes",
@@ -154,36 +129,31 @@ static int check_format(struct document *document, struct steady_error *error)
 		error_set_remedy(error, "upgrade steadycount");
 		return -EINVAL;
 	}
-	document->root = root;
 	return 0;
 }
 
-int document_parse(struct document *document, int depth, bool *more, struct steady_error *error)
+int document_parse(struct document *document, size_t flags, struct steady_error *error)
 {
-	struct json_tree *tree = &document->tree;
-	int ret;
+	json_error_t fault;
 
 	normalise(document);
-	ret = json_parse(tree, document->text, document->size, depth);
-	if (ret == -ENOMEM)
-		return error_no_memory(error);
-	if (ret == 0) {
-		tree->used += strspn(document->text + tree->used, DOCUMENT_SPACES);
-		if (more)
-			*more = tree->used < document->size;
-		if (more || tree->used == document->size)
-			return check_format(document, error);
-		snprintf(tree->fault, sizeof(tree->fault), "more text follows its end");
+	document->root =
+		json_loadb(document->text, document->size, flags | JSON_DECODE_ANY, &fault);
+	if (document->root) {
+		document->rest = document->text + fault.position;
+		document->rest += strspn(document->rest, DOCUMENT_SPACES);
+		return check_format(document, error);
 	}
-	explain(document, ret, error);
+	/* Jansson gives no reason when an allocation fails. */
+	if (!*fault.text || json_error_code(&fault) == json_error_out_of_memory)
+		return error_no_memory(error);
+	explain(document, &fault, error);
 	return -EINVAL;
 }
 
 long document_exit_status(const struct document *document)
 {
-	const struct json *status = json_get(document->root, "exit_status");
-
-	return json_type(status) == JSON_NUMBER ? strtol(status->text, NULL, 10) : 0;
+	return (long)json_number_value(json_object_get(document->root, "exit_status"));
 }
 
 int document_malformed(struct steady_error *error, const char *path, const char *format, ...)

@@ -5,7 +5,7 @@
 #include <steadycount.h>
 #include <sys/stat.h>
 
-#include "json/tree.h"
+#include "json/values.h"
 
 #define DOCUMENT_FORMAT 1
 #define DOCUMENT_SPACES " \t\r\n"
@@ -16,15 +16,18 @@ struct document {
 	char *text; /* ends with NUL; once parsed, it has no byte order mark or carriage return */
 	size_t size;
 	struct stat identity;
-	struct json_tree tree;
-	const struct json *root; /* an object, of a format that we read */
+	json_t *root;	  /* an object, of a format that we read */
+	const char *rest; /* what follows it and any spaces */
 };
 
 int document_read(struct document *document, struct steady_error *error);
 /* The same from @fd, for which @document->path is only a name. */
 int document_read_from(struct document *document, int fd, struct steady_error *error);
-/* Parse as json_parse() does. Text after the first value is a fault, unless @more can say so. */
-int document_parse(struct document *document, int depth, bool *more, struct steady_error *error);
+/*
+ * Set @document->root. @flags are for json_loadb(): with JSON_DISABLE_EOF_CHECK, more text may
+ * follow the first value, and @document->rest then points to it.
+ */
+int document_parse(struct document *document, size_t flags, struct steady_error *error);
 void document_release(struct document *document);
 
 /* Return: the "exit_status" of a parsed result, or 0 if it has none. */

@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "render/csv.h"
-#include "render/put.h"
 #include "render/table.h"
 
 #include <cmocka.h>
@@ -120,25 +119,6 @@ static void test_csv_fields_stay_text(void **state)
 	assert_string_equal(written, "\"a,\"\"b\"\"\",'=1+1,,,-0.5,7\n");
 }
 
-static void test_decimals_agree_with_printf(void **state)
-{
-	unsigned seed = 1;
-
-	for (int i = 0; i < 10000; i++) {
-		/* The third keeps it from a tie, which printf rounds to even. */
-		double value = i ? ldexp(rand_r(&seed), rand_r(&seed) % 30 - 30) + 1.0 / 3 : 9.9999;
-		char expected[64];
-
-		snprintf(expected, sizeof(expected), "%12.3f|%5d", value, i);
-		rewind(out);
-		put_decimal(out, value, 12, 3);
-		put_raw(out, "|");
-		put_count(out, i, 5);
-		assert_int_equal(ftell(out), strlen(expected));
-		assert_memory_equal(written, expected, strlen(expected));
-	}
-}
-
 #define TEST(name) cmocka_unit_test_setup_teardown(name, open_out, close_out)
 
 int main(void)
@@ -151,7 +131,6 @@ int main(void)
 		TEST(test_wrapping_indents_and_keeps_long_words),
 		TEST(test_commands_are_quoted_for_a_shell),
 		TEST(test_tables_align_by_columns_on_screen),
-		TEST(test_decimals_agree_with_printf),
 		TEST(test_csv_fields_stay_text),
 	};
 

@@ -4,6 +4,7 @@ import csv
 import json
 import random
 import statistics
+import re
 import subprocess
 
 import pytest
@@ -203,7 +204,7 @@ def test_many_files_are_taken_in_order_whatever_their_size():
     texts[500:] = ['{\n   "format": 1,\n   oops'] * 500
     done = report(*save(*texts))
     assert (done.returncode, done.stdout) == (2, "") and done.stderr.count("is not valid JSON") == 1
-    assert "rank.500.json" in done.stderr and "line 3, near 'oops'" in done.stderr
+    assert "rank.500.json" in done.stderr and re.search("line 3: .* near 'oops'", done.stderr)
 
 
 def test_a_page_never_replaces_its_samples(tmp_path):

@@ -4,6 +4,7 @@
 
 #include <steadycount/baseline.h>
 
+#include "tools/baseline/cost.h"
 #include "tools/baseline/outline.h"
 
 /* An entry that was put, and is not yet saved. */
@@ -24,7 +25,5 @@ int baselines_refresh(struct steady_baselines *baselines, bool always, struct st
 void baselines_forget(struct steady_baselines *baselines);
 /* Return: one part of the key of @entry, or "". */
 const char *baselines_key(const struct json *entry, enum steady_condition part);
-/* Return: 0 if @name can name an entry. */
-int baselines_check_name(const char *name, struct steady_error *error);
 
 #endif

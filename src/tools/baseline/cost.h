@@ -4,8 +4,8 @@
 
 #include <steadycount/baseline.h>
 
-#include "json/tree.h"
-#include "json/writer.h"
+struct json;
+struct json_writer;
 
 #define COST_NO_MEMORY "there is too little memory to read it"
 #define KEY_COUNT (STEADY_CPU_PROFILE + 1)
@@ -47,6 +47,9 @@ bool cost_is_host_profile(const char *profile);
 struct steady_comparison *cost_compare(struct steady_cost *before, struct steady_cost *after,
 				       double limit, bool with_functions,
 				       struct steady_error *error);
+
+/* Return: 0 if @name can name an entry. */
+int baselines_check_name(const char *name, struct steady_error *error);
 
 /* In entry.c. */
 

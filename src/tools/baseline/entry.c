@@ -4,7 +4,8 @@
 
 #include "tools/baseline/cost.h"
 #include "tools/profile/profile.h"
-#include "json/document.h"
+#include "json/yajl/document.h"
+#include "json/yajl/writer.h"
 
 #define STORED_FUNCTIONS 50
 #define ENTRY_DEPTH 3 /* to reach a function */

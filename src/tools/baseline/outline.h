@@ -2,7 +2,7 @@
 #ifndef TOOLS_BASELINE_OUTLINE_H
 #define TOOLS_BASELINE_OUTLINE_H
 
-#include "json/document.h"
+#include "json/yajl/document.h"
 
 struct entry {
 	const char *name;

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "tools/baseline/cost.h"
-#include "json/document.h"
+#include "json/yajl/document.h"
 
 #define RESULT_DEPTH 3 /* to reach the members of a reading or a function */
 

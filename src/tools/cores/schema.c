@@ -1,12 +1,11 @@
 #include "tools/cores/schema.h"
 
 #include "base/cpus.h"
-#include "base/digits.h"
 
+#include <inttypes.h>
 #include <string.h>
 #include <strings.h>
 
-#define FIGURE_DIGITS 20
 #define MAX_NS (UINT64_C(1) << 53) /* 104 days, and still exact in a double */
 
 /* clang-format off */
@@ -80,31 +79,29 @@ const char *sample_fault(const struct steady_sample *sample)
 	return NULL;
 }
 
-/* Write @figure, or nothing if it is unknown. Return: where it ends. */
-static char *figure_write(char *text, uint64_t figure)
+static void write_figure(FILE *out, const char *separator, uint64_t figure)
 {
-	return known(figure) ? stpcpy(text, plain_digits(figure).text) : text;
+	fputs(separator, out);
+	if (known(figure))
+		fprintf(out, "%" PRIu64, figure);
 }
 
 void sample_write_csv(FILE *out, const struct steady_cores *cores, size_t index)
 {
 	const struct result *result = (const struct result *)cores;
 	const struct steady_sample *sample = steady_cores_sample(cores, index);
-	char line[(SAMPLE_WORDS + MAX_EVENTS) * (FIGURE_DIGITS + 1)], *end = line;
 
 	for (const struct field *field = sample_fields; field->name; field++) {
 		const uint64_t *figure = field_in(field, sample);
+		const char *separator = field == sample_fields ? "" : ",";
 
-		end = figure == &sample->phase ? stpcpy(end, steady_phase_name(sample->phase))
-					       : figure_write(end, *figure);
-		*end++ = ',';
+		if (figure == &sample->phase)
+			fprintf(out, "%s%s", separator, steady_phase_name(sample->phase));
+		else
+			write_figure(out, separator, *figure);
 	}
-	for (size_t i = 0; i < cores->event_count; i++) {
-		if (result->events[i].cause)
-			continue;
-		end = figure_write(end, sample_counts(sample)[i]);
-		*end++ = ',';
-	}
-	end[-1] = '\n';
-	(void)fwrite(line, 1, end - line, out);
+	for (size_t i = 0; i < cores->event_count; i++)
+		if (!result->events[i].cause)
+			write_figure(out, ",", sample_counts(sample)[i]);
+	fputc('\n', out);
 }

@@ -1,4 +1,4 @@
-#include "json/tree.h"
+#include "json/yajl/tree.h"
 
 #include <errno.h>
 #include <search.h>

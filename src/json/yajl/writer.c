@@ -1,4 +1,4 @@
-#include "json/writer.h"
+#include "json/yajl/writer.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -10,6 +10,14 @@
 
 #define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
 #define WHOLE_REAL_LIMIT 1e15
+
+static struct digits plain_digits(uint64_t value)
+{
+	struct digits plain;
+
+	snprintf(plain.text, sizeof(plain.text), "%" PRIu64, value);
+	return plain;
+}
 
 struct json_writer {
 	FILE *out;

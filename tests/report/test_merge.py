@@ -201,7 +201,7 @@ def test_many_files_are_taken_in_order_whatever_their_size():
     ]
     event = json.loads(report("--json", *save(*texts)).stdout)["readings"][0]
     assert event["value"] == 5000 and "rank.700.json" in event["detail"]
-    texts[500:] = ['{\n   "format": 1,\n   oops'] * 500
+    texts[500:] = ['{\n   "format": 1,\n   oops}'] * 500
     done = report(*save(*texts))
     assert (done.returncode, done.stdout) == (2, "") and done.stderr.count("is not valid JSON") == 1
     assert "rank.500.json" in done.stderr and re.search("line 3: .* near 'oops'", done.stderr)

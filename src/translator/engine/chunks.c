@@ -27,8 +27,8 @@ static uintptr_t reserve_anywhere(void)
 
 	if (!start)
 		return 0;
-	sys(SYS_munmap, start, aligned - start);
-	sys(SYS_munmap, aligned + CHUNK_SIZE, start + CHUNK_SIZE - aligned);
+	memory_free((void *)start, aligned - start);
+	memory_free((void *)(aligned + CHUNK_SIZE), start + CHUNK_SIZE - aligned);
 	return aligned;
 }
 
@@ -45,7 +45,7 @@ static uintptr_t reserve_near(uintptr_t pc)
 			uintptr_t address = align_down(above ? pc + away : pc - away, CHUNK_SIZE);
 
 			if (address && (above || away < pc) &&
-			    memory_map_at(address, CHUNK_SIZE, PROT_NONE, RESERVATION, -1))
+			    memory_map_near(address, CHUNK_SIZE, PROT_NONE, MAP_FIXED_NOREPLACE))
 				return address;
 		}
 	}
@@ -66,10 +66,14 @@ static struct chunk *map_twice(uintptr_t code)
 		!sys_failed(sys(SYS_mmap, data, CHUNK_SIZE, PROT_READ | PROT_WRITE, flags, fd));
 
 	sys(SYS_close, fd);
-	if (mapped)
-		return (struct chunk *)data;
-	memory_free((void *)data, CHUNK_SIZE);
-	return NULL;
+	if (!mapped) {
+		memory_free((void *)data, CHUNK_SIZE);
+		return NULL;
+	}
+	/* These have replaced the reservations, and what the kernel had been told of them. */
+	sys(SYS_madvise, code, CHUNK_SIZE, MADV_DONTDUMP);
+	sys(SYS_madvise, data, CHUNK_SIZE, MADV_DONTDUMP);
+	return (struct chunk *)data;
 }
 
 static struct chunk *map_chunk(uintptr_t code)

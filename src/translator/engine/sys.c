@@ -1,42 +1,17 @@
 #include "translator/engine/sys.h"
 
+#include "translator/engine/filter.h"
+
 #include <linux/futex.h>
 
 size_t page_size = SMALLEST_PAGE;
 
-/*
- * Just below where programs go, which is the one range that every sanitizer leaves to them.
- * Only a hint: where the address space is smaller, the kernel chooses.
- */
-static uintptr_t next_address = 0x550000000000;
-
-void *memory_map(size_t size, int protection)
+long sys_if_allowed(long a, long b, long c, long d, long e, long f, long number)
 {
-	uintptr_t hint = FETCH_ADD(next_address, align_up(size, page_size));
-	long result = sys(SYS_mmap, hint, size, protection, RESERVATION, -1, 0);
-
-	return sys_failed(result) ? NULL : (void *)result;
-}
-
-void *memory_allocate(size_t size)
-{
-	return memory_map(size, PROT_READ | PROT_WRITE);
-}
-
-void memory_free(const void *memory, size_t size)
-{
-	if (memory)
-		sys(SYS_munmap, memory, size);
-}
-
-bool memory_map_at(uintptr_t address, size_t size, int protection, int flags, int fd)
-{
-	long result = sys(SYS_mmap, address, size, protection, flags | MAP_FIXED_NOREPLACE, fd, 0);
-
-	/* Emulators and old kernels take the address as a hint. */
-	if (!sys_failed(result) && (uintptr_t)result != address)
-		sys(SYS_munmap, result, size);
-	return (uintptr_t)result == address;
+	if (LOAD(all_filters) &&
+	    !filters_all_allow(&(struct seccomp_data){ (int)number, .args = { a, b, c, d, e, f } }))
+		return -EPERM;
+	return isa_raw_syscall(a, b, c, d, e, f, number);
 }
 
 /* The kernel reads the new mask before it finds that the operation is invalid. */
@@ -88,7 +63,8 @@ void lock_take(int *lock)
 		if (LOAD(*lock) == FREE && SWAP_IF(*lock, FREE, HELD))
 			return;
 	while (__atomic_exchange_n(lock, WANTED, __ATOMIC_ACQUIRE) != FREE)
-		sys(SYS_futex, lock, FUTEX_WAIT_PRIVATE, WANTED, NULL);
+		if (sys(SYS_futex, lock, FUTEX_WAIT_PRIVATE, WANTED, NULL) == -EPERM)
+			sys(SYS_sched_yield);
 }
 
 void lock_release(int *lock)

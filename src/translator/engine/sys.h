@@ -31,11 +31,17 @@ __asm__(".set memcpy, bytes_copy\n.set memset, bytes_fill");
 #endif
 
 long isa_raw_syscall(long a, long b, long c, long d, long e, long f, long number);
+long sys_if_allowed(long a, long b, long c, long d, long e, long f, long number);
 
-/* sys(number, arguments...) returns a negative errno value on failure. */
-#define sys(...) SYS_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
-#define SYS_PADDED(number, a, b, c, d, e, f, ...) \
-	isa_raw_syscall((long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f), number)
+/*
+ * sys(number, arguments...) makes a call of the engine's own, and returns a negative errno value on
+ * failure. Any call can fail: one that the program's seccomp filter would refuse is not made, and
+ * gives -EPERM. sys_unchecked() is for a call that the program itself has asked for.
+ */
+#define sys(...) SYS_PADDED(sys_if_allowed, __VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
+#define sys_unchecked(...) SYS_PADDED(isa_raw_syscall, __VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
+#define SYS_PADDED(function, number, a, b, c, d, e, f, ...) \
+	function((long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f), number)
 
 static inline bool sys_failed(long result)
 {
@@ -74,11 +80,24 @@ static inline unsigned bits_set(unsigned bits)
 
 extern HIDDEN size_t page_size;
 
-/* Zeroed memory, away from the program's own mappings. Return: NULL if there is none. */
+/*
+ * Zeroed memory for the engine, away from the program's own mappings, and left out of its core
+ * dumps, its mlockall() and its limits. Return: NULL if there is none.
+ */
 void *memory_map(size_t size, int protection);
 void *memory_allocate(size_t size);
+/* The same, with @address and @flags as mmap() takes them. */
+void *memory_map_near(uintptr_t address, size_t size, int protection, int flags);
+/* Treat in the same way what has been mapped by other means, such as a shared segment. */
+void memory_adopt(const void *memory, size_t size);
 void memory_free(const void *memory, size_t size);
-/* As mmap() at exactly @address, but never over another mapping. */
+size_t memory_total(void);
+/* Say whether @address is the engine's. Return: how far the same answer holds. */
+uintptr_t memory_owner_end(uintptr_t address, bool *ours);
+/* Set once the program may have called mlockall(), after which mapping takes more calls. */
+extern HIDDEN bool memory_may_be_locked;
+
+/* Memory for the program: as mmap() at exactly @address, but never over another mapping. */
 bool memory_map_at(uintptr_t address, size_t size, int protection, int flags, int fd);
 
 /* Whether the program's pointers are sound. One that is not is left for the kernel to refuse. */

@@ -30,15 +30,10 @@ static void identify(void)
 
 bool isa_init(void)
 {
-	long table = sys(SYS_mmap, LOOKUP_TABLE_HINT, ISA_LOOKUP_SIZE * sizeof(uintptr_t),
-			 PROT_READ | PROT_WRITE,
-			 MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT | MAP_POPULATE, -1, 0);
-
-	if (sys_failed(table))
-		return false;
-	isa_lookup_table = (uintptr_t *)table;
+	isa_lookup_table = memory_map_near(LOOKUP_TABLE_HINT, ISA_LOOKUP_SIZE * sizeof(uintptr_t),
+					   PROT_READ | PROT_WRITE, MAP_32BIT | MAP_POPULATE);
 	identify();
-	return decode_init();
+	return isa_lookup_table && decode_init();
 }
 
 static struct spare_vectors find_spare_vectors(void)

@@ -3,6 +3,7 @@
 #include "translator/engine/isa.h"
 #include "translator/engine/stacks.h"
 #include "translator/engine/text.h"
+#include "translator/launcher/exe_link.h"
 #include "translator/launcher/process.h"
 
 #include <linux/sched.h>
@@ -11,7 +12,7 @@ struct process process;
 
 static enum syscall_outcome first_look(struct thread *thread)
 {
-	return syscall_exec(thread) || syscall_own_path(thread) || syscall_layout(thread) ||
+	return syscall_exec(thread) || syscall_exe_link(thread) || syscall_layout(thread) ||
 			       syscall_chance(thread)
 		       ? SYSCALL_DONE
 		       : SYSCALL_UNHANDLED;

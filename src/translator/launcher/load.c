@@ -4,6 +4,7 @@
 #include "translator/engine/maps.h"
 #include "translator/engine/program.h"
 #include "translator/engine/text.h"
+#include "translator/launcher/exe_link.h"
 #include "translator/launcher/process.h"
 
 #include <fcntl.h>
@@ -107,16 +108,15 @@ static bool map_file(struct loaded *loaded, int fd, uintptr_t hint, const char *
 	return true;
 }
 
-static bool load(struct loaded *loaded, const char *path, uintptr_t hint, char *true_path)
+static bool load(struct loaded *loaded, const char *path, uintptr_t hint, bool is_program)
 {
 	int fd = (int)sys(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
 
 	if (fd < 0)
 		return false;
-	const char *resolved = true_path || engine.profile ? maps_path_of(fd) : NULL;
-
-	if (true_path)
-		text_copy(true_path, resolved ? resolved : path, PATH_MAX);
+	if (is_program)
+		exe_link_keep(fd, path);
+	const char *resolved = engine.profile ? maps_path_of(fd) : NULL;
 	bool done = elf_read(&loaded->file, fd) && map_file(loaded, fd, hint, resolved);
 
 	sys(SYS_close, fd);
@@ -130,7 +130,7 @@ bool load_program(struct image *image, const char *path)
 				       : align_up(sys(SYS_brk, 0), page_size) + 4 * GiB;
 	struct loaded program, interpreter;
 
-	if (!load(&program, path, hint, process.executable))
+	if (!load(&program, path, hint, true))
 		return false;
 	const Elf64_Ehdr *header = &program.file.header;
 
@@ -151,7 +151,7 @@ bool load_program(struct image *image, const char *path)
 	}
 	if (!program.file.interpreter[0])
 		return true;
-	if (!load(&interpreter, program.file.interpreter, 0, NULL))
+	if (!load(&interpreter, program.file.interpreter, 0, false))
 		return false;
 	image->interpreter = interpreter.bias;
 	image->start = interpreter.bias + interpreter.file.header.e_entry;

@@ -7,8 +7,7 @@
 
 struct process {
 	struct ledger *ledger;
-	uint32_t space;		   /* see struct slot */
-	char executable[PATH_MAX]; /* what /proc/self/exe would be */
+	uint32_t space; /* see struct slot */
 	uintptr_t vdso_start, vdso_end;
 };
 
@@ -21,9 +20,8 @@ static inline void note_variation(enum translator_variation variation)
 		__atomic_fetch_or(&process.ledger->variations, variation, __ATOMIC_RELAXED);
 }
 
-/* exec_calls.c: exec, and the paths that name the program itself. */
+/* exec_calls.c: exec, and what one process of the run does to another. */
 enum syscall_outcome syscall_exec(struct thread *thread);
-enum syscall_outcome syscall_own_path(struct thread *thread);
 
 /* layout.c: the program's heap, and in a stable run all its addresses. */
 void layout_set_heap(uintptr_t start);

@@ -1,9 +1,12 @@
 /* Every exec is followed, and fails as it does natively. */
+#include <elf.h>
 #include <fcntl.h>
 #include <grp.h>
 #include <limits.h>
+#include <linux/capability.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
@@ -11,6 +14,7 @@
 
 #define EXEC_SCENARIO(name) SCENARIO(name, .kind = NO_REGION, .own = 1, .elsewhere = 1)
 
+extern const char __ehdr_start[];
 static char *one_unit[] = { "another name", "one_unit", NULL };
 
 static void exec_one_unit(const char *path)
@@ -89,6 +93,85 @@ EXEC_SCENARIO(exec_of_deleted_file)
 	unlink("copy");
 	work();
 	CHECK(fexecve(fd, one_unit, environ) == 0);
+}
+
+static void check_link(int folder, const char *path, const char *expected)
+{
+	char text[PATH_MAX] = "";
+
+	CHECK(readlinkat(folder, path, text, sizeof(text) - 1) > 0);
+	if (strcmp(basename(text), expected) != 0)
+		FAIL("%s is %s", path, text);
+}
+
+/* Root can open a mapping's file through /proc, which other users cannot. */
+static void check_own_file_opens(void)
+{
+	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3, 0 };
+	struct __user_cap_data_struct none[2] = { 0 };
+	size_t size = sizeof(Elf64_Ehdr);
+	char start[sizeof(Elf64_Ehdr)];
+
+	for (int i = 0; i < 2; i++) {
+		int lowest = dup(1);
+
+		CHECK(close(lowest) == 0 && open("/proc/self/exe", O_RDONLY) == lowest);
+		CHECK(read(lowest, start, size) == (ssize_t)size && close(lowest) == 0);
+		CHECK(memcmp(start, __ehdr_start, size) == 0);
+		CHECK(syscall(SYS_capset, &header, none) == 0);
+	}
+}
+
+SCENARIO(outlives_its_file, .kind = HELPER)
+{
+	CHECK(rename("copy", "renamed") == 0);
+	check_link(AT_FDCWD, "/proc/self/exe", "renamed");
+	CHECK(unlink("renamed") == 0);
+	write_file("copy", "another file", 12, 0700);
+	check_link(AT_FDCWD, "/proc/thread-self/exe", "renamed (deleted)");
+	check_own_file_opens();
+	exec_one_unit("/proc/self/exe");
+}
+
+EXEC_SCENARIO(exec_of_proc_self_exe_once_the_file_is_gone)
+{
+	copy_file(program_path, "copy", 0700);
+	CHECK(execl("./copy", "copy", "outlives_its_file", NULL) == 0);
+}
+
+SCENARIO(runs_from_memory, .kind = HELPER)
+{
+	check_link(AT_FDCWD, "/proc/self/exe", "memfd:program (deleted)");
+	check_own_file_opens();
+	exec_one_unit("/proc/self/exe");
+}
+
+EXEC_SCENARIO(exec_of_proc_self_exe_from_a_memfd)
+{
+	int copy = memfd_create("program", MFD_CLOEXEC);
+
+	CHECK(sendfile(copy, open(program_path, O_RDONLY), NULL, 1024 * MIB) > 0);
+	CHECK(fexecve(copy, (char *[]){ "", "runs_from_memory", NULL }, environ) == 0);
+}
+
+SCENARIO(reads_the_link_of_its_parent, .kind = HELPER)
+{
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/%d/exe", getppid());
+	check_link(AT_FDCWD, path, "scenarios");
+	check_link(open("/proc/self", O_PATH), "exe", "copy");
+}
+
+static void run_copy(void)
+{
+	CHECK(execl("./copy", "copy", "reads_the_link_of_its_parent", NULL) == 0);
+}
+
+SCENARIO(exe_links_name_programs_by_any_path, .kind = NO_REGION)
+{
+	copy_file(program_path, "copy", 0700);
+	CHECK_EQUAL(wait_for(start_child(run_copy)), 0);
 }
 
 EXEC_SCENARIO(exec_after_closing_every_descriptor)

@@ -29,6 +29,7 @@ struct cli_option {
 	const char **events; /* a repeated option adds to the list */
 	const char **cpus;   /* checked to be a list of CPUs that is not empty */
 	uint64_t *number;    /* from @minimum to @maximum; a @maximum of 0 means INT_MAX */
+	uint64_t *time_ns;   /* given with a unit, such as 200us; up to a day */
 	double *percent;     /* finite and not negative; a "%" may follow */
 	int *choice;	     /* an index into @choices, matched in any letter case */
 	struct cli_list *list;

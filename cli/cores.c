@@ -14,10 +14,8 @@
 #include "render/progress.h"
 #include "tools/cores/run.h"
 
-#define MAX_TIME_NS 86400e9
-
-static const char *cpus, *events, *setup_name, *idle, *timeout, *html, *save;
-static uint64_t calls, rounds, latency_us;
+static const char *cpus, *events, *setup_name, *html, *save;
+static uint64_t calls, rounds, latency_us, idle_ns, timeout_ns, deadline_ns;
 static bool together, no_experiments, holds_latency;
 
 static const struct cli_option options[] = {
@@ -26,7 +24,7 @@ static const struct cli_option options[] = {
 	{ "setup", 0, "FUNCTION", "call this function of the library first, unmeasured",
 	  .text = &setup_name },
 	{ "idle", 0, "TIME", "also measure calls after a sleep of 200us, 5ms or the like",
-	  .text = &idle },
+	  .time_ns = &idle_ns },
 	{ "together", 0, NULL, "start all cores at once from a barrier", .flag = &together },
 	{ "events", 'e', "LIST", "count these events too, in as many passes as they need",
 	  .events = &events },
@@ -35,7 +33,9 @@ static const struct cli_option options[] = {
 	{ "rounds", 'r', "N", "fresh processes for each core; by default 5", .number = &rounds,
 	  .minimum = 1 },
 	{ "timeout", 0, "TIME", "give up on a call that takes longer; by default 10s",
-	  .text = &timeout },
+	  .time_ns = &timeout_ns },
+	{ "deadline", 0, "TIME", "count the calls that take longer, and exit with 1 if any does",
+	  .time_ns = &deadline_ns },
 	{ "hold-latency", 0, "MICROSECONDS",
 	  "during the run, forbid idle states that take longer to leave", .number = &latency_us,
 	  .given = &holds_latency },
@@ -128,37 +128,6 @@ static int parse_target(const struct cli_call *call, const char *operand)
 	return 0;
 }
 
-static int parse_time(const struct cli_call *call, const char *option, const char *text,
-		      uint64_t *ns)
-{
-	static const struct {
-		const char *name;
-		double ns;
-	} units[] = {
-		{ "ns", 1 }, { "us", 1e3 }, { "\xc2\xb5s", 1e3 }, { "ms", 1e6 }, { "s", 1e9 }
-	};
-	char *rest, unit[8] = "", extra;
-
-	if (!text)
-		return 0;
-
-	double number = strtod(text, &rest);
-	bool has_unit = sscanf(rest, "%7s %c", unit, &extra) == 1;
-
-	for (size_t i = 0; has_unit && i < sizeof(units) / sizeof(*units); i++) {
-		double value = number * units[i].ns;
-
-		if (strcasecmp(unit, units[i].name) == 0 && value >= 1 && value <= MAX_TIME_NS) {
-			*ns = (uint64_t)value;
-			return 0;
-		}
-	}
-	return cli_usage_error(call,
-			       "--%s takes a time with its unit, such as 200us, 5ms or 2s, of up "
-			       "to a day, not '%s'",
-			       option, text);
-}
-
 static bool was_asked_for(const char *event)
 {
 	size_t length = strlen(event);
@@ -194,7 +163,7 @@ static int measure(struct cli_call *call, const struct steady_cores_options *req
 	if (!cores)
 		return cli_report(cli_status_of(&error), &error);
 
-	int status = cores_show(&call->view, cores, html);
+	int status = cores_show(&call->view, cores, html, deadline_ns);
 
 	if (save && steady_cores_save(cores, save, &error) < 0)
 		status = cli_report(CLI_UNMEASURED, &error);
@@ -218,15 +187,15 @@ static int run(struct cli_call *call)
 			 (holds_latency ? STEADY_CORES_HOLD_LATENCY : 0),
 		.rounds = rounds,
 		.calls = calls,
+		.idle_ns = idle_ns,
+		.timeout_ns = timeout_ns,
 		.latency_us = latency_us,
 		.progress = show_progress,
 	};
 
 	if (save && file_check_replaceable(save, &error) < 0)
 		return cli_report(CLI_USAGE, &error);
-	if (parse_time(call, "idle", idle, &request.idle_ns) ||
-	    parse_time(call, "timeout", timeout, &request.timeout_ns) ||
-	    (html && cli_file_check(html)) || parse_target(call, call->argv[0]))
+	if ((html && cli_file_check(html)) || parse_target(call, call->argv[0]))
 		return CLI_USAGE;
 
 	int status = measure(call, &request);
@@ -242,7 +211,8 @@ CLI_COMMAND(cores) = {
 	.description =
 		"Call FUNCTION, which takes no argument, many times on each CPU. Each first call "
 		"is made in a fresh process. Show the times of first and warm calls, split them "
-		"by cause, and say what is left unexplained. No PMU or privilege is needed.\n"
+		"by cause, and say what is left unexplained. Do the same for the slowest calls. No "
+		"PMU or privilege is needed.\n"
 		"What the function prints goes to standard error. A crash or a hang ends the run "
 		"with status 125.",
 	.examples = "# Why is the first call slow, and is it so on every core?\n"

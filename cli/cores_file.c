@@ -6,10 +6,9 @@
 #include "base/cpus.h"
 #include "base/error.h"
 #include "render/message.h"
-#include "tools/cores/explain.h"
 #include "tools/cores/schema.h"
 
-struct reader {
+struct cores_reader {
 	struct result *result;
 	const char *fault;
 	struct steady_error *error;
@@ -20,7 +19,7 @@ static const char *text_in(const json_t *object, const char *key)
 	return json_text_in(object, key) ?: "";
 }
 
-static uint64_t figure_in(struct reader *reader, const json_t *object, const char *key)
+static uint64_t figure_in(struct cores_reader *reader, const json_t *object, const char *key)
 {
 	const json_t *value = json_object_get(object, key);
 	uint64_t figure;
@@ -32,8 +31,8 @@ static uint64_t figure_in(struct reader *reader, const json_t *object, const cha
 	return STEADY_UNKNOWN;
 }
 
-static void read_figures(struct reader *reader, const json_t *object, const struct field *fields,
-			 void *structure)
+static void read_figures(struct cores_reader *reader, const json_t *object,
+			 const struct field *fields, void *structure)
 {
 	for (; fields->name; fields++)
 		if (json_object_get(object, fields->name))
@@ -43,18 +42,15 @@ static void read_figures(struct reader *reader, const json_t *object, const stru
 					: figure_in(reader, object, fields->name);
 }
 
-static int read_event(struct reader *reader, const json_t *object)
+static int read_event(struct cores_reader *reader, const json_t *object)
 {
-	struct steady_cores_event event = { .name = text_in(object, "event") };
+	struct steady_cores_event event = { text_in(object, "event"), text_in(object, "cause"),
+					    text_in(object, "detail"), text_in(object, "remedy") };
 
-	if (*text_in(object, "cause"))
-		event = (struct steady_cores_event){ event.name, text_in(object, "cause"),
-						     text_in(object, "detail"),
-						     text_in(object, "remedy") };
 	return result_add_event(reader->result, &event, reader->error);
 }
 
-static int read_core(struct reader *reader, const json_t *object)
+static int read_core(struct cores_reader *reader, const json_t *object)
 {
 	const json_t *states = json_object_get(object, "idle_states");
 	uint64_t cpu = figure_in(reader, object, "cpu");
@@ -79,7 +75,7 @@ static int read_core(struct reader *reader, const json_t *object)
 	return 0;
 }
 
-static int read_sample(struct reader *reader, const json_t *object)
+static int read_sample(struct cores_reader *reader, const json_t *object)
 {
 	const json_t *given = json_object_get(object, "counts");
 	size_t count = reader->result->shown.event_count;
@@ -97,11 +93,13 @@ static int read_sample(struct reader *reader, const json_t *object)
 		reader->fault = sample_fault(&sample);
 	if (reader->fault)
 		return 0;
+	if (json_text_in(object, LABEL_COLUMN))
+		result_add_label(reader->result, text_in(object, LABEL_COLUMN));
 	return result_add_sample(reader->result, &sample, counts, indexes, count, reader->error);
 }
 
-static int read_each(struct reader *reader, const json_t *array,
-		     int (*read)(struct reader *reader, const json_t *object))
+static int read_each(struct cores_reader *reader, const json_t *array,
+		     int (*read)(struct cores_reader *reader, const json_t *object))
 {
 	int status = 0;
 
@@ -113,7 +111,8 @@ static int read_each(struct reader *reader, const json_t *array,
 struct steady_cores *cores_from_json(const json_t *document, const char *path,
 				     struct steady_error *error)
 {
-	struct reader reader = { cli_need(result_new(text_in(document, "name"))), NULL, error };
+	struct cores_reader reader = { cli_need(result_new(text_in(document, "name"))), NULL,
+				       error };
 	const json_t *samples = json_object_get(document, "samples");
 
 	if (!json_is_array(samples))

@@ -6,7 +6,9 @@
 
 #include "render/view.h"
 
-/* Write @cores to @view, and as a page to @html unless NULL. Return: an exit status. */
-int cores_show(const struct view *view, const struct steady_cores *cores, const char *html);
+/* Write @cores to @view, and to the page @html. That and @deadline_ns may be 0. Return: a status.
+ */
+int cores_show(const struct view *view, struct steady_cores *cores, const char *html,
+	       uint64_t deadline_ns);
 
 #endif

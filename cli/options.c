@@ -11,6 +11,7 @@
 
 #include "base/cpus.h"
 
+#define MAX_TIME_NS 86400e9
 #define FIRST_LONG_OPTION 256 /* above every letter */
 
 const char *const cli_sources[] = {
@@ -101,6 +102,32 @@ static int set_percent(const struct cli_call *call, const struct cli_option *opt
 	return 0;
 }
 
+static int set_time(const struct cli_call *call, const struct cli_option *option, const char *text)
+{
+	static const struct {
+		const char *name;
+		double ns;
+	} units[] = {
+		{ "ns", 1 }, { "us", 1e3 }, { "\xc2\xb5s", 1e3 }, { "ms", 1e6 }, { "s", 1e9 }
+	};
+	char *rest, unit[8] = "", extra;
+	double number = strtod(text, &rest);
+	bool has_unit = sscanf(rest, "%7s %c", unit, &extra) == 1;
+
+	for (size_t i = 0; has_unit && i < sizeof(units) / sizeof(*units); i++) {
+		double value = number * units[i].ns;
+
+		if (strcasecmp(unit, units[i].name) == 0 && value >= 1 && value <= MAX_TIME_NS) {
+			*option->time_ns = (uint64_t)(value + 0.5);
+			return 0;
+		}
+	}
+	return cli_usage_error(call,
+			       "--%s takes a time with its unit, such as 200us, 5ms or 2s, of up "
+			       "to a day, not '%s'",
+			       option->name, text);
+}
+
 static int set_choice(const struct cli_call *call, const struct cli_option *option,
 		      const char *text)
 {
@@ -165,6 +192,8 @@ static int set_option(const struct cli_call *call, const struct cli_option *opti
 		return cli_usage_error(call, "%s", option->refusal);
 	if (option->number)
 		return set_number(call, option, text);
+	if (option->time_ns)
+		return set_time(call, option, text);
 	if (option->percent)
 		return set_percent(call, option, text);
 	if (option->choice)

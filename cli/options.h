@@ -4,7 +4,7 @@
 
 #include "command.h"
 
-#define OPTIONS_MAX 64
+#define OPTIONS_MAX 96
 
 /* What the options that every subcommand has were set to. */
 struct shared_options {

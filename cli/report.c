@@ -10,9 +10,13 @@
 #include "result_file.h"
 
 static const char *html;
+static uint64_t deadline_ns;
 
 static const struct cli_option options[] = {
 	{ "html", 0, "FILE", "for samples, also write a page of charts", .text = &html },
+	{ "deadline", 0, "TIME",
+	  "for samples, count the calls that took longer, and exit with 1 if any did",
+	  .time_ns = &deadline_ns },
 	{ 0 },
 };
 
@@ -24,19 +28,19 @@ struct report {
 	const char *first_failure;
 };
 
-/* @file holds samples, or else was to be shown as a page. */
+/* @file holds samples, or else was given an option that is for them. */
 static int show_samples(struct report *report, const char *path, const struct result_file *file)
 {
 	if (!file->samples)
-		return cli_usage_error(report->call, "--html is for samples, and %s holds readings",
-				       path);
+		return cli_usage_error(report->call, "%s is for samples, and %s holds readings",
+				       html ? "--html" : "--deadline", path);
 	if (report->inputs.count > 1)
 		return cli_usage_error(report->call,
 				       "%s holds samples, so it must be the only file", path);
 	if (html && file_is_same(html, path))
 		return cli_usage_error(report->call, "--html would replace %s, which is the input",
 				       path);
-	return cores_show(&report->call->view, file->samples, html);
+	return cores_show(&report->call->view, file->samples, html, deadline_ns);
 }
 
 static int add_result(struct document *document, void *context)
@@ -48,7 +52,7 @@ static int add_result(struct document *document, void *context)
 
 	if (result_file_parse(&file, document, &error) < 0) {
 		status = cli_report(CLI_USAGE, &error);
-	} else if (file.samples || html) {
+	} else if (file.samples || html || deadline_ns) {
 		status = show_samples(report, document->path, &file);
 	} else {
 		merge_add(&report->merge, document->path, file.readings, file.count);
@@ -89,7 +93,8 @@ CLI_COMMAND(report) = {
 	.summary = "merge saved results, or show the samples of a probe",
 	.usage = "[OPTION...] FILE...",
 	.description =
-		"Merge the JSON results of stat or watch, such as one from each rank of a job. "
+		"Merge the JSON or CSV results of stat or watch, such as one from each rank of a "
+		"job. "
 		"Each event gets its total, minimum, median, maximum, imbalance (the maximum over "
 		"the mean) and the worst status in any file. A directory stands for the .json "
 		"files in it.\n"

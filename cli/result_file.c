@@ -8,6 +8,7 @@
 #include "base/utf8.h"
 #include "cores_file.h"
 #include "render/message.h"
+#include "result_csv.h"
 #include "tools/cores/schema.h"
 
 #define malformed(error, ...) error_set(error, EINVAL, "malformed", __VA_ARGS__)
@@ -15,6 +16,15 @@
 static bool written_by(const struct document *document, const char *command)
 {
 	return strcmp(json_text_in(document->root, "command") ?: "", command) == 0;
+}
+
+static size_t count_documents(const struct document *document)
+{
+	size_t count = 0;
+
+	for (const char *at = document->text; (at = strstr(at, "\"interval\"")); at++)
+		count += at[strlen("\"interval\"")] == ':';
+	return count;
 }
 
 /* The last line of a watch has its totals. Make that the root of @document. */
@@ -37,6 +47,10 @@ static int parse_last_line(struct document *document, struct steady_error *error
 	if (!document->root)
 		return malformed(error, "the last line of %s is not JSON, or was cut short",
 				 document->path);
+	if (count_documents(document) >
+	    (size_t)json_integer_value(json_object_get(document->root, "interval")))
+		return malformed(error, "%s holds several watches; give each a file of its own",
+				 document->path);
 	return 0;
 }
 
@@ -49,11 +63,8 @@ static bool opens_object(const struct document *document)
 static bool parse_samples(struct result_file *file, const struct document *document,
 			  struct steady_error *error)
 {
-	FILE *stream;
+	FILE *stream = cli_need(fmemopen(document->text, document->size, "r"));
 
-	if (!document->size || opens_object(document))
-		return false;
-	stream = cli_need(fmemopen(document->text, document->size, "r"));
 	file->samples = samples_read(stream, document->path, error);
 	fclose(stream);
 	return file->samples || strcmp(error->cause, "not-samples") != 0;
@@ -117,15 +128,21 @@ static int parse_readings(struct result_file *file, const struct document *docum
 int result_file_parse(struct result_file *file, struct document *document,
 		      struct steady_error *error)
 {
+	bool may_be_csv = document->size && !opens_object(document);
+	int csv = may_be_csv ? result_csv_parse(document, error) : 0;
+
 	*file = (struct result_file){ 0 };
-	if (parse_samples(file, document, error))
+	if (csv)
+		return csv < 0 ? csv : parse_readings(file, document, error);
+	if (may_be_csv && parse_samples(file, document, error))
 		return file->samples ? 0 : -EINVAL;
 	if (document_parse(document, JSON_DISABLE_EOF_CHECK, error) < 0) {
 		if (!*error->remedy)
 			error_set_remedy(
 				error,
-				"save results with: steadycount stat --json -o FILE; samples must "
-				"be comma-separated, under a heading with the columns cpu and ns");
+				"give it what stat or watch wrote with --json or --csv, or samples "
+				"whose first line has the columns cpu and ns, between commas, "
+				"semicolons or tabs");
 		return -EINVAL;
 	}
 	if (document->rest < document->text + document->size &&

@@ -1,4 +1,4 @@
-/* Reading back a result that `stat` or `watch` wrote as JSON, or saved samples. */
+/* Reading back a result that `stat` or `watch` wrote as JSON or CSV, or saved samples. */
 #ifndef CLI_RESULT_FILE_H
 #define CLI_RESULT_FILE_H
 

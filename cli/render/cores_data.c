@@ -1,9 +1,8 @@
-/* Calls by core, with every sample, as JSON and as CSV. */
+/* Calls by core, with every sample, as JSON. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "render/cores.h"
-#include "render/csv.h"
 #include "render/json.h"
 #include "tools/cores/schema.h"
 
@@ -28,16 +27,18 @@ static void add_counts(json_t *json, const struct steady_cores *cores, const uin
 			add_figure(object, steady_cores_event(cores, i)->name, counts[i]);
 }
 
-static void add_calls(json_t *json, const char *key, const struct steady_cores *cores,
-		      const struct steady_calls *calls)
+static void add_account(json_t *object, const struct steady_calls *calls)
 {
-	json_t *object;
+	add_figure(object, "base_ns", calls->base_ns);
+	add_figure(object, "unexplained_ns", calls->unexplained_ns);
+	json_add_text(object, "ruled_out", calls->ruled_out);
+	json_add_text(object, "settle", calls->settle);
+}
 
-	if (!calls) {
-		json_add(json, key, json_null());
-		return;
-	}
-	object = json_add_object(json, key);
+static void add_calls(json_t *object, const struct result *result, const struct call_group *group)
+{
+	const struct steady_calls *calls = &group->calls;
+
 	json_add_count(object, "count", calls->count);
 	add_figure(object, "ns", calls->median_ns);
 	add_figure(object, "min_ns", calls->min_ns);
@@ -57,20 +58,18 @@ static void add_calls(json_t *json, const char *key, const struct steady_cores *
 	json_add_real(object, "ghz", calls->ghz);
 	json_add_real(object, "kernel_share", calls->kernel_share);
 	json_add_real(object, "ipc", calls->ipc);
-	add_counts(object, cores, calls->events, true);
+	add_counts(object, &result->shown, calls->events, true);
 	add_figure(object, "typical_ns", calls->typical_ns);
-	add_figure(object, "base_ns", calls->base_ns);
-	add_figure(object, "unexplained_ns", calls->unexplained_ns);
-	json_add_text(object, "ruled_out", calls->ruled_out);
-	json_add_text(object, "settle", calls->settle);
+	json_add_count_if(object, "misses", result->deadline_ns, group->misses);
+	add_account(object, calls);
 }
 
-static void add_findings(json_t *json, const struct steady_core *core)
+static void add_findings(json_t *json, const struct steady_finding *findings, size_t count)
 {
-	const struct steady_finding *finding;
 	json_t *list = json_add_list(json, "findings");
 
-	for (size_t i = 0; (finding = steady_core_finding(core, i)); i++) {
+	for (const struct steady_finding *finding = findings; finding < findings + count;
+	     finding++) {
 		json_t *row = json_add_object(list, NULL);
 
 		json_add_text(row, "cause", finding->cause);
@@ -85,7 +84,6 @@ static void add_findings(json_t *json, const struct steady_core *core)
 static void add_facts(json_t *json, const struct facts *facts)
 {
 	json_t *list = json_add_list(json, "idle_states");
-	json_t *object;
 
 	for (size_t i = 0; i < facts->idle_state_count; i++) {
 		json_t *row = json_add_object(list, NULL);
@@ -93,11 +91,10 @@ static void add_facts(json_t *json, const struct facts *facts)
 		json_add_text(row, "name", facts->idle_states[i].name);
 		add_figures(row, idle_state_fields, &facts->idle_states[i]);
 	}
-	object = json_add_object(json, "facts");
-	add_figures(object, facts_fields, facts);
+	add_figures(json_add_object(json, "facts"), facts_fields, facts);
 }
 
-static void add_core(json_t *json, const struct steady_cores *cores, const struct core *core)
+static void add_core(json_t *json, const struct result *result, const struct core *core)
 {
 	const struct steady_core *shown = &core->shown;
 	json_t *row = json_add_object(json, NULL);
@@ -110,8 +107,12 @@ static void add_core(json_t *json, const struct steady_cores *cores, const struc
 	add_figure(row, "pair_ns", shown->pair_ns);
 	add_figure(row, "overflow", shown->overflow);
 	for (int phase = 0; phase < CALL_PHASES; phase++)
-		add_calls(row, steady_phase_name(phase), cores, steady_core_calls(shown, phase));
-	add_findings(row, shown);
+		if (core->groups[phase].calls.count)
+			add_calls(json_add_object(row, steady_phase_name(phase)), result,
+				  &core->groups[phase]);
+		else
+			json_add(row, steady_phase_name(phase), json_null());
+	add_findings(row, core->findings, shown->finding_count);
 	add_facts(row, &core->facts);
 }
 
@@ -125,11 +126,9 @@ static void add_event(json_t *json, const struct steady_cores_event *event)
 	json_add_text(row, "remedy", event->remedy);
 }
 
-static void write_sample(FILE *out, const struct steady_cores *cores, size_t index)
+static json_t *add_sample(json_t *json, const struct steady_cores *cores,
+			  const struct steady_sample *sample, const char *label)
 {
-	const struct steady_sample *sample = steady_cores_sample(cores, index);
-	json_t *json = json_object();
-
 	for (const struct field *field = sample_fields; field->name; field++) {
 		const uint64_t *value = field_in(field, sample);
 
@@ -139,7 +138,17 @@ static void write_sample(FILE *out, const struct steady_cores *cores, size_t ind
 			add_figure(json, field->name, *value);
 	}
 	add_counts(json, cores, sample_counts(sample), false);
-	json_write_part(out, json, JSON_COMPACT);
+	if (label)
+		json_add_text(json, LABEL_COLUMN, label);
+	return json;
+}
+
+static void add_slow_call(json_t *row, const struct steady_cores *cores,
+			  const struct slow_call *call)
+{
+	add_sample(row, cores, call->shown.sample, call->shown.label);
+	add_account(row, call->shown.calls);
+	add_findings(row, call->findings, call->shown.finding_count);
 }
 
 /* There can be millions of samples, so each is a small tree of its own, on one line. */
@@ -150,7 +159,10 @@ static void write_with_samples(FILE *out, json_t *json, const struct steady_core
 	fprintf(out, "%.*s,\n  \"samples\": [", (int)(strlen(text) - strlen("\n}")), text);
 	for (size_t i = 0; i < cores->sample_count; i++) {
 		fputs(i ? ",\n    " : "\n    ", out);
-		write_sample(out, cores, i);
+		json_write_part(out,
+				add_sample(json_object(), cores, steady_cores_sample(cores, i),
+					   sample_label((const struct result *)cores, i)),
+				JSON_COMPACT);
 	}
 	fputs("\n  ]\n}\n", out);
 	free(text);
@@ -165,26 +177,16 @@ void cores_write_json(FILE *out, const struct steady_cores *cores)
 
 	json_add_text(json, "name", cores->name);
 	add_figures(json, result_fields, result);
+	json_add_count_if(json, "deadline_ns", result->deadline_ns, result->deadline_ns);
+	json_add_count_if(json, "misses", result->deadline_ns, result->misses);
+	list = json_add_list(json, "slowest");
+	for (size_t i = 0; i < result->slow_count; i++)
+		add_slow_call(json_add_object(list, NULL), cores, &result->slowest[i]);
 	list = json_add_list(json, "cores");
 	for (size_t i = 0; i < cores->core_count; i++)
-		add_core(list, cores, result->cores[i]);
+		add_core(list, result, result->cores[i]);
 	list = json_add_list(json, "events");
 	for (size_t i = 0; i < cores->event_count; i++)
 		add_event(list, &result->events[i]);
 	write_with_samples(out, json, cores);
-}
-
-void cores_write_csv(FILE *out, const struct steady_cores *cores)
-{
-	const struct steady_cores_event *event;
-	struct csv csv = { .out = out };
-
-	for (const struct field *field = sample_fields; field->name; field++)
-		csv_text(&csv, field->name);
-	for (size_t i = 0; (event = steady_cores_event(cores, i)); i++)
-		if (!event->cause)
-			csv_text(&csv, event->name);
-	csv_end_row(&csv);
-	for (size_t i = 0; i < cores->sample_count; i++)
-		sample_write_csv(out, cores, i);
 }

@@ -1,63 +1,42 @@
 /* Calls by core, as one page that needs no script, font or other file. */
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "base/utf8.h"
 #include "render/cores.h"
-#include "tools/cores/result.h"
+#include "render/html.h"
 
 #define BINS 120
 #define PLOT_HEIGHT 52
+#define TIMELINE_HEIGHT 110
 
 static const char style[] =
 	":root{color-scheme:light dark;--ink:#1c2330;--dim:#5b6575;--line:#d9dee6;--paper:#fff;"
 	"--card:#f5f7fa;--base:#9fb0c6;--warm:#3b76c4;--first:#d9480f;--idle:#2b8a3e}"
 	"@media(prefers-color-scheme:dark){:root{--ink:#e4e8ef;--dim:#9aa5b5;--line:#39414e;"
-	"--paper:#14181f;--card:#1d232d;--base:#56657a;--warm:#6aa3ee;--first:#ff8a50;--idle:#"
-	"58c26d}}"
+	"--paper:#14181f;--card:#1d232d;--base:#56657a;--warm:#6aa3ee;--first:#ff8a50}}"
 	"body{font:15px/1.45 system-ui,sans-serif;color:var(--ink);background:var(--paper);"
 	"max-width:960px;margin:24px auto;padding:0 16px;overflow-wrap:anywhere}"
 	"h1{font-size:22px;margin:0}h2{font-size:17px;margin:26px 0 4px}h3{font-size:15px;margin:0}"
-	"p{margin:4px 0}.dim{color:var(--dim);font-size:13px}"
+	"p{margin:4px 0}.dim{color:var(--dim);font-size:13px}i{background:currentColor}"
 	".key{margin-right:14px;white-space:nowrap}"
 	".key i{display:inline-block;width:11px;height:11px;margin-right:5px;border-radius:2px}"
 	".chart{display:grid;grid-template-columns:max-content max-content 1fr max-content;"
 	"gap:3px 12px;align-items:center;margin-top:10px}"
 	".chart>:nth-child(4n){text-align:right;font-variant-numeric:tabular-nums}"
-	".bar{display:flex;height:18px}.bar i{min-width:1px}"
-	"svg{width:100%;display:block;overflow:visible}svg text{fill:var(--dim);font-size:12px}"
-	".grid{stroke:var(--line)}.warm{fill:var(--warm);background:var(--warm)}"
-	".first{fill:var(--first);background:var(--first)}.idle{fill:var(--idle);background:var(--"
-	"idle)}"
-	".base{background:var(--base)}.unexplained{background:repeating-linear-gradient(45deg,"
-	"var(--dim) 0 2px,transparent 2px 5px)}"
-	".page-faults{background:#e8590c}.off-cpu{background:#7048e8}.preemption{background:#"
-	"c2255c}"
-	".migration{background:#f783ac}.halted{background:#a61e1e}.kernel-time{background:#8d6e63}"
-	".low-frequency{background:#f2b705}.cold-caches{background:#15aabf}.deep-idle{background:#"
-	"364fc7}"
-	".different-work{background:#2f9e44}.slower-core{background:#94d82d}.busy-sibling{"
-	"background:#cc5de8}"
+	".bar{display:flex;height:18px}.bar i{min-width:1px}.grid{stroke:var(--line)}"
+	"svg{width:100%;display:block;overflow:visible;fill:currentColor}"
+	"text{fill:var(--dim);font-size:12px}.deadline{stroke:#e03131;stroke-dasharray:5}"
+	".warm{color:var(--warm)}.first{color:var(--first)}.idle{color:var(--idle)}"
+	".base{color:var(--base)}.unexplained{color:var(--dim);background:"
+	"repeating-linear-gradient(45deg,var(--dim) 0 2px,transparent 2px 5px)}"
+	".page-faults{color:#e8590c}.off-cpu{color:#7048e8}.preemption{color:#c2255c}"
+	".migration{color:#f783ac}.halted{color:#a61e1e}.kernel-time{color:#8d6e63}"
+	".low-frequency{color:#f2b705}.cold-caches{color:#15aabf}.deep-idle{color:#364fc7}"
+	".different-work{color:#2f9e44}.slower-core{color:#94d82d}.busy-sibling{color:#cc5de8}"
 	"article{background:var(--card);border-radius:6px;padding:10px 14px;margin:8px 0}"
-	".scroll{overflow-x:auto}table{border-collapse:collapse;font-size:13px;margin:8px 0;"
-	"font-variant-numeric:tabular-nums;white-space:nowrap}"
-	"td,th{padding:3px 10px;text-align:right;border-bottom:1px solid var(--line)}";
-
-static void write_escaped(FILE *out, const char *text)
-{
-	while (*text) {
-		size_t length = utf8_decode(text, NULL);
-
-		if (!length || (unsigned char)*text < ' ')
-			fputc('?', out);
-		else if (strchr("<>&\"'", *text))
-			fprintf(out, "&#%d;", *text);
-		else
-			fwrite(text, 1, length, out);
-		text += length ? length : 1;
-	}
-}
+	"table{display:block;overflow:auto;max-height:32em;border-collapse:collapse;font-size:13px;"
+	"margin:8px 0;font-variant-numeric:tabular-nums;white-space:nowrap}"
+	"td,th{padding:3px 10px;border-bottom:1px solid var(--line)}";
 
 /* Release @text, which may be NULL. */
 static void write_note(FILE *out, const char *lead, char *text)
@@ -65,7 +44,7 @@ static void write_note(FILE *out, const char *lead, char *text)
 	if (!text)
 		return;
 	fprintf(out, "<p class=dim>%s", lead);
-	write_escaped(out, text);
+	html_write_text(out, text);
 	fputs("</p>\n", out);
 	free(text);
 }
@@ -75,24 +54,19 @@ static void write_key(FILE *out, const char *class, const char *label)
 	fprintf(out, "<span class=key><i class=%s></i>%s</span> ", class, label);
 }
 
+/* Each cause of a typical or a slow call, once. */
 static void write_cause_keys(FILE *out, const struct steady_cores *cores)
 {
-	const char *seen[CAUSE_COUNT];
-	const struct steady_finding *finding;
-	size_t count = 0;
+	char seen[CAUSE_COUNT * 32] = "", *end = seen;
 
 	fputs("<p class=dim>", out);
 	write_key(out, "base", "base");
-	for (struct cores_row row = { 0 }; cores_next_row(cores, &row);) {
-		for (size_t i = 0; (finding = cores_next_finding(&row, &i));) {
-			size_t at = 0;
-
-			while (at < count && strcmp(seen[at], finding->cause) != 0)
-				at++;
-			if (at < count)
+	for (struct cores_row row = { 0 }; cores_next_notable(cores, &row);) {
+		for (const struct steady_finding *f = row.findings; f < row.findings_end; f++) {
+			if (strstr(seen, f->cause))
 				continue;
-			seen[count++] = finding->cause;
-			write_key(out, finding->cause, finding->cause);
+			end = stpcpy(end, f->cause);
+			write_key(out, f->cause, f->cause);
 		}
 	}
 	write_key(out, "unexplained", "unexplained");
@@ -103,7 +77,7 @@ static void write_segment(FILE *out, const char *cause, uint64_t ns, uint64_t lo
 {
 	double percent = 100 * (double)ns / (double)longest;
 
-	if (percent >= 0.1 || strcmp(cause, "unexplained") != 0)
+	if (percent >= 0.1)
 		fprintf(out, "<i class=%s style='width:%.2f%%' title='%s: %s'></i>", cause, percent,
 			cause, text_duration(ns).text);
 }
@@ -111,21 +85,17 @@ static void write_segment(FILE *out, const char *cause, uint64_t ns, uint64_t lo
 static void write_split(FILE *out, const struct steady_cores *cores)
 {
 	uint64_t longest = cores_longest_typical(cores);
-	const struct steady_finding *finding;
 
 	fputs("<section id=split><h2>A typical call, by cause</h2>\n", out);
 	write_cause_keys(out, cores);
 	fputs("<div class=chart>\n", out);
 	for (struct cores_row row = { 0 }; cores_next_row(cores, &row);) {
-		if (row.opens_core)
-			fprintf(out, "<b>CPU %d</b>", row.core->cpu);
-		else
-			fputs("<b></b>", out);
+		fprintf(out, row.opens_core ? "<b>CPU %d</b>" : "<b></b>", row.core->cpu);
 		fprintf(out, "<span>%s</span><div class=bar data-cpu=%d data-phase=%s>",
-			cores_row_label(&row), row.core->cpu, steady_phase_name(row.phase));
+			cores_phase_label(row.phase), row.core->cpu, steady_phase_name(row.phase));
 		write_segment(out, "base", row.calls->base_ns, longest);
-		for (size_t i = 0; (finding = cores_next_finding(&row, &i));)
-			write_segment(out, finding->cause, finding->ns, longest);
+		for (const struct steady_finding *f = row.findings; f < row.findings_end; f++)
+			write_segment(out, f->cause, f->ns, longest);
 		write_segment(out, "unexplained", row.calls->unexplained_ns, longest);
 		fprintf(out, "</div><span>%s</span>\n", text_duration(row.calls->typical_ns).text);
 	}
@@ -181,7 +151,7 @@ static void write_ticks(FILE *out, struct axis axis, bool labels)
 }
 
 /* Warm calls are many, so they make bars. The others are few, and make a row of dots each. */
-static void write_bins(FILE *out, struct axis axis, const struct group *group,
+static void write_bins(FILE *out, struct axis axis, const struct call_group *group,
 		       enum steady_phase phase)
 {
 	size_t bins[BINS] = { 0 }, fullest = 1;
@@ -225,7 +195,7 @@ static void write_distributions(FILE *out, const struct steady_cores *cores)
 		write_key(out, "idle", "calls after idle");
 	fputs("</p>\n<div class=chart style='gap:6px 12px'>\n", out);
 	for (struct cores_row row = { 0 }; cores_next_row(cores, &row);) {
-		const struct group *groups = ((const struct core *)row.core)->groups;
+		const struct call_group *groups = ((const struct core *)row.core)->groups;
 		int cpu = row.core->cpu;
 
 		if (!row.opens_core)
@@ -246,99 +216,138 @@ static void write_distributions(FILE *out, const struct steady_cores *cores)
 	fputs("</svg><span></span></div></section>\n", out);
 }
 
+/* Calls are placed by their start or, in a file that lacks that, in the order of their rows. */
+struct timeline {
+	bool timed;
+	double first, last;
+	struct axis axis;
+};
+
+static double moment(const struct timeline *line, const struct steady_sample *sample)
+{
+	return line->timed ? (double)sample->start_ns : (double)(uintptr_t)sample;
+}
+
+static double timeline_x(const struct timeline *line, const struct steady_sample *sample)
+{
+	return 100 * (moment(line, sample) - line->first) / (line->last - line->first + 1);
+}
+
+static double timeline_y(const struct timeline *line, uint64_t ns)
+{
+	return TIMELINE_HEIGHT * fmin(1, fmax(0, 1 - percent_at(line->axis, ns) / 100));
+}
+
+static struct timeline timeline_for(const struct steady_cores *cores)
+{
+	struct timeline line = { true, INFINITY, 0, axis_for(cores) };
+	const struct steady_sample *sample;
+
+	for (size_t i = 0; (sample = steady_cores_sample(cores, i)); i++)
+		line.timed &= known(sample->start_ns);
+	for (size_t i = 0; (sample = steady_cores_sample(cores, i)); i++) {
+		line.first =
+			fmin(line.first, sample->phase < CALL_PHASES ? moment(&line, sample) : NAN);
+		line.last =
+			fmax(line.last, sample->phase < CALL_PHASES ? moment(&line, sample) : NAN);
+	}
+	return line;
+}
+
+/* A bar spans the times of the calls in a slice of the run, so the page's size has a bound. */
+static void write_timeline_bars(FILE *out, const struct timeline *line, const struct core *core)
+{
+	double top[BINS + 1], bottom[BINS + 1];
+
+	for (int i = 0; i <= BINS; i++)
+		top[i] = bottom[i] = NAN;
+	for (const struct call_group *g = core->groups; g < core->groups + CALL_PHASES; g++) {
+		for (size_t i = 0; i < g->calls.count; i++) {
+			int bin = (int)(timeline_x(line, g->samples[i]) * BINS / 100);
+
+			top[bin] = fmin(top[bin], timeline_y(line, g->samples[i]->ns));
+			bottom[bin] = fmax(bottom[bin], timeline_y(line, g->samples[i]->ns));
+		}
+	}
+	for (int i = 0; i <= BINS; i++)
+		if (!isnan(top[i]))
+			fprintf(out, "<rect class=base x=%.2f%% width=%.2f%% y=%.1f height=%.1f />",
+				100.0 * i / BINS, 100.0 / BINS, top[i], bottom[i] - top[i] + 1);
+}
+
+static void write_timeline(FILE *out, const struct result *result)
+{
+	struct timeline line = timeline_for(&result->shown);
+	const struct steady_slow_call *call;
+
+	fprintf(out,
+		"<section id=timeline><h2>Timeline and slowest calls</h2><p class=dim>Calls from "
+		"left to right, %s%s, on a logarithmic scale. Dots are the slowest, by "
+		"cause.</p><div class=chart>\n",
+		line.timed ? "over " : "in order",
+		line.timed ? text_duration((uint64_t)(line.last - line.first)).text : "");
+	for (size_t i = 0; i < result->shown.core_count; i++) {
+		int cpu = result->cores[i]->shown.cpu;
+
+		fprintf(out,
+			"<b>CPU %d</b><span></span><svg data-timeline=%d height=%d role=img "
+			"aria-label='Calls over time'>",
+			cpu, cpu, TIMELINE_HEIGHT);
+		for (uint64_t ns = 1; power_of(ns) < line.axis.high; ns *= 10)
+			if (power_of(ns) > line.axis.low)
+				fprintf(out,
+					"<line class=grid x2=100%% y1=%1$.1f y2=%1$.1f /><text "
+					"x=100%% dx=4 y=%1$.1f>%2$s</text>",
+					timeline_y(&line, ns), text_duration(ns).text);
+		write_timeline_bars(out, &line, result->cores[i]);
+		if (result->deadline_ns)
+			fprintf(out, "<line class=deadline x2=100%% y1=%1$.1f y2=%1$.1f />",
+				timeline_y(&line, result->deadline_ns));
+		for (size_t slow = 0; (call = steady_cores_slowest(&result->shown, slow)); slow++)
+			if (call->sample->cpu == (uint64_t)cpu)
+				fprintf(out,
+					"<circle class=%1$s cx=%2$.2f%% cy=%3$.1f r=4><title>%4$s: "
+					"%1$s</title></circle>",
+					cores_main_cause(call), timeline_x(&line, call->sample),
+					timeline_y(&line, call->sample->ns),
+					text_duration(call->sample->ns).text);
+		fputs("</svg><span style=width:3em></span>\n", out);
+	}
+	fputs("</div>\n", out);
+	table_finish_html(cores_slowest_table(&result->shown, SIZE_MAX), out);
+	fputs("</section>\n", out);
+}
+
 static void write_findings(FILE *out, const struct steady_cores *cores)
 {
-	const struct steady_finding *finding;
-	bool notable = false;
-
 	fputs("<section id=findings><h2>Findings</h2>\n", out);
-	for (struct cores_row row = { 0 }; cores_next_row(cores, &row);) {
-		if (!cores_row_is_notable(&row))
-			continue;
-		notable = true;
-		fprintf(out, "<article><h3>CPU %d, %s: %s, against a base of %s</h3>\n",
-			row.core->cpu, cores_row_label(&row),
-			text_duration(row.calls->typical_ns).text,
-			text_duration(row.calls->base_ns).text);
-		for (size_t i = 0; (finding = cores_next_finding(&row, &i));) {
-			fprintf(out, "<p><b class=key><i class=%s></i>%s, %.0f%%</b>",
-				finding->cause, finding->cause, 100 * finding->share);
-			write_escaped(out, finding->detail);
-			fputs("<br><em>", out);
-			write_escaped(out, finding->remedy);
-			fputs("</em></p>\n", out);
+	for (struct cores_row row = { 0 }; cores_next_notable(cores, &row);) {
+		fprintf(out, "<article><h3>%s</h3>\n", row.heading);
+		for (const struct steady_finding *f = row.findings; f < row.findings_end; f++) {
+			fprintf(out, "<p><b class=key><i class=%s></i>%s, %.0f%%</b>", f->cause,
+				f->cause, 100 * f->share);
+			html_write_text(out, f->detail);
+			fprintf(out, "<br><em>%s</em></p>\n", f->remedy);
 		}
 		write_note(out, "", cores_remainder_text(&row));
 		fputs("</article>\n", out);
 	}
-	fprintf(out, "%s</section>\n",
-		notable ? "" : "<p>No difference stands out from the noise.</p>");
-}
-
-static bool column_is_empty(const struct steady_cores *cores, const struct cores_column *column)
-{
-	for (struct cores_row row = { 0 }; cores_next_row(cores, &row);)
-		if (*column->cell(&row).text)
-			return false;
-	return true;
-}
-
-/* @row is NULL for the heading. */
-static void write_event_cells(FILE *out, const struct steady_cores *cores,
-			      const struct cores_row *row)
-{
-	const struct steady_cores_event *event;
-
-	for (size_t i = 0; (event = steady_cores_event(cores, i)); i++) {
-		if (event->cause)
-			continue;
-		fputs(row ? "<td>" : "<th>", out);
-		if (!row)
-			write_escaped(out, event->name);
-		else if (known(row->calls->events[i]))
-			fputs(text_count(row->calls->events[i]).text, out);
-	}
-}
-
-static void write_table(FILE *out, const struct steady_cores *cores,
-			const struct cores_column *columns, bool with_events)
-{
-	unsigned shown = 0;
-
-	fputs("<div class=scroll><table><tr><th>CPU<th>calls", out);
-	for (int i = 0; columns[i].heading; i++) {
-		if (column_is_empty(cores, &columns[i]))
-			continue;
-		shown |= 1U << i;
-		fprintf(out, "<th>%s", columns[i].heading);
-	}
-	if (with_events)
-		write_event_cells(out, cores, NULL);
-	for (struct cores_row row = { 0 }; cores_next_row(cores, &row);) {
-		fprintf(out, "\n<tr><td>%d<td>%s", row.core->cpu, cores_row_label(&row));
-		for (int i = 0; columns[i].heading; i++)
-			if (shown >> i & 1)
-				fprintf(out, "<td>%s", columns[i].cell(&row).text);
-		if (with_events)
-			write_event_cells(out, cores, &row);
-	}
-	fputs("</table></div>\n", out);
+	if (!cores_next_notable(cores, &(struct cores_row){ 0 }))
+		fputs("<p>No difference stands out from the noise.</p>", out);
+	fputs("</section>\n", out);
 }
 
 static void write_figures(FILE *out, const struct steady_cores *cores)
 {
-	const struct steady_core *core;
-	char lead[32];
+	struct table *events = cores_event_table(cores);
 
 	fputs("<section id=figures><h2>Figures</h2>\n", out);
-	write_table(out, cores, cores_time_columns, true);
-	write_table(out, cores, cores_account_columns, false);
-	for (size_t i = 0; (core = steady_cores_core(cores, i)); i++) {
-		snprintf(lead, sizeof(lead), "CPU %d: ", core->cpu);
-		write_note(out, lead, cores_core_text(core));
-	}
-	for (size_t i = 0; i < cores->event_count; i++)
-		write_note(out, "", cores_uncounted_text(cores, i));
+	table_finish_html(cores_time_table(cores, NULL), out);
+	table_finish_html(cores_counter_table(cores), out);
+	if (events)
+		table_finish_html(events, out);
+	for (size_t i = 0; i < cores->core_count + cores->event_count; i++)
+		write_note(out, "", cores_note_text(cores, i));
 	fputs("</section>\n", out);
 }
 
@@ -347,13 +356,15 @@ void cores_write_html(FILE *out, const struct steady_cores *cores)
 	fputs("<!DOCTYPE html>\n<html lang=en><head><meta charset=utf-8>\n"
 	      "<meta name=viewport content='width=device-width,initial-scale=1'>\n<title>",
 	      out);
-	write_escaped(out, cores->name);
+	html_write_text(out, cores->name);
 	fprintf(out, ": steadycount cores</title>\n<style>%s</style></head>\n<body><h1>", style);
-	write_escaped(out, cores->name);
+	html_write_text(out, cores->name);
 	fputs("</h1>\n", out);
 	write_note(out, "Measured by steadycount ", cores_run_text(cores));
-	if (cores_next_row(cores, &(struct cores_row){ 0 })) {
+	write_note(out, "", cores_deadline_text(cores));
+	if (steady_cores_slowest(cores, 0)) {
 		write_split(out, cores);
+		write_timeline(out, (const struct result *)cores);
 		write_distributions(out, cores);
 		write_findings(out, cores);
 		write_figures(out, cores);

@@ -6,7 +6,6 @@
 
 #include "render/cores.h"
 #include "render/message.h"
-#include "tools/cores/result.h"
 
 bool cores_next_row(const struct steady_cores *cores, struct cores_row *row)
 {
@@ -17,28 +16,72 @@ bool cores_next_row(const struct steady_cores *cores, struct cores_row *row)
 		row->phase = row->next++ % CALL_PHASES;
 		row->calls = row->core ? steady_core_calls(row->core, row->phase) : NULL;
 	} while (row->core && !row->calls);
+	if (!row->core)
+		return false;
+
+	const struct steady_finding *all = ((const struct core *)row->core)->findings;
+
 	row->opens_core = row->core != previous;
-	return row->core;
+	row->findings = row->findings_end = row->opens_core ? all : row->findings_end;
+	while (row->findings_end < all + row->core->finding_count &&
+	       row->findings_end->phase == row->phase)
+		row->findings_end++;
+	return true;
 }
 
-const struct steady_finding *cores_next_finding(const struct cores_row *row, size_t *index)
+const char *cores_main_cause(const struct steady_slow_call *call)
 {
-	const struct steady_finding *finding;
+	const struct steady_finding *finding, *most = NULL;
 
-	while ((finding = steady_core_finding(row->core, (*index)++)))
-		if (finding->phase == row->phase)
-			break;
-	return finding;
+	for (size_t i = 0; (finding = steady_slow_call_finding(call, i)); i++)
+		most = most && most->ns >= finding->ns ? most : finding;
+	return most ? most->cause : "unexplained";
 }
 
-bool cores_row_is_notable(const struct cores_row *row)
+/* Return: how many of the slowest calls from @first on stand out for the cause that @like does. */
+static size_t count_alike(const struct steady_cores *cores, const struct steady_slow_call *like,
+			  size_t first)
 {
-	return row->calls->settle || cores_next_finding(row, &(size_t){ 0 });
+	const struct steady_slow_call *call;
+	size_t count = 0;
+
+	while ((call = steady_cores_slowest(cores, first++)))
+		count +=
+			call->stands_out && !strcmp(cores_main_cause(call), cores_main_cause(like));
+	return count;
 }
 
-const char *cores_row_label(const struct cores_row *row)
+bool cores_next_notable(const struct steady_cores *cores, struct cores_row *row)
 {
-	return row->phase == STEADY_PHASE_IDLE ? "after idle" : steady_phase_name(row->phase);
+	const struct steady_slow_call *call;
+	char subject[100] = "";
+
+	while (!*subject && cores_next_row(cores, row))
+		if (row->calls->settle || row->findings < row->findings_end)
+			snprintf(subject, sizeof(subject), "CPU %d, %s: a typical call takes",
+				 row->core->cpu, cores_phase_label(row->phase));
+	while (!*subject && (call = steady_cores_slowest(cores, row->next_slow++))) {
+		size_t alike = count_alike(cores, call, 0);
+
+		if (!call->stands_out || count_alike(cores, call, row->next_slow) + 1 < alike)
+			continue;
+		row->calls = call->calls;
+		row->findings = ((const struct slow_call *)call)->findings;
+		row->findings_end = row->findings + call->finding_count;
+		snprintf(subject, sizeof(subject),
+			 "Slow calls, %s (%zu listed): the worst, on CPU %d, took",
+			 cores_main_cause(call), alike, (int)call->sample->cpu);
+	}
+	if (*subject)
+		snprintf(row->heading, sizeof(row->heading), "%s %s, against a base of %s", subject,
+			 text_duration(row->calls->typical_ns).text,
+			 text_duration(row->calls->base_ns).text);
+	return *subject;
+}
+
+const char *cores_phase_label(enum steady_phase phase)
+{
+	return phase == STEADY_PHASE_IDLE ? "after idle" : steady_phase_name(phase);
 }
 
 uint64_t cores_longest_typical(const struct steady_cores *cores)
@@ -49,73 +92,6 @@ uint64_t cores_longest_typical(const struct steady_cores *cores)
 		longest = row.calls->typical_ns > longest ? row.calls->typical_ns : longest;
 	return longest;
 }
-
-static const struct short_text nothing;
-
-static struct short_text time_cell(uint64_t ns)
-{
-	return known(ns) ? text_duration(ns) : nothing;
-}
-
-static struct short_text count_cell(uint64_t count)
-{
-	return known(count) ? text_count(count) : nothing;
-}
-
-static struct short_text ratio_cell(double ratio)
-{
-	return isfinite(ratio) ? text_decimal(ratio, 2) : nothing;
-}
-
-static struct short_text share_cell(double share)
-{
-	struct short_text cell = nothing;
-
-	if (isfinite(share))
-		snprintf(cell.text, sizeof(cell.text), "%.0f%%", 100 * share);
-	return cell;
-}
-
-#define CELL(field, kind)                                           \
-	static struct short_text field(const struct cores_row *row) \
-	{                                                           \
-		return kind##_cell(row->calls->field);              \
-	}
-
-CELL(count, count)
-CELL(min_ns, time)
-CELL(median_ns, time)
-CELL(p99_ns, time)
-CELL(max_ns, time)
-CELL(page_faults, count)
-CELL(off_cpu_ns, time)
-CELL(switches, count)
-CELL(moves, count)
-CELL(interrupts, count)
-CELL(instructions, count)
-CELL(ipc, ratio)
-CELL(ghz, ratio)
-CELL(utilisation, share)
-CELL(kernel_share, share)
-
-const struct cores_column cores_time_columns[] = {
-	{ "count", count }, { "min", min_ns }, { "median", median_ns },
-	{ "p99", p99_ns },  { "max", max_ns }, { NULL, NULL },
-};
-
-const struct cores_column cores_account_columns[] = {
-	{ "instructions", instructions },
-	{ "IPC", ipc },
-	{ "GHz", ghz },
-	{ "running", utilisation },
-	{ "kernel", kernel_share },
-	{ "faults", page_faults },
-	{ "off CPU", off_cpu_ns },
-	{ "switches", switches },
-	{ "moves", moves },
-	{ "interrupts", interrupts },
-	{ NULL, NULL },
-};
 
 /* Add to *@text, which may be NULL, with @separator before it unless it comes first. */
 __attribute__((format(printf, 3, 4))) static void append(char **text, const char *separator,
@@ -147,7 +123,19 @@ char *cores_run_text(const struct steady_cores *cores)
 	return text;
 }
 
-char *cores_core_text(const struct steady_core *core)
+char *cores_deadline_text(const struct steady_cores *cores)
+{
+	const struct result *result = (const struct result *)cores;
+	char *text = NULL;
+
+	if (result->deadline_ns)
+		append(&text, "", "%s of %s calls missed the deadline of %s.",
+		       text_count(result->misses).text, text_count(result->call_count).text,
+		       text_duration(result->deadline_ns).text);
+	return text;
+}
+
+static char *core_text(const struct steady_core *core)
 {
 	const struct steady_calls *warm = steady_core_calls(core, STEADY_PHASE_WARM);
 	const struct steady_idle_state *state;
@@ -160,7 +148,7 @@ char *cores_core_text(const struct steady_core *core)
 	if (core->sibling >= 0)
 		append(&text, "; ", "SMT sibling CPU %d", core->sibling);
 	if (isfinite(core->sibling_busy))
-		append(&text, ", ", "%s busy", share_cell(core->sibling_busy).text);
+		append(&text, ", ", "%.0f%% busy", 100 * core->sibling_busy);
 	if (known(core->probe_ns))
 		append(&text, "; ", "empty probe %s", text_duration(core->probe_ns).text);
 	if (known(core->pair_ns))
@@ -182,8 +170,8 @@ char *cores_remainder_text(const struct cores_row *row)
 	const struct steady_calls *calls = row->calls;
 	char *text = NULL;
 
-	append(&text, " ", "Unexplained: %s.",
-	       share_cell((double)calls->unexplained_ns / (double)calls->typical_ns).text);
+	append(&text, " ", "Unexplained: %.0f%%.",
+	       100 * (double)calls->unexplained_ns / (double)(calls->typical_ns ?: 1));
 	if (calls->ruled_out)
 		append(&text, " ", "Ruled out: %s.", calls->ruled_out);
 	if (calls->settle)
@@ -191,7 +179,8 @@ char *cores_remainder_text(const struct cores_row *row)
 	return text;
 }
 
-char *cores_uncounted_text(const struct steady_cores *cores, size_t index)
+/* Why event @index was not counted, unless an earlier event shares the reason. */
+static char *uncounted_text(const struct steady_cores *cores, size_t index)
 {
 	const struct steady_cores_event *event = steady_cores_event(cores, index), *other;
 	char *text = NULL;
@@ -209,7 +198,18 @@ char *cores_uncounted_text(const struct steady_cores *cores, size_t index)
 	if (strcmp(event->cause, "no-pmu") == 0 || strcmp(event->cause, "unsupported-event") == 0)
 		append(&text, " ", "(%s).", event->cause);
 	else
-		append(&text, " ", "(%s): %s. Remedy: %s.", event->cause, event->detail,
-		       event->remedy);
+		append(&text, " ", "(%s): %s. Remedy: %s.", event->cause, event->detail ?: "",
+		       event->remedy ?: "none");
 	return text;
+}
+
+char *cores_note_text(const struct steady_cores *cores, size_t index)
+{
+	const struct steady_core *core = steady_cores_core(cores, index);
+	char *facts = core ? core_text(core) : NULL, *text = NULL;
+
+	if (facts)
+		append(&text, "", "CPU %d: %s", core->cpu, facts);
+	free(facts);
+	return core ? text : uncounted_text(cores, index - cores->core_count);
 }

@@ -2,7 +2,8 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
+
+#include "base/csv.h"
 
 static void begin_field(struct csv *csv)
 {
@@ -13,23 +14,8 @@ static void begin_field(struct csv *csv)
 
 void csv_text(struct csv *csv, const char *text)
 {
-	bool quoted;
-
 	begin_field(csv);
-	if (!text || !*text)
-		return;
-	quoted = strpbrk(text, ",\"\r\n") != NULL;
-	if (quoted)
-		fputc('"', csv->out);
-	if (strchr("=+-@\t\r", *text))
-		fputc('\'', csv->out);
-	for (; *text; text++) {
-		if (*text == '"')
-			fputc('"', csv->out);
-		fputc(*text, csv->out);
-	}
-	if (quoted)
-		fputc('"', csv->out);
+	csv_write_text(csv->out, text);
 }
 
 void csv_count_if(struct csv *csv, bool known, uint64_t value)

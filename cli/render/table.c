@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "render/html.h"
 #include "render/message.h"
 
 #define GAP 2
@@ -115,18 +116,52 @@ static void write_row(const struct table *table, const struct cell *row, const i
 	fputc('\n', out);
 }
 
-void table_finish(struct table *table, FILE *out, int indent, bool colour)
+/* Return: the width of each column, for release(). */
+static int *measure(struct table *table)
 {
 	int *widths = cli_need(calloc(table->columns, sizeof(*widths)));
 
 	table_end_row(table);
 	for (size_t i = 0; i < table->columns; i++)
 		widths[i] = column_width(table, i);
-	for (size_t i = 0; i < table->cells.count; i += table->columns)
-		write_row(table, table->cells.items + i, widths, out, indent, colour);
+	return widths;
+}
+
+static void release(struct table *table, int *widths)
+{
 	for (size_t i = 0; i < table->cells.count; i++)
 		free(table->cells.items[i].text);
 	free(table->cells.items);
 	free(table);
 	free(widths);
+}
+
+void table_finish(struct table *table, FILE *out, int indent, bool colour)
+{
+	int *widths = measure(table);
+
+	for (size_t i = 0; i < table->cells.count; i += table->columns)
+		write_row(table, table->cells.items + i, widths, out, indent, colour);
+	release(table, widths);
+}
+
+void table_finish_html(struct table *table, FILE *out)
+{
+	int *widths = measure(table);
+
+	fputs("<table>", out);
+	for (size_t i = 0; i < table->cells.count; i++) {
+		size_t column = i % table->columns;
+
+		if (!column)
+			fputs("\n<tr>", out);
+		if (!widths[column])
+			continue;
+		fprintf(out, "<%s style=text-align:%s>",
+			i == column && table->has_heading ? "th" : "td",
+			table->alignment[column] == 'r' ? "right" : "left");
+		html_write_text(out, table->cells.items[i].text ?: "");
+	}
+	fputs("</table>\n", out);
+	release(table, widths);
 }

@@ -22,5 +22,7 @@ void table_style(struct table *table, enum text_style style);
 void table_end_row(struct table *table);
 /* Write each row after @indent spaces, and release @table. */
 void table_finish(struct table *table, FILE *out, int indent, bool colour);
+/* Write it as an HTML table instead, and release it. */
+void table_finish_html(struct table *table, FILE *out);
 
 #endif

@@ -7,9 +7,9 @@
 #include <wchar.h>
 
 #include "base/digits.h"
+#include "base/duration.h"
 #include "base/utf8.h"
 #include "render/draft.h"
-#include "tools/cores/duration.h"
 
 #define SHELL_SAFE "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789%+,-./:=@_"
 #define LARGEST_GROUPED 1e19 /* fits 64 bits */

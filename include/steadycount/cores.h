@@ -62,7 +62,8 @@ struct steady_calls {
 	double ipc;		/* in user mode */
 	const uint64_t *events; /* in the order of steady_cores_event() */
 
-	/* A typical call is its base, the findings of its phase, and what they leave over. */
+	/* A typical call is the median: its base, its phase's findings, and what they leave over.
+	 */
 	uint64_t typical_ns, base_ns, unexplained_ns;
 	const char *settle;    /* what would explain the rest; NULL if nothing is left over */
 	const char *ruled_out; /* causes that the evidence excludes; NULL if none */
@@ -76,9 +77,18 @@ struct steady_finding {
 	 */
 	const char *cause;
 	enum steady_phase phase;
-	uint64_t ns;  /* of a typical call */
+	uint64_t ns;  /* of a typical call, which a rival task may miss; or of a slow call */
 	double share; /* the same, from 0 to 1 */
 	const char *detail, *remedy;
+};
+
+/* One of the slowest calls, explained against the warm calls on its core. */
+struct steady_slow_call {
+	const struct steady_sample *sample;
+	const struct steady_calls *calls; /* the figures and the account of this call alone */
+	const char *label;		  /* the text columns of a loaded sample, or NULL */
+	bool stands_out;		  /* it took over twice the median of its phase and core */
+	size_t finding_count;
 };
 
 struct steady_idle_state {
@@ -170,6 +180,11 @@ STEADY_API const struct steady_finding *steady_core_finding(const struct steady_
 							    size_t index);
 STEADY_API const struct steady_idle_state *steady_core_idle_state(const struct steady_core *core,
 								  size_t index);
+/* Slowest first: 10 calls, and up to 100 while they take over twice as long as a warm call. */
+STEADY_API const struct steady_slow_call *steady_cores_slowest(const struct steady_cores *cores,
+							       size_t index);
+STEADY_API const struct steady_finding *
+steady_slow_call_finding(const struct steady_slow_call *call, size_t index);
 /* Return: NULL if the core has no call in @phase. */
 STEADY_API const struct steady_calls *steady_core_calls(const struct steady_core *core,
 							enum steady_phase phase);

@@ -137,7 +137,7 @@ def test_parts_add_up_for_any_samples():
             calls = core[phase]
             named = [finding for finding in core["findings"] if finding["phase"] == phase]
             whole = calls["base_ns"] + sum(f["ns"] for f in named) + calls["unexplained_ns"]
-            assert whole == calls["typical_ns"]
+            assert whole == calls["typical_ns"] == calls["median_ns"]
             assert all(0 <= finding["share"] <= 1 for finding in named)
             assert not any(word in f["detail"] for f in named for word in ("nan", "inf "))
     steadycount("report", "--html", "page.html", "samples.csv")
@@ -163,11 +163,12 @@ def test_faults_are_understood_under_each_name(column):
 @pytest.mark.parametrize("text, words", [
     ("cpu,ns\n0,12.5\n", 'line 2: "12.5" is not a whole number'),
     ("cpu,ns\n0,99999999999999999999\n", "not a whole number"),
+    ("cpu,ns,cycles\n0,1,n/a\n", 'line 2: "n/a" is not a whole number'),
     ("cpu,ns\n0\n", "line 2: it has not as many fields"),
     ("cpu,ns\n9000,1\n", "from 0 to 8191"),
     ("cpu,ns\n0,\n", "needs its time"),
     ("cpu,ns,phase\n0,1,tepid\n", "a phase is first"),
-    ("cpu ns\n0 1\n", "must be comma-separated"),
+    ("cpu ns\n0 1\n", "commas, semicolons or tabs"),
     ("cpu,ns\r0,1\r", "CR alone"),
     ("cpu,ns,NS\n", "a name of its own"),
     ("# steadycount samples,2\ncpu,ns\n", "has format 2"),

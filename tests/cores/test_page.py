@@ -27,6 +27,7 @@ document.body.textContent = JSON.stringify({
   findings: all('article').map(article => article.innerText),
   bars: all('.bar').map(bar => Object.fromEntries(all('i', bar).map(
     part => [part.className, box(part).width / box(bar).width]))),
+  dots: all('svg[data-timeline] circle').map(dot => [dot.classList[0], box(dot).x, box(dot).y]),
   colours: all('.bar i').map(part => getComputedStyle(part).backgroundColor),
   marks: all('svg[data-cpu]').map(plot => all('[data-calls]', plot).map(mark => [
     mark.classList[0], +mark.dataset.calls, box(mark).x + box(mark).width / 2, box(mark).height])),
@@ -55,6 +56,10 @@ def test_page_draws_what_the_samples_say(tmp_path):
     assert seen["bars"] == [pytest.approx(bar, abs=0.01) for bar in expected]
     assert len(set(seen["colours"])) == 3
     assert "100 page faults" in seen["findings"][0] and "CPU 1, warm" in seen["findings"][1]
+
+    # The first call came first and took longest; the dots of CPU 1 follow those of CPU 0.
+    assert [dot[0] for dot in seen["dots"]] == ["page-faults", *["unexplained"] * 4, *["off-cpu"] * 5]
+    assert all(dot[1] > seen["dots"][0][1] and dot[2] > seen["dots"][0][2] for dot in seen["dots"][1:])
 
     (fast, first), (slow,) = seen["marks"]
     assert [mark[:2] for mark in (fast, slow, first)] == [["warm", 7], ["warm", 5], ["first", 1]]

@@ -5,7 +5,6 @@
 /* and this long. A first call and a call after idle are too few, and too noisy, to show less. */
 #define LEAST_WARM_NS 50
 #define LEAST_COLD_NS 2000
-#define LEAST_WAITING_PPM 200000
 
 #define USUAL_FAULT_NS 500
 #define FAULT_SPREAD 3
@@ -24,68 +23,33 @@ bool account_matters(const struct account *account, double ns)
 	       ns >= LEAST_SHARE * (account->typical - account->parts[CAUSE_PREEMPTION]);
 }
 
-static uint64_t blocked_ns(const struct steady_sample *sample)
-{
-	return sample->blocked_ns;
-}
-
-static uint64_t preempted_ns(const struct steady_sample *sample)
-{
-	return sample->moved == 1 ? 0 : sample->preempted_ns;
-}
-
-static uint64_t moving_ns(const struct steady_sample *sample)
-{
-	return sample->moved == 1 ? sample->preempted_ns : 0;
-}
-
-/* Return: what a delay adds to the average call, unless so few calls had it that it was chance. */
-static double usual_delay(const struct result *result, const struct account *account,
-			  uint64_t (*delay)(const struct steady_sample *sample))
-{
-	const struct group *group = &account->core->groups[account->phase];
-	size_t count = 0;
-
-	for (size_t i = 0; i < group->calls.count; i++) {
-		uint64_t ns = delay(group->samples[i]);
-
-		if (ns && known(ns))
-			result->scratch[count++] = ns;
-	}
-	if (2 * count <= group->calls.count && !(is_warm(account) && count >= 3))
-		return 0;
-	return (double)quantile(result->scratch, count, 0.5) * (double)count /
-	       (double)group->calls.count;
-}
-
+/* Time off the CPU is what the median loses without it, shared out as in the median call. */
 static void account_off_cpu(const struct result *result, struct account *account)
 {
-	uint64_t waiting = account->core->facts.waiting_ppm;
-	double *parts = account->parts;
+	const struct call_group *group = account->group;
+	double blocked = group_median(result, group, SAMPLE_WORD(blocked_ns));
+	double preempted = group_median(result, group, SAMPLE_WORD(preempted_ns));
+	double scale = (account->typical - account->on_cpu.median) / (blocked + preempted);
+	bool moved = group_median(result, group, SAMPLE_WORD(moved)) == 1;
 
-	parts[CAUSE_OFF_CPU] = usual_delay(result, account, blocked_ns);
-	parts[CAUSE_MIGRATION] = usual_delay(result, account, moving_ns);
-	account->typical = account->on_cpu.median + parts[CAUSE_OFF_CPU];
-	/* A rival hits few short calls, so its share of the whole time is the better witness. */
-	if (!is_warm(account) || !known(waiting))
-		parts[CAUSE_PREEMPTION] = usual_delay(result, account, preempted_ns);
-	else if (waiting >= LEAST_WAITING_PPM && waiting < 1000000)
-		parts[CAUSE_PREEMPTION] = greater(0, account->typical * (double)waiting /
-								     (double)(1000000 - waiting) -
-							     parts[CAUSE_MIGRATION]);
-	account->typical += parts[CAUSE_PREEMPTION] + parts[CAUSE_MIGRATION];
+	if (!isfinite(scale))
+		return;
+	account->parts[CAUSE_OFF_CPU] = scale * blocked;
+	account->parts[moved ? CAUSE_MIGRATION : CAUSE_PREEMPTION] = scale * preempted;
 }
 
 void account_open(const struct result *result, struct account *account, struct core *core,
-		  enum steady_phase phase)
+		  struct call_group *group)
 {
-	if (!core->groups[phase].calls.count)
+	if (!group->calls.count)
 		return;
 	*account = (struct account){
 		.core = core,
-		.phase = phase,
-		.calls = &core->groups[phase].calls,
-		.on_cpu = group_on_cpu(result, &core->groups[phase]),
+		.phase = group->samples[0]->phase,
+		.group = group,
+		.calls = &group->calls,
+		.typical = (double)group->calls.median_ns,
+		.on_cpu = group_on_cpu(result, group),
 		.flush_ns = NAN,
 		.misses_ns = NAN,
 		.frequency_ratio = NAN,
@@ -139,11 +103,10 @@ static double kernel_ns(const struct account *account)
 void account_on_cpu(const struct result *result, struct account *account,
 		    const struct account *faultless)
 {
-	const struct group *group = &account->core->groups[account->phase];
 	double nominal_ghz = known(result->reference_hz) ? (double)result->reference_hz / 1e9 : NAN;
 	double *parts = account->parts;
 
-	account->not_running = group_not_running_ns(result, account->core, group);
+	account->not_running = group_not_running_ns(result, account->core, account->group);
 	/* The two medians may come from different passes. */
 	if (account->not_running > account->on_cpu.median)
 		account->not_running = account->on_cpu.median;
@@ -164,5 +127,5 @@ void account_on_cpu(const struct result *result, struct account *account,
 
 double account_event(const struct result *result, const struct account *account, const char *name)
 {
-	return group_event(result, account->core, &account->core->groups[account->phase], name);
+	return group_event(result, account->core, account->group, name);
 }

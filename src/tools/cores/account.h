@@ -1,4 +1,4 @@
-/* The time of a typical call, and the causes that are seen in it directly. */
+/* Splitting the time of a call by cause: the median call of a group, or one slow call. */
 #ifndef TOOLS_CORES_ACCOUNT_H
 #define TOOLS_CORES_ACCOUNT_H
 
@@ -8,11 +8,12 @@
 
 #define LEAST_RATIO 1.1 /* between two figures that count as different */
 
-/* The account of one phase on one core. Times are in nanoseconds; what is not known is NAN. */
+/* The account of a group's median. Times are in nanoseconds; what is not known is NAN. */
 struct account {
 	struct core *core;
 	enum steady_phase phase;
-	struct steady_calls *calls;
+	struct call_group *group;
+	struct steady_calls *calls; /* the group's */
 	struct spread on_cpu;
 	double typical;
 	double not_running, kernel; /* parts of the time on the CPU, as counters show them */
@@ -28,12 +29,27 @@ struct account {
 	const struct idle_state *idle_state;
 };
 
-/* Begin the account of @phase, unless it has no calls, with the time off the CPU. */
+struct miss_event {
+	const char *name;
+	double most_ns; /* that one miss is likely to cost */
+};
+
+extern const struct miss_event miss_events[]; /* ends with a NULL name */
+
+/* The steps of an account, in order. Begin with the time off the CPU, unless @group is empty. */
 void account_open(const struct result *result, struct account *account, struct core *core,
-		  enum steady_phase phase);
+		  struct call_group *group);
 /* Add time in faults, in the kernel or halted. @faultless is of warm calls with none, or NULL. */
 void account_on_cpu(const struct result *result, struct account *account,
 		    const struct account *faultless);
+/* Fill in the base, and the parts that rest on comparing @account with its reference. */
+void account_compare(const struct result *result, struct account *account);
+/* Put the causes into words, in @findings. Return: how many there are. */
+size_t account_conclude(struct result *result, struct account *account,
+			struct steady_finding *findings);
+
+/* Fill in the slowest calls. @accounts has CALL_PHASES concluded accounts for each core. */
+void explain_slowest(struct result *result, const struct account *accounts);
 
 /* Whether @ns is enough of a typical call to be named. */
 bool account_matters(const struct account *account, double ns);

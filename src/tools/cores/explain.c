@@ -1,27 +1,6 @@
-#include "tools/cores/explain.h"
-
+/* From samples to findings. */
 #include "base/error.h"
-#include "tools/cores/findings.h"
-#include "tools/cores/gap.h"
-
-static void conclude(struct result *result, struct account *account)
-{
-	struct steady_calls *calls = account->calls;
-	uint64_t named = 0;
-
-	for (int cause = 0; cause < CAUSE_COUNT; cause++)
-		if (account_matters(account, account->parts[cause]))
-			named += finding_add(result, account, cause);
-	calls->typical_ns = (uint64_t)account->typical;
-	if (calls->typical_ns < named + calls->base_ns)
-		calls->typical_ns = named + calls->base_ns;
-	calls->unexplained_ns = calls->typical_ns - named - calls->base_ns;
-
-	bool open = account_matters(account, (double)calls->unexplained_ns);
-
-	if (open || named)
-		findings_qualify(result, account, open);
-}
+#include "tools/cores/account.h"
 
 static const struct account *fastest(const struct result *result, const struct account *accounts,
 				     enum steady_phase phase)
@@ -58,7 +37,8 @@ static void explain(struct result *result, struct account *accounts)
 	const struct account *best[CALL_PHASES];
 
 	for (size_t i = 0; i < count; i++)
-		account_open(result, &accounts[i], result->cores[i / CALL_PHASES], i % CALL_PHASES);
+		account_open(result, &accounts[i], result->cores[i / CALL_PHASES],
+			     &result->cores[i / CALL_PHASES]->groups[i % CALL_PHASES]);
 	for (size_t i = 0; i < count; i++)
 		if (accounts[i].calls)
 			account_on_cpu(
@@ -70,13 +50,16 @@ static void explain(struct result *result, struct account *accounts)
 	for (size_t i = 0; i < count; i++) {
 		struct account *account = &accounts[i];
 		const struct account *warm = &accounts[i - i % CALL_PHASES + STEADY_PHASE_WARM];
+		struct core *core = account->core;
 
 		if (!account->calls)
 			continue;
 		account->reference = warm->calls && warm != account ? warm : best[account->phase];
-		gap_claim(result, account);
-		conclude(result, account);
+		account_compare(result, account);
+		core->shown.finding_count += account_conclude(
+			result, account, core->findings + core->shown.finding_count);
 	}
+	explain_slowest(result, accounts);
 }
 
 struct steady_cores *explain_result(struct result *result, int status, struct steady_error *error)

@@ -1,11 +1,11 @@
-#include "tools/cores/findings.h"
 
-#include "tools/cores/duration.h"
-#include "tools/cores/gap.h"
+/* The conclusions of an account, in words. */
+#include "base/duration.h"
+#include "tools/cores/account.h"
 
 #include <inttypes.h>
-#include <math.h>
 
+#define LEAST_WAITING_PPM 200000
 #define TIME(ns) duration((double)(ns)).text
 
 static const char *reference_text(struct result *result, const struct account *account)
@@ -17,28 +17,33 @@ static const char *reference_text(struct result *result, const struct account *a
 
 static const char *off_cpu_text(struct result *result, const struct account *account)
 {
-	return result_text(result,
-			   "The call slept or waited, and was off the CPU for %s: "
-			   "%" PRIu64 " switches in %zu calls.",
-			   TIME(account->parts[CAUSE_OFF_CPU]), account->calls->switches,
-			   account->calls->count);
+	return result_text(result, "The call slept or waited, and was off the CPU for %s.",
+			   TIME(account->parts[CAUSE_OFF_CPU]));
+}
+
+/* A rival hits few short calls, so it shows in its share of the time, and not in the median. */
+static bool has_rival(const struct account *account)
+{
+	uint64_t waiting = account->core->facts.waiting_ppm;
+
+	return account->group == &account->core->groups[STEADY_PHASE_WARM] &&
+	       waiting >= LEAST_WAITING_PPM && waiting < 1000000;
 }
 
 static const char *preemption_text(struct result *result, const struct account *account)
 {
-	double ns = account->parts[CAUSE_PREEMPTION];
-
+	if (!has_rival(account))
+		return result_text(result, "Another task took the CPU for %s of the call.",
+				   TIME(account->parts[CAUSE_PREEMPTION]));
 	return result_text(
 		result,
-		"Another task took this CPU for %.0f%% of the time, which adds %s to the "
-		"average call. The longest call took %s.",
-		100 * ns / account->typical, TIME(ns), TIME(account->calls->max_ns));
+		"Another task took this CPU for %.0f%% of the time. The longest call took %s.",
+		(double)account->core->facts.waiting_ppm / 1e4, TIME(account->calls->max_ns));
 }
 
 static const char *migration_text(struct result *result, const struct account *account)
 {
-	return result_text(result, "%" PRIu64 " of %zu calls moved to another CPU as they ran.",
-			   account->calls->moves, account->calls->count);
+	return "The call moved to another CPU as it ran.";
 }
 
 static const char *page_faults_text(struct result *result, const struct account *account)
@@ -85,7 +90,8 @@ static const char *frequency_text(struct result *result, const struct account *a
 			"The core ran at %.0f%% of the frequency of CPU %d: a fixed chain of "
 			"arithmetic took %s here and %s there.",
 			100 * account->frequency_ratio, reference->core->shown.cpu,
-			TIME(account->core->facts.gauge_ns), TIME(reference->core->facts.gauge_ns));
+			TIME(account->core->facts.arithmetic_ns),
+			TIME(reference->core->facts.arithmetic_ns));
 	return result_text(result, "The core ran at %.2f GHz, against %.2f GHz %s.", account->ghz,
 			   reference->ghz, reference_text(result, account));
 }
@@ -99,7 +105,7 @@ static const char *deep_idle_text(struct result *result, const struct account *a
 		"The core had just woken from a deep idle state: it entered %s, which takes "
 		"%" PRIu64 " us to leave, %" PRIu64 " times for %zu calls.",
 		state->name, state->latency_us, state->entries[STEADY_PHASE_IDLE],
-		account->calls->count);
+		account->core->groups[STEADY_PHASE_IDLE].calls.count);
 }
 
 static const char *caches_text(struct result *result, const struct account *account)
@@ -167,8 +173,7 @@ static const struct {
 			    "call." },
 	[CAUSE_PREEMPTION] = { "preemption", preemption_text,
 			       "Keep other tasks off this CPU with taskset or a cpuset, or give "
-			       "the "
-			       "thread a real-time priority with chrt." },
+			       "the thread a real-time priority with chrt." },
 	[CAUSE_MIGRATION] = { "migration", migration_text,
 			      "Pin the thread to one CPU with sched_setaffinity() or taskset." },
 	[CAUSE_PAGE_FAULTS] = { "page-faults", page_faults_text,
@@ -179,14 +184,13 @@ static const struct {
 				"CPUs in /proc/irq." },
 	[CAUSE_HALTED] = { "halted", halted_text,
 			   "Make a warm-up call shortly before, and keep the core awake with "
-			   "--hold-latency 0. A change of frequency or of vector width halts a "
-			   "core." },
+			   "steady_latency_hold() or cores --hold-latency 0. A change of frequency "
+			   "or of vector width halts a core." },
 	[CAUSE_LOW_FREQUENCY] = { "low-frequency", frequency_text,
 				  "Choose the performance governor, or keep the core busy "
-				  "beforehand; "
-				  "check its thermal and power limits." },
+				  "beforehand; check its thermal and power limits." },
 	[CAUSE_DEEP_IDLE] = { "deep-idle", deep_idle_text,
-			      "Keep the core out of that state with --hold-latency 0 or "
+			      "Keep the core out of that state with cores --hold-latency 0 or "
 			      "steady_latency_hold(), or poll instead of sleeping." },
 	[CAUSE_COLD_CACHES] = { "cold-caches", caches_text,
 				"Make a warm-up call on this core shortly before, or prefetch the "
@@ -199,22 +203,6 @@ static const struct {
 	[CAUSE_BUSY_SIBLING] = { "busy-sibling", sibling_text,
 				 "Leave the sibling idle, or choose a core whose sibling is." },
 };
-
-uint64_t finding_add(struct result *result, const struct account *account, enum cause cause)
-{
-	struct core *core = account->core;
-	struct steady_finding *finding = &core->findings[core->shown.finding_count++];
-
-	*finding = (struct steady_finding){
-		.cause = causes[cause].name,
-		.phase = account->phase,
-		.ns = (uint64_t)account->parts[cause],
-		.share = account->parts[cause] / account->typical,
-		.detail = causes[cause].detail(result, account),
-		.remedy = causes[cause].remedy,
-	};
-	return finding->ns;
-}
 
 static const char *listed(struct result *result, const char *list, bool wanted, const char *item)
 {
@@ -234,7 +222,7 @@ static const char *ruled_out(struct result *result, const struct account *accoun
 	    !(calls->ghz < 0.9 * other->ghz))
 		list = result_text(result, "low frequency (%.2f GHz while running)", calls->ghz);
 	list = listed(result, list, calls->page_faults == 0, "page faults");
-	list = listed(result, list, calls->switches == 0 && account->parts[CAUSE_PREEMPTION] == 0,
+	list = listed(result, list, calls->switches == 0 && !has_rival(account),
 		      "time off the CPU");
 	return listed(result, list,
 		      compared && known(calls->instructions) &&
@@ -259,10 +247,37 @@ static const char *settle(struct result *result, const struct account *account, 
 	return listed(result, list, true, "branch-misses (cold predictors)");
 }
 
-void findings_qualify(struct result *result, const struct account *account, bool open)
+size_t account_conclude(struct result *result, struct account *account,
+			struct steady_finding *findings)
 {
-	/* Halted time has several possible authors, so it leaves a question too. */
-	if (open || account->parts[CAUSE_HALTED] >= account->typical / 4)
-		account->calls->settle = settle(result, account, open);
-	account->calls->ruled_out = ruled_out(result, account);
+	struct steady_calls *calls = account->calls;
+	uint64_t left = calls->typical_ns - calls->base_ns;
+	size_t count = 0;
+
+	for (int cause = 0; cause < CAUSE_COUNT; cause++) {
+		uint64_t ns = (uint64_t)lesser(account->parts[cause], (double)left);
+
+		if (!account_matters(account, account->parts[cause]) &&
+		    !(cause == CAUSE_PREEMPTION && has_rival(account)))
+			continue;
+		findings[count++] = (struct steady_finding){
+			.cause = causes[cause].name,
+			.phase = account->phase,
+			.ns = ns,
+			.share = (double)ns / greater(1, account->typical),
+			.detail = causes[cause].detail(result, account),
+			.remedy = causes[cause].remedy,
+		};
+		left -= ns;
+	}
+	calls->unexplained_ns = left;
+
+	bool open = account_matters(account, (double)left);
+
+	/* Halted time has several possible causes, so it leaves a question too. */
+	if (open || (count && account->parts[CAUSE_HALTED] >= account->typical / 4))
+		calls->settle = settle(result, account, open);
+	if (open || count)
+		calls->ruled_out = ruled_out(result, account);
+	return count;
 }

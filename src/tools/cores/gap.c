@@ -1,4 +1,8 @@
-#include "tools/cores/gap.h"
+/*
+ * The running time of a call beyond its reference's. It goes to those causes that have evidence of
+ * their own, each up to the amount that its evidence can bear.
+ */
+#include "tools/cores/account.h"
 
 #include "host/host.h"
 
@@ -63,8 +67,8 @@ static void claim_frequency(struct account *account)
 	double ratio = account->ghz / reference->ghz;
 
 	if (isnan(ratio) && is_warm(account))
-		ratio = figure_ratio(reference->core->facts.gauge_ns,
-				     account->core->facts.gauge_ns);
+		ratio = figure_ratio(reference->core->facts.arithmetic_ns,
+				     account->core->facts.arithmetic_ns);
 	account->frequency_ratio = ratio;
 	if (ratio * LEAST_RATIO < 1)
 		claim(account, CAUSE_LOW_FREQUENCY, account->running * (1 - ratio));
@@ -80,7 +84,7 @@ static void claim_idle(struct account *account)
 
 		if (state->latency_us > DEEP_IDLE_US && known(state->entries[STEADY_PHASE_IDLE]))
 			entries += state->entries[STEADY_PHASE_IDLE];
-		if (2 * entries > account->calls->count)
+		if (2 * entries > account->core->groups[STEADY_PHASE_IDLE].calls.count)
 			account->idle_state = state;
 	}
 	if (account->idle_state)
@@ -134,7 +138,7 @@ static void claim_sibling(struct account *account)
 		claim(account, CAUSE_BUSY_SIBLING, account->reference->running);
 }
 
-void gap_claim(const struct result *result, struct account *account)
+void account_compare(const struct result *result, struct account *account)
 {
 	const struct steady_calls *calls = account->calls;
 	const struct account *reference = account->reference;

@@ -28,7 +28,7 @@ static struct steady_cores_event describe(const struct steady_planned_event *pla
 	return (struct steady_cores_event){ .name = info->name };
 }
 
-static void append(struct result *result, struct pass *pass, int index)
+static void append(struct result *result, struct event_pass *pass, int index)
 {
 	const char *name = result->events[index].name;
 	size_t size = strlen(pass->list) + strlen(name) + 2;

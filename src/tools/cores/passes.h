@@ -4,7 +4,7 @@
 
 #include "tools/cores/result.h"
 
-struct pass {
+struct event_pass {
 	const char *list; /* for steady_open() */
 	size_t count;
 	int indexes[MAX_EVENTS]; /* among the events of the result */
@@ -12,7 +12,7 @@ struct pass {
 
 struct passes {
 	size_t count; /* at least 1; a pass may have no events */
-	struct pass *items;
+	struct event_pass *items;
 };
 
 /* Options for a set on the PMU and the kernel alone. */

@@ -2,11 +2,10 @@
 #include "base/error.h"
 #include "base/options.h"
 #include "tools/cores/affinity.h"
-#include "tools/cores/explain.h"
+#include "tools/cores/calibration.h"
 #include "tools/cores/machine.h"
 #include "tools/cores/recorder.h"
 #include "tools/cores/summary.h"
-#include "tools/cores/yardsticks.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -102,7 +101,7 @@ int steady_probe_makes_syscalls(const struct steady_probe *probe)
 }
 
 /* One probe's samples on their way into a result. */
-struct harvest {
+struct import {
 	struct result *result;
 	const struct probe *probe;
 	size_t round;
@@ -110,34 +109,33 @@ struct harvest {
 	struct cpus called, calibrated;
 };
 
-static int add_samples(struct harvest *harvest, struct recorder recorder,
-		       struct steady_error *error)
+static int add_samples(struct import *import, struct recorder recorder, struct steady_error *error)
 {
 	struct steady_sample sample = { 0 };
 	size_t count = recorder_count(&recorder);
 	uint64_t counts[MAX_EVENTS];
 
 	ticks_refine(&recorder.clock);
-	harvest->result->reference_hz = ticks_reference_hz(&recorder.clock);
+	import->result->reference_hz = ticks_reference_hz(&recorder.clock);
 	for (size_t i = 0; i < count; i++) {
 		recorder_sample(&recorder, i, &sample, counts);
 
 		bool empty = sample.phase == STEADY_PHASE_EMPTY;
 
-		if (!empty && !cpus_has(&harvest->called, (int)sample.cpu))
+		if (!empty && !cpus_has(&import->called, (int)sample.cpu))
 			sample.phase = STEADY_PHASE_FIRST;
-		cpus_add(empty ? &harvest->calibrated : &harvest->called, (int)sample.cpu);
-		sample.round = harvest->round;
+		cpus_add(empty ? &import->calibrated : &import->called, (int)sample.cpu);
+		sample.round = import->round;
 
-		int status = result_add_sample(harvest->result, &sample, counts, harvest->indexes,
-					       harvest->probe->passes.items->count, error);
+		int status = result_add_sample(import->result, &sample, counts, import->indexes,
+					       import->probe->passes.items->count, error);
 
 		if (status < 0)
 			return status;
 	}
 	/* Calls that found no room are put down to the CPU of the last one that did. */
 	if (count)
-		figure_add(&result_core(harvest->result, (int)sample.cpu)->facts.overflow,
+		figure_add(&result_core(import->result, (int)sample.cpu)->facts.overflow,
 			   recorder_overflow(&recorder));
 	return 0;
 }
@@ -145,24 +143,24 @@ static int add_samples(struct harvest *harvest, struct recorder recorder,
 /* Go to each CPU that the probe saw, to learn what an empty probe and a page fault cost there. */
 static int calibrate(void *context, struct steady_error *error)
 {
-	struct harvest *harvest = context;
-	const struct recorder *used = &harvest->probe->recorder;
+	struct import *import = context;
+	const struct recorder *used = &import->probe->recorder;
 	int status = 0;
 
-	cpus_for_each(cpu, &harvest->called)
+	cpus_for_each(cpu, &import->called)
 	{
-		bool calibrated = cpus_has(&harvest->calibrated, cpu);
+		bool calibrated = cpus_has(&import->calibrated, cpu);
 		struct recorder spare;
 
 		if (status < 0 || (calibrated && !used->faults) || affinity_pin(cpu, NULL) < 0)
 			continue;
 		if (used->faults)
-			result_core(harvest->result, cpu)->facts.fault_ns =
-				yardstick_fault_ns(&used->clock);
+			result_core(import->result, cpu)->facts.fault_ns =
+				calibrate_fault_ns(&used->clock);
 		if (calibrated ||
-		    recorder_open(&spare, harvest->probe->passes.items, 0, used->faults, NULL) < 0)
+		    recorder_open(&spare, import->probe->passes.items, 0, used->faults, NULL) < 0)
 			continue;
-		status = add_samples(harvest, spare, error);
+		status = add_samples(import, spare, error);
 		recorder_close(&spare);
 	}
 	return status;
@@ -171,16 +169,16 @@ static int calibrate(void *context, struct steady_error *error)
 static int add_probe(struct result *result, const struct probe *probe, size_t round,
 		     struct steady_error *error)
 {
-	struct harvest harvest = { .result = result, .probe = probe, .round = round };
-	const struct pass *pass = probe->passes.items;
+	struct import import = { .result = result, .probe = probe, .round = round };
+	const struct event_pass *pass = probe->passes.items;
 
 	for (size_t i = 0; i < pass->count; i++)
-		harvest.indexes[i] =
+		import.indexes[i] =
 			result_find_event(result, probe->plan->events[pass->indexes[i]].name);
 
-	int status = add_samples(&harvest, probe->recorder, error);
+	int status = add_samples(&import, probe->recorder, error);
 
-	return status < 0 ? status : affinity_keep(calibrate, &harvest, error);
+	return status < 0 ? status : affinity_keep(calibrate, &import, error);
 }
 
 static int gather(struct result *result, struct steady_probe *const *probes, size_t count,

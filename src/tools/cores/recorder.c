@@ -17,7 +17,7 @@
  * All that a pair writes. A fork leaves this memory writable in the parent, so that it never
  * faults, and blank in the child, where the buffer therefore looks full.
  */
-struct tape {
+struct sample_log {
 	uint64_t *next, *limit;
 	pthread_t owner;
 	bool begun;
@@ -42,34 +42,34 @@ static uint64_t faults_so_far(void)
 	return usage.ru_minflt + usage.ru_majflt;
 }
 
-static bool on_own_thread(const struct tape *tape)
+static bool on_own_thread(const struct sample_log *log)
 {
-	return pthread_equal(pthread_self(), tape->owner);
+	return pthread_equal(pthread_self(), log->owner);
 }
 
 /* The dearest reads are outermost, and the timestamps innermost. */
 static void begin(struct steady_probe *probe)
 {
 	struct recorder *recorder = (struct recorder *)probe;
-	struct tape *tape = recorder->tape;
+	struct sample_log *log = recorder->log;
 
-	if (tape->next == tape->limit)
+	if (log->next == log->limit)
 		return;
-	tape->begun = true;
-	if (!on_own_thread(tape)) {
-		tape->cpu = sched_getcpu();
-		tape->start = ticks_now(&recorder->clock);
+	log->begun = true;
+	if (!on_own_thread(log)) {
+		log->cpu = sched_getcpu();
+		log->start = ticks_now(&recorder->clock);
 		return;
 	}
 	if (recorder->faults)
-		tape->faults = faults_so_far();
+		log->faults = faults_so_far();
 	if (recorder->set)
-		steady_peek(recorder->set, tape->totals);
-	tape->cpu = sched_getcpu();
-	tape->start = ticks_now(&recorder->clock);
-	if (switches_look(&tape->switches, tape->start)) {
-		tape->cpu = sched_getcpu();
-		tape->start = switches_restart(&tape->switches, &recorder->clock);
+		steady_peek(recorder->set, log->totals);
+	log->cpu = sched_getcpu();
+	log->start = ticks_now(&recorder->clock);
+	if (switches_check(&log->switches, log->start)) {
+		log->cpu = sched_getcpu();
+		log->start = switches_restart(&log->switches, &recorder->clock);
 	}
 }
 
@@ -78,64 +78,64 @@ static void take_counts(struct recorder *recorder, uint64_t *counts)
 	bool full = steady_peek(recorder->set, counts) == 0;
 
 	for (size_t i = 0; i < recorder->event_count; i++)
-		counts[i] = full ? counts[i] - recorder->tape->totals[i] : STEADY_UNKNOWN;
+		counts[i] = full ? counts[i] - recorder->log->totals[i] : STEADY_UNKNOWN;
 }
 
 static void end(struct steady_probe *probe)
 {
 	struct recorder *recorder = (struct recorder *)probe;
 	uint64_t now = ticks_now(&recorder->clock);
-	struct tape *tape = recorder->tape;
+	struct sample_log *log = recorder->log;
 
-	if (!tape->begun) {
-		tape->overflow += tape->next == tape->limit;
+	if (!log->begun) {
+		log->overflow += log->next == log->limit;
 		return;
 	}
 
-	struct steady_sample *sample = (struct steady_sample *)tape->next;
-	uint64_t cpu = tape->cpu < 0 ? 0 : tape->cpu;
+	struct steady_sample *sample = (struct steady_sample *)log->next;
+	uint64_t cpu = log->cpu < 0 ? 0 : log->cpu;
 
-	if (on_own_thread(tape)) {
-		bool switched = switches_look(&tape->switches, now);
+	if (on_own_thread(log)) {
+		bool switched = switches_check(&log->switches, now);
 
 		if (recorder->set)
-			take_counts(recorder, tape->next + SAMPLE_WORDS);
+			take_counts(recorder, log->next + SAMPLE_WORDS);
 		*sample = (struct steady_sample){ .cpu = cpu, .page_faults = STEADY_UNKNOWN };
 		if (switched) {
-			sample->moved = sched_getcpu() != tape->cpu;
-			now = switches_collect(&tape->switches, &recorder->clock, tape->start, now,
+			sample->moved = sched_getcpu() != log->cpu;
+			now = switches_collect(&log->switches, &recorder->clock, log->start, now,
 					       sample);
 		}
 		if (recorder->faults)
-			sample->page_faults = faults_so_far() - tape->faults;
+			sample->page_faults = faults_so_far() - log->faults;
 	} else {
 		/* The counters and the switches are those of the thread that opened the probe. */
 		memset(sample, 0xff, row_words(recorder) * sizeof(uint64_t));
 		sample->cpu = cpu;
 	}
-	sample->phase = tape->phase;
-	sample->start_ns = tape->start;
-	sample->ns = now - tape->start;
-	tape->next += row_words(recorder);
-	tape->begun = false;
+	sample->phase = log->phase;
+	sample->start_ns = log->start;
+	sample->ns = now - log->start;
+	log->next += row_words(recorder);
+	log->begun = false;
 }
 
-static int map_tape(struct recorder *recorder, size_t rows, struct steady_error *error)
+static int map_log(struct recorder *recorder, size_t rows, struct steady_error *error)
 {
 	size_t words = rows * row_words(recorder);
-	size_t size = sizeof(struct tape) + words * sizeof(uint64_t);
-	struct tape *tape = mmap(NULL, size, PROT_READ | PROT_WRITE,
-				 MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+	size_t size = sizeof(struct sample_log) + words * sizeof(uint64_t);
+	struct sample_log *log = mmap(NULL, size, PROT_READ | PROT_WRITE,
+				      MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
 
-	if (tape == MAP_FAILED)
+	if (log == MAP_FAILED)
 		return error_no_memory(error);
-	madvise(tape, size, MADV_WIPEONFORK);
+	madvise(log, size, MADV_WIPEONFORK);
 	/* Beyond the user's limit on locked memory, the pages are still present unless swapped. */
-	mlock(tape, size);
-	tape->next = tape->rows;
-	tape->limit = tape->rows + words;
-	tape->owner = pthread_self();
-	recorder->tape = tape;
+	mlock(log, size);
+	log->next = log->rows;
+	log->limit = log->rows + words;
+	log->owner = pthread_self();
+	recorder->log = log;
 	recorder->mapped = size;
 	return 0;
 }
@@ -153,12 +153,12 @@ static void record_nothing(struct recorder *recorder, int pairs)
 /* Take every path once, so that none of them faults or looks up a symbol in a real sample. */
 static void warm_up(struct recorder *recorder)
 {
-	struct tape *tape = recorder->tape;
-	uint64_t now = switches_restart(&tape->switches, &recorder->clock);
+	struct sample_log *log = recorder->log;
+	uint64_t now = switches_restart(&log->switches, &recorder->clock);
 
-	switches_collect(&tape->switches, &recorder->clock, now, now, &(struct steady_sample){ 0 });
+	switches_collect(&log->switches, &recorder->clock, now, now, &(struct steady_sample){ 0 });
 	record_nothing(recorder, WARM_UP_PAIRS);
-	tape->next = tape->rows;
+	log->next = log->rows;
 }
 
 static int start_counting(struct recorder *recorder, const char *events, struct steady_error *error)
@@ -202,8 +202,8 @@ static int drop_absent_events(struct recorder *recorder, struct steady_error *er
 	return status;
 }
 
-int recorder_open(struct recorder *recorder, const struct pass *pass, size_t capacity, bool faults,
-		  struct steady_error *error)
+int recorder_open(struct recorder *recorder, const struct event_pass *pass, size_t capacity,
+		  bool faults, struct steady_error *error)
 {
 	*recorder = (struct recorder){
 		.calls = { begin, end },
@@ -216,13 +216,13 @@ int recorder_open(struct recorder *recorder, const struct pass *pass, size_t cap
 	if (status == 0 && recorder->set)
 		status = drop_absent_events(recorder, error);
 	if (status == 0)
-		status = map_tape(recorder, EMPTY_PAIRS + capacity, error);
+		status = map_log(recorder, EMPTY_PAIRS + capacity, error);
 	if (status < 0) {
 		steady_close(recorder->set);
 		return status;
 	}
 	ticks_calibrate(&recorder->clock);
-	switches_open(&recorder->tape->switches, &recorder->clock);
+	switches_open(&recorder->log->switches, &recorder->clock);
 	warm_up(recorder);
 	recorder_set_phase(recorder, STEADY_PHASE_EMPTY);
 	record_nothing(recorder, EMPTY_PAIRS);
@@ -233,25 +233,25 @@ int recorder_open(struct recorder *recorder, const struct pass *pass, size_t cap
 void recorder_close(struct recorder *recorder)
 {
 	steady_close(recorder->set);
-	switches_close(&recorder->tape->switches);
-	munmap(recorder->tape, recorder->mapped);
+	switches_close(&recorder->log->switches);
+	munmap(recorder->log, recorder->mapped);
 }
 
 void recorder_set_phase(struct recorder *recorder, enum steady_phase phase)
 {
-	recorder->tape->phase = phase;
+	recorder->log->phase = phase;
 }
 
 size_t recorder_count(const struct recorder *recorder)
 {
-	const struct tape *tape = recorder->tape;
+	const struct sample_log *log = recorder->log;
 
-	return tape->next ? (size_t)(tape->next - tape->rows) / row_words(recorder) : 0;
+	return log->next ? (size_t)(log->next - log->rows) / row_words(recorder) : 0;
 }
 
 uint64_t recorder_overflow(const struct recorder *recorder)
 {
-	return recorder->tape->overflow;
+	return recorder->log->overflow;
 }
 
 /* The C library finds the CPU in the vDSO on x86, and elsewhere only through rseq. */
@@ -268,7 +268,7 @@ static bool cpu_needs_syscall(void)
 
 bool recorder_makes_syscalls(const struct recorder *recorder)
 {
-	return recorder->faults || switches_need_syscalls(&recorder->tape->switches) ||
+	return recorder->faults || switches_need_syscalls(&recorder->log->switches) ||
 	       (recorder->set && !steady_reads_in_user_space(recorder->set)) || cpu_needs_syscall();
 }
 
@@ -276,7 +276,7 @@ void recorder_sample(const struct recorder *recorder, size_t index, struct stead
 		     uint64_t *counts)
 {
 	const struct tick_clock *clock = &recorder->clock;
-	const uint64_t *row = recorder->tape->rows + index * row_words(recorder);
+	const uint64_t *row = recorder->log->rows + index * row_words(recorder);
 
 	memcpy(sample, row, sizeof(*sample));
 	sample->round = 0;

@@ -10,11 +10,11 @@
 /* A recorder's first samples time the probe itself. */
 #define EMPTY_PAIRS 31
 
-struct tape;
+struct sample_log;
 
 struct recorder {
 	struct steady_probe calls;
-	struct tape *tape;
+	struct sample_log *log;
 	size_t mapped;
 	struct steady_set *set; /* NULL without events */
 	struct tick_clock clock;
@@ -25,8 +25,8 @@ struct recorder {
 };
 
 /* Prepare to record @capacity calls on this thread. On failure, nothing is left open. */
-int recorder_open(struct recorder *recorder, const struct pass *pass, size_t capacity, bool faults,
-		  struct steady_error *error);
+int recorder_open(struct recorder *recorder, const struct event_pass *pass, size_t capacity,
+		  bool faults, struct steady_error *error);
 void recorder_close(struct recorder *recorder);
 
 /* Label the samples to come. */

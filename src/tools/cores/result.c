@@ -39,7 +39,7 @@ static void keep_lower(uint64_t *figure, uint64_t other)
 void facts_merge(struct facts *facts, const struct facts *more)
 {
 	keep_lower(&facts->fault_ns, more->fault_ns);
-	keep_lower(&facts->gauge_ns, more->gauge_ns);
+	keep_lower(&facts->arithmetic_ns, more->arithmetic_ns);
 	figure_add(&facts->sibling_busy_ticks, more->sibling_busy_ticks);
 	figure_add(&facts->sibling_ticks, more->sibling_ticks);
 	for (int phase = 0; phase < CALL_PHASES; phase++) {
@@ -103,6 +103,7 @@ void steady_cores_free(struct steady_cores *cores)
 	}
 	free(result->cores);
 	free(result->rows);
+	free(result->labels.items);
 	free(result);
 }
 
@@ -116,7 +117,7 @@ int result_find_event(const struct result *result, const char *name)
 
 static const char *copy_text(struct result *result, const char *text)
 {
-	return text ? result_text(result, "%s", text) : NULL;
+	return text && *text ? result_text(result, "%s", text) : NULL;
 }
 
 int result_add_event(struct result *result, const struct steady_cores_event *event,
@@ -124,7 +125,7 @@ int result_add_event(struct result *result, const struct steady_cores_event *eve
 {
 	int index = result_find_event(result, event->name);
 
-	if (index >= 0 && (event->cause || !result->events[index].cause))
+	if (index >= 0 && ((event->cause && *event->cause) || !result->events[index].cause))
 		return index;
 	if (index < 0 && result->shown.event_count == MAX_EVENTS)
 		return error_set(error, E2BIG, "too-many-events",
@@ -132,7 +133,7 @@ int result_add_event(struct result *result, const struct steady_cores_event *eve
 	if (index < 0)
 		index = (int)result->shown.event_count++;
 	result->events[index] = (struct steady_cores_event){
-		.name = copy_text(result, event->name),
+		.name = result_text(result, "%s", event->name),
 		.cause = copy_text(result, event->cause),
 		.detail = copy_text(result, event->detail),
 		.remedy = copy_text(result, event->remedy),
@@ -140,8 +141,7 @@ int result_add_event(struct result *result, const struct steady_cores_event *eve
 	return index;
 }
 
-/* Return: the position of the first core whose CPU is not below @cpu. */
-static size_t core_position(const struct result *result, int cpu)
+size_t result_core_position(const struct result *result, int cpu)
 {
 	size_t low = 0, high = result->shown.core_count;
 
@@ -158,7 +158,7 @@ static size_t core_position(const struct result *result, int cpu)
 
 struct core *result_core(struct result *result, int cpu)
 {
-	size_t count = result->shown.core_count, at = core_position(result, cpu);
+	size_t count = result->shown.core_count, at = result_core_position(result, cpu);
 
 	if (at < count && result->cores[at]->shown.cpu == cpu)
 		return result->cores[at];
@@ -218,6 +218,13 @@ int result_add_sample(struct result *result, const struct steady_sample *sample,
 	for (size_t i = 0; i < count; i++)
 		row[SAMPLE_WORDS + indexes[i]] = counts[i];
 	return 0;
+}
+
+void result_add_label(struct result *result, const char *label)
+{
+	while (result->labels.count < result->shown.sample_count && !result->exhausted)
+		result->exhausted = !array_append(&result->labels, NULL);
+	result->exhausted |= !array_append(&result->labels, copy_text(result, label));
 }
 
 const struct steady_core *steady_cores_core(const struct steady_cores *cores, size_t index)

@@ -2,8 +2,9 @@
 #ifndef TOOLS_CORES_RESULT_H
 #define TOOLS_CORES_RESULT_H
 
-#include <stdbool.h>
 #include <steadycount/cores.h>
+
+#include "base/array.h"
 
 #define PHASE_COUNT (STEADY_PHASE_EMPTY + 1)
 #define CALL_PHASES (STEADY_PHASE_IDLE + 1) /* the phases that get an account */
@@ -39,8 +40,9 @@ struct facts {
 	uint64_t capacity;
 	uint64_t sibling;
 	uint64_t sibling_busy_ticks, sibling_ticks;
-	uint64_t fault_ns;    /* the first touch of one page */
-	uint64_t gauge_ns;    /* a fixed chain of arithmetic, whose time follows the clock alone */
+	uint64_t fault_ns; /* the first touch of one page */
+	uint64_t
+		arithmetic_ns; /* a fixed chain of arithmetic, whose time follows the clock alone */
 	uint64_t waiting_ppm; /* of the time of warm calls, what other tasks took from the thread */
 	uint64_t overflow;
 	uint64_t interrupts[CALL_PHASES];
@@ -52,17 +54,24 @@ struct facts {
 };
 
 /* The samples of one phase on one core. */
-struct group {
+struct call_group {
 	const struct steady_sample **samples;
 	struct steady_calls calls;
+	size_t misses; /* of the deadline */
 };
 
 struct core {
 	struct steady_core shown;
 	struct facts facts;
-	struct group groups[PHASE_COUNT];
+	struct call_group groups[PHASE_COUNT];
 	struct steady_idle_state idle_states[MAX_IDLE_STATES];
 	struct steady_finding findings[CALL_PHASES * CAUSE_COUNT];
+};
+
+struct slow_call {
+	struct steady_slow_call shown;
+	struct call_group alone;
+	struct steady_finding findings[CAUSE_COUNT];
 };
 
 struct result {
@@ -72,6 +81,11 @@ struct result {
 	struct core **cores; /* in order of CPU */
 	uint64_t *rows;	     /* each a struct steady_sample, then a count for each event */
 	size_t row_capacity;
+	ARRAY(const char *) labels; /* the user's text for each sample; empty if there is none */
+	struct slow_call *slowest;
+	size_t slow_count;
+	uint64_t deadline_ns; /* or 0 */
+	size_t call_count, misses;
 	struct owned *owned;
 	uint64_t *scratch; /* room for a figure from each sample */
 	bool exhausted;	   /* an allocation failed, so the result must not be handed out */
@@ -94,6 +108,11 @@ static inline const uint64_t *sample_counts(const struct steady_sample *sample)
 	return (const uint64_t *)(sample + 1);
 }
 
+static inline const char *sample_label(const struct result *result, size_t index)
+{
+	return index < result->labels.count ? result->labels.items[index] : NULL;
+}
+
 void facts_init(struct facts *facts);
 /* Return: the new state, or NULL if there is no room. */
 struct idle_state *facts_add_idle_state(struct facts *facts, const char *name);
@@ -109,13 +128,25 @@ int result_find_event(const struct result *result, const char *name);
 /* Add @event unless its name is there, before any sample. Return: its index, or an error. */
 int result_add_event(struct result *result, const struct steady_cores_event *event,
 		     struct steady_error *error);
+/* Return: the position of the first core whose CPU is not below @cpu. */
+size_t result_core_position(const struct result *result, int cpu);
 /* Return: the core of @cpu, which is added if need be; NULL without memory. */
 struct core *result_core(struct result *result, int cpu);
 /* Add a sample. Its first @count counts belong to the events at @indexes; others are unknown. */
 int result_add_sample(struct result *result, const struct steady_sample *sample,
 		      const uint64_t *counts, const int *indexes, size_t count,
 		      struct steady_error *error);
+/* Keep a copy of @label, which is the next sample's. */
+void result_add_label(struct result *result, const char *label);
 /* Add to @facts the totals of @more, and whatever else only @more knows. */
 void facts_merge(struct facts *facts, const struct facts *more);
+
+/*
+ * Summarise and explain @result, which is complete unless @status is negative.
+ * Return: it; or NULL, having released it.
+ */
+struct steady_cores *explain_result(struct result *result, int status, struct steady_error *error);
+/* Count the calls of an explained @result that took longer than @ns. */
+void result_set_deadline(struct result *result, uint64_t ns);
 
 #endif

@@ -5,7 +5,6 @@
 #include "base/options.h"
 #include "base/units.h"
 #include "tools/cores/affinity.h"
-#include "tools/cores/explain.h"
 #include "tools/cores/machine.h"
 #include "tools/cores/summary.h"
 #include "tools/cores/workers.h"
@@ -39,7 +38,7 @@ struct run {
 /* Visits that are made at once, to the cores at @first onwards. */
 struct batch {
 	enum visit_kind kind;
-	const struct pass *pass;
+	const struct event_pass *pass;
 	size_t round, first, count;
 };
 
@@ -48,8 +47,8 @@ static bool has_flag(const struct run *run, enum steady_cores_flag flag)
 	return run->job.options.flags & flag;
 }
 
-static int take_in(struct run *run, const struct batch *batch, size_t core, struct visit *visit,
-		   struct steady_error *error)
+static int add_visit(struct run *run, const struct batch *batch, size_t core, struct visit *visit,
+		     struct steady_error *error)
 {
 	for (size_t i = 0; i < visit->count; i++) {
 		struct steady_sample *sample = visit_sample(visit, i);
@@ -86,10 +85,10 @@ static int carry_out(struct run *run, const struct batch *batch, struct visit **
 	 * Experiments are always made in a child, so they leave the caller as it was. If one fails,
 	 * say for want of the caller's other threads, the account merely has less evidence.
 	 */
-	uint64_t patience_ns = NS_PER_SECOND + 20 * run->longest_ns;
+	uint64_t limit_ns = NS_PER_SECOND + 20 * run->longest_ns;
 
-	if (workers_in_children(visits, batch->count,
-				patience_ns < timeout_ns ? patience_ns : timeout_ns, NULL) < 0)
+	if (workers_in_children(visits, batch->count, limit_ns < timeout_ns ? limit_ns : timeout_ns,
+				NULL) < 0)
 		return 1;
 	return 0;
 }
@@ -126,7 +125,7 @@ static int run_batch(struct run *run, const struct batch *batch, struct steady_e
 	int status = carry_out(run, batch, visits, error);
 
 	for (size_t i = 0; i < batch->count && status == 0; i++)
-		status = take_in(run, batch, batch->first + i, visits[i], error);
+		status = add_visit(run, batch, batch->first + i, visits[i], error);
 	munmap(shared, size);
 	run->done += batch->count;
 	if (status >= 0 && run->job.options.progress)
@@ -135,8 +134,8 @@ static int run_batch(struct run *run, const struct batch *batch, struct steady_e
 }
 
 /* Return: 0, an error, or 1 if an experiment failed, and so is not worth trying elsewhere. */
-static int tour(struct run *run, enum visit_kind kind, const struct pass *pass, size_t round,
-		struct steady_error *error)
+static int visit_cores(struct run *run, enum visit_kind kind, const struct event_pass *pass,
+		       size_t round, struct steady_error *error)
 {
 	size_t cores = run->result->shown.core_count;
 	bool together = kind == VISIT_MEASURE && has_flag(run, STEADY_CORES_TOGETHER);
@@ -157,11 +156,11 @@ static bool needs_translator(const struct run *run)
 
 static int experiment(struct run *run, struct steady_error *error)
 {
-	static const struct pass no_events = { .list = "" };
-	int status = tour(run, VISIT_EVICT, &no_events, run->rounds, error);
+	static const struct event_pass no_events = { .list = "" };
+	int status = visit_cores(run, VISIT_EVICT, &no_events, run->rounds, error);
 
 	if (status >= 0 && needs_translator(run))
-		status = tour(run, VISIT_TRANSLATE, &no_events, run->rounds, error);
+		status = visit_cores(run, VISIT_TRANSLATE, &no_events, run->rounds, error);
 	return status < 0 ? status : 0;
 }
 
@@ -175,8 +174,8 @@ static int make_visits(void *context, struct steady_error *error)
 
 	run->total = cores * (run->rounds + (experiments ? 1 + needs_translator(run) : 0));
 	for (size_t round = 0; round < run->rounds && status == 0; round++)
-		status = tour(run, VISIT_MEASURE, &run->passes.items[round % run->passes.count],
-			      round, error);
+		status = visit_cores(run, VISIT_MEASURE,
+				     &run->passes.items[round % run->passes.count], round, error);
 	if (status < 0)
 		return status;
 	for (size_t i = 0; i < cores; i++)

@@ -1,10 +1,12 @@
 /* Saved samples are CSV, after lines that begin with "#" and hold what else is known. */
+#include "base/csv.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "tools/cores/schema.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A record is one line, so control characters become spaces. */
 static void write_text(FILE *out, const char *text)
@@ -50,6 +52,44 @@ static void write_event(FILE *out, const struct steady_cores_event *event)
 	(void)fputc('\n', out);
 }
 
+/* Write @figure, or nothing if it is unknown, and a comma. Return: where they end. */
+static char *put_figure(char *text, uint64_t figure)
+{
+	return text + sprintf(text, known(figure) ? "%" PRIu64 "," : ",", figure);
+}
+
+static void write_sample(FILE *out, const struct result *result, size_t index)
+{
+	const struct steady_sample *sample = steady_cores_sample(&result->shown, index);
+	char line[(SAMPLE_WORDS + MAX_EVENTS) * sizeof("18446744073709551615,")], *end = line;
+
+	for (const struct field *field = sample_fields; field->name; field++)
+		end = field_in(field, sample) == &sample->phase
+			      ? stpcpy(stpcpy(end, steady_phase_name(sample->phase)), ",")
+			      : put_figure(end, *field_in(field, sample));
+	for (size_t i = 0; i < result->shown.event_count; i++)
+		if (!result->events[i].cause)
+			end = put_figure(end, sample_counts(sample)[i]);
+	(void)fwrite(line, 1, end - line - !result->labels.count, out);
+	csv_write_text(out, sample_label(result, index));
+	(void)fputc('\n', out);
+}
+
+void samples_write_csv(FILE *out, const struct result *result)
+{
+	for (const struct field *field = sample_fields; field->name; field++)
+		(void)fprintf(out, "%s%s", field == sample_fields ? "" : ",", field->name);
+	for (size_t i = 0; i < result->shown.event_count; i++) {
+		if (result->events[i].cause)
+			continue;
+		(void)fputc(',', out);
+		csv_write_text(out, result->events[i].name);
+	}
+	(void)fputs(result->labels.count ? "," LABEL_COLUMN "\n" : "\n", out);
+	for (size_t i = 0; i < result->shown.sample_count; i++)
+		write_sample(out, result, i);
+}
+
 static void write_result(FILE *out, const struct result *result)
 {
 	const struct steady_cores *cores = &result->shown;
@@ -62,14 +102,7 @@ static void write_result(FILE *out, const struct result *result)
 		write_event(out, &result->events[i]);
 	for (size_t i = 0; i < cores->core_count; i++)
 		write_core(out, result->cores[i]);
-	for (const struct field *field = sample_fields; field->name; field++)
-		(void)fprintf(out, "%s%s", field == sample_fields ? "" : ",", field->name);
-	for (size_t i = 0; i < cores->event_count; i++)
-		if (!result->events[i].cause)
-			write_text(out, result->events[i].name);
-	(void)fputc('\n', out);
-	for (size_t i = 0; i < cores->sample_count; i++)
-		sample_write_csv(out, cores, i);
+	samples_write_csv(out, result);
 }
 
 int steady_cores_save(const struct steady_cores *cores, const char *path,

@@ -2,8 +2,6 @@
 
 #include "base/cpus.h"
 
-#include <inttypes.h>
-#include <string.h>
 #include <strings.h>
 
 #define MAX_NS (UINT64_C(1) << 53) /* 104 days, and still exact in a double */
@@ -26,7 +24,7 @@ const struct field facts_fields[] = {
 	FACT(sibling_busy_ticks),
 	FACT(sibling_ticks),
 	FACT(fault_ns),
-	FACT(gauge_ns),
+	{ "gauge_ns", offsetof(struct facts, arithmetic_ns) },
 	FACT(waiting_ppm),
 	FACT(overflow),
 	{ "warm_interrupts", offsetof(struct facts, interrupts[STEADY_PHASE_WARM]) },
@@ -77,31 +75,4 @@ const char *sample_fault(const struct steady_sample *sample)
 	    (known(sample->preempted_ns) && sample->preempted_ns > MAX_NS))
 		return "a time off the CPU is 104 days at most";
 	return NULL;
-}
-
-static void write_figure(FILE *out, const char *separator, uint64_t figure)
-{
-	fputs(separator, out);
-	if (known(figure))
-		fprintf(out, "%" PRIu64, figure);
-}
-
-void sample_write_csv(FILE *out, const struct steady_cores *cores, size_t index)
-{
-	const struct result *result = (const struct result *)cores;
-	const struct steady_sample *sample = steady_cores_sample(cores, index);
-
-	for (const struct field *field = sample_fields; field->name; field++) {
-		const uint64_t *figure = field_in(field, sample);
-		const char *separator = field == sample_fields ? "" : ",";
-
-		if (figure == &sample->phase)
-			fprintf(out, "%s%s", separator, steady_phase_name(sample->phase));
-		else
-			write_figure(out, separator, *figure);
-	}
-	for (size_t i = 0; i < cores->event_count; i++)
-		if (!result->events[i].cause)
-			write_figure(out, ",", sample_counts(sample)[i]);
-	fputc('\n', out);
 }

@@ -8,6 +8,7 @@
 
 #define SAMPLES_FORMAT 1
 #define SAMPLES_TITLE "steadycount samples"
+#define LABEL_COLUMN "label"
 
 /* A uint64_t within a structure. A NULL name ends a table. */
 struct field {
@@ -30,8 +31,8 @@ uint64_t phase_find(const char *name);
 /* Return: what is wrong with a sample from a file, or NULL. */
 const char *sample_fault(const struct steady_sample *sample);
 
-/* Write a sample's line of CSV, with the counts of the events that have no cause. */
-void sample_write_csv(FILE *out, const struct steady_cores *cores, size_t index);
+/* Write a heading and each sample, with the counts of the events that have no cause. */
+void samples_write_csv(FILE *out, const struct result *result);
 /* As steady_cores_load(), from an open @file. */
 struct steady_cores *samples_read(FILE *file, const char *path, struct steady_error *error);
 

@@ -3,8 +3,6 @@
 #include <errno.h>
 #include <math.h>
 
-#define FIELD(name) (offsetof(struct steady_sample, name) / sizeof(uint64_t))
-
 static void swap(uint64_t *a, uint64_t *b)
 {
 	uint64_t kept = *a;
@@ -44,7 +42,7 @@ uint64_t quantile(uint64_t *values, size_t count, double share)
 }
 
 /* Copy the known values of one word of each row to the scratch space. Return: how many. */
-static size_t gather(const struct result *result, const struct group *group, size_t word)
+static size_t gather(const struct result *result, const struct call_group *group, size_t word)
 {
 	size_t count = 0;
 
@@ -62,13 +60,13 @@ static uint64_t scratch_median(const struct result *result, size_t count)
 	return count ? quantile(result->scratch, count, 0.5) : STEADY_UNKNOWN;
 }
 
-static uint64_t median(const struct result *result, const struct group *group, size_t word)
+static uint64_t median(const struct result *result, const struct call_group *group, size_t word)
 {
 	return scratch_median(result, gather(result, group, word));
 }
 
 /* Return: the sum, which is unknown if any term is. */
-static uint64_t total(const struct result *result, const struct group *group, size_t word)
+static uint64_t total(const struct result *result, const struct call_group *group, size_t word)
 {
 	size_t count = gather(result, group, word);
 	uint64_t sum = 0;
@@ -90,7 +88,7 @@ static uint64_t sample_on_cpu_ns(const struct steady_sample *sample)
 	return sample->ns > off ? sample->ns - off : 0;
 }
 
-struct spread group_on_cpu(const struct result *result, const struct group *group)
+struct spread group_on_cpu(const struct result *result, const struct call_group *group)
 {
 	size_t count = group->calls.count;
 
@@ -110,6 +108,11 @@ static double as_double(uint64_t figure)
 	return known(figure) ? (double)figure : NAN;
 }
 
+double group_median(const struct result *result, const struct call_group *group, size_t word)
+{
+	return as_double(median(result, group, word));
+}
+
 static double less_probe(double value, uint64_t probe)
 {
 	if (!known(probe) || isnan(value))
@@ -117,8 +120,8 @@ static double less_probe(double value, uint64_t probe)
 	return value > (double)probe ? value - (double)probe : 0;
 }
 
-double group_event(const struct result *result, const struct core *core, const struct group *group,
-		   const char *name)
+double group_event(const struct result *result, const struct core *core,
+		   const struct call_group *group, const char *name)
 {
 	const struct steady_calls *empty = &core->groups[STEADY_PHASE_EMPTY].calls;
 	int index = result_find_event(result, name);
@@ -151,7 +154,7 @@ static bool stands_out(const struct result *result, const struct core *core, con
 }
 
 static bool has_reference_cycles(const struct result *result, const struct core *core,
-				 const struct group *group)
+				 const struct call_group *group)
 {
 	return known(result->reference_hz) &&
 	       stands_out(result, core, EVENT_REF_CYCLES,
@@ -159,7 +162,7 @@ static bool has_reference_cycles(const struct result *result, const struct core 
 }
 
 double group_not_running_ns(const struct result *result, const struct core *core,
-			    const struct group *group)
+			    const struct call_group *group)
 {
 	const struct steady_calls *empty = &core->groups[STEADY_PHASE_EMPTY].calls;
 	int index = result_find_event(result, EVENT_REF_CYCLES);
@@ -181,10 +184,10 @@ double group_not_running_ns(const struct result *result, const struct core *core
 	return as_double(scratch_median(result, count));
 }
 
-static int describe_group(struct result *result, struct group *group)
+static int describe_group(struct result *result, struct call_group *group)
 {
 	struct steady_calls *calls = &group->calls;
-	size_t count = gather(result, group, FIELD(ns));
+	size_t count = gather(result, group, SAMPLE_WORD(ns));
 	int fault_event = result_find_event(result, "page-faults");
 	uint64_t *events = result_allocate(result, result->shown.event_count * sizeof(*events));
 
@@ -194,12 +197,12 @@ static int describe_group(struct result *result, struct group *group)
 	calls->median_ns = quantile(result->scratch, count, 0.5);
 	calls->p99_ns = quantile(result->scratch, count, 0.99);
 	calls->max_ns = quantile(result->scratch, count, 1);
-	calls->page_faults = median(result, group, FIELD(page_faults));
-	calls->switches = total(result, group, FIELD(switches));
-	calls->moves = total(result, group, FIELD(moved));
+	calls->page_faults = median(result, group, SAMPLE_WORD(page_faults));
+	calls->switches = total(result, group, SAMPLE_WORD(switches));
+	calls->moves = total(result, group, SAMPLE_WORD(moved));
 
-	uint64_t blocked = total(result, group, FIELD(blocked_ns));
-	uint64_t preempted = total(result, group, FIELD(preempted_ns));
+	uint64_t blocked = total(result, group, SAMPLE_WORD(blocked_ns));
+	uint64_t preempted = total(result, group, SAMPLE_WORD(preempted_ns));
 
 	calls->off_cpu_ns = known(blocked) && known(preempted)
 				    ? (blocked + preempted) / calls->count
@@ -220,9 +223,10 @@ static double ratio(double part, double whole)
 	return whole > 0 ? part / whole : NAN;
 }
 
-static void derive_ratios(const struct result *result, struct core *core, enum steady_phase phase)
+static void derive_ratios(const struct result *result, const struct core *core,
+			  struct call_group *group)
 {
-	struct group *group = &core->groups[phase];
+	enum steady_phase phase = group->samples[0]->phase;
 	struct steady_calls *calls = &group->calls;
 	double instructions = group_event(result, core, group, EVENT_INSTRUCTIONS);
 	double cycles = group_event(result, core, group, EVENT_CYCLES);
@@ -243,18 +247,25 @@ static void derive_ratios(const struct result *result, struct core *core, enum s
 		isnan(running_ns) ? ratio(cycles + kernel, on_cpu_ns) : ratio(user, running_ns);
 	calls->kernel_share = ratio(kernel, cycles + kernel);
 	calls->ipc = ratio(instructions, user);
-	calls->interrupts = core->facts.interrupts[phase];
 	if (!isnan(instructions)) {
 		calls->instructions = (uint64_t)instructions;
 		calls->instructions_source = STEADY_SOURCE_PMU;
-	} else if (known(core->facts.translated[phase])) {
+	} else if (known(core->facts.translated[phase]) && group == &core->groups[phase]) {
 		calls->instructions = core->facts.translated[phase];
 		calls->instructions_source = STEADY_SOURCE_TRANSLATOR;
 	}
 }
 
+int summarise_group(struct result *result, const struct core *core, struct call_group *group)
+{
+	if (describe_group(result, group))
+		return -ENOMEM;
+	derive_ratios(result, core, group);
+	return 0;
+}
+
 /* Empty probes run back to back, so the time from one to the next is the cost of a pair. */
-static uint64_t pair_ns(const struct result *result, const struct group *empty)
+static uint64_t pair_ns(const struct result *result, const struct call_group *empty)
 {
 	size_t count = 0;
 
@@ -285,10 +296,10 @@ static void show_idle_states(struct core *core)
 
 static int describe_core(struct result *result, struct core *core)
 {
-	const struct group *empty = &core->groups[STEADY_PHASE_EMPTY];
+	const struct call_group *empty = &core->groups[STEADY_PHASE_EMPTY];
 	const struct facts *facts = &core->facts;
 
-	for (int phase = 0; phase < PHASE_COUNT; phase++)
+	for (int phase = CALL_PHASES; phase < PHASE_COUNT; phase++)
 		if (core->groups[phase].calls.count && describe_group(result, &core->groups[phase]))
 			return -ENOMEM;
 	core->shown.type = facts->type;
@@ -300,13 +311,17 @@ static int describe_core(struct result *result, struct core *core)
 	core->shown.pair_ns = pair_ns(result, empty);
 	core->shown.overflow = known(facts->overflow) ? facts->overflow : 0;
 	show_idle_states(core);
-	for (int phase = 0; phase < CALL_PHASES; phase++)
-		if (core->groups[phase].calls.count)
-			derive_ratios(result, core, phase);
+	for (int phase = 0; phase < CALL_PHASES; phase++) {
+		struct call_group *group = &core->groups[phase];
+
+		if (group->calls.count && summarise_group(result, core, group))
+			return -ENOMEM;
+		group->calls.interrupts = facts->interrupts[phase];
+	}
 	return 0;
 }
 
-static struct group *group_of(struct result *result, const struct steady_sample *sample)
+static struct call_group *group_of(struct result *result, const struct steady_sample *sample)
 {
 	return &result_core(result, (int)sample->cpu)->groups[sample->phase];
 }
@@ -322,7 +337,7 @@ static int sort_into_groups(struct result *result)
 		group_of(result, steady_cores_sample(&result->shown, i))->calls.count++;
 	for (size_t i = 0; i < result->shown.core_count; i++) {
 		for (int phase = 0; phase < PHASE_COUNT; phase++) {
-			struct group *group = &result->cores[i]->groups[phase];
+			struct call_group *group = &result->cores[i]->groups[phase];
 
 			group->samples = next;
 			next += group->calls.count;
@@ -331,7 +346,7 @@ static int sort_into_groups(struct result *result)
 	}
 	for (size_t i = 0; i < count; i++) {
 		const struct steady_sample *sample = steady_cores_sample(&result->shown, i);
-		struct group *group = group_of(result, sample);
+		struct call_group *group = group_of(result, sample);
 
 		group->samples[group->calls.count++] = sample;
 	}

@@ -14,6 +14,8 @@
 #define EVENT_ITLB_MISSES "iTLB-load-misses"
 #define EVENT_DTLB_MISSES "dTLB-load-misses"
 
+#define SAMPLE_WORD(name) (offsetof(struct steady_sample, name) / sizeof(uint64_t))
+
 /* Quartiles; all are NAN if no sample has the figure. */
 struct spread {
 	double low, median, high;
@@ -21,16 +23,20 @@ struct spread {
 
 /* Fill in every core's groups and figures, but not its findings. Return: 0, or -ENOMEM. */
 int summarise(struct result *result);
+/* Fill in the figures of @group, which has calls, after those of its @core. Return: as above. */
+int summarise_group(struct result *result, const struct core *core, struct call_group *group);
 
 /* Return: the value of rank @share, from 0 to 1, among @count > 0 @values, which it reorders. */
 uint64_t quantile(uint64_t *values, size_t count, double share);
 
-struct spread group_on_cpu(const struct result *result, const struct group *group);
+/* Return: the median of one @word of the samples, or NAN if none knows it. */
+double group_median(const struct result *result, const struct call_group *group, size_t word);
+struct spread group_on_cpu(const struct result *result, const struct call_group *group);
 /* Return: the median time on a CPU that user-mode reference cycles do not cover, or NAN. */
 double group_not_running_ns(const struct result *result, const struct core *core,
-			    const struct group *group);
+			    const struct call_group *group);
 /* Return: the median count of the event called @name, less the empty probe's; or NAN. */
-double group_event(const struct result *result, const struct core *core, const struct group *group,
-		   const char *name);
+double group_event(const struct result *result, const struct core *core,
+		   const struct call_group *group, const char *name);
 
 #endif

@@ -140,7 +140,7 @@ static bool open_rseq(struct switches *switches)
 
 void switches_open(struct switches *switches, const struct tick_clock *clock)
 {
-	*switches = (struct switches){ .arming = &constant_zero, .patience = UINT64_MAX };
+	*switches = (struct switches){ .arming = &constant_zero, .longest_gap = UINT64_MAX };
 	if (!open_ring(switches))
 		switches->uses_rseq = open_rseq(switches);
 	if (switches_need_syscalls(switches)) {
@@ -148,7 +148,7 @@ void switches_open(struct switches *switches, const struct tick_clock *clock)
 		switches->word_seen = 0;
 		switches->arming = &constant_zero;
 		switches->arming_seen = 0;
-		switches->patience = (uint64_t)(NO_SWITCH_NS / clock->ns_per_tick);
+		switches->longest_gap = (uint64_t)(NO_SWITCH_NS / clock->ns_per_tick);
 	}
 	switches_restart(switches, clock);
 }
@@ -158,7 +158,7 @@ void switches_close(struct switches *switches)
 	ring_close(&switches->ring);
 }
 
-void usage_take(struct usage *usage, const struct tick_clock *clock)
+void thread_usage_read(struct thread_usage *usage, const struct tick_clock *clock)
 {
 	struct rusage counts = { 0 };
 
@@ -175,8 +175,8 @@ uint64_t switches_restart(struct switches *switches, const struct tick_clock *cl
 		return mark_ring(switches, clock);
 	if (switches->uses_rseq)
 		arm_rseq(switches);
-	usage_take(&switches->usage, clock);
-	switches->looked_at = switches->usage.ticks;
+	thread_usage_read(&switches->usage, clock);
+	switches->checked_at = switches->usage.ticks;
 	return switches->usage.ticks;
 }
 
@@ -191,8 +191,8 @@ uint64_t switches_collect(struct switches *switches, const struct tick_clock *cl
 		return end;
 	}
 
-	struct usage before = switches->usage;
-	const struct usage *now = &switches->usage;
+	struct thread_usage before = switches->usage;
+	const struct thread_usage *now = &switches->usage;
 
 	switches_restart(switches, clock);
 	sample->switches = now->sleeps - before.sleeps + now->preemptions - before.preemptions;

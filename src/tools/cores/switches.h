@@ -4,7 +4,7 @@
  * - The head of a perf ring, where the kernel logs the time and kind of each switch.
  * - Where perf events are forbidden, the thread's rseq descriptor, which the kernel clears. The
  *   details then cost two system calls, but only after a switch.
- * - Failing both, the clock: a look makes those calls unless the last was too recent for a switch.
+ * - Failing both, the clock: a check makes those calls unless the last was too recent for a switch.
  */
 #ifndef TOOLS_CORES_SWITCHES_H
 #define TOOLS_CORES_SWITCHES_H
@@ -15,7 +15,7 @@
 #include <steadycount/cores.h>
 
 /* What the thread has used so far, by the kernel's accounts. */
-struct usage {
+struct thread_usage {
 	uint64_t ticks, cpu_ns;
 	uint64_t sleeps, preemptions;
 };
@@ -24,11 +24,12 @@ struct switches {
 	/* While both words keep their values, the thread has not been switched out. */
 	const volatile uint64_t *word, *arming;
 	uint64_t word_seen, arming_seen;
-	uint64_t looked_at, patience; /* in ticks: looks further apart than this may hide one */
+	uint64_t checked_at,
+		longest_gap; /* in ticks: checks further apart than this may hide one */
 
 	struct ring ring;
 	bool uses_rseq;
-	struct usage usage;
+	struct thread_usage usage;
 };
 
 /* Watch the calling thread. @switches must stay where it is. */
@@ -45,13 +46,13 @@ static inline bool switches_pending(const struct switches *switches)
 	return *switches->word != switches->word_seen || *switches->arming != switches->arming_seen;
 }
 
-/* Return: whether the thread may have been switched out between the last look and @now. */
-static inline bool switches_look(struct switches *switches, uint64_t now)
+/* Return: whether the thread may have been switched out between the last check and @now. */
+static inline bool switches_check(struct switches *switches, uint64_t now)
 {
-	uint64_t unseen = now - switches->looked_at;
+	uint64_t unseen = now - switches->checked_at;
 
-	switches->looked_at = now;
-	return switches_pending(switches) || unseen > switches->patience;
+	switches->checked_at = now;
+	return switches_pending(switches) || unseen > switches->longest_gap;
 }
 
 /* Forget the switches so far. Return: a timestamp, after which any switch will be noticed. */
@@ -63,6 +64,6 @@ uint64_t switches_restart(struct switches *switches, const struct tick_clock *cl
 uint64_t switches_collect(struct switches *switches, const struct tick_clock *clock, uint64_t start,
 			  uint64_t end, struct steady_sample *sample);
 
-void usage_take(struct usage *usage, const struct tick_clock *clock);
+void thread_usage_read(struct thread_usage *usage, const struct tick_clock *clock);
 
 #endif

@@ -3,12 +3,12 @@
 #include "base/error.h"
 #include "base/units.h"
 #include "tools/cores/affinity.h"
+#include "tools/cores/calibration.h"
 #include "tools/cores/evict.h"
 #include "tools/cores/machine.h"
 #include "tools/cores/recorder.h"
 #include "tools/cores/summary.h"
 #include "tools/cores/switches.h"
-#include "tools/cores/yardsticks.h"
 
 #include <errno.h>
 #include <string.h>
@@ -19,7 +19,7 @@
 #define MAX_IDLE_CALLS 10
 #define EVICTIONS 5
 #define TRANSLATED_CALLS 3
-#define NAP_NS 50000
+#define BARRIER_POLL_NS 50000
 #define STACK_BYTES 16384
 
 static size_t max_warm_calls(const struct job *job)
@@ -32,7 +32,7 @@ size_t visit_max_samples(const struct job *job)
 	return EMPTY_PAIRS + 1 + max_warm_calls(job) + MAX_IDLE_CALLS + 2 * EVICTIONS;
 }
 
-size_t visit_size(const struct job *job, const struct pass *pass)
+size_t visit_size(const struct job *job, const struct event_pass *pass)
 {
 	size_t rows = visit_max_samples(job) * (SAMPLE_WORDS + pass->count) * sizeof(uint64_t);
 
@@ -40,20 +40,20 @@ size_t visit_size(const struct job *job, const struct pass *pass)
 	return (sizeof(struct visit) + rows + 127) / 128 * 128;
 }
 
-static void beat(struct visit *visit)
+static void heartbeat(struct visit *visit)
 {
-	unsigned beats = atomic_load_explicit(&visit->beat, memory_order_relaxed);
+	unsigned beats = atomic_load_explicit(&visit->heartbeat, memory_order_relaxed);
 
-	atomic_store_explicit(&visit->beat, beats + 1, memory_order_relaxed);
+	atomic_store_explicit(&visit->heartbeat, beats + 1, memory_order_relaxed);
 }
 
 static void enter(struct visit *visit, enum visit_stage stage)
 {
-	beat(visit);
+	heartbeat(visit);
 	visit->stage = stage;
 }
 
-static void nap(struct visit *visit, uint64_t ns)
+static void sleep_ns(struct visit *visit, uint64_t ns)
 {
 	while (ns) {
 		struct timespec left = { .tv_nsec = (long)(ns % NS_PER_SECOND),
@@ -63,25 +63,25 @@ static void nap(struct visit *visit, uint64_t ns)
 		if (nanosleep(&left, &left) < 0 && errno == EINTR)
 			ns = (uint64_t)left.tv_sec * NS_PER_SECOND + left.tv_nsec;
 	}
-	beat(visit);
+	heartbeat(visit);
 }
 
 static void await_others(struct visit *visit, bool spin)
 {
 	struct barrier *barrier = visit->barrier;
-	unsigned everyone = ++visit->meetings * barrier->parties;
+	unsigned everyone = ++visit->barriers_passed * barrier->parties;
 
 	barrier->arrivals++;
 	while (barrier->arrivals < everyone && !barrier->abandoned) {
 		if (spin)
-			beat(visit);
+			heartbeat(visit);
 		else
-			nap(visit, NAP_NS);
+			sleep_ns(visit, BARRIER_POLL_NS);
 	}
 }
 
 /* Sleep until all have come, then spin so that all leave at once. */
-static void meet(struct visit *visit)
+static void pass_barrier(struct visit *visit)
 {
 	await_others(visit, false);
 	await_others(visit, true);
@@ -108,9 +108,9 @@ static int set_up(struct visit *visit)
 }
 
 /* A function may move its own thread. */
-static void come_back(struct visit *visit)
+static void repin(struct visit *visit)
 {
-	beat(visit);
+	heartbeat(visit);
 	if (sched_getcpu() != visit->cpu)
 		affinity_pin(visit->cpu, NULL);
 }
@@ -120,7 +120,7 @@ static void call(struct visit *visit, struct recorder *recorder, enum steady_pha
 	void (*function)(void *) = *visit->job->function;
 	void *argument = visit->job->argument;
 
-	come_back(visit);
+	repin(visit);
 	recorder_set_phase(recorder, phase);
 	steady_probe_begin(&recorder->calls);
 	function(argument);
@@ -141,12 +141,12 @@ static uint64_t blocked_since(const struct recorder *recorder, size_t first)
 	return blocked;
 }
 
-static uint64_t waiting_ppm(const struct recorder *recorder, const struct usage *before,
+static uint64_t waiting_ppm(const struct recorder *recorder, const struct thread_usage *before,
 			    size_t first_sample)
 {
-	struct usage after;
+	struct thread_usage after;
 
-	usage_take(&after, &recorder->clock);
+	thread_usage_read(&after, &recorder->clock);
 
 	uint64_t elapsed = ticks_to_ns(&recorder->clock, after.ticks - before->ticks);
 	uint64_t blocked = blocked_since(recorder, first_sample);
@@ -164,16 +164,16 @@ static void call_warm(struct visit *visit, struct recorder *recorder)
 {
 	size_t wanted = visit->job->options.calls, first_sample = recorder_count(recorder);
 	uint64_t deadline = host_clock_ns(CLOCK_MONOTONIC) + WARM_WINDOW_NS;
-	struct usage before;
+	struct thread_usage before;
 
-	usage_take(&before, &recorder->clock);
+	thread_usage_read(&before, &recorder->clock);
 	for (size_t done = 0; done < max_warm_calls(visit->job); done++) {
 		if (!wanted && done >= MIN_CALLS && host_clock_ns(CLOCK_MONOTONIC) >= deadline)
 			break;
 		call(visit, recorder, STEADY_PHASE_WARM);
 	}
 	while (!wanted && host_clock_ns(CLOCK_MONOTONIC) < deadline)
-		beat(visit);
+		heartbeat(visit);
 	visit->facts.waiting_ppm = waiting_ppm(recorder, &before, first_sample);
 }
 
@@ -182,8 +182,8 @@ static void call_after_idle(struct visit *visit, struct recorder *recorder)
 	uint64_t idle_ns = visit->job->options.idle_ns;
 
 	for (size_t i = 0; i == 0 || (i < MAX_IDLE_CALLS && i * idle_ns < IDLE_WINDOW_NS); i++) {
-		nap(visit, idle_ns);
-		meet(visit);
+		sleep_ns(visit, idle_ns);
+		pass_barrier(visit);
 		call(visit, recorder, STEADY_PHASE_IDLE);
 	}
 }
@@ -191,8 +191,8 @@ static void call_after_idle(struct visit *visit, struct recorder *recorder)
 static void call_first(struct visit *visit, struct recorder *recorder)
 {
 	touch_stack();
-	come_back(visit);
-	meet(visit);
+	repin(visit);
+	pass_barrier(visit);
 	enter(visit, STAGE_FIRST_CALL);
 	call(visit, recorder, STEADY_PHASE_FIRST);
 }
@@ -204,11 +204,11 @@ static void measure(struct visit *visit, struct recorder *recorder)
 	if (visit->first)
 		call_first(visit, recorder);
 	enter(visit, STAGE_LATER_CALL);
-	visit->facts.fault_ns = yardstick_fault_ns(&recorder->clock);
+	visit->facts.fault_ns = calibrate_fault_ns(&recorder->clock);
 	machine_activity(visit->cpu, &visit->facts, &activity);
-	meet(visit);
+	pass_barrier(visit);
 	call_warm(visit, recorder);
-	visit->facts.gauge_ns = yardstick_gauge_ns(&recorder->clock);
+	visit->facts.arithmetic_ns = calibrate_arithmetic_ns(&recorder->clock);
 	machine_note_activity(visit->cpu, STEADY_PHASE_WARM, &activity, &visit->facts);
 	if (!visit->job->options.idle_ns)
 		return;
@@ -225,7 +225,7 @@ static void evict(struct visit *visit, struct recorder *recorder)
 	}
 }
 
-static void bring_back(struct visit *visit, struct recorder *recorder)
+static void store_samples(struct visit *visit, struct recorder *recorder)
 {
 	ticks_refine(&recorder->clock);
 	visit->reference_hz = ticks_reference_hz(&recorder->clock);
@@ -248,7 +248,7 @@ static int record(struct visit *visit)
 	status = set_up(visit);
 	if (status == 0) {
 		(visit->kind == VISIT_MEASURE ? measure : evict)(visit, &recorder);
-		bring_back(visit, &recorder);
+		store_samples(visit, &recorder);
 	}
 	recorder_close(&recorder);
 	return status;
@@ -271,7 +271,7 @@ count_call(struct steady_set *set, void (*volatile function)(void *), void *argu
 
 static uint64_t count_function(struct visit *visit, struct steady_set *set)
 {
-	come_back(visit);
+	repin(visit);
 
 	uint64_t around = count_call(set, do_nothing, NULL);
 	uint64_t count = count_call(set, *visit->job->function, visit->job->argument);

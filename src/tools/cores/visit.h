@@ -39,14 +39,14 @@ struct barrier {
 /* It lies in shared memory, as a child process may fill it in. */
 struct visit {
 	const struct job *job;
-	const struct pass *pass;
+	const struct event_pass *pass;
 	struct barrier *barrier;
 	enum visit_kind kind;
 	int cpu;
 	bool first; /* the function has yet to be set up and called here */
-	unsigned meetings;
+	unsigned barriers_passed;
 
-	atomic_uint beat; /* rises for as long as the visit gets on */
+	atomic_uint heartbeat; /* rises for as long as the visit gets on */
 	_Atomic enum visit_stage stage;
 	int status;
 	struct steady_error error;
@@ -57,7 +57,7 @@ struct visit {
 };
 
 /* Return: the bytes that a visit needs, with its rows. */
-size_t visit_size(const struct job *job, const struct pass *pass);
+size_t visit_size(const struct job *job, const struct event_pass *pass);
 /* Return: the most samples that a visit takes. */
 size_t visit_max_samples(const struct job *job);
 /* Carry out @visit on the calling thread, which stays pinned. */

@@ -1,8 +1,8 @@
 #include "tools/cores/workers.h"
 
+#include "base/duration.h"
 #include "base/error.h"
 #include "host/host.h"
-#include "tools/cores/duration.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -17,13 +17,13 @@
 #include <unistd.h>
 
 /* The parent wakes seldom, as it may take a CPU from a child. */
-#define LOOK_MS 100
-#define LOOK_WITHOUT_PIDFD_MS 20
+#define POLL_MS 100
+#define POLL_WITHOUT_PIDFD_MS 20
 
 struct child {
 	pid_t pid; /* 0 once it has ended */
-	unsigned beat;
-	uint64_t beat_ns;
+	unsigned heartbeat;
+	uint64_t heartbeat_ns;
 };
 
 static int visit_error(const struct visit *visit, struct steady_error *error)
@@ -112,7 +112,7 @@ static int check_child(struct child *child, const struct visit *visit, uint64_t 
 		       struct steady_error *error)
 {
 	uint64_t now = host_clock_ns(CLOCK_MONOTONIC);
-	unsigned beat = visit->beat;
+	unsigned heartbeat = visit->heartbeat;
 	int how = 0;
 
 	/* If the program reaps or ignores its children, this fails once the child has ended. */
@@ -120,11 +120,11 @@ static int check_child(struct child *child, const struct visit *visit, uint64_t 
 		child->pid = 0;
 		return explain_end(visit, how, error);
 	}
-	if (beat != child->beat) {
-		child->beat = beat;
-		child->beat_ns = now;
+	if (heartbeat != child->heartbeat) {
+		child->heartbeat = heartbeat;
+		child->heartbeat_ns = now;
 	}
-	if (now - child->beat_ns <= timeout_ns + visit->job->options.idle_ns)
+	if (now - child->heartbeat_ns <= timeout_ns + visit->job->options.idle_ns)
 		return 0;
 	error_set(error, ETIMEDOUT, "hung", "%s on CPU %d did not return within %s",
 		  stage_text(visit), visit->cpu, duration((double)timeout_ns).text);
@@ -145,7 +145,7 @@ static int supervise(struct visit **visits, struct child *children, size_t count
 				      POLLIN, 0 };
 
 		while (children[awaited].pid && status == 0) {
-			poll(&end, 1, end.fd < 0 ? LOOK_WITHOUT_PIDFD_MS : LOOK_MS);
+			poll(&end, 1, end.fd < 0 ? POLL_WITHOUT_PIDFD_MS : POLL_MS);
 			for (size_t i = awaited; i < count && status == 0; i++)
 				if (children[i].pid)
 					status = check_child(&children[i], visits[i], timeout_ns,

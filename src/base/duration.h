@@ -1,6 +1,6 @@
 /* A time in words, such as "12.3 us". */
-#ifndef TOOLS_CORES_DURATION_H
-#define TOOLS_CORES_DURATION_H
+#ifndef BASE_DURATION_H
+#define BASE_DURATION_H
 
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-#include "tools/cores/yardsticks.h"
+#include "tools/cores/calibration.h"
 
 #include "tools/cores/summary.h"
 
@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #define TRIES 15
-#define GAUGE_STEPS 2000
+#define CHAIN_STEPS 2000
 
-uint64_t yardstick_fault_ns(const struct tick_clock *clock)
+uint64_t calibrate_fault_ns(const struct tick_clock *clock)
 {
 	size_t page = getpagesize();
 	uint64_t times[TRIES];
@@ -29,7 +29,7 @@ uint64_t yardstick_fault_ns(const struct tick_clock *clock)
 }
 
 /* Each step waits for the one before, so neither a cache nor a sibling changes its pace. */
-uint64_t yardstick_gauge_ns(const struct tick_clock *clock)
+uint64_t calibrate_arithmetic_ns(const struct tick_clock *clock)
 {
 	uint64_t times[TRIES];
 
@@ -37,7 +37,7 @@ uint64_t yardstick_gauge_ns(const struct tick_clock *clock)
 		uint64_t start = ticks_now(clock);
 		unsigned long value = start | 1;
 
-		for (int step = 0; step < GAUGE_STEPS; step++) {
+		for (int step = 0; step < CHAIN_STEPS; step++) {
 			value *= value;
 			__asm__ volatile("" : "+r"(value));
 		}

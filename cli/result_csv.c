@@ -1,0 +1,162 @@
+#include "result_csv.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/csv.h"
+#include "render/json.h"
+#include "render/message.h"
+
+/* Those before VALUE have the same name and text in JSON. */
+enum column {
+	EVENT,
+	STATUS,
+	UNIT,
+	SOURCE,
+	CAUSE,
+	DETAIL,
+	REMEDY,
+	VALUE,
+	COVERAGE,
+	INTERVAL,
+	DURATION,
+	DELTA_COVERAGE,
+	DELTA_CAUSE,
+	CPU,
+	PID,
+	TID,
+	PART,
+	FILES,
+	COLUMNS
+};
+
+static const char *const headings[COLUMNS] = {
+	"event",       "status", "unit",     "source",	 "cause",	"detail",
+	"remedy",      "value",	 "coverage", "interval", "duration_ns", "delta_coverage",
+	"delta_cause", "cpu",	 "pid",	     "tid",	 "part",	"files",
+};
+
+struct totals_reader {
+	struct csv_reader csv;
+	size_t at[COLUMNS]; /* CSV_MAX_CELLS for a column that the file lacks */
+	json_t *by_event;
+	uint64_t interval;
+};
+
+static const char *cell(const struct totals_reader *reader, enum column column)
+{
+	return csv_cell(&reader->csv, reader->at[column]);
+}
+
+static bool has(const struct totals_reader *reader, enum column column)
+{
+	return reader->at[column] != CSV_MAX_CELLS;
+}
+
+/* Spreadsheets that separate with semicolons write a decimal comma. */
+static int read_real(const struct totals_reader *reader, enum column column, double *real)
+{
+	char text[32], *end;
+
+	snprintf(text, sizeof(text), "%s", cell(reader, column));
+	if (strchr(text, ','))
+		*strchr(text, ',') = '.';
+	*real = strtod(text, &end);
+	return *end ? csv_malformed(&reader->csv, "a coverage or a duration is not a number") : 0;
+}
+
+/* A watch gives the coverage and cause of each interval. Those of its total follow from them. */
+static int add_interval(struct totals_reader *reader, json_t *reading)
+{
+	double before_ns = json_number_value(json_object_get(reading, "duration_ns")), ns, coverage;
+	double covered_ns = before_ns * json_number_value(json_object_get(reading, "coverage"));
+	uint64_t interval;
+
+	if (csv_read_count(&reader->csv, reader->at[INTERVAL], &interval) ||
+	    read_real(reader, DURATION, &ns) || read_real(reader, DELTA_COVERAGE, &coverage))
+		return -EINVAL;
+	if (interval < reader->interval)
+		return csv_malformed(
+			&reader->csv,
+			"the intervals are out of order; give each watch a file of its own");
+	reader->interval = interval;
+	json_add_real(reading, "duration_ns", before_ns + ns);
+	json_add_real(reading, "coverage", (covered_ns + coverage * ns) / (before_ns + ns ?: 1));
+	if (*cell(reader, DELTA_CAUSE))
+		json_add_text(reading, "cause", cell(reader, DELTA_CAUSE));
+	return 0;
+}
+
+static int read_row(struct totals_reader *reader)
+{
+	json_t *reading = json_object_get(reader->by_event, cell(reader, EVENT));
+	double coverage;
+	uint64_t value;
+
+	/* The rows of a CPU, a process or a thread are in the total already. */
+	if (*cell(reader, CPU) || *cell(reader, PID) || *cell(reader, TID) ||
+	    (has(reader, PART) && strcasecmp(cell(reader, PART), "total") != 0))
+		return 0;
+	if (strcasecmp(cell(reader, VALUE), headings[VALUE]) == 0)
+		return csv_malformed(&reader->csv,
+				     "a second result begins; give each a file of its own");
+	if (csv_read_count(&reader->csv, reader->at[VALUE], &value) ||
+	    read_real(reader, COVERAGE, &coverage))
+		return -EINVAL;
+	reading = reading ?: json_add_object(reader->by_event, cell(reader, EVENT));
+	for (enum column column = EVENT; column < VALUE; column++)
+		if (*cell(reader, column))
+			json_add_text(reading, headings[column], cell(reader, column));
+	json_add_count_if(reading, "value", value != UINT64_MAX, value);
+	if (has(reader, INTERVAL))
+		return add_interval(reader, reading);
+	json_add_real(reading, "coverage", coverage);
+	return 0;
+}
+
+static bool read_heading(struct totals_reader *reader)
+{
+	int status;
+
+	while ((status = csv_read(&reader->csv)) > 0 && reader->csv.is_comment)
+		continue;
+	if (status <= 0)
+		return false;
+	csv_take_heading(&reader->csv);
+	for (enum column column = EVENT; column < COLUMNS; column++)
+		reader->at[column] = csv_find(&reader->csv, headings[column]);
+	return has(reader, EVENT) && has(reader, VALUE) && has(reader, STATUS);
+}
+
+static int read_totals(struct totals_reader *reader, struct document *document)
+{
+	json_t *list, *reading;
+	const char *event;
+	int status;
+
+	document->root = json_document(has(reader, FILES) ? "report" : "stat");
+	while ((status = csv_read(&reader->csv)) > 0)
+		if (!reader->csv.is_comment && read_row(reader) < 0)
+			return -EINVAL;
+	if (status < 0 || !json_object_size(reader->by_event))
+		return status ?: csv_malformed(&reader->csv, "there is no row with a total");
+	list = json_add_list(document->root, "readings");
+	json_object_foreach(reader->by_event, event, reading) json_array_append(list, reading);
+	return 1;
+}
+
+int result_csv_parse(struct document *document, struct steady_error *error)
+{
+	struct totals_reader reader = {
+		.csv = { .file = cli_need(fmemopen(document->text, document->size, "r")),
+			 .path = document->path,
+			 .error = error },
+		.by_event = cli_need(json_object()),
+	};
+	int status = read_heading(&reader) ? read_totals(&reader, document) : 0;
+
+	json_decref(reader.by_event);
+	fclose(reader.csv.file);
+	return status;
+}

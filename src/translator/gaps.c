@@ -1,6 +1,7 @@
 #include "translator/gaps.h"
 
 #include "translator/engine/chunks.h"
+#include "translator/engine/isa.h"
 
 #include <pthread.h>
 #include <unistd.h>
@@ -57,6 +58,10 @@ static const struct translator_gap gaps[] = {
 				   "was "
 				   "opened",
 				   "measure it again, or install handlers before opening the set" },
+	[ESCAPE_FILTER] = { "seccomp",
+			    "has a seccomp filter that refuses a system call which the translator "
+			    "needs, and went on natively",
+			    "turn the program's sandbox off, or " USE_PMU },
 };
 
 const struct translator_gap gap_no_memory = { "no-memory",
@@ -68,24 +73,43 @@ struct translator_gap gap_for(enum escape escape)
 	return gaps[escape];
 }
 
-static bool may_execute;
+static const struct translator_gap no_execution = {
+	"no-executable-memory",
+	"this process may not make memory executable, which the translator needs",
+	"lift the policy that forbids it (seccomp, SELinux or MemoryDenyWriteExecute), or "
+	"count with hardware counters"
+};
 
-static void try_executable_memory(void)
+static const struct translator_gap no_register = {
+	"no-gs",
+	"this system does not let a program set the gs register, which the translator needs",
+	"run it outside the sandbox (such as gVisor), or in a later release of that"
+};
+
+const struct translator_gap gap_filtered = {
+	"seccomp", "a seccomp filter refuses a system call that the translator needs",
+	"run it outside the sandbox, or " USE_PMU
+};
+
+static const struct translator_gap *obstacle;
+
+/* Under an outer translator, a look at the thread register would end its count. */
+static void find_obstacle(void)
 {
 	page_size = sysconf(_SC_PAGESIZE);
-	may_execute = chunks_possible();
+	if (sys(SYS_getpid) <= 0 || sys(SYS_gettid) <= 0 ||
+	    sys(SYS_rt_sigprocmask, SIG_BLOCK, NULL, NULL, sizeof(uint64_t)))
+		obstacle = &gap_filtered;
+	else if (!translator_is_outer() && !isa_can_bind())
+		obstacle = &no_register;
+	else if (!chunks_possible())
+		obstacle = &no_execution;
 }
 
 const struct translator_gap *translator_unavailable(void)
 {
-	static const struct translator_gap forbidden = {
-		"no-executable-memory",
-		"this process may not make memory executable, which the translator needs",
-		"lift the policy that forbids it (seccomp, SELinux or MemoryDenyWriteExecute), or "
-		"count with hardware counters"
-	};
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-	pthread_once(&once, try_executable_memory);
-	return may_execute ? NULL : &forbidden;
+	pthread_once(&once, find_obstacle);
+	return obstacle;
 }

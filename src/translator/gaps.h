@@ -8,6 +8,6 @@
 struct translator_gap gap_for(enum escape escape);
 
 /* For when there is no memory to begin with. */
-extern const struct translator_gap gap_no_memory;
+extern const struct translator_gap gap_no_memory, gap_filtered;
 
 #endif

@@ -114,9 +114,9 @@ int translator_run_exec(struct translator_run *run, const char *path, char *cons
 
 	ledger_claim(run->ledger, thread, 0);
 	sys(SYS_rt_sigprocmask, SIG_BLOCK, &all, &mask, sizeof(mask));
-	exec_follow(
-		run->ledger, thread,
-		&(struct exec_call){ path, path, argv, envp, -1, ~mask, &scratch, &scratch_size });
+	exec_follow(run->ledger, thread,
+		    &(struct exec_call){ path, path, argv, envp, -1, ~mask, &scratch, &scratch_size,
+					 all_filters });
 	sys(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof(mask));
 	return (int)sys(SYS_execve, path, argv, envp);
 }

@@ -41,6 +41,18 @@ bool isa_still_bound(const struct thread *thread)
 	return true;
 }
 
+bool isa_can_bind(void)
+{
+	return true;
+}
+
+const struct seccomp_data *isa_needed_calls(void)
+{
+	static const struct seccomp_data none;
+
+	return &none;
+}
+
 bool isa_uses_thread_register(uintptr_t pc, size_t available)
 {
 	return false;

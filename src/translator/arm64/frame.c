@@ -122,7 +122,7 @@ void frame_enter(struct thread *thread)
 	uint64_t all = UINT64_MAX, *mask = (uint64_t *)&frame->uc_sigmask, status, control;
 
 	bytes_fill(frame, 0, sizeof(*own) - sizeof(own->info));
-	sys(SYS_rt_sigprocmask, SIG_BLOCK, &all, mask, sizeof(all));
+	sys_unchecked(SYS_rt_sigprocmask, SIG_BLOCK, &all, mask, sizeof(all));
 	*mask &= ~thread->deferred;
 	thread->deferred = 0;
 	frame->uc_stack.ss_flags = NO_STACK_CHANGE;

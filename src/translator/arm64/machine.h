@@ -26,6 +26,7 @@
 #define ISA_STABLE_PROGRAM_BASE 0x2000000000
 #define ISA_STABLE_STACK_TOP 0x7000000000
 #define ISA_STABLE_MAPPINGS_TOP (ISA_STABLE_STACK_TOP - 16 * GiB)
+#define ISA_STABLE_MAPPINGS_SIZE (56 * GiB)
 
 /* Translated code takes two registers. The program's own values of them stay in the context. */
 enum {

@@ -54,7 +54,7 @@ static uintptr_t reserve_near(uintptr_t pc)
 
 static struct chunk *map_twice(uintptr_t code)
 {
-	long fd = sys(SYS_memfd_create, "steadycount", MFD_CLOEXEC);
+	long fd = sys_could(SYS_close) ? sys(SYS_memfd_create, "steadycount", MFD_CLOEXEC) : -EPERM;
 
 	if (sys_failed(fd))
 		return NULL;

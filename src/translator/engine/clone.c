@@ -1,6 +1,7 @@
 /* New threads and processes. Each starts in the engine, with a state and a stack of its own. */
 #include "translator/engine/cache.h"
 #include "translator/engine/isa.h"
+#include "translator/engine/sandbox.h"
 #include "translator/engine/stacks.h"
 #include "translator/engine/syscalls.h"
 #include "translator/engine/text.h"
@@ -47,6 +48,7 @@ static struct thread *create_child(struct thread *parent, uint64_t flags, enum e
 			stack_release(stack);
 		return NULL;
 	}
+	stack->filter = parent->stack->filter;
 	child->context = parent->context;
 	context_set_result(&child->context, 0);
 	child->deferred = parent->deferred;
@@ -82,8 +84,11 @@ void clone_started(struct thread *child)
 	}
 	if (!engine.client->child_start(child, flags))
 		engine_leave(child, ESCAPE_NONE);
-	if (flags & CLONE_CLEAR_SIGHAND)
-		signals_adopt(child->actions, FAULT_SIGNALS);
+	if (!(flags & CLONE_THREAD))
+		signals_new_process(child->actions, flags & CLONE_CLEAR_SIGHAND);
+	/* A filter may allow a call only with the number of the process that installed it. */
+	if (!sandbox_allows_thread(child))
+		engine_leave(child, ESCAPE_FILTER);
 	engine_resume(child);
 }
 

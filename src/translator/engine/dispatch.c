@@ -31,9 +31,26 @@ void engine_let_go(struct thread *thread, enum escape why)
 	thread->epoch = 0;
 }
 
+void engine_give_up(struct thread *thread, enum escape why)
+{
+	lock_take(&engine.lock);
+	if (!engine.given_up) {
+		STORE(engine.given_up, why);
+		cache_invalidate(SMALLEST_PAGE, UINTPTR_MAX);
+	}
+	lock_release(&engine.lock);
+	signals_release_all(thread->actions);
+}
+
 void engine_leave(struct thread *thread, enum escape why)
 {
-	if (why == ESCAPE_THREAD_REGISTER)
+	if (why == ESCAPE_NO_MEMORY && !memory_is_allowed())
+		why = ESCAPE_FILTER;
+	/* A native thread could change code or handlers unseen. A bad instruction may only fault.
+	 */
+	if (!engine.regions && why != ESCAPE_INSTRUCTION)
+		engine_give_up(thread, why);
+	else if (why == ESCAPE_THREAD_REGISTER)
 		signals_release_all(thread->actions);
 	recover_debt(thread);
 	engine_let_go(thread, why);
@@ -45,16 +62,16 @@ void engine_leave(struct thread *thread, enum escape why)
 static NORETURN void run_block(struct thread *thread, struct exit *exit)
 {
 	uintptr_t pc = thread->context.pc;
-	enum escape why = ESCAPE_NONE;
 
 	if (engine.client->before_translating)
 		engine.client->before_translating(thread);
 	lock_take(&engine.lock);
 	if (exit && exit->kind == EXIT_STALE)
 		cache_invalidate(pc, pc + 1);
+	enum escape why = engine.given_up;
 	struct block *block = cache_find(pc, thread->debt, !exit);
 
-	if (!block)
+	if (!block && !why)
 		block = translate(&thread->context, thread->debt, !exit, &why);
 	if (block) {
 		if (!exit)

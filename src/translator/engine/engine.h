@@ -36,7 +36,8 @@ struct engine {
 	bool stable;	 /* show a fixed CPU */
 	unsigned events; /* a bit for each enum translator_event that translated code counts */
 	struct profile *profile;
-	bool sites_only; /* the profile gives the totals, so blocks do not count twice */
+	bool sites_only;      /* the profile gives the totals, so blocks do not count twice */
+	enum escape given_up; /* why every thread is to go on natively, if it is */
 	uintptr_t gates_start, gates_end; /* regions: code that is left natively */
 };
 
@@ -55,6 +56,8 @@ NORETURN void engine_dispatch(struct thread *thread);
 /* Go on at the context's pc: translated, or natively. */
 NORETURN void engine_resume(struct thread *thread);
 NORETURN void engine_leave(struct thread *thread, enum escape why);
+/* Have every thread go on natively when it next leaves the cache, which it soon will. */
+void engine_give_up(struct thread *thread, enum escape why);
 /* Only note that the thread goes on natively. */
 void engine_let_go(struct thread *thread, enum escape why);
 

@@ -1,15 +1,22 @@
 #include "translator/engine/exec.h"
 
+#include "translator/engine/handoff.h"
+#include "translator/engine/limits.h"
 #include "translator/engine/program.h"
+#include "translator/engine/sandbox.h"
 #include "translator/engine/text.h"
 
 #include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/shm.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define LONGEST_STRING (32 * page_size) /* the kernel's limit */
 #define LAUNCHER_ADDRESS_SPACE (96 * MiB)
+#define LAUNCHER_FILES_SIZE (8 * MiB) /* what it needs before it can raise a soft limit */
+
+const char *exec_libraries[MOST_LAUNCHER_LIBRARIES];
 
 bool exec_concerns_linker(char first, const char *variable)
 {
@@ -32,6 +39,19 @@ static long count_strings(char *const *list)
 	return count;
 }
 
+/* Landlock or a new mount can hide them. */
+static bool libraries_open(void)
+{
+	for (size_t i = 0; i < MOST_LAUNCHER_LIBRARIES && exec_libraries[i]; i++) {
+		long fd = sys(SYS_openat, AT_FDCWD, exec_libraries[i], O_RDONLY | O_CLOEXEC);
+
+		if (sys_failed(fd))
+			return false;
+		sys(SYS_close, fd);
+	}
+	return true;
+}
+
 static enum escape check_surroundings(const struct ledger *ledger)
 {
 	struct shmid_ds segment;
@@ -42,10 +62,11 @@ static enum escape check_surroundings(const struct ledger *ledger)
 		return ESCAPE_PRIVILEGED;
 	if (sys(SYS_shmctl, ledger->id, IPC_STAT, &segment) || segment.shm_segsz != ledger->size ||
 	    sys(SYS_newfstatat, AT_FDCWD, "/", &root, 0) || root.st_dev != ledger->root_device ||
-	    root.st_ino != ledger->root_inode)
+	    root.st_ino != ledger->root_inode || !libraries_open())
 		return ESCAPE_ISOLATED;
 	if (sys(SYS_prlimit64, 0, RLIMIT_AS, NULL, &space) == 0 &&
-	    space.rlim_cur < ledger->size + LAUNCHER_ADDRESS_SPACE)
+	    (space.rlim_max < ledger->size + LAUNCHER_ADDRESS_SPACE ||
+	     space.rlim_cur < LAUNCHER_FILES_SIZE))
 		return ESCAPE_NO_MEMORY;
 	return ESCAPE_NONE;
 }
@@ -56,7 +77,7 @@ static char *write_handoff(char *text, const struct ledger *ledger, const struct
 	const uint64_t numbers[] = { ledger->id, ledger_slot_of(ledger, thread), call->unblock,
 				     call->fd + 1, text_length(call->name) };
 
-	text = text_append(text, HANDOFF_VARIABLE);
+	text = handoff_write(text_append(text, HANDOFF_VARIABLE), call->filter);
 	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
 		text = text_append(text_append_number(text, numbers[i]), ",");
 	return text_append(text_append(text, call->name), path) + 1;
@@ -80,7 +101,7 @@ static void run_launcher(struct ledger *ledger, struct thread *thread, const str
 {
 	long argc = count_strings(call->argv), envc = count_strings(call->envp);
 	size_t pointers = argc + envc + program->word_count + 5;
-	size_t size = pointers * sizeof(char *) + 3 * PATH_MAX;
+	size_t size = pointers * sizeof(char *) + 3 * PATH_MAX + handoff_size(call->filter);
 
 	if (argc < 0 || envc < 0)
 		return;
@@ -126,11 +147,16 @@ void exec_follow(struct ledger *ledger, struct thread *thread, const struct exec
 	struct program program;
 
 	text_copy(thread->program, text_basename(call->name), sizeof(thread->program));
-	thread->escape = program_find(&program, call->path);
+	thread->escape = sandbox_allows(NEED_RUNNING | NEED_LAUNCHER)
+				 ? program_find(&program, call->path)
+				 : ESCAPE_FILTER;
 	if (!thread->escape)
 		thread->escape = check_surroundings(ledger);
-	if (thread->escape)
-		return;
-	thread->escape = ESCAPE_NOT_STARTED; /* until the launcher says otherwise */
-	run_launcher(ledger, thread, call, &program);
+	if (!thread->escape) {
+		thread->escape = ESCAPE_NOT_STARTED; /* until the launcher says otherwise */
+		run_launcher(ledger, thread, call, &program);
+	}
+	/* A hard limit stays lowered, so not for each name that a search of the PATH tries. */
+	if (sys(SYS_faccessat, AT_FDCWD, call->path, X_OK) != -ENOENT)
+		limits_restore();
 }

@@ -2,9 +2,13 @@
 #ifndef TRANSLATOR_ENGINE_EXEC_H
 #define TRANSLATOR_ENGINE_EXEC_H
 
+#include "translator/engine/filter.h"
 #include "translator/engine/ledger.h"
 
-/* Its value: ledger, slot, signals to unblock, descriptor plus one, length of name, name, path. */
+/*
+ * Its value: what handoff.h describes, ledger, slot, signals to unblock, descriptor plus one,
+ * length of name, name, path.
+ */
 #define HANDOFF_VARIABLE "STEADYCOUNT_LAUNCH="
 /* The kernel takes one rseq area a thread, and it must be the program's. */
 #define LAUNCHER_TUNABLES "GLIBC_TUNABLES=glibc.pthread.rseq=0"
@@ -19,7 +23,12 @@ struct exec_call {
 	uint64_t unblock; /* signals that the caller has blocked only for the exec */
 	void **scratch;	  /* where to leave memory that outlives a vfork child's exec */
 	size_t *scratch_size;
+	const struct filter *filter; /* the thread's newest */
 };
+
+/* The launcher is not run where it could not open these, as its dynamic linker would give up. */
+#define MOST_LAUNCHER_LIBRARIES 8
+extern HIDDEN const char *exec_libraries[MOST_LAUNCHER_LIBRARIES];
 
 /*
  * Return: only if the program must be left to the kernel, which may refuse it. Then @thread's

@@ -18,23 +18,13 @@ struct bpf_machine {
 	};
 };
 
-static size_t size_of(size_t length)
-{
-	return sizeof(struct filter) + length * sizeof(struct sock_filter);
-}
-
 struct filter *filter_create(size_t length)
 {
-	struct filter *filter = memory_allocate(size_of(length));
+	struct filter *filter = memory_allocate(sizeof(*filter) + length * sizeof(*filter->code));
 
 	if (filter)
 		filter->length = length;
 	return filter;
-}
-
-void filter_free(struct filter *filter)
-{
-	memory_free(filter, size_of(filter->length));
 }
 
 void filter_obey(struct filter *filter)

@@ -22,7 +22,6 @@ extern HIDDEN struct filter *all_filters;
 
 /* Return: a filter of @length blank instructions, or NULL. */
 struct filter *filter_create(size_t length);
-void filter_free(struct filter *filter);
 /* From now on, sys() makes no call that @filter would refuse. */
 void filter_obey(struct filter *filter);
 

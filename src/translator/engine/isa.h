@@ -4,6 +4,7 @@
 
 #include "translator/engine/thread.h"
 
+#include <linux/seccomp.h>
 #include <signal.h>
 #include <ucontext.h>
 
@@ -19,6 +20,10 @@ bool isa_init(void);
 
 /* The register through which translated code finds its thread. A new thread inherits it. */
 void isa_bind_thread(struct thread *thread);
+/* Called natively. Return: whether that register can be set here, as some sandboxes forbid. */
+bool isa_can_bind(void);
+/* Return: the system calls that this CPU needs for its registers, up to one with the number 0. */
+const struct seccomp_data *isa_needed_calls(void);
 /* For signal handlers, which may have interrupted anything. */
 struct thread *isa_bound_thread(void);
 /* Return: what the register holds, where the program could have a use for it; else 0. */

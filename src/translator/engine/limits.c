@@ -61,6 +61,14 @@ void limits_make_room(size_t size)
 	}
 }
 
+bool limits_are_raised(void)
+{
+	for (int i = 0; i < MEMORY_LIMITS; i++)
+		if (!equal(memory_limits[i].shown, memory_limits[i].real))
+			return true;
+	return false;
+}
+
 void limits_restore(void)
 {
 	for (int i = 0; i < MEMORY_LIMITS; i++)
@@ -78,7 +86,7 @@ bool limits_cover(unsigned resource)
 static long change(int index, struct limit wanted)
 {
 	const struct memory_limit *limit = &memory_limits[index];
-	uint64_t hard = plus(wanted.hard, HARD_ALLOWANCE);
+	uint64_t hard = plus(wanted.hard, memory_total() + HARD_ALLOWANCE);
 
 	if (wanted.soft > wanted.hard)
 		return -EINVAL;

@@ -25,6 +25,7 @@ void limits_make_room(size_t size);
 /* Give the kernel the program's own limits, before an exec that is not followed. */
 void limits_restore(void);
 
+bool limits_are_raised(void);
 bool limits_cover(unsigned resource);
 /* The program's prlimit() on itself. The pointers may be NULL, or unsound. */
 long limits_exchange(unsigned resource, const struct limit *wanted, struct limit *old);

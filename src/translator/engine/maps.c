@@ -35,8 +35,9 @@ static const char *parse(const char *line, struct area *area)
 	return line;
 }
 
-static const char *scan(long fd, uintptr_t address, struct area *area)
+static void scan(long fd, maps_visitor *visit, void *context)
 {
+	struct area area = { 0 };
 	size_t used = 0;
 	long got;
 
@@ -48,35 +49,59 @@ static const char *scan(long fd, uintptr_t address, struct area *area)
 			if (buffer[i] != '\n')
 				continue;
 			buffer[i] = '\0';
-			const char *path = parse(buffer + line, area);
+			const char *path = parse(buffer + line, &area);
 
-			if (area->end > address)
-				return area->start <= address ? path : NULL;
+			if (!visit(&area, path, context))
+				return;
 			line = i + 1;
 		}
 		used -= line;
 		bytes_copy(buffer, buffer + line, used);
 	}
-	return NULL;
+}
+
+bool maps_visit(maps_visitor *visit, void *context)
+{
+	/* The process's own file is empty once its first thread has ended. */
+	long fd =
+		sys_could(SYS_read) && sys_could(SYS_close)
+			? sys(SYS_openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC)
+			: -EPERM;
+
+	if (sys_failed(fd))
+		return false;
+	scan(fd, visit, context);
+	sys(SYS_close, fd);
+	return true;
+}
+
+struct search {
+	uintptr_t address;
+	struct area *area;
+	const char *path;
+};
+
+static bool pass_lower_areas(const struct area *area, const char *path, void *context)
+{
+	struct search *search = context;
+
+	*search->area = *area;
+	if (area->start <= search->address && area->end > search->address)
+		search->path = path;
+	return area->end <= search->address;
 }
 
 const char *maps_find(uintptr_t address, struct area *area)
 {
 	uintptr_t page = align_down(address, page_size);
-	const char *path = NULL;
+	struct search search = { address, area, NULL };
 
 	*area = (struct area){ 0 };
 	if (!user_readable((void *)address, 1))
 		return NULL;
-	/* The process's own file is empty once its first thread has ended. */
-	long fd = sys(SYS_openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
-
-	if (!sys_failed(fd)) {
-		path = scan(fd, address, area);
-		sys(SYS_close, fd);
-	}
-	if (path)
-		return if_openable(path);
+	maps_visit(pass_lower_areas, &search);
+	if (search.path)
+		return if_openable(search.path);
 	/* With no /proc or no spare descriptor, take it for code that may change at any time. */
 	*area = (struct area){
 		.start = page, .end = page + page_size, .executable = true, .shared = true

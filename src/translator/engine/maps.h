@@ -13,4 +13,9 @@ const char *maps_find(uintptr_t address, struct area *area);
 /* Return: the path of the file that @fd has open, or NULL if it has none. */
 const char *maps_path_of(int fd);
 
+/* Return: whether to go on. */
+typedef bool maps_visitor(const struct area *area, const char *path, void *context);
+/* Visit the mappings from the lowest up. Return: false if they cannot be listed. */
+bool maps_visit(maps_visitor *visit, void *context);
+
 #endif

@@ -1,4 +1,5 @@
 /* The engine's own memory, which is kept out of the program's core dumps, locks and limits. */
+#include "translator/engine/filter.h"
 #include "translator/engine/limits.h"
 
 /*
@@ -8,7 +9,8 @@
 #define FIRST_ADDRESS 0x550000000000
 #define MOST_RANGES 1024
 
-bool memory_may_be_locked;
+/* A region cannot know, since it does not see the calls that are made outside it. */
+bool memory_may_be_locked = true;
 
 static uintptr_t next_address = FIRST_ADDRESS;
 static size_t total_size;
@@ -71,6 +73,16 @@ uintptr_t memory_owner_end(uintptr_t address, bool *ours)
 	}
 	*ours = false;
 	return end;
+}
+
+bool memory_is_allowed(void)
+{
+	return filters_all_allow(&(struct seccomp_data){
+		       SYS_mmap, .args = { FIRST_ADDRESS, MiB, PROT_NONE,
+					   RESERVATION | MAP_FIXED_NOREPLACE } }) &&
+	       filters_all_allow(&(struct seccomp_data){
+		       SYS_mprotect,
+		       .args = { FIRST_ADDRESS, MiB, PROT_READ | PROT_WRITE | PROT_EXEC } });
 }
 
 size_t memory_total(void)

@@ -24,7 +24,7 @@ long syscall_mmap(const struct context *context, uintptr_t address, int flags)
 	uint64_t offset = context_argument(context, 5);
 
 	lock_take(&engine.lock);
-	long start = sys(SYS_mmap, address, size, protection, flags, fd, offset);
+	long start = sys_unchecked(SYS_mmap, address, size, protection, flags, fd, offset);
 
 	if (!sys_failed(start)) {
 		struct area area = { .start = start,
@@ -49,8 +49,8 @@ long syscall_mmap(const struct context *context, uintptr_t address, int flags)
 static long protect(const struct context *context, uintptr_t start, uintptr_t end)
 {
 	int protection = readable_if_executable(context_argument(context, 2));
-	long result = sys(context_syscall(context), start, context_argument(context, 1), protection,
-			  context_argument(context, 3));
+	long result = sys_unchecked(context_syscall(context), start, context_argument(context, 1),
+				    protection, context_argument(context, 3));
 
 	/* A call that fails may have changed part of the range. */
 	if (result == 0)

@@ -4,11 +4,17 @@
 #include "translator/engine/isa.h"
 #include "translator/engine/recover.h"
 #include "translator/engine/rseq.h"
+#include "translator/engine/sandbox.h"
+#include "translator/engine/syscalls.h"
 
 #define MASK_SIZE sizeof(uint64_t)
 #define FIRST_QUEUED_SIGNAL 32
 #define KERNEL_SA_RESTORER 0x04000000
 #define ADJUSTED_FLAGS ((uint64_t)SA_SIGINFO | (uint32_t)SA_RESETHAND)
+/* Besides faults, these dump core. */
+#define CORE_SIGNALS                                                                            \
+	(SIGNAL_BIT(SIGABRT) | SIGNAL_BIT(SIGQUIT) | SIGNAL_BIT(SIGSYS) | SIGNAL_BIT(SIGXCPU) | \
+	 SIGNAL_BIT(SIGXFSZ))
 #define DEFAULT ((uintptr_t)SIG_DFL)
 
 struct action process_actions[SIGNAL_COUNT];
@@ -35,25 +41,35 @@ static long kernel_action(int number, const struct action *wanted, struct action
 	return sys(SYS_rt_sigaction, number, wanted, old, MASK_SIZE);
 }
 
-/* A run also catches fatal faults, to correct the counts before it dies. */
+/* The first process of a PID namespace is deaf to signals that have no handler. */
+static bool is_init(void)
+{
+	return sys(SYS_getpid) == 1;
+}
+
+/* A run also catches signals that dump core, to correct the counts and the core's registers. */
 static bool should_stand_in(int number, const struct action *action)
 {
 	if (engine.regions)
 		return is_fault(number) && has_handler(action);
-	return has_handler(action) || (is_fault(number) && action->handler == DEFAULT);
+	if (action->handler != DEFAULT)
+		return has_handler(action);
+	return is_fault(number) || (SIGNAL_BIT(number) & CORE_SIGNALS && !is_init());
 }
 
 static long install(struct action *actions, int number, struct action action)
 {
-	if (should_stand_in(number, &action)) {
-		actions[number] = action;
-		if (action.handler == DEFAULT)
-			action = (struct action){ .flags = KERNEL_SA_RESTORER | SA_ONSTACK,
-						  .restorer = (uintptr_t)isa_restorer };
-		action.handler = (uintptr_t)on_signal;
-		/* A deferred signal comes twice, so the engine resets the action itself. */
-		action.flags = (action.flags & ~ADJUSTED_FLAGS) | SA_SIGINFO;
-	}
+	if (!should_stand_in(number, &action))
+		return kernel_action(number, &action, NULL);
+	actions[number] = action;
+	/* A deferred signal comes twice, so the engine resets the program's handlers itself. */
+	action.flags &= ~ADJUSTED_FLAGS;
+	if (action.handler == DEFAULT)
+		action = (struct action){ .flags = KERNEL_SA_RESTORER | SA_ONSTACK |
+						   (uint32_t)SA_RESETHAND,
+					  .restorer = (uintptr_t)isa_restorer };
+	action.handler = (uintptr_t)on_signal;
+	action.flags |= SA_SIGINFO;
 	return kernel_action(number, &action, NULL);
 }
 
@@ -95,6 +111,28 @@ uint64_t signals_adopt(struct action *actions, uint64_t signals)
 			adopted |= SIGNAL_BIT(number);
 	}
 	return adopted;
+}
+
+void signals_new_process(struct action *actions, bool reset)
+{
+	if (reset) {
+		signals_adopt(actions, FAULT_SIGNALS | CORE_SIGNALS);
+		return;
+	}
+	for (uint64_t signals = is_init() ? CORE_SIGNALS : 0; signals;) {
+		int number = take_signal(&signals);
+
+		if (actions[number].handler == DEFAULT)
+			signals_release(actions, SIGNAL_BIT(number));
+	}
+}
+
+bool signals_any_handled(const struct action *actions)
+{
+	for (int number = 1; number < SIGNAL_COUNT; number++)
+		if (has_handler(&actions[number]))
+			return true;
+	return false;
 }
 
 void signals_release(struct action *actions, uint64_t signals)
@@ -144,8 +182,12 @@ long signals_sigaction(struct thread *thread, int number, const struct action *w
 		return -EINVAL;
 	if (wanted && !user_readable(wanted, sizeof(*wanted)))
 		return -EFAULT;
+	if (wanted && has_handler(wanted) && !engine.regions && !sandbox_allows(NEED_HANDLERS))
+		syscall_leave(thread, ESCAPE_FILTER);
 	long result = current_action(thread->actions, number, &previous);
 
+	if (result == -EPERM)
+		syscall_leave(thread, ESCAPE_FILTER);
 	if (result == 0 && wanted) {
 		action = *wanted;
 		result = install(thread->actions, number, action);
@@ -160,8 +202,8 @@ void signals_block(struct thread *thread)
 {
 	uint64_t all = UINT64_MAX, old = 0;
 
-	sys(SYS_rt_sigprocmask, SIG_BLOCK, &all, &old, MASK_SIZE);
-	thread->deferred |= ~old;
+	if (sys(SYS_rt_sigprocmask, SIG_BLOCK, &all, &old, MASK_SIZE) == 0)
+		thread->deferred |= ~old;
 }
 
 static bool on_alternate_stack(const struct thread *thread)
@@ -198,13 +240,13 @@ void signals_sigreturn(struct thread *thread)
 	isa_sigreturn(thread, frame);
 }
 
-static void send_to_self(int number, const siginfo_t *info)
+static bool send_to_self(int number, const siginfo_t *info)
 {
-	sys(SYS_rt_tgsigqueueinfo, sys(SYS_getpid), sys(SYS_gettid), number, info);
+	return sys(SYS_rt_tgsigqueueinfo, sys(SYS_getpid), sys(SYS_gettid), number, info) == 0;
 }
 
 /* Put @info back at the head of the thread's queue, by moving the others round behind it. */
-static void send_first(int number, const siginfo_t *info)
+static bool send_first(int number, const siginfo_t *info)
 {
 	static const siginfo_t divider = { .si_code = SI_QUEUE,
 					   .si_value.sival_ptr = (void *)&divider };
@@ -212,26 +254,47 @@ static void send_first(int number, const siginfo_t *info)
 	uint64_t only = SIGNAL_BIT(number);
 	siginfo_t other;
 
-	send_to_self(number, &divider);
-	send_to_self(number, info);
+	if (!send_to_self(number, &divider))
+		return false;
+	bool sent = send_to_self(number, info);
+
 	while (sys(SYS_rt_sigtimedwait, &only, &other, &no_wait, MASK_SIZE) == number &&
 	       other.si_value.sival_ptr != &divider)
 		send_to_self(number, &other);
+	return sent;
 }
 
-/* The thread is in the engine. Leave the signal pending and blocked, for isa_enter() to release. */
-static void defer(struct thread *thread, int number, const siginfo_t *info, ucontext_t *frame)
+/*
+ * The thread is in the engine. Leave the signal pending and blocked, for isa_enter() to release.
+ * Return: false if the kernel would not take it back.
+ */
+static bool defer(struct thread *thread, int number, const siginfo_t *info, ucontext_t *frame)
 {
 	uint64_t all = UINT64_MAX;
 
 	sys(SYS_rt_sigprocmask, SIG_BLOCK, &all, NULL, MASK_SIZE);
+	if (!(number >= FIRST_QUEUED_SIGNAL ? send_first : send_to_self)(number, info))
+		return false;
 	*(uint64_t *)&frame->uc_sigmask |= SIGNAL_BIT(number);
 	thread->deferred |= SIGNAL_BIT(number);
 	thread->put_off = true;
-	if (number >= FIRST_QUEUED_SIGNAL)
-		send_first(number, info);
-	else
-		send_to_self(number, info);
+	return true;
+}
+
+/* The kernel has restored the default action, which it takes as soon as the handler returns. */
+static void die(struct thread *thread, int number, const siginfo_t *info, ucontext_t *frame)
+{
+	*(uint64_t *)&frame->uc_sigmask &= ~SIGNAL_BIT(number);
+	if (send_to_self(number, info) ||
+	    sys(SYS_tgkill, sys(SYS_getpid), sys(SYS_gettid), number) == 0 ||
+	    sys(SYS_kill, sys(SYS_getpid), number) == 0)
+		return;
+	/* An instruction that faulted will do so again. For the rest, there is only another signal.
+	 */
+	if (!is_fault(number) || number == SIGTRAP || info->si_code <= 0)
+		__builtin_trap();
+	if (thread)
+		engine_let_go(thread, ESCAPE_FILTER);
 }
 
 static bool show_program_state(struct thread *thread, int number, siginfo_t *info,
@@ -288,13 +351,14 @@ static void on_signal(int number, siginfo_t *info, void *frame)
 		return;
 	}
 	if (action.handler == DEFAULT) {
-		kernel_action(number, &action, NULL);
-		send_to_self(number, info);
+		die(thread, number, info, frame);
 		return;
 	}
 	if (thread && !translated && !engine.regions && !thread->native) {
-		defer(thread, number, info, frame);
-		return;
+		if (defer(thread, number, info, frame))
+			return;
+		/* Rather than lose the signal, its handler runs natively. */
+		SWAP_IF(engine.given_up, ESCAPE_NONE, ESCAPE_FILTER);
 	}
 	if (action.flags & (uint32_t)SA_RESETHAND)
 		install(actions, number,

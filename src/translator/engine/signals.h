@@ -28,6 +28,9 @@ extern HIDDEN struct action process_actions[SIGNAL_COUNT];
 
 /* Stand in for the present handlers of @signals. Return: the signals that are now stood in for. */
 uint64_t signals_adopt(struct action *actions, uint64_t signals);
+/* Stand in for the default actions that dump core. @reset says that all actions are fresh. */
+void signals_new_process(struct action *actions, bool reset);
+bool signals_any_handled(const struct action *actions);
 /* Give the program its handlers back. */
 void signals_release(struct action *actions, uint64_t signals);
 void signals_release_all(struct action *actions);

@@ -65,6 +65,7 @@ struct stack *stack_take(void)
 		return NULL;
 	free_stacks = stack->next_free;
 	stack->pid = stack->tid = 0;
+	stack->filter = NULL;
 	return stack;
 }
 

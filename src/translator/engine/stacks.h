@@ -6,9 +6,10 @@
 
 struct stack {
 	struct stack *next, *next_free;
-	int pid, tid;		   /* 0 until the thread has started */
-	struct thread *thread;	   /* NULL once it has ended */
-	struct thread *own_thread; /* regions: memory that stays with the stack */
+	int pid, tid;		     /* 0 until the thread has started */
+	struct thread *thread;	     /* NULL once it has ended */
+	struct thread *own_thread;   /* regions: memory that stays with the stack */
+	const struct filter *filter; /* the thread's newest seccomp filter, or NULL */
 	/* What an exec needs. A vfork child cannot free it, and so leaves it here. */
 	void *scratch;
 	size_t scratch_size;

@@ -14,6 +14,11 @@ long sys_if_allowed(long a, long b, long c, long d, long e, long f, long number)
 	return isa_raw_syscall(a, b, c, d, e, f, number);
 }
 
+bool sys_could(int number)
+{
+	return filters_all_allow(&(struct seccomp_data){ .nr = number });
+}
+
 /* The kernel reads the new mask before it finds that the operation is invalid. */
 static bool page_readable(uintptr_t address)
 {

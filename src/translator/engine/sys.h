@@ -43,6 +43,9 @@ long sys_if_allowed(long a, long b, long c, long d, long e, long f, long number)
 #define SYS_PADDED(function, number, a, b, c, d, e, f, ...) \
 	function((long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f), number)
 
+/* Whether sys() would make call @number, for a filter that does not look at its arguments. */
+bool sys_could(int number);
+
 static inline bool sys_failed(long result)
 {
 	return (unsigned long)result > -4096UL;
@@ -91,6 +94,8 @@ void *memory_map_near(uintptr_t address, size_t size, int protection, int flags)
 /* Treat in the same way what has been mapped by other means, such as a shared segment. */
 void memory_adopt(const void *memory, size_t size);
 void memory_free(const void *memory, size_t size);
+/* Whether the program's filters let the engine have more memory for code. */
+bool memory_is_allowed(void);
 size_t memory_total(void);
 /* Say whether @address is the engine's. Return: how far the same answer holds. */
 uintptr_t memory_owner_end(uintptr_t address, bool *ours);

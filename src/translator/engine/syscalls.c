@@ -4,14 +4,15 @@
 #include "translator/engine/isa.h"
 #include "translator/engine/recover.h"
 #include "translator/engine/rseq.h"
+#include "translator/engine/sandbox.h"
 #include "translator/engine/stacks.h"
 
 long syscall_make(const struct context *context)
 {
-	return sys(context_syscall(context), context_argument(context, 0),
-		   context_argument(context, 1), context_argument(context, 2),
-		   context_argument(context, 3), context_argument(context, 4),
-		   context_argument(context, 5));
+	return sys_unchecked(context_syscall(context), context_argument(context, 0),
+			     context_argument(context, 1), context_argument(context, 2),
+			     context_argument(context, 3), context_argument(context, 4),
+			     context_argument(context, 5));
 }
 
 void syscall_leave(struct thread *thread, enum escape why)
@@ -37,7 +38,7 @@ static NORETURN void end_thread(struct thread *thread)
 	engine.client->thread_end(thread);
 	lock_release(&engine.lock);
 	for (;;)
-		sys(number, status);
+		sys_unchecked(number, status);
 }
 
 static enum syscall_outcome intercept(struct thread *thread)
@@ -57,6 +58,11 @@ static enum syscall_outcome intercept(struct thread *thread)
 						      (void *)context_argument(context, 1),
 						      (void *)context_argument(context, 2),
 						      context_argument(context, 3)));
+	case SYS_seccomp:
+	case SYS_prctl:
+		return syscall_sandbox(thread) || isa_own_syscall(thread);
+	case SYS_mlockall:
+		return syscall_mlockall(thread);
 	case SYS_rseq:
 		return syscall_rseq(thread);
 	case SYS_rt_sigreturn:
@@ -76,7 +82,10 @@ void syscall_dispatch(struct thread *thread)
 	STORE(thread->epoch, 0); /* the call may take long, and must not keep old chunks alive */
 	thread->counters.direct[TRANSLATOR_SYSCALLS]++;
 	isa_syscall_effects(&thread->context);
-	if (engine.client->syscall(thread) || intercept(thread))
+	if (LOAD(engine.given_up))
+		syscall_leave(thread, engine.given_up);
+	/* A call that the kernel is going to refuse must reach it just as it is. */
+	if (!sandbox_stops_call(thread) && (engine.client->syscall(thread) || intercept(thread)))
 		engine_resume(thread);
 	thread->destination = (uintptr_t)isa_syscall;
 	isa_enter(thread);

@@ -22,6 +22,8 @@ enum syscall_outcome syscall_memory(struct thread *thread);
 /* Make the context's mmap, at @address and with @flags in place of its own. Needs no lock. */
 long syscall_mmap(const struct context *context, uintptr_t address, int flags);
 
+enum syscall_outcome syscall_mlockall(struct thread *thread);
+
 /* Calls that start threads and processes. */
 enum syscall_outcome syscall_clone(struct thread *thread);
 NORETURN void clone_started(struct thread *child);

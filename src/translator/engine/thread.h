@@ -27,6 +27,7 @@ enum escape {
 	ESCAPE_OUTLIVED,
 	ESCAPE_LEFT_REGION,
 	ESCAPE_FAULT_HANDLER,
+	ESCAPE_FILTER,
 };
 
 /* For regions under an outer translator: the work that they leave out. */

@@ -13,7 +13,7 @@ struct process process;
 static enum syscall_outcome first_look(struct thread *thread)
 {
 	return syscall_exec(thread) || syscall_exe_link(thread) || syscall_layout(thread) ||
-			       syscall_chance(thread)
+			       syscall_limits(thread) || syscall_chance(thread)
 		       ? SYSCALL_DONE
 		       : SYSCALL_UNHANDLED;
 }
@@ -39,8 +39,8 @@ static bool child_start(struct thread *child, uint64_t flags)
 {
 	uint32_t space = process.space;
 
-	/* A parent that has no number here is outside a new PID namespace. */
-	if (!(flags & CLONE_THREAD) && sys(SYS_getppid) == 0)
+	/* A parent that has no number here is outside a new PID namespace. So may one unknown. */
+	if (!(flags & CLONE_THREAD) && sys(SYS_getppid) <= 0)
 		space = 1 + FETCH_ADD(process.ledger->space_count, 1);
 	if (!(flags & CLONE_VM))
 		process.space = space;

@@ -57,7 +57,8 @@ static void follow(struct thread *thread, int folder, int first)
 				  .fd = -1,
 				  .unblock = thread->deferred,
 				  .scratch = &thread->stack->scratch,
-				  .scratch_size = &thread->stack->scratch_size };
+				  .scratch_size = &thread->stack->scratch_size,
+				  .filter = thread->stack->filter };
 
 	if (exe_link_read(&link, folder, path)) {
 		exe_link_follow(&link, folder);

@@ -1,17 +1,34 @@
-/* The program's heap, since the kernel's belongs to the launcher; and a stable run's addresses. */
+/* The program's heap, and a stable run's addresses. */
 #include "translator/engine/areas.h"
 #include "translator/engine/syscalls.h"
 #include "translator/launcher/process.h"
 
-#define STABLE_MAPPINGS_SIZE (ISA_STABLE_STACK_TOP / 8)
+#define LARGE_MAPPING (16 * GiB)
 #define MOST_TRIES 64
 
 static uintptr_t heap_start, heap_end;
-static size_t mapped_so_far;
+static bool own_heap; /* the engine maps the heap, and not the kernel */
 
+/*
+ * The kernel's heap is best, as it still works if the program goes on natively. But a stable run
+ * cannot use it where the kernel has refused to move it to @start.
+ */
 void layout_set_heap(uintptr_t start)
 {
-	heap_start = heap_end = start;
+	heap_end = sys(SYS_brk, 0);
+	own_heap = engine.stable && heap_end != start;
+	if (own_heap)
+		heap_start = heap_end = start;
+}
+
+static uintptr_t move_kernel_break(const struct context *context)
+{
+	uintptr_t end = syscall_make(context);
+
+	if (sys_failed((long)end))
+		return end;
+	areas_forget(align_up(end, page_size), align_up(heap_end, page_size));
+	return heap_end = end;
 }
 
 static uintptr_t move_break(uintptr_t wanted)
@@ -30,18 +47,26 @@ static uintptr_t move_break(uintptr_t wanted)
 	return heap_end = wanted;
 }
 
+/* Mappings go down from the top of a zone, and start there again when they reach its end. */
+static struct zone {
+	uintptr_t top;
+	size_t size, used;
+} usual = { ISA_STABLE_MAPPINGS_TOP, ISA_STABLE_MAPPINGS_SIZE, 0 },
+  large = { ISA_STABLE_MAPPINGS_TOP - ISA_STABLE_MAPPINGS_SIZE, ISA_STABLE_STACK_TOP / 8, 0 };
+
 uintptr_t layout_next(size_t size)
 {
+	struct zone *zone = size < LARGE_MAPPING ? &usual : &large;
+
 	size = align_up(size, page_size);
-	for (int try = 0; engine.stable && size && try < MOST_TRIES; try++) {
-		size_t below = (FETCH_ADD(mapped_so_far, size) + size) % STABLE_MAPPINGS_SIZE;
-		uintptr_t address = ISA_STABLE_MAPPINGS_TOP - below;
+	for (size_t try = 1; engine.stable && size && try <= MOST_TRIES; try++) {
+		uintptr_t address = zone->top - (FETCH_ADD(zone->used, size) + size) % zone->size;
 
 		if (memory_map_at(address, size, PROT_NONE, RESERVATION, -1)) {
 			memory_free((void *)address, size);
 			return address;
 		}
-		FETCH_ADD(mapped_so_far, 8 * MiB);
+		FETCH_ADD(zone->used, try * try * 8 * MiB);
 	}
 	return 0;
 }
@@ -80,7 +105,7 @@ enum syscall_outcome syscall_layout(struct thread *thread)
 	switch (context_syscall(context)) {
 	case SYS_brk:
 		lock_take(&engine.lock);
-		address = move_break(address);
+		address = own_heap ? move_break(address) : move_kernel_break(context);
 		lock_release(&engine.lock);
 		return syscall_done(thread, (long)address);
 	case SYS_mmap:

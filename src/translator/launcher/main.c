@@ -2,7 +2,9 @@
 #include "translator/engine/areas.h"
 #include "translator/engine/cache.h"
 #include "translator/engine/exec.h"
+#include "translator/engine/handoff.h"
 #include "translator/engine/isa.h"
+#include "translator/engine/limits.h"
 #include "translator/engine/stacks.h"
 #include "translator/engine/text.h"
 #include "translator/launcher/process.h"
@@ -12,7 +14,6 @@
 #include <stdlib.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>
-#include <sys/shm.h>
 #include <unistd.h>
 
 #define CANNOT_RUN 126
@@ -21,6 +22,8 @@ static struct handoff {
 	int ledger, fd;
 	size_t slot;
 	uint64_t unblock;
+	const struct filter *filter;
+	bool whole;
 	char name[PATH_MAX + 64], path[PATH_MAX];
 } handoff;
 
@@ -29,6 +32,7 @@ static uintptr_t launcher_sp;
 
 static void read_handoff(const char *text)
 {
+	handoff.whole = handoff_read(&text, &handoff.filter);
 	handoff.ledger = (int)text_take_number(&text, 10);
 	handoff.slot = text_take_number(&text, 10);
 	handoff.unblock = text_take_number(&text, 10);
@@ -66,6 +70,7 @@ static char **restore_environment(char **envp)
 /* The program must still run. Its slot says that it was never taken up. */
 static NORETURN void run_natively(void)
 {
+	limits_restore();
 	sys(SYS_rt_sigprocmask, SIG_UNBLOCK, &handoff.unblock, NULL, sizeof(handoff.unblock));
 	sys(SYS_execve, handoff.path, arguments.argv, arguments.envp);
 	for (;;)
@@ -111,7 +116,7 @@ static NORETURN void start_program(struct thread *thread)
 	thread->escape = ESCAPE_NONE;
 	thread->deferred = handoff.unblock;
 	isa_bind_thread(thread);
-	signals_adopt(thread->actions, FAULT_SIGNALS);
+	signals_new_process(thread->actions, true);
 	isa_start_program(thread, image.start, sp);
 	engine_resume(thread);
 }
@@ -133,15 +138,31 @@ static struct thread *join_run(struct ledger *ledger)
 		return NULL;
 	stack_attach(stack, thread);
 	stack_claim(stack);
+	stack->filter = handoff.filter;
 	thread->escape = ESCAPE_NOT_STARTED;
 	thread->random = random;
 	text_copy(thread->program, text_basename(handoff.name), sizeof(thread->program));
 	find_vdso();
+	own_files_adopt();
 	return thread;
+}
+
+static struct ledger *attach_ledger(void)
+{
+	/* Its size is not yet known, so a soft limit goes up to the hard one for a moment. */
+	limits_make_room(SIZE_MAX / 2);
+	struct ledger *ledger = (struct ledger *)sys(SYS_shmat, handoff.ledger, NULL, 0);
+
+	if (sys_failed((long)ledger) || ledger->layout != LEDGER_LAYOUT)
+		return NULL;
+	memory_adopt(ledger, ledger->size);
+	return ledger;
 }
 
 int main(int argc, char **argv, char **envp)
 {
+	page_size = getauxval(AT_PAGESZ);
+	memory_may_be_locked = false; /* an exec undoes mlockall() */
 	arguments = (struct arguments){ argv, envp, (const Elf64_auxv_t *)restore_environment(envp),
 					handoff.name };
 	if (!handoff.path[0]) {
@@ -150,10 +171,9 @@ int main(int argc, char **argv, char **envp)
 		      stderr);
 		return CANNOT_RUN;
 	}
-	page_size = getauxval(AT_PAGESZ);
-	struct ledger *ledger = shmat(handoff.ledger, NULL, 0);
-	struct thread *thread =
-		(intptr_t)ledger != -1 && ledger->layout == LEDGER_LAYOUT ? join_run(ledger) : NULL;
+	limits_start();
+	struct ledger *ledger = handoff.whole ? attach_ledger() : NULL;
+	struct thread *thread = ledger ? join_run(ledger) : NULL;
 
 	if (!thread)
 		run_natively();

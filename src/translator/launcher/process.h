@@ -23,6 +23,12 @@ static inline void note_variation(enum translator_variation variation)
 /* exec_calls.c: exec, and what one process of the run does to another. */
 enum syscall_outcome syscall_exec(struct thread *thread);
 
+/* limit_calls.c: the program's limits on memory. */
+enum syscall_outcome syscall_limits(struct thread *thread);
+
+/* own_files.c: count the launcher's program and libraries among the engine's memory. */
+void own_files_adopt(void);
+
 /* layout.c: the program's heap, and in a stable run all its addresses. */
 void layout_set_heap(uintptr_t start);
 /* Return: a free range for a stable run, below those before it; or 0 to let the kernel choose. */

@@ -5,12 +5,14 @@
 #include "translator/launcher/process.h"
 
 #include <sys/prctl.h>
+#include <sys/resource.h>
 
 #define RANDOM_SIZE 16
 #define MOST_AUXV 64
 #define STABLE_SLOT 4096 /* for each string whose length depends on the caller */
 #define STABLE_ALIGNMENT (64 * KiB)
 #define FIRST_STACK_SIZE (128 * KiB)
+#define LARGEST_FIXED_STACK GiB
 
 static size_t count_of(char *const *list)
 {
@@ -38,6 +40,24 @@ static size_t text_size(char *const *list, size_t alignment)
 	return size;
 }
 
+/* Where a stack does not grow when the page below it is read, as on gVisor, all of it is mapped. */
+static bool map_stable_stack(size_t size)
+{
+	uintptr_t bottom = ISA_STABLE_STACK_TOP - size;
+	struct rlimit limit = { .rlim_cur = 8 * MiB };
+
+	if (memory_map_at(bottom, size, PROT_READ | PROT_WRITE,
+			  MAP_PRIVATE | MAP_ANONYMOUS | MAP_GROWSDOWN, -1)) {
+		if (user_readable((void *)(bottom - page_size), 1))
+			return true;
+		memory_free((void *)bottom, size);
+	}
+	sys(SYS_prlimit64, 0, RLIMIT_STACK, NULL, &limit);
+	size = larger(size, align_up(smaller(limit.rlim_cur, LARGEST_FIXED_STACK), page_size));
+	return memory_map_at(ISA_STABLE_STACK_TOP - size, size, PROT_READ | PROT_WRITE, RESERVATION,
+			     -1);
+}
+
 /* String routines take paths that depend on alignment, so no string's place depends on another. */
 static uintptr_t make_stable_stack(const struct arguments *arguments)
 {
@@ -48,8 +68,7 @@ static uintptr_t make_stable_stack(const struct arguments *arguments)
 	size_t size = strings + align_up(pointers, page_size) + FIRST_STACK_SIZE;
 	char *text = (char *)ISA_STABLE_STACK_TOP - strings;
 
-	if (!memory_map_at(ISA_STABLE_STACK_TOP - size, size, PROT_READ | PROT_WRITE,
-			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_GROWSDOWN, -1))
+	if (!map_stable_stack(size))
 		return 0;
 	for (char **string = arguments->argv; *string; string++) {
 		char *copy = text;

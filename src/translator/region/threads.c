@@ -107,6 +107,8 @@ static enum escape bind(void)
 
 struct thread *threads_hold(enum escape *why)
 {
+	if ((*why = LOAD(engine.given_up)))
+		return NULL;
 	if ((!own_thread || !isa_still_bound(own_thread)) && (*why = bind()))
 		return NULL;
 	struct thread *thread = own_thread;

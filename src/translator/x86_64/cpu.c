@@ -111,7 +111,41 @@ bool isa_still_bound(const struct thread *thread)
 
 void isa_bind_thread(struct thread *thread)
 {
-	sys(SYS_arch_prctl, ARCH_SET_GS, thread);
+	if (cpu_has_fsgsbase)
+		__asm__ volatile("wrgsbase %0" : : "r"(thread) : "memory");
+	else
+		sys(SYS_arch_prctl, ARCH_SET_GS, thread);
+}
+
+/* A kernel in user space, such as gVisor, may refuse to set gs, lose it, or keep it for itself. */
+bool isa_can_bind(void)
+{
+	static const struct thread *const trial = (const struct thread *)&trial;
+	uintptr_t admitted = 0;
+
+	identify();
+	uintptr_t before = cpu_gs_base();
+
+	if (before && (sys(SYS_arch_prctl, ARCH_GET_GS, &admitted) || admitted != before))
+		return false;
+	isa_bind_thread((struct thread *)trial);
+	sys(SYS_getpid);
+	bool works = cpu_gs_base() == (uintptr_t)trial;
+
+	isa_bind_thread((struct thread *)before);
+	return works;
+}
+
+const struct seccomp_data *isa_needed_calls(void)
+{
+	static const struct seccomp_data calls[] = {
+		{ SYS_arch_prctl, .args = { ARCH_SET_GS, 1 } },
+		{ SYS_arch_prctl, .args = { ARCH_SET_FS, 1 } },
+		{ SYS_arch_prctl, .args = { ARCH_GET_FS, 1 } },
+		{ 0 },
+	};
+
+	return cpu_has_fsgsbase ? &calls[ARRAY_SIZE(calls) - 1] : calls;
 }
 
 struct thread *isa_bound_thread(void)

@@ -21,8 +21,10 @@
 #define ISA_FREE_EVENTS ((1U << TRANSLATOR_REP_ITERATIONS) - 1)
 #define ISA_FETCHES_OWN_STORES true /* a store can change the very next instruction */
 #define ISA_STABLE_PROGRAM_BASE 0x555555554000
-#define ISA_STABLE_STACK_TOP 0x700000000000
-#define ISA_STABLE_MAPPINGS_TOP (ISA_STABLE_STACK_TOP - 1024 * GiB)
+/* Below the kernel's own choices, in the range from 0x7e8000000000 that every sanitizer allows. */
+#define ISA_STABLE_STACK_TOP 0x7ef000000000
+#define ISA_STABLE_MAPPINGS_TOP (ISA_STABLE_STACK_TOP - 64 * GiB)
+#define ISA_STABLE_MAPPINGS_SIZE (384 * GiB)
 
 /* With this flag set, as Java does to identify the CPU, any misaligned access faults. */
 #define ALIGNMENT_CHECK 0x40000

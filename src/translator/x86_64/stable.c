@@ -13,6 +13,8 @@
 #define COMPONENTS 7 /* x87, SSE and AVX */
 #define LEGACY_AREA 576
 #define AVX_AREA 256
+/* A program that goes on natively saves the real CPU's registers, up to those of AVX-512. */
+#define SAVE_AREA 2816
 #define HASWELL 0x306c3
 /* The kernel's real frames must fit, and they hold all that the CPU has, up to AMX. */
 #define SIGNAL_STACK_SIZE 12288
@@ -85,8 +87,7 @@ static struct answer cache(uint32_t index)
 static struct answer saved_state(uint32_t index)
 {
 	if (level() >= 3 && index == 0)
-		return (struct answer){ COMPONENTS, LEGACY_AREA + AVX_AREA, LEGACY_AREA + AVX_AREA,
-					0 };
+		return (struct answer){ COMPONENTS, SAVE_AREA, SAVE_AREA, 0 };
 	if (level() >= 3 && index == 2)
 		return (struct answer){ AVX_AREA, LEGACY_AREA, 0, 0 };
 	return (struct answer){ 0 };

@@ -1,0 +1,210 @@
+#include "translator/engine/sandbox.h"
+
+#include "translator/engine/isa.h"
+#include "translator/engine/stacks.h"
+#include "translator/engine/syscalls.h"
+#include "translator/engine/text.h"
+
+#include <fcntl.h>
+#include <linux/prctl.h>
+#include <sys/resource.h>
+#include <sys/shm.h>
+#include <unistd.h>
+
+#define SYSCALL_USER_DISPATCH 59
+
+/* Stand-ins for arguments that are known only at run time. No filter can expect one pointer. */
+#define POINTER 0x7f0123456780
+#define OWN_PID (POINTER + 1)
+#define OWN_TID (POINTER + 2)
+#define FD 3
+#define READ_WRITE (PROT_READ | PROT_WRITE)
+#define FILE_FLAGS (MAP_PRIVATE | MAP_FIXED | MAP_DENYWRITE)
+
+static const struct needed_call {
+	enum need need;
+	int number;
+	uint64_t arguments[4];
+} needed_calls[] = {
+	{ NEED_RUNNING, SYS_rt_sigprocmask, { SIG_BLOCK, POINTER, POINTER, 8 } },
+	{ NEED_RUNNING, SYS_rt_sigprocmask, { SIG_UNBLOCK, POINTER, 0, 8 } },
+	{ NEED_RUNNING, SYS_rt_sigprocmask, { -1, POINTER, 0, 8 } },
+	{ NEED_RUNNING, SYS_rt_sigreturn, { 0 } },
+	{ NEED_RUNNING, SYS_getpid, { 0 } },
+	{ NEED_RUNNING, SYS_gettid, { 0 } },
+
+	{ NEED_HANDLERS, SYS_rt_sigaction, { SIGUSR1, POINTER, POINTER, 8 } },
+	{ NEED_HANDLERS, SYS_rt_tgsigqueueinfo, { OWN_PID, OWN_TID, SIGUSR1, POINTER } },
+	{ NEED_HANDLERS, SYS_rt_sigtimedwait, { POINTER, POINTER, POINTER, 8 } },
+
+	{ NEED_LAUNCHER, SYS_execve, { POINTER, POINTER, POINTER } },
+	{ NEED_LAUNCHER, SYS_getuid, { 0 } },
+	{ NEED_LAUNCHER, SYS_geteuid, { 0 } },
+	{ NEED_LAUNCHER, SYS_getgid, { 0 } },
+	{ NEED_LAUNCHER, SYS_getegid, { 0 } },
+	{ NEED_LAUNCHER, SYS_shmctl, { 1, IPC_STAT, POINTER } },
+	{ NEED_LAUNCHER, SYS_shmat, { 1 } },
+	{ NEED_LAUNCHER, SYS_faccessat, { AT_FDCWD, POINTER, X_OK } },
+	{ NEED_LAUNCHER, SYS_openat, { AT_FDCWD, POINTER, O_RDONLY | O_CLOEXEC } },
+	{ NEED_LAUNCHER, SYS_newfstatat, { FD, POINTER, POINTER, AT_EMPTY_PATH } },
+	{ NEED_LAUNCHER, SYS_fstat, { FD, POINTER } },
+	{ NEED_LAUNCHER, SYS_read, { FD, POINTER, 832 } },
+	{ NEED_LAUNCHER, SYS_pread64, { FD, POINTER, 832 } },
+	{ NEED_LAUNCHER, SYS_readlinkat, { AT_FDCWD, POINTER, POINTER, 4096 } },
+	{ NEED_LAUNCHER, SYS_close, { FD } },
+	{ NEED_LAUNCHER, SYS_brk, { 0 } },
+	{ NEED_LAUNCHER, SYS_mmap, { POINTER, 4096, READ_WRITE, RESERVATION } },
+	{ NEED_LAUNCHER, SYS_mmap, { POINTER, 4096, READ_WRITE, FILE_FLAGS } },
+	{ NEED_LAUNCHER, SYS_mmap, { POINTER, 4096, PROT_READ | PROT_EXEC, FILE_FLAGS } },
+	{ NEED_LAUNCHER, SYS_mprotect, { POINTER, 4096, PROT_READ } },
+	{ NEED_LAUNCHER, SYS_madvise, { POINTER, 4096, MADV_DONTDUMP } },
+	{ NEED_LAUNCHER, SYS_munmap, { POINTER, 4096 } },
+	{ NEED_LAUNCHER, SYS_set_tid_address, { POINTER } },
+	{ NEED_LAUNCHER, SYS_set_robust_list, { POINTER, 24 } },
+	{ NEED_LAUNCHER, SYS_prlimit64, { 0, RLIMIT_STACK, 0, POINTER } },
+	{ NEED_LAUNCHER, SYS_getrandom, { POINTER, 8, 1 } },
+#ifdef __x86_64__
+	{ NEED_LAUNCHER, SYS_access, { POINTER, R_OK } },
+	{ NEED_LAUNCHER, SYS_arch_prctl, { 0x1002 /* ARCH_SET_FS */, POINTER } },
+#else
+	{ NEED_LAUNCHER, SYS_uname, { POINTER } },
+#endif
+};
+
+/* Whether @call would be allowed once @added, which may be NULL, has been installed too. */
+static bool allows_call(const struct filter *added, const struct seccomp_data *call)
+{
+	return filter_allows(added, call) && filters_all_allow(call);
+}
+
+static bool allows_needed(const struct filter *added, const struct needed_call *needed)
+{
+	struct seccomp_data call = { .nr = needed->number };
+
+	for (size_t i = 0; i < ARRAY_SIZE(needed->arguments); i++) {
+		uint64_t value = needed->arguments[i];
+
+		if (value == OWN_PID || value == OWN_TID)
+			value = sys(value == OWN_PID ? SYS_getpid : SYS_gettid);
+		call.args[i] = value;
+	}
+	return allows_call(added, &call);
+}
+
+static bool allows(const struct filter *added, unsigned needs)
+{
+	if (!added && !LOAD(all_filters))
+		return true;
+	for (size_t i = 0; i < ARRAY_SIZE(needed_calls); i++)
+		if (needed_calls[i].need & needs && !allows_needed(added, &needed_calls[i]))
+			return false;
+	for (const struct seccomp_data *call = isa_needed_calls(); call->nr; call++)
+		if (!allows_call(added, call))
+			return false;
+	return true;
+}
+
+bool sandbox_allows(unsigned needs)
+{
+	return allows(NULL, needs);
+}
+
+/* A region's handlers run natively, so it holds no signal back. */
+static unsigned needs_of(const struct thread *thread)
+{
+	return NEED_RUNNING |
+	       (!engine.regions && signals_any_handled(thread->actions) ? NEED_HANDLERS : 0);
+}
+
+bool sandbox_allows_thread(const struct thread *thread)
+{
+	return sandbox_allows(needs_of(thread));
+}
+
+bool sandbox_stops_call(struct thread *thread)
+{
+	const struct filter *filter = LOAD(thread->stack->filter);
+
+	if (!filter)
+		return false;
+	struct seccomp_data call = { .nr = (int)context_syscall(&thread->context) };
+
+	for (int i = 0; i < (int)ARRAY_SIZE(call.args); i++)
+		call.args[i] = context_argument(&thread->context, i);
+	return filters_stop(filter, &call);
+}
+
+/* The engine's last calls come before @filter, which the program then installs for itself. */
+static NORETURN void leave_before(struct thread *thread, struct filter *filter)
+{
+	engine_give_up(thread, ESCAPE_FILTER);
+	if (filter)
+		filter_obey(filter);
+	syscall_leave(thread, ESCAPE_FILTER);
+}
+
+/* The lock keeps other threads from a call that they found to be allowed a moment ago. */
+static long install(struct thread *thread, struct filter *filter, unsigned flags)
+{
+	lock_take(&engine.lock);
+	filter->outer = thread->stack->filter;
+	filter_obey(filter);
+	long result = syscall_make(&thread->context);
+
+	if (result < 0 || (result > 0 && !(flags & SECCOMP_FILTER_FLAG_NEW_LISTENER)))
+		STORE(all_filters, filter->next);
+	else
+		for (struct stack *stack = all_stacks; stack; stack = stack->next)
+			if (stack == thread->stack || flags & SECCOMP_FILTER_FLAG_TSYNC)
+				STORE(stack->filter, filter);
+	lock_release(&engine.lock);
+	return result;
+}
+
+static enum syscall_outcome set_filter(struct thread *thread, unsigned flags)
+{
+	const struct sock_fprog *program = (const void *)context_argument(&thread->context, 2);
+
+	/* Libraries make such calls to learn what the kernel offers, and it refuses them. */
+	if (!user_readable(program, sizeof(*program)) || !program->len ||
+	    program->len > BPF_MAXINSNS ||
+	    !user_readable(program->filter, program->len * sizeof(*program->filter)))
+		return SYSCALL_UNHANDLED;
+	struct filter *filter = filter_create(program->len);
+
+	if (filter)
+		bytes_copy(filter->code, program->filter, filter->length * sizeof(*filter->code));
+	if (!filter || filter_reads_address(filter) || !allows(filter, needs_of(thread)))
+		leave_before(thread, filter);
+	return syscall_done(thread, install(thread, filter, flags));
+}
+
+/* To the engine, strict mode is as a filter with no instructions, which allows nothing. */
+static NORETURN void set_strict(struct thread *thread)
+{
+	leave_before(thread, filter_create(0));
+}
+
+enum syscall_outcome syscall_sandbox(struct thread *thread)
+{
+	const struct context *context = &thread->context;
+	unsigned first = context_argument(context, 0);
+	uint64_t second = context_argument(context, 1);
+
+	if (context_syscall(context) == SYS_seccomp) {
+		if (first == SECCOMP_SET_MODE_FILTER)
+			return set_filter(thread, second);
+		if (first == SECCOMP_SET_MODE_STRICT && !(unsigned)second &&
+		    !context_argument(context, 2))
+			set_strict(thread);
+	} else if (context_syscall(context) == SYS_prctl) {
+		if (first == PR_SET_SECCOMP && second == SECCOMP_MODE_FILTER)
+			return set_filter(thread, 0);
+		if (first == PR_SET_SECCOMP && second == SECCOMP_MODE_STRICT)
+			set_strict(thread);
+		/* This too sorts calls by the address that they come from. */
+		if (first == SYSCALL_USER_DISPATCH && second)
+			leave_before(thread, NULL);
+	}
+	return SYSCALL_UNHANDLED;
+}

@@ -2,9 +2,7 @@
 
 #include <sys/resource.h>
 
-#if __has_include(<sys/rseq.h>)
-#include <sys/rseq.h>
-#endif
+#include "base/rseq.h"
 
 /* Room for 682 switches within one call; beyond that they are counted, but not timed. */
 #define RING_BYTES 32768
@@ -83,14 +81,13 @@ static uint64_t mark_ring(struct switches *switches, const struct tick_clock *cl
 	return now;
 }
 
-/* GCC 12 cannot give the thread pointer on every architecture. */
-#if defined(RSEQ_SIG) && defined(__LP64__) && (defined(__x86_64__) || defined(__aarch64__))
+#ifdef GLIBC_RSEQ_SIGNATURE
 
 /* Probes on one thread share its descriptor, so each must know when another has set it again. */
 static __thread uint64_t armings;
 
 /* An empty critical section. The kernel checks the signature that precedes its abort address. */
-static const uint32_t signature[2] = { RSEQ_SIG };
+static const uint32_t signature[2] = { GLIBC_RSEQ_SIGNATURE };
 static const struct {
 	uint32_t version, flags;
 	uint64_t start, length, abort;
@@ -110,9 +107,9 @@ static void arm_rseq(struct switches *switches)
 /* Kernels differ on whether a sleep clears the descriptor, so try one. */
 static bool open_rseq(struct switches *switches)
 {
-	struct rseq *area = (struct rseq *)((char *)__builtin_thread_pointer() + __rseq_offset);
+	struct rseq *area = glibc_rseq_area();
 
-	if (!__rseq_size || (int32_t)area->cpu_id < 0)
+	if (!area || (int32_t)area->cpu_id < 0)
 		return false;
 	switches->word = (const volatile uint64_t *)&area->rseq_cs;
 	switches->arming = &armings;

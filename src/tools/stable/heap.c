@@ -36,21 +36,34 @@ static void raise_thresholds(void)
 	free(chunk);
 }
 
+/* Return: where the free space at the end of the main heap begins. */
+static uintptr_t find_top(uintptr_t *size_of_heap)
+{
+#if __GLIBC_PREREQ(2, 33)
+	struct mallinfo2 heap = mallinfo2();
+
+	*size_of_heap = heap.arena;
+#else
+	struct mallinfo heap = mallinfo();
+
+	*size_of_heap = (unsigned)heap.arena; /* too small past 4 GiB, and then less is done */
+#endif
+	return (uintptr_t)sbrk(0) - heap.keepcost;
+}
+
 void *steady_heap_settle(void)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	struct mallinfo2 heap;
-	uintptr_t top, last = 0;
+	uintptr_t top, size_of_heap, last = 0;
 	void *held = NULL;
 
 	pthread_once(&once, raise_thresholds);
 	malloc_trim(0); /* merges the fast bins */
-	heap = mallinfo2();
-	top = (uintptr_t)sbrk(0) - heap.keepcost;
+	top = find_top(&size_of_heap);
 	/* With another allocator or arena, no chunk is in this range, and little is done. */
 	for (size_t size = LARGEST_PLUG; size >= SMALLEST_CHUNK;) {
 		last = hold(&held, size);
-		if (last && last < top && top - last <= heap.arena)
+		if (last && last < top && top - last <= size_of_heap)
 			continue;
 		size = size > 2 * LARGEST_CACHED_CHUNK ? size / 2
 		       : size > LARGEST_CACHED_CHUNK   ? LARGEST_CACHED_CHUNK

@@ -9,19 +9,41 @@
 
 #ifdef __x86_64__
 #include <cpuid.h>
-#include <sys/platform/x86.h>
 
-/* Return: NULL if the tunables came too late for the loader. */
+/*
+ * What <sys/platform/x86.h> declares from glibc 2.33 on. It is weak, so that one build runs on
+ * every glibc, and names the same profiles as a build on that glibc would.
+ */
+struct cpuid_leaf {
+	struct {
+		unsigned eax, ebx, ecx, edx;
+	} present, active;
+};
+
+enum {
+	LEAF_1,
+	LEAF_7,
+	LEAF_80000001
+};
+
+extern const struct cpuid_leaf *__x86_get_cpuid_feature_leaf(unsigned leaf) __attribute__((weak));
+
+#define ACTIVE(leaf, word, bits) \
+	((__x86_get_cpuid_feature_leaf(leaf)->active.word & (bits)) == (bits))
+#define ERMS (1 << 9)
+
+/* Return: NULL if the tunables came too late for the loader, or are too new for it. */
 static const char *fixed_profile(void)
 {
-	if (CPU_FEATURE_ACTIVE(AVX512F) || CPU_FEATURE_ACTIVE(ERMS) || CPU_FEATURE_ACTIVE(RTM))
+	if (!__x86_get_cpuid_feature_leaf || ACTIVE(LEAF_7, ebx, bit_AVX512F) ||
+	    ACTIVE(LEAF_7, ebx, ERMS) || ACTIVE(LEAF_7, ebx, bit_RTM))
 		return NULL;
-	if (CPU_FEATURE_ACTIVE(AVX2) && CPU_FEATURE_ACTIVE(BMI1) && CPU_FEATURE_ACTIVE(BMI2) &&
-	    CPU_FEATURE_ACTIVE(FMA) && CPU_FEATURE_ACTIVE(LZCNT) && CPU_FEATURE_ACTIVE(MOVBE))
+	if (ACTIVE(LEAF_7, ebx, bit_AVX2 | bit_BMI | bit_BMI2) &&
+	    ACTIVE(LEAF_1, ecx, bit_FMA | bit_MOVBE) && ACTIVE(LEAF_80000001, ecx, bit_LZCNT))
 		return "glibc-x86-64-v3";
-	if (CPU_FEATURE_ACTIVE(AVX))
+	if (ACTIVE(LEAF_1, ecx, bit_AVX))
 		return "glibc-x86-64-v2-avx";
-	return CPU_FEATURE_ACTIVE(SSE4_2) ? "glibc-x86-64-v2" : "glibc-x86-64";
+	return ACTIVE(LEAF_1, ecx, bit_SSE4_2) ? "glibc-x86-64-v2" : "glibc-x86-64";
 }
 
 static void read_model(char model[MODEL_SIZE])

@@ -1,0 +1,1 @@
+steady_python_tests(test_*.py)

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/descriptors.h"
+#include "base/error.h"
 #include "command.h"
 #include "render/progress.h"
 
@@ -15,6 +16,7 @@
 volatile sig_atomic_t child_interruption;
 void (*volatile child_on_interruption)(void);
 static int child_pid, fatal_signal;
+static struct steady_error failure;
 static volatile sig_atomic_t undelivered; /* arrived while there was no command to pass it to */
 
 static void on_signal(int number, siginfo_t *info, void *context)
@@ -49,6 +51,8 @@ static bool prepare(void)
 {
 	progress_erase();
 	child_catch_signals();
+	if (child_interruption)
+		error_set(&failure, EINTR, "interrupted", "interrupted before the command started");
 	return child_interruption;
 }
 
@@ -57,7 +61,14 @@ static int started(void)
 	if (undelivered)
 		kill(child_pid, undelivered);
 	undelivered = 0;
+	failure.code = 0;
 	return 0;
+}
+
+static int not_started(void)
+{
+	child_pid = 0;
+	return cli_report(cli_status_of(&failure), &failure);
 }
 
 static int ended(int status)
@@ -75,14 +86,11 @@ static int lost(int code)
 
 int child_spawn(struct steady_set *set, char *const argv[], char *const envp[])
 {
-	struct steady_error error;
-
 	if (prepare())
 		return SIGNAL_STATUS_BASE + child_interruption;
-	if (steady_spawn(set, argv, envp, &child_pid, &error) == 0)
+	if (steady_spawn(set, argv, envp, &child_pid, &failure) == 0)
 		return started();
-	child_pid = 0;
-	return cli_report(cli_status_of(&error), &error);
+	return not_started();
 }
 
 int child_wait(struct steady_set *set)
@@ -94,13 +102,10 @@ int child_wait(struct steady_set *set)
 
 int child_spawn_watched(struct steady_watch *watch, char *const argv[])
 {
-	struct steady_error error;
-
 	prepare();
-	if (steady_watch_spawn(watch, argv, NULL, &child_pid, &error) == 0)
+	if (steady_watch_spawn(watch, argv, NULL, &child_pid, &failure) == 0)
 		return started();
-	child_pid = 0;
-	return cli_report(cli_status_of(&error), &error);
+	return not_started();
 }
 
 int child_wait_watched(struct steady_watch *watch)
@@ -121,8 +126,11 @@ int child_spawn_uncounted(char *const argv[], int *pid)
 	/* With SIGCHLD ignored, the kernel would throw the exit status away. */
 	on_child = signal(SIGCHLD, SIG_DFL);
 	descriptors_raise_limit(); /* the counters may have taken the last ones */
-	if (pipe2(report, O_CLOEXEC) < 0 || (child_pid = fork()) < 0)
-		return cli_fail(CLI_UNMEASURED, "cannot start a process: %s", strerror(errno));
+	if (pipe2(report, O_CLOEXEC) < 0 || (child_pid = fork()) < 0) {
+		error_set(&failure, errno, "cannot-start", "cannot start a process: %s",
+			  strerror(errno));
+		return not_started();
+	}
 	if (child_pid == 0) {
 		signal(SIGCHLD, on_child);
 		descriptors_restore_limit();
@@ -136,8 +144,9 @@ int child_spawn_uncounted(char *const argv[], int *pid)
 	if (code == 0)
 		return started();
 	child_wait_uncounted();
-	return cli_fail(code == ENOENT ? CLI_NOT_FOUND : CLI_CANNOT_EXECUTE, "cannot run %s: %s",
-			argv[0], strerror(code));
+	error_set(&failure, code, code == ENOENT ? "command-not-found" : "cannot-execute",
+		  "cannot run %s: %s", argv[0], strerror(code));
+	return not_started();
 }
 
 int child_wait_uncounted(void)
@@ -145,6 +154,11 @@ int child_wait_uncounted(void)
 	int status;
 
 	return TEMP_FAILURE_RETRY(waitpid(child_pid, &status, 0)) < 0 ? lost(errno) : ended(status);
+}
+
+const struct steady_error *child_start_failure(void)
+{
+	return failure.code ? &failure : NULL;
 }
 
 int child_fatal_signal(void)

@@ -30,6 +30,9 @@ int child_spawn_uncounted(char *const argv[], int *pid);
 /* Return: as child_wait(). */
 int child_wait_uncounted(void);
 
+/* Return: why the last command could not be started, or NULL if it was. */
+const struct steady_error *child_start_failure(void);
+
 /* The signal that ended the last command waited for, or 0. */
 int child_fatal_signal(void);
 

@@ -16,7 +16,10 @@ struct cli_list {
 	size_t count;
 };
 
-/* One option. Set exactly one of the targets; it keeps its initial value unless the user speaks. */
+/*
+ * One option. Set exactly one of the targets; it keeps its initial value unless the user speaks.
+ * To give it twice with different values is an error, unless its target is a list.
+ */
 struct cli_option {
 	const char *name; /* the long form, without dashes; NULL ends a table */
 	char letter;	  /* the short form, or 0 */
@@ -27,7 +30,7 @@ struct cli_option {
 	bool *flag;
 	const char **text;
 	const char **events; /* a repeated option adds to the list */
-	const char **cpus;   /* checked to be a list of CPUs that is not empty */
+	const char **cpus;   /* the same, for a list of CPUs that is not empty */
 	uint64_t *number;    /* from @minimum to @maximum; a @maximum of 0 means INT_MAX */
 	uint64_t *time_ns;   /* given with a unit, such as 200us; up to a day */
 	double *percent;     /* finite and not negative; a "%" may follow */

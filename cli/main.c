@@ -2,6 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/scratch.h"
+#include "child.h"
 #include "handover.h"
 #include "help.h"
 #include "options.h"
@@ -12,6 +14,16 @@ static int finish_stdout(void)
 	if (fflush(stdout) == 0)
 		return CLI_OK;
 	return cli_fail(CLI_UNMEASURED, "cannot write to standard output: %s", strerror(errno));
+}
+
+static bool keep_waiting(const char *path)
+{
+	static bool said;
+
+	if (!said)
+		cli_warn("waiting to update %s, as another process is updating its folder", path);
+	said = true;
+	return !child_interruption;
 }
 
 static int run(const struct cli_command *command, int argc, char **argv)
@@ -25,8 +37,9 @@ static int run(const struct cli_command *command, int argc, char **argv)
 		help_write(stdout, command);
 		return finish_stdout();
 	}
-	if (output_begin(&call, shared.output))
+	if (output_begin(&call, shared.output, shared.append))
 		return CLI_USAGE;
+	folder_lock_keep_waiting = keep_waiting;
 	return output_end(&call, command->run(&call));
 }
 

@@ -22,6 +22,12 @@ const char *const cli_sources[] = {
 	NULL,
 };
 
+/* What one option has been given so far. */
+struct given {
+	const char *last;
+	char *joined;
+};
+
 static struct shared_options values;
 
 static const struct {
@@ -37,6 +43,9 @@ static const struct {
 	    "write the result to FILE, or with - to standard output; %h, %p and %r become the "
 	    "host, the process ID and the MPI or Slurm rank",
 	    .text = &values.output } },
+	{ 0,
+	  { "append", 0, NULL, "with -o, add to FILE and keep what it holds",
+	    .flag = &values.append } },
 	{ 0, { "help", 'h', NULL, "show this help", .flag = &values.help } },
 };
 
@@ -150,7 +159,19 @@ static int set_choice(const struct cli_call *call, const struct cli_option *opti
 	return cli_usage_error(call, "--%s takes one of %s, not '%s'", option->name, choices, text);
 }
 
-static int set_cpus(const struct cli_call *call, const struct cli_option *option, const char *text)
+/* Lists of events and of CPUs add up. */
+static const char *join(struct given *given, const char *text)
+{
+	char *before = given->joined;
+
+	if (asprintf(&given->joined, "%s%s%s", before ?: "", before ? "," : "", text) < 0)
+		cli_need(NULL);
+	free(before);
+	return given->joined;
+}
+
+static int check_cpus(const struct cli_call *call, const struct cli_option *option,
+		      const char *text)
 {
 	struct steady_error error;
 	struct cpus cpus;
@@ -160,20 +181,7 @@ static int set_cpus(const struct cli_call *call, const struct cli_option *option
 	if (cpus_count(&cpus) == 0)
 		return cli_usage_error(call, "--%s takes a list of CPUs, such as 0-3,8",
 				       option->name);
-	*option->cpus = text;
 	return 0;
-}
-
-/* No command has two lists of events, so one buffer serves. */
-static void add_events(const char **events, const char *text)
-{
-	static char *joined;
-	char *before = joined;
-
-	if (asprintf(&joined, "%s%s%s", before ? before : "", before ? "," : "", text) < 0)
-		cli_need(NULL);
-	free(before);
-	*events = joined;
 }
 
 static void add_item(struct cli_list *list, const char *text)
@@ -183,9 +191,41 @@ static void add_item(struct cli_list *list, const char *text)
 	list->items[list->count] = NULL;
 }
 
-static int set_option(const struct cli_call *call, const struct cli_option *option,
-		      const char *text)
+/* Return: the length of NAME in an argument of the form NAME[=VALUE] or [NAME=]VALUE. */
+static size_t name_length(const struct cli_option *option, const char *text)
 {
+	return *option->argument == '[' && !strchr(text, '=') ? 0 : strcspn(text, "=");
+}
+
+/* Return: an earlier value of @option that @text would replace, or NULL. */
+static const char *replaced_by(const struct cli_option *option, const struct given *given,
+			       const char *text)
+{
+	if (!given->last || option->events || option->cpus)
+		return NULL;
+	if (!option->list)
+		return (option->choice ? strcasecmp : strcmp)(given->last, text) ? given->last
+										 : NULL;
+	for (size_t i = 0; strchr(option->argument, '=') && i < option->list->count; i++) {
+		const char *item = option->list->items[i];
+		size_t length = name_length(option, item);
+
+		if (length == name_length(option, text) && strncmp(item, text, length) == 0 &&
+		    strcmp(item, text) != 0)
+			return item;
+	}
+	return NULL;
+}
+
+static int set_option(const struct cli_call *call, const struct cli_option *option,
+		      struct given *given, const char *text)
+{
+	const char *replaced = replaced_by(option, given, text);
+
+	if (replaced)
+		return cli_usage_error(call, "--%s was given twice, as '%s' and as '%s'; keep one",
+				       option->name, replaced, text);
+	given->last = text;
 	if (option->given)
 		*option->given = true;
 	if (option->refusal)
@@ -198,12 +238,14 @@ static int set_option(const struct cli_call *call, const struct cli_option *opti
 		return set_percent(call, option, text);
 	if (option->choice)
 		return set_choice(call, option, text);
+	if (option->cpus && check_cpus(call, option, text))
+		return CLI_USAGE;
 	if (option->cpus)
-		return set_cpus(call, option, text);
-	if (option->flag)
+		*option->cpus = join(given, text);
+	else if (option->flag)
 		*option->flag = true;
 	else if (option->events)
-		add_events(option->events, text);
+		*option->events = join(given, text);
 	else if (option->list)
 		add_item(option->list, text);
 	else if (*text)
@@ -242,12 +284,13 @@ static void fill_tables(struct getopt_tables *tables, const struct cli_command *
 	}
 }
 
-static const struct cli_option *option_for(const struct getopt_tables *tables, int code)
+/* Return: its index, or -1. */
+static int option_for(const struct getopt_tables *tables, int code)
 {
 	for (size_t i = 0; i < tables->count; i++)
 		if (code == tables->options[i]->letter || code == tables->longs[i].val)
-			return tables->options[i];
-	return NULL;
+			return (int)i;
+	return -1;
 }
 
 static int check_operands(const struct cli_call *call)
@@ -268,6 +311,7 @@ static int check_operands(const struct cli_call *call)
 int options_parse(struct cli_call *call, int argc, char **argv, struct shared_options *shared)
 {
 	static char program[] = "steadycount";
+	static struct given given[OPTIONS_MAX];
 	struct getopt_tables tables = { 0 };
 	int code;
 
@@ -275,11 +319,11 @@ int options_parse(struct cli_call *call, int argc, char **argv, struct shared_op
 	argv[0] = program; /* getopt begins its own messages with it */
 	while (!values.help &&
 	       (code = getopt_long(argc, argv, tables.letters, tables.longs, NULL)) != -1) {
-		const struct cli_option *option = option_for(&tables, code);
+		int index = option_for(&tables, code);
 
-		if (!option)
+		if (index < 0)
 			return cli_point_to_help(call);
-		if (set_option(call, option, optarg))
+		if (set_option(call, tables.options[index], &given[index], optarg))
 			return CLI_USAGE;
 	}
 	*shared = values;
@@ -287,6 +331,8 @@ int options_parse(struct cli_call *call, int argc, char **argv, struct shared_op
 		return 0;
 	if (values.json + values.csv + values.markdown > 1)
 		return cli_usage_error(call, "choose one output format");
+	if (values.append && !values.output)
+		return cli_usage_error(call, "--append needs -o FILE");
 	call->view.format =
 		values.json * CLI_JSON | values.csv * CLI_CSV | values.markdown * CLI_MARKDOWN;
 	call->argc = argc - optind;

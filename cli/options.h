@@ -9,7 +9,7 @@
 /* What the options that every subcommand has were set to. */
 struct shared_options {
 	const char *output;
-	bool json, csv, markdown, help;
+	bool append, json, csv, markdown, help;
 };
 
 /* Store the options of @command, the shared ones last. Return: how many there are. */

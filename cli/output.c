@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "output_append.h"
 #include "output_name.h"
 #include "render/progress.h"
 #include "render/text.h"
@@ -18,6 +19,7 @@ static struct {
 	char *path;	 /* NULL for a standard stream */
 	int fd;		 /* -1 until a file is opened for streaming */
 	struct stat old; /* of the file at @path, if there was one */
+	bool append;	 /* to a regular file, which is not open yet */
 	char *data;
 	size_t size;
 } result;
@@ -98,9 +100,9 @@ static int deliver(int fd, const void *data, size_t size)
 	return file_write_all(fd, data, size);
 }
 
-static int open_in_place(const char *path)
+static int open_in_place(const char *path, int flags)
 {
-	return open(path, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_NOCTTY | O_CLOEXEC, 0666);
+	return open(path, flags | O_WRONLY | O_CREAT | O_APPEND | O_NOCTTY | O_CLOEXEC, 0666);
 }
 
 int cli_file_check(const char *path)
@@ -130,7 +132,7 @@ static int write_file(const char *path, const void *data, size_t size,
 	} else if (!is_special(path)) {
 		survive_write_signals();
 		ret = file_replace(path, data, size, durability, NULL);
-	} else if ((fd = open_in_place(path)) < 0) {
+	} else if ((fd = open_in_place(path, 0)) < 0) {
 		ret = -errno;
 	} else {
 		ret = deliver(fd, data, size);
@@ -181,7 +183,15 @@ int cli_terminal_rows(void)
 	return ioctl(result.fd, TIOCGWINSZ, &size) == 0 && size.ws_row ? size.ws_row : 24;
 }
 
-int output_begin(struct cli_call *call, const char *pattern)
+/* To add to a file takes no right to its folder. */
+static int check_output(void)
+{
+	if (!result.append || !S_ISREG(result.old.st_mode))
+		return cli_file_check(result.path);
+	return access(result.path, W_OK) < 0 ? write_failed(CLI_USAGE, result.path, errno) : 0;
+}
+
+int output_begin(struct cli_call *call, const char *pattern, bool append)
 {
 	const struct cli_command *command = call->command;
 	struct steady_error error;
@@ -193,10 +203,11 @@ int output_begin(struct cli_call *call, const char *pattern)
 		result.path = output_name_expand(pattern, &error);
 		if (!result.path)
 			return cli_report(CLI_USAGE, &error);
-		if (cli_file_check(result.path))
-			return CLI_USAGE;
 		result.fd = inherited_descriptor(result.path);
 		stat(result.path, &result.old);
+		result.append = append && result.fd < 0 && !is_special(result.path);
+		if (check_output())
+			return CLI_USAGE;
 	}
 	describe_terminal(call);
 	call->view.out = cli_need(open_memstream(&result.data, &result.size));
@@ -209,24 +220,38 @@ static void gather(struct cli_call *call)
 		cli_need(NULL);
 }
 
+/* Return: 0 or a negative errno value. */
+static int open_and_deliver(const struct view *view)
+{
+	result.fd = open_in_place(result.path, result.append ? 0 : O_TRUNC);
+	if (result.fd < 0)
+		return -errno;
+	if (!result.append)
+		return deliver(result.fd, result.data, result.size);
+	survive_write_signals();
+	return output_append(result.fd, result.path, view, result.data, result.size);
+}
+
 int cli_flush(struct cli_call *call)
 {
 	int ret;
 
 	gather(call);
-	if (result.fd < 0)
-		result.fd = open_in_place(result.path);
-	ret = result.fd < 0 ? -errno : deliver(result.fd, result.data, result.size);
+	ret = result.fd < 0 ? open_and_deliver(&call->view)
+			    : deliver(result.fd, result.data, result.size);
 	rewind(call->view.out);
 	return ret < 0 ? write_failed(CLI_UNMEASURED, result.path, -ret) : 0;
 }
 
-static int deliver_rest(void)
+static int deliver_rest(struct cli_call *call)
 {
 	int ret;
 
 	if (result.fd < 0) {
-		ret = write_file(result.path, result.data, result.size, FILE_TRANSIENT);
+		if (!result.append)
+			ret = write_file(result.path, result.data, result.size, FILE_TRANSIENT);
+		else if ((ret = open_and_deliver(&call->view)) < 0)
+			ret = write_failed(CLI_UNMEASURED, result.path, -ret);
 		/* The measurement may be hard to repeat. */
 		if (ret)
 			deliver(STDERR_FILENO, result.data, result.size);
@@ -244,7 +269,7 @@ int output_end(struct cli_call *call, int status)
 
 	progress_erase();
 	gather(call);
-	delivery = result.size ? deliver_rest() : 0;
+	delivery = result.size ? deliver_rest(call) : 0;
 	fclose(call->view.out);
 	free(result.data);
 	free(result.path);

@@ -8,7 +8,7 @@
 
 /*
  * For a command that reports as it goes: deliver what @call->view.out holds now. A file is emptied
- * at the first flush and added to from then on. Return: 0, or CLI_UNMEASURED after a message.
+ * at the first flush, unless --append was given. Return: 0, or CLI_UNMEASURED after a message.
  */
 int cli_flush(struct cli_call *call);
 /* The present height of the terminal that results go to. */
@@ -26,9 +26,8 @@ int cli_spare_input(const char *input);
 /* The same, quickly, for an input that is open. */
 int cli_spare_open_input(const char *input, const struct stat *identity);
 
-/* Set up @call->view.out for -o @pattern, which may be NULL. Return: 0, or CLI_USAGE after a
- * message. */
-int output_begin(struct cli_call *call, const char *pattern);
+/* Set up @call->view.out for -o @pattern or NULL. Return: 0, or CLI_USAGE after a message. */
+int output_begin(struct cli_call *call, const char *pattern, bool append);
 /* Deliver the rest. Return: @status, or CLI_UNMEASURED if it was 0 and the result was not saved. */
 int output_end(struct cli_call *call, int status);
 

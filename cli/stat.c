@@ -2,6 +2,7 @@
 #include <limits.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "child.h"
@@ -228,6 +229,25 @@ static void read_result(struct stat_result *result)
 		result->part_counts[i] = steady_part_count(result->set, stat_splits[i].kind);
 }
 
+/* The set knows only that it never ran. */
+static void blame_start(struct stat_result *result)
+{
+	result->start_failure = child_start_failure();
+	for (size_t i = 0; result->start_failure && !result->ran && i < result->count; i++) {
+		struct steady_reading *reading = &result->readings[i];
+
+		if (result->times_only || strcmp(reading->cause ?: "", "not-started") == 0)
+			*reading =
+				(struct steady_reading){ .event = reading->event,
+							 .unit = reading->unit,
+							 .status = STEADY_MISSING,
+							 .source = reading->source,
+							 .cause = result->start_failure->cause,
+							 .detail = result->start_failure->message,
+							 .remedy = result->start_failure->remedy };
+	}
+}
+
 static bool fell_short(const struct stat_result *result)
 {
 	for (size_t i = 0; events && i < result->count; i++)
@@ -267,6 +287,7 @@ static int measure(struct cli_call *call, struct stat_result *result)
 		if (failure && result->times_only && !result->ran)
 			steady_stop(result->set);
 		read_result(result);
+		blame_start(result);
 	}
 	/* On a terminal, the message has said all; but a file must not keep an older result. */
 	if (!failure || result->ran || call->view.format != CLI_TABLE || call->has_output)

@@ -12,6 +12,7 @@
 #include "output_name.h"
 #include "render/frame.h"
 #include "render/progress.h"
+#include "render/readings.h"
 #include "render/text.h"
 #include "scope.h"
 
@@ -234,12 +235,24 @@ static int follow(struct session *session)
 	return fell_short(interval) ? CLI_UNMEASURED : CLI_OK;
 }
 
+static void write_start_failure(FILE *out)
+{
+	json_t *json = json_document("watch");
+
+	json_add_flag(json, "last", true);
+	json_add_list(json, "readings");
+	finding_json(json, "error", child_start_failure());
+	json_write_line(out, json);
+}
+
 static int watch_to_the_end(struct session *session)
 {
 	int status = check_events(session), command_status = 0;
 
 	if (!status)
 		status = begin(session);
+	if (child_start_failure() && session->call->view.format == CLI_JSON)
+		write_start_failure(session->call->view.out);
 	if (status)
 		return status;
 	status = follow(session);

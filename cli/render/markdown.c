@@ -6,33 +6,45 @@
 #include "render/message.h"
 #include "render/text.h"
 
-static void write_fence(FILE *out, size_t length)
+#define LONGEST_FENCE 80 /* that GitHub's parser takes */
+
+/* Return: the fewest backticks that @text never has in a row, or 0 if there is no such fence. */
+static int fence_for(const char *text)
 {
-	while (length--)
-		fputc('`', out);
+	bool found[LONGEST_FENCE + 1] = { false };
+
+	for (size_t run; (text = strchr(text, '`')); text += run) {
+		run = strspn(text, "`");
+		if (run <= LONGEST_FENCE)
+			found[run] = true;
+	}
+	for (int length = 1; length <= LONGEST_FENCE; length++)
+		if (!found[length])
+			return length;
+	return 0;
 }
 
 void markdown_code(FILE *out, const char *text, bool in_table)
 {
-	char *escaped, *end;
-	size_t longest = 0, run = 0;
+	char *escaped, *end, fence[LONGEST_FENCE + 1] = "";
+	int length = fence_for(text);
+	const char *padding;
 
 	if (!*text)
 		return;
-	escaped = end = cli_need(malloc(3 * strlen(text) + 1));
+	escaped = end = cli_need(calloc(strlen(text) + 1, 2));
 	for (const char *next = text; *next; next++) {
-		run = *next == '`' ? run + 1 : 0;
-		longest = run > longest ? run : longest;
-		/* A bar ends a cell even within a span, and a backslash would undo its escape. */
+		/* A bar ends a cell even within a span. */
 		if (in_table && *next == '|')
-			end = stpcpy(end, next > text && next[-1] == '\\' ? " \\" : "\\");
-		*end++ = *next;
+			*end++ = '\\';
+		*end++ = (char)(*next == '`' && !length ? '?' : *next);
 	}
-	*end = '\0';
-	write_fence(out, longest + 1);
-	fputs(longest ? " " : "", out);
+	memset(fence, '`', length ?: 1);
+	/* A reader takes one space off each end, unless there is nothing else. */
+	padding = text[strspn(text, " ")] && (strchr("` ", *text) || strchr("` ", end[-1])) ? " "
+											    : "";
+	fprintf(out, "%s%s", fence, padding);
 	text_write(out, escaped);
-	fputs(longest ? " " : "", out);
-	write_fence(out, longest + 1);
+	fprintf(out, "%s%s", padding, fence);
 	free(escaped);
 }

@@ -26,7 +26,8 @@ struct stat_result {
 	char *const *argv; /* empty if there was no command */
 	bool times_only;   /* the command only said how long to count */
 	bool ran;
-	int status, signal; /* of the command, if it ran */
+	const struct steady_error *start_failure; /* why a run could not start, or NULL */
+	int status, signal;			  /* of the command, if it ran */
 };
 
 void stat_write_table(const struct stat_result *result, const struct view *view);

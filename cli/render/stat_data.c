@@ -99,6 +99,8 @@ json_t *stat_begin_json(const struct stat_result *result)
 		json_add_text(list, NULL, *word);
 	json_add_count_if(json, "exit_status", result->ran && *result->argv, result->status);
 	json_add_count_if(json, "signal", result->signal, result->signal);
+	if (result->start_failure)
+		finding_json(json, "error", result->start_failure);
 	add_totals(json, result);
 	metrics_json(json, metrics, steady_metrics(result->set, result->readings, metrics));
 	if (result->runs.passes > 1 || result->runs.repeats > 1)

@@ -8,10 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/scratch.h"
 
 #define MAX_LINKS 40 /* as in the kernel */
 #define FIRST_READ 16384
@@ -51,21 +51,10 @@ int file_follow_links(const char *path, char target[PATH_MAX])
 	return -ELOOP;
 }
 
-/* Not mkstemp(), whose mode of 0600 cannot be widened without changing the process's umask. */
 static int draft_create(struct draft *draft)
 {
-	/* The kernel caches each name that is unlinked, so the same one is always tried first. */
-	struct timespec now = { 0 };
-
-	for (;; clock_gettime(CLOCK_REALTIME, &now)) {
-		if (snprintf(draft->path, PATH_MAX, "%.*s.steadycount-%x-%lx.tmp",
-			     directory_length(draft->target), draft->target, (unsigned)getpid(),
-			     (unsigned long)now.tv_nsec) >= PATH_MAX)
-			return -ENAMETOOLONG;
-		draft->fd = open(draft->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-		if (draft->fd >= 0 || errno != EEXIST)
-			return draft->fd < 0 ? -errno : 0;
-	}
+	draft->fd = scratch_create(draft->target, draft->path);
+	return draft->fd < 0 ? draft->fd : 0;
 }
 
 /* Only root can give a file away, and some file systems have no modes. */
@@ -199,6 +188,20 @@ int file_write_all(int fd, const void *data, size_t size)
 	return 0;
 }
 
+static int draft_fill(const struct draft *draft, const void *data, size_t size,
+		      enum file_durability durability)
+{
+	int ret = file_write_all(draft->fd, data, size), copy;
+
+	if (ret < 0)
+		return ret;
+	if (durability == FILE_DURABLE)
+		return fsync(draft->fd) < 0 ? -errno : 0;
+	/* NFS reports a failure at any close. The draft itself stays open, to keep its lock. */
+	copy = fcntl(draft->fd, F_DUPFD_CLOEXEC, 0);
+	return copy >= 0 && close(copy) < 0 ? -errno : 0;
+}
+
 static int draft_publish(const struct draft *draft, enum file_durability durability)
 {
 	/* ext4 writes a file out when it is renamed over another, but not at an exchange. */
@@ -217,8 +220,9 @@ int file_check_replaceable(const char *path, struct steady_error *error)
 
 	if (ret < 0)
 		return file_write_error(error, -ret, path);
-	close(draft.fd);
 	unlink(draft.path);
+	close(draft.fd);
+	scratch_sweep(draft.target);
 	return 0;
 }
 
@@ -230,15 +234,11 @@ int file_replace(const char *path, const void *data, size_t size, enum file_dura
 
 	if (ret < 0)
 		return file_write_error(error, -ret, path);
-	ret = file_write_all(draft.fd, data, size);
-	if (ret == 0 && durability == FILE_DURABLE && fsync(draft.fd) < 0)
-		ret = -errno;
-	if (close(draft.fd) < 0 && ret == 0)
-		ret = -errno;
-	if (ret == 0)
-		ret = draft_publish(&draft, durability);
-	if (ret == 0)
-		return 0;
-	unlink(draft.path);
-	return file_write_error(error, -ret, path);
+	ret = draft_fill(&draft, data, size, durability) ?: draft_publish(&draft, durability);
+	if (ret < 0)
+		unlink(draft.path);
+	close(draft.fd);
+	if (durability == FILE_DURABLE)
+		scratch_sweep(draft.target);
+	return ret < 0 ? file_write_error(error, -ret, path) : 0;
 }

@@ -134,7 +134,7 @@ def test_names_stay_text():
     save("new", {name: 50}, conditions={"arguments": "<b>@all</b>"})
     assert "\x1b" not in diff(status=1).stdout
     html = run("sh", "-c", '"$0" diff --markdown old new | cmark-gfm -e table', STEADYCOUNT).stdout
-    assert "<td><code>a|b\\ |`c``?# &lt;img&gt; @all ?[2J</code></td>" in html
+    assert "<td><code>a|b\\|`c``?# &lt;img&gt; @all ?[2J</code></td>" in html
     assert "&lt;b&gt;@all&lt;/b&gt;&quot;.</code></li>" in html
     assert result(status=1)["changes"][0]["name"] == name
 

@@ -249,6 +249,10 @@ enum steady_variation {
 	STEADY_SAW_RANDOMNESS = 1 << 2,
 	STEADY_SAW_SIGNALS = 1 << 3,
 	STEADY_SAW_CHILDREN = 1 << 4,
+	/* Only a stable run without @real_timing tells of those below. */
+	STEADY_SAW_FIXED_RANDOMNESS = 1 << 5, /* asked for random bytes, and got fixed ones */
+	STEADY_SAW_MACHINE = 1 << 6,	      /* asked about CPUs, memory or its own mappings */
+	STEADY_SAW_OUTSIDE = 1 << 7,	      /* took input from, or waited for, something else */
 };
 STEADY_API unsigned steady_variations(const struct steady_set *set);
 /* The CPU that a stable command sees on this machine, such as "x86-64-v3". */

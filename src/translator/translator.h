@@ -82,6 +82,9 @@ enum translator_variation {
 	TRANSLATOR_SAW_RANDOMNESS = 1 << 2,
 	TRANSLATOR_SAW_SIGNALS = 1 << 3,
 	TRANSLATOR_SAW_CHILDREN = 1 << 4,
+	TRANSLATOR_SAW_FIXED_RANDOMNESS = 1 << 5,
+	TRANSLATOR_SAW_MACHINE = 1 << 6,
+	TRANSLATOR_SAW_OUTSIDE = 1 << 7,
 };
 
 /* One thread, for as long as it ran one program. */

@@ -71,7 +71,7 @@ target_sources(steady_core INTERFACE
   $<TARGET_OBJECTS:steady_base> $<TARGET_OBJECTS:steady_host> $<TARGET_OBJECTS:steady_counting>)
 
 if(STEADYCOUNT_ANALYSIS)
-  set(analysis_libraries deflate dw elf iberty jansson m)
+  set(analysis_libraries dw elf iberty jansson m)
   steady_layer(steady_analysis tools/profile tools/baseline tools/assert tools/stable)
   target_link_libraries(steady_analysis PUBLIC ${analysis_libraries})
   target_compile_definitions(steady_analysis PRIVATE

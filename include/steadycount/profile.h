@@ -41,7 +41,10 @@ STEADY_API struct steady_profile *steady_profile_of(struct steady_set *set,
 STEADY_API struct steady_profile *steady_profile_new(void);
 STEADY_API void steady_profile_free(struct steady_profile *profile);
 
-/* Add @count instructions at a file offset in @object. Return: 0 or a negative errno value. */
+/*
+ * Add @count instructions at a file offset in @object, to a profile of addresses without stacks.
+ * Return: 0 or a negative errno value.
+ */
 STEADY_API int steady_profile_add(struct steady_profile *profile, const char *object,
 				  uint64_t offset, uint64_t count);
 /* Return: the sum of its instructions. */
@@ -53,6 +56,13 @@ STEADY_API uint64_t steady_profile_total(const struct steady_profile *profile);
  */
 STEADY_API int steady_profile_rows(struct steady_profile *profile, enum steady_profile_by by,
 				   const struct steady_profile_row **rows, size_t *count);
+
+/*
+ * Call this after asking for lines or frames. Return: 0, or -ENOTSUP if an object has debug
+ * information that could not be read; @why then says which, and what to do.
+ */
+STEADY_API int steady_profile_check_lines(const struct steady_profile *profile,
+					  struct steady_error *why);
 
 /* Events: every array of counts below has one count for each, in this order. */
 
@@ -73,7 +83,9 @@ STEADY_API bool steady_profile_has_stacks(const struct steady_profile *profile);
 
 struct steady_function {
 	const char *name, *object; /* as in struct steady_profile_row */
+	const char *file; /* its source, in a profile with stacks and debug information; or NULL */
 	size_t index;
+	bool unnamed;		   /* it has no symbol */
 	bool inlined;		   /* everywhere, so it has no calls */
 	uint64_t calls;		   /* with tail calls and recursive calls */
 	const uint64_t *self;	   /* of its own code, without what is inlined in it */
@@ -143,7 +155,8 @@ STEADY_API struct steady_profile *steady_profile_new_events(const char *const *e
 							    bool stacks);
 /*
  * Add to the innermost of @depth @frames, which come outermost first, @calls and the self cost
- * @counts. @span may be NULL. Strings are copied. Return: 0 or a negative errno value.
+ * @counts. @span may be NULL. Strings are copied. Return: 0 or a negative errno value; -EINVAL for
+ * a profile that steady_profile_of() or steady_profile_new() made.
  */
 STEADY_API int steady_profile_add_stack(struct steady_profile *profile, const char *span,
 					const struct steady_frame_name *frames, size_t depth,

@@ -13,6 +13,8 @@
 #define RANK_SECTION (1U << 29)
 #define RANK_UNNAMED (1U << 30)
 
+static const char stub_name[] = "[plt]";
+
 /* Prefer the name that a programmer would write: malloc to __libc_malloc and __GI___libc_malloc. */
 static unsigned alias_rank(const GElf_Sym *symbol, const char *name)
 {
@@ -92,7 +94,7 @@ static bool add_sections(struct functions *functions, Elf *elf)
 	for (size_t i = 0; i < sizeof(linkage_tables) / sizeof(*linkage_tables); i++) {
 		if (elf_file_section(elf, linkage_tables[i], &header) &&
 		    !array_append(&functions->list, .start = header.sh_addr, .size = header.sh_size,
-				  .symbol = "[plt]", .rank = RANK_SECTION))
+				  .symbol = stub_name, .rank = RANK_SECTION))
 			return false;
 	}
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
@@ -188,7 +190,7 @@ static void drop_suffixes(char *symbol)
 	}
 }
 
-static char *demangle(const char *symbol)
+char *function_demangle(const char *symbol)
 {
 	char *plain = strdup(symbol), *name;
 
@@ -204,12 +206,23 @@ static char *demangle(const char *symbol)
 	return name;
 }
 
+bool function_is_stub(const struct function *function)
+{
+	return function->symbol == stub_name;
+}
+
+bool function_is_part(const struct function *function)
+{
+	return function->symbol &&
+	       (strstr(function->symbol, ".cold") || strstr(function->symbol, ".part."));
+}
+
 const char *function_name(struct function *function, const char *object)
 {
 	if (function->name)
 		return function->name;
 	if (function->symbol)
-		function->name = demangle(function->symbol);
+		function->name = function_demangle(function->symbol);
 	else if (asprintf(&function->name, "%s+0x%" PRIx64, basename(object), function->start) < 0)
 		function->name = NULL;
 	return function->name;

@@ -26,5 +26,11 @@ bool functions_read(struct functions *functions, Elf *elf, Elf *debug);
 size_t functions_find(const struct functions *functions, uint64_t address, size_t hint);
 /* Return: its name for people, or NULL for lack of memory. */
 const char *function_name(struct function *function, const char *object);
+/* Whether it is a whole PLT. */
+bool function_is_stub(const struct function *function);
+/* Whether the compiler split it from the function of the same name. */
+bool function_is_part(const struct function *function);
+/* Return: the name for people of @symbol, to free(), or NULL for lack of memory. */
+char *function_demangle(const char *symbol);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "tools/profile/elf_file.h"
+#include "tools/profile/perf_map.h"
 
 static struct image *images;
 
@@ -19,13 +20,17 @@ static bool read_segments(struct image *image)
 	return true;
 }
 
-static struct image *image_read(const char *path)
+static struct image *image_read(const char *path, bool is_map)
 {
 	struct image *image = calloc(1, sizeof(*image));
 
 	if (!image)
 		return NULL;
-	image->elf = elf_file_open(path);
+	/* Generated code is recorded by its address. */
+	if (is_map && array_append(&image->segments, .size = UINT64_MAX) &&
+	    perf_map_read(&image->functions, path))
+		return image;
+	image->elf = is_map ? NULL : elf_file_open(path);
 	if (image->elf) {
 		image->debug = elf_file_open_debug(image->elf, path);
 		if (read_segments(image) &&
@@ -40,19 +45,27 @@ static struct image *image_read(const char *path)
 	return NULL;
 }
 
+static bool find_file(const char *path, struct stat *identity)
+{
+	if (path[0] == '[')
+		return strcmp(path, ELF_FILE_VDSO) == 0;
+	return stat(path, identity) == 0 && S_ISREG(identity->st_mode);
+}
+
 struct image *image_get(const char *path)
 {
 	struct stat identity = { 0 };
+	int pid = perf_map_pid(path);
+	char map[PATH_MAX];
 	struct image *image;
 
-	if (strcmp(path, ELF_FILE_VDSO) != 0 &&
-	    (path[0] == '[' || stat(path, &identity) < 0 || !S_ISREG(identity.st_mode)))
+	if (pid ? !perf_map_find(pid, map, &identity) : !find_file(path, &identity))
 		return NULL;
 	for (image = images; image; image = image->next) {
 		if (file_unchanged(&image->identity, &identity))
 			return image;
 	}
-	image = image_read(path);
+	image = image_read(pid ? map : path, pid);
 	if (image) {
 		image->identity = identity;
 		image->next = images;
@@ -78,4 +91,10 @@ struct lines *image_lines(struct image *image)
 		image->lines = lines_read(image->elf) ?: lines_read(image->debug);
 	image->lines_sought = true;
 	return image->lines;
+}
+
+bool image_lines_are_undecodable(const struct image *image)
+{
+	return image->lines_sought && !image->lines &&
+	       (lines_are_undecodable(image->elf) || lines_are_undecodable(image->debug));
 }

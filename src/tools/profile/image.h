@@ -24,11 +24,13 @@ struct image {
 	bool lines_sought;
 };
 
-/* Return: NULL if @path is gone, or is not ELF. */
+/* Return: NULL if @path is gone, or is neither ELF nor generated code with a perf map. */
 struct image *image_get(const char *path);
 /* Return: the link-time address of a file offset, or 0 if it is not loaded. */
 uint64_t image_address(const struct image *image, uint64_t offset);
 /* Return: NULL if it has no debug information. */
 struct lines *image_lines(struct image *image);
+/* Whether image_lines() found none for lack of a decompressor. */
+bool image_lines_are_undecodable(const struct image *image);
 
 #endif

@@ -4,233 +4,293 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/lock.h"
-#include "tools/profile/elf_file.h"
-#include "tools/profile/image.h"
+#include "tools/profile/naming.h"
 
-struct site {
-	uint64_t offset, count;
-};
+static const char *const instructions = "instructions";
 
-struct object {
-	char *path;
-	ARRAY(struct site) sites;
-};
+static struct steady_profile *profile_new(const char *const *events, size_t count)
+{
+	struct steady_profile *profile = calloc(1, sizeof(*profile));
+	bool fine = profile && (profile->totals = calloc(count, sizeof(*profile->totals)));
 
-struct table {
-	ARRAY(struct steady_profile_row) rows;
-	bool ready;
-};
+	for (size_t i = 0; fine && i < count; i++) {
+		char *copy = strdup(events[i]);
 
-struct steady_profile {
-	ARRAY(struct object) objects;
-	size_t latest; /* sites come in runs from one object */
-	uint64_t total;
-	struct table tables[STEADY_BY_LINE + 1];
-};
-
-/* The state of steady_profile_of(). */
-struct copy {
-	struct steady_profile *profile;
-	const char *path;
-	struct object *object;
-	bool failed;
-};
-
-/* Guards the images, and libdw, which is not thread-safe. */
+		fine = copy && array_append(&profile->events, copy);
+		if (!fine)
+			free(copy);
+	}
+	if (fine)
+		return profile;
+	steady_profile_free(profile);
+	return NULL;
+}
 
 struct steady_profile *steady_profile_new(void)
 {
-	return calloc(1, sizeof(struct steady_profile));
+	struct steady_profile *profile = profile_new(&instructions, 1);
+
+	if (profile)
+		profile->recorded = true;
+	return profile;
+}
+
+struct steady_profile *steady_profile_new_events(const char *const *events, size_t count,
+						 bool stacks)
+{
+	struct steady_profile *profile = count ? profile_new(events, count) : NULL;
+
+	if (profile && (profile->tree = call_tree_new(count))) {
+		profile->has_stacks = stacks;
+		return profile;
+	}
+	steady_profile_free(profile);
+	return NULL;
+}
+
+/* Drop all that was derived from the costs. */
+static void forget_views(struct steady_profile *profile)
+{
+	call_graph_free(profile->graph);
+	profile->graph = NULL;
+	profile->tables[STEADY_BY_FUNCTION].ready = profile->tables[STEADY_BY_LINE].ready = false;
+	if (profile->recorded) {
+		call_tree_free(profile->tree);
+		call_tree_free(profile->tree_with_lines);
+		profile->tree = profile->tree_with_lines = NULL;
+	}
 }
 
 void steady_profile_free(struct steady_profile *profile)
 {
 	if (!profile)
 		return;
-	for (size_t i = 0; i < profile->objects.count; i++) {
-		free(profile->objects.items[i].path);
-		free(profile->objects.items[i].sites.items);
-	}
-	free(profile->objects.items);
+	forget_views(profile);
+	call_tree_free(profile->tree);
+	recording_release(&profile->recording);
+	for (size_t i = 0; i < profile->events.count; i++)
+		free(profile->events.items[i]);
+	free(profile->events.items);
+	free(profile->totals);
 	free(profile->tables[STEADY_BY_FUNCTION].rows.items);
 	free(profile->tables[STEADY_BY_LINE].rows.items);
 	free(profile);
 }
 
-static struct object *object_at(struct steady_profile *profile, const char *path)
-{
-	size_t count = profile->objects.count;
-	char *copy;
-
-	for (size_t tried = 0; tried < count; tried++) {
-		if (strcmp(profile->objects.items[profile->latest].path, path) == 0)
-			return &profile->objects.items[profile->latest];
-		profile->latest = (profile->latest + 1) % count;
-	}
-	copy = strdup(path);
-	if (!copy || !array_append(&profile->objects, .path = copy)) {
-		free(copy);
-		return NULL;
-	}
-	profile->latest = count;
-	return &profile->objects.items[count];
-}
-
-static bool add_site(struct steady_profile *profile, struct object *object, uint64_t offset,
-		     uint64_t count)
-{
-	if (!object || !array_append(&object->sites, offset, count))
-		return false;
-	profile->total += count;
-	return true;
-}
-
 int steady_profile_add(struct steady_profile *profile, const char *object, uint64_t offset,
 		       uint64_t count)
 {
-	if (!profile || !object)
+	int ret;
+
+	if (!profile || !object || !profile->recorded || profile->has_stacks)
 		return -EINVAL;
-	profile->tables[STEADY_BY_FUNCTION].ready = profile->tables[STEADY_BY_LINE].ready = false;
-	return add_site(profile, object_at(profile, object), offset, count) ? 0 : -ENOMEM;
+	forget_views(profile);
+	ret = recording_add_site(&profile->recording, object, offset, count);
+	if (ret == 0)
+		profile->totals[0] += count;
+	return ret;
 }
 
-static void copy_site(const struct steady_site *site, void *context)
+int steady_profile_add_stack(struct steady_profile *profile, const char *span,
+			     const struct steady_frame_name *frames, size_t depth, uint64_t calls,
+			     const uint64_t *counts)
 {
-	struct copy *copy = context;
+	uint32_t node = CALL_TREE_ROOT;
+	struct call_tree *tree;
 
-	if (site->object != copy->path) {
-		copy->path = site->object;
-		copy->object = object_at(copy->profile, site->object);
+	if (!profile || profile->recorded || !depth || (depth > 1 && !profile->has_stacks))
+		return -EINVAL;
+	forget_views(profile);
+	tree = profile->tree;
+	if (span)
+		node = call_tree_child(tree, node, TREE_SPAN, call_tree_name(tree, span, ""), 0);
+	for (const struct steady_frame_name *frame = frames; frame < frames + depth; frame++) {
+		uint32_t name = call_tree_name(tree, frame->name ?: "", frame->object ?: "");
+
+		node = call_tree_child(tree, node, frame->inlined ? TREE_INLINED : TREE_CALLED,
+				       name, 0);
 	}
-	if (!add_site(copy->profile, copy->object, site->offset, site->count))
-		copy->failed = true;
+	if (tree->failed)
+		return -ENOMEM;
+	tree->nodes.items[node].calls += calls;
+	counts_add(call_tree_counts(tree, node), counts, tree->event_count);
+	counts_add(profile->totals, counts, tree->event_count);
+	return 0;
+}
+
+/* Store the indices and names of the events that stacks hold. Return: how many there are. */
+static size_t choose_events(struct steady_set *set, size_t *indices, const char **names)
+{
+	struct steady_reading first = { 0 }, reading;
+	size_t count = 0;
+
+	steady_read(set, instructions, &first);
+	for (size_t i = 0; i < steady_size(set); i++) {
+		if (steady_read_at(set, i, &reading) < 0 ||
+		    (reading.source != STEADY_SOURCE_TRANSLATOR &&
+		     reading.source != STEADY_SOURCE_MODEL) ||
+		    reading.status == STEADY_MISSING)
+			continue;
+		if (reading.event == first.event) {
+			memmove(indices + 1, indices, count * sizeof(*indices));
+			memmove(names + 1, names, count * sizeof(*names));
+			indices[0] = i;
+			names[0] = instructions;
+		} else {
+			indices[count] = i;
+			names[count] = reading.event;
+		}
+		count++;
+	}
+	return count;
+}
+
+static int copy_stacks(struct steady_set *set, struct steady_profile **profile)
+{
+	size_t *indices = calloc(steady_size(set) + 1, sizeof(*indices)), count = 0;
+	const char **names = calloc(steady_size(set) + 1, sizeof(*names));
+	int ret = -ENOMEM;
+
+	if (indices && names && !(count = choose_events(set, indices, names)))
+		ret = -ENODATA;
+	*profile = count ? profile_new(names, count) : NULL;
+	if (*profile) {
+		(*profile)->recorded = (*profile)->has_stacks = true;
+		ret = recording_copy_stacks(&(*profile)->recording, set, indices, count);
+	}
+	free(indices);
+	free(names);
+	return ret;
 }
 
 struct steady_profile *steady_profile_of(struct steady_set *set, struct steady_error *error)
 {
-	struct copy copy = { .profile = steady_profile_new() };
-	int ret = copy.profile ? steady_sites(set, copy_site, &copy) : -ENOMEM;
+	struct steady_profile *profile = NULL;
+	int ret = set ? copy_stacks(set, &profile) : -EINVAL;
 
-	if (ret == 0 && !copy.failed)
-		return copy.profile;
-	steady_profile_free(copy.profile);
+	if (ret == -ENODATA) {
+		steady_profile_free(profile);
+		profile = steady_profile_new();
+		ret = profile ? recording_copy_sites(&profile->recording, set) : -ENOMEM;
+	}
+	if (ret == 0) {
+		for (size_t i = 0; i < profile->recording.counts.count; i += profile->events.count)
+			counts_add(profile->totals, &profile->recording.counts.items[i],
+				   profile->events.count);
+		return profile;
+	}
+	steady_profile_free(profile);
 	if (ret == -ENODATA) {
 		error_set(error, ENODATA, "no-profile", "the translator made no profile");
-		error_set_remedy(error, "open the set with the profile option, and stop it first");
+		error_set_remedy(
+			error, "open the set with the stacks or profile option, and stop it first");
 	} else {
-		steady_explain(ret ?: -ENOMEM, error);
+		steady_explain(ret, error);
 	}
 	return NULL;
 }
 
+size_t steady_profile_event_count(const struct steady_profile *profile)
+{
+	return profile ? profile->events.count : 0;
+}
+
+const char *steady_profile_event(const struct steady_profile *profile, size_t index)
+{
+	return index < steady_profile_event_count(profile) ? profile->events.items[index] : NULL;
+}
+
+ssize_t steady_profile_find_event(const struct steady_profile *profile, const char *event)
+{
+	for (size_t i = 0; event && i < steady_profile_event_count(profile); i++) {
+		if (strcasecmp(profile->events.items[i], event) == 0)
+			return (ssize_t)i;
+	}
+	return -ENOENT;
+}
+
+const uint64_t *steady_profile_totals(const struct steady_profile *profile)
+{
+	return profile ? profile->totals : NULL;
+}
+
 uint64_t steady_profile_total(const struct steady_profile *profile)
 {
-	return profile ? profile->total : 0;
+	ssize_t index = steady_profile_find_event(profile, instructions);
+
+	return index < 0 ? 0 : profile->totals[index];
 }
 
-/* Neighbouring instructions mostly share a line, so adding them up here saves sorting them. */
-static bool add_row(struct table *table, struct steady_profile_row row)
+bool steady_profile_has_stacks(const struct steady_profile *profile)
 {
-	struct steady_profile_row *last =
-		table->rows.count ? &table->rows.items[table->rows.count - 1] : NULL;
-
-	if (!row.name)
-		return false;
-	if (last && last->name == row.name && last->object == row.object &&
-	    last->file == row.file && last->line == row.line) {
-		last->instructions += row.instructions;
-		return true;
-	}
-	return array_append(&table->rows, row.name, row.object, row.file, row.line,
-			    row.instructions);
+	return profile && profile->has_stacks;
 }
 
-/* Generated code, or a file that is gone, makes one row. */
-static bool add_opaque_object(struct table *table, const struct object *object)
+struct call_tree *profile_tree(struct steady_profile *profile, bool with_lines)
 {
-	struct steady_profile_row row = { .name = basename(object->path), .object = object->path };
+	bool flat_lines = with_lines && profile->recorded && !profile->has_stacks;
+	struct call_tree **tree = flat_lines ? &profile->tree_with_lines : &profile->tree;
 
-	for (size_t i = 0; i < object->sites.count; i++)
-		row.instructions += object->sites.items[i].count;
-	return add_row(table, row);
+	if (!*tree)
+		*tree = name_recording(&profile->recording, profile->events.count,
+				       profile->has_stacks ? NAMING_INLINED
+				       : flat_lines	   ? NAMING_LINES
+							   : NAMING_FUNCTIONS);
+	return *tree;
 }
 
-static bool add_object(struct table *table, const struct object *object, struct image *image,
-		       struct lines *lines)
+struct call_graph *profile_graph(struct steady_profile *profile)
 {
-	struct function *functions = image->functions.list.items;
-	size_t count = image->functions.list.count, index = 0;
-	uint64_t *without_line = calloc(count, sizeof(*without_line));
-	bool fine = without_line;
-
-	for (size_t i = 0; fine && i < object->sites.count; i++) {
-		const struct site *site = &object->sites.items[i];
-		uint64_t address = image_address(image, site->offset);
-		struct steady_profile_row row = { .object = object->path,
-						  .instructions = site->count };
-
-		index = functions_find(&image->functions, address, index);
-		row.file = lines ? lines_find(lines, address, &row.line) : NULL;
-		if (row.file) {
-			row.name = function_name(&functions[index], object->path);
-			fine = add_row(table, row);
-		} else {
-			without_line[index] += site->count;
-		}
-	}
-	for (size_t i = 0; fine && i < count; i++) {
-		struct steady_profile_row row = { .object = object->path,
-						  .instructions = without_line[i] };
-
-		if (row.instructions) {
-			row.name = function_name(&functions[i], object->path);
-			fine = add_row(table, row);
-		}
-	}
-	free(without_line);
-	return fine;
+	if (!profile->graph && profile_tree(profile, false))
+		profile->graph = call_graph_new(profile->tree);
+	return profile->graph;
 }
 
-static bool fill_table(struct steady_profile *profile, enum steady_profile_by by)
+ssize_t steady_profile_function_count(struct steady_profile *profile)
 {
-	struct table *table = &profile->tables[by];
-	bool fine = true;
-
-	table->rows.count = 0;
-	library_lock();
-	for (size_t i = 0; fine && i < profile->objects.count; i++) {
-		const struct object *object = &profile->objects.items[i];
-		struct image *image = image_get(object->path);
-		struct lines *lines = image && by == STEADY_BY_LINE ? image_lines(image) : NULL;
-
-		fine = image ? add_object(table, object, image, lines)
-			     : add_opaque_object(table, object);
-	}
-	library_unlock();
-	table->rows.count = rows_merge(table->rows.items, table->rows.count);
-	array_sort(&table->rows, row_by_cost);
-	table->ready = fine;
-	return fine;
-}
-
-int steady_profile_rows(struct steady_profile *profile, enum steady_profile_by by,
-			const struct steady_profile_row **rows, size_t *count)
-{
-	if (!profile || (by != STEADY_BY_FUNCTION && by != STEADY_BY_LINE))
+	if (!profile)
 		return -EINVAL;
-	if (!profile->tables[by].ready && !fill_table(profile, by))
-		return -ENOMEM;
-	*rows = profile->tables[by].rows.items;
-	*count = profile->tables[by].rows.count;
-	return 0;
+	return profile_graph(profile) ? (ssize_t)profile->graph->function_count : -ENOMEM;
 }
 
-bool profile_describe_libc(const struct steady_profile *profile, char *text, size_t size)
+ssize_t steady_profile_frame_count(struct steady_profile *profile)
 {
-	for (size_t i = 0; i < profile->objects.count; i++) {
-		if (elf_file_describe_libc(profile->objects.items[i].path, text, size))
-			return true;
-	}
-	return false;
+	if (!profile)
+		return -EINVAL;
+	return profile_graph(profile) ? (ssize_t)profile->graph->frame_count : -ENOMEM;
+}
+
+ssize_t steady_profile_edge_count(struct steady_profile *profile)
+{
+	if (!profile)
+		return -EINVAL;
+	if (!profile_graph(profile) ||
+	    (!profile->graph->edges && !call_graph_add_edges(profile->graph)))
+		return -ENOMEM;
+	return (ssize_t)profile->graph->edge_count;
+}
+
+static bool is_within(size_t index, ssize_t count)
+{
+	return count > 0 && index < (size_t)count;
+}
+
+const struct steady_function *steady_profile_function(struct steady_profile *profile, size_t index)
+{
+	return is_within(index, steady_profile_function_count(profile))
+		       ? &profile->graph->functions[index]
+		       : NULL;
+}
+
+const struct steady_frame *steady_profile_frame(struct steady_profile *profile, size_t index)
+{
+	return is_within(index, steady_profile_frame_count(profile))
+		       ? &profile->graph->frames[index]
+		       : NULL;
+}
+
+const struct steady_edge *steady_profile_edge(struct steady_profile *profile, size_t index)
+{
+	return is_within(index, steady_profile_edge_count(profile)) ? &profile->graph->edges[index]
+								    : NULL;
 }

@@ -1,0 +1,178 @@
+#include "tools/profile/recording.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "tools/profile/pair_map.h"
+
+#pragma weak steady_stacks
+#pragma weak steady_span_count
+#pragma weak steady_span_read
+
+/* The state of a visit to a set's sites or stacks. */
+struct copying {
+	struct recording *recording;
+	const size_t *events;
+	size_t event_count;
+	struct pair_map objects; /* from the set's pointer to the index plus one */
+	bool failed;
+};
+
+void recording_release(struct recording *recording)
+{
+	for (size_t i = 0; i < recording->objects.count; i++)
+		free(recording->objects.items[i].path);
+	for (size_t i = 0; i < recording->spans.count; i++)
+		free(recording->spans.items[i]);
+	free(recording->objects.items);
+	free(recording->nodes.items);
+	free(recording->counts.items);
+	free(recording->spans.items);
+	free(recording->open_spans.items);
+}
+
+/* Return: the index of @path, or -1 for lack of memory. */
+static long object_at(struct recording *recording, const char *path)
+{
+	size_t count = recording->objects.count, *latest = &recording->latest_object;
+	char *copy;
+
+	for (size_t tried = 0; tried < count; tried++, *latest = (*latest + 1) % count) {
+		if (strcmp(recording->objects.items[*latest].path, path) == 0)
+			return (long)*latest;
+	}
+	copy = strdup(path);
+	if (!copy || !array_append(&recording->objects, .path = copy)) {
+		free(copy);
+		return -1;
+	}
+	return (long)(*latest = count);
+}
+
+int recording_copy_objects(struct recording *recording, const struct recording *source)
+{
+	for (size_t i = 0; i < source->objects.count; i++) {
+		if (object_at(recording, source->objects.items[i].path) < 0)
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+/* Nothing is added unless all of it fits. */
+static bool add_node(struct recording *recording, struct recorded_node node, const uint64_t *counts,
+		     const size_t *events, size_t event_count)
+{
+	bool fine = recording->nodes.count < UINT32_MAX;
+
+	for (size_t i = 0; fine && i < event_count; i++)
+		fine = array_append(&recording->counts, counts ? counts[events[i]] : 0);
+	if (!fine || !array_append(&recording->nodes, 0)) {
+		recording->counts.count = recording->nodes.count * event_count;
+		return false;
+	}
+	recording->nodes.items[recording->nodes.count - 1] = node;
+	if (node.kind == STEADY_NODE_CODE)
+		recording->objects.items[node.to_object].has_leaves = true;
+	return true;
+}
+
+static bool add_site(struct recording *recording, uint32_t object, uint64_t offset, uint64_t count)
+{
+	static const size_t only_event;
+	struct recorded_node root = { .kind = STEADY_NODE_ROOT };
+	struct recorded_node leaf = { .kind = STEADY_NODE_CODE, .to_object = object, .to = offset };
+
+	return (recording->nodes.count || add_node(recording, root, NULL, &only_event, 1)) &&
+	       add_node(recording, leaf, &count, &only_event, 1);
+}
+
+int recording_add_site(struct recording *recording, const char *object, uint64_t offset,
+		       uint64_t count)
+{
+	long index = object_at(recording, object);
+
+	return index >= 0 && add_site(recording, index, offset, count) ? 0 : -ENOMEM;
+}
+
+static uint32_t copy_object(struct copying *copying, const char *path)
+{
+	uint32_t *known = pair_map_at(&copying->objects, (uintptr_t)path, 0);
+
+	if (known && !*known)
+		*known = object_at(copying->recording, path ?: "[unattributed]") + 1;
+	copying->failed |= !known || !*known;
+	return copying->failed ? 0 : *known - 1;
+}
+
+static void copy_site(const struct steady_site *site, void *context)
+{
+	struct copying *copying = context;
+	uint32_t object = copy_object(copying, site->object);
+
+	if (!copying->failed)
+		copying->failed = !add_site(copying->recording, object, site->offset, site->count);
+}
+
+int recording_copy_sites(struct recording *recording, struct steady_set *set)
+{
+	struct copying copying = { .recording = recording };
+	int ret = steady_sites(set, copy_site, &copying);
+
+	free(copying.objects.slots);
+	return copying.failed ? -ENOMEM : ret;
+}
+
+static void copy_node(const struct steady_stack_node *given, void *context)
+{
+	struct copying *copying = context;
+	struct recording *recording = copying->recording;
+	struct recorded_node node = { .kind = given->kind, .calls = given->calls };
+
+	if (given->kind == STEADY_NODE_ROOT) {
+		node.from = recording->open_spans.count;
+		node.to = node.from + given->span_count;
+		for (size_t i = 0; i < given->span_count; i++)
+			copying->failed |= !array_append(&recording->open_spans, given->spans[i]);
+	} else {
+		node.parent = given->parent;
+		node.to_object = copy_object(copying, given->to.object);
+		node.to = given->to.offset;
+	}
+	if (given->kind == STEADY_NODE_CALL) {
+		node.from_object =
+			given->from.object ? copy_object(copying, given->from.object) : NO_OBJECT;
+		node.from = given->from.offset;
+	}
+	if (!copying->failed)
+		copying->failed = !add_node(recording, node, given->counts, copying->events,
+					    copying->event_count);
+}
+
+static bool copy_spans(struct recording *recording, struct steady_set *set)
+{
+	struct steady_reading *readings = calloc(steady_size(set) + 1, sizeof(*readings));
+	bool fine = readings;
+
+	for (size_t i = 0; fine && i < steady_span_count(set); i++) {
+		struct steady_span span;
+		char *name = steady_span_read(set, i, &span, readings) ? NULL : strdup(span.name);
+
+		fine = name && array_append(&recording->spans, name);
+		if (!fine)
+			free(name);
+	}
+	free(readings);
+	return fine;
+}
+
+int recording_copy_stacks(struct recording *recording, struct steady_set *set, const size_t *events,
+			  size_t event_count)
+{
+	struct copying copying = { .recording = recording,
+				   .events = events,
+				   .event_count = event_count };
+	int ret = steady_stacks ? steady_stacks(set, copy_node, &copying) : -ENODATA;
+
+	free(copying.objects.slots);
+	return ret ?: copying.failed || !copy_spans(recording, set) ? -ENOMEM : 0;
+}

@@ -1,12 +1,11 @@
 #include "events/encode.h"
 
 #include <errno.h>
+#include <linux/perf_event.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "events/sysfs.h"
 
 #define SEE_LIST "choose another event from `steadycount list`"
 
@@ -34,6 +33,12 @@ int encode_no_pmu(struct event *event)
 			     "this machine has no hardware counters");
 }
 
+int encode_no_cpus(struct event *event, const struct pmu *pmu)
+{
+	return encode_refuse(event, "unsupported-event", "name another kind of core, or none",
+			     "none of the cores of %s is online", pmu->name);
+}
+
 /* A sum is counted on a PMU whole or not at all. */
 static bool keep_if_complete(struct event *event, int index)
 {
@@ -51,6 +56,14 @@ static bool keep_if_complete(struct event *event, int index)
 	return complete;
 }
 
+static bool is_for_sampling(const struct event *event)
+{
+	for (int i = 0; i < pmus_core()->count; i++)
+		if (counter_is_for_sampling(&event->terms[0].codes[i], i))
+			return true;
+	return false;
+}
+
 int encode_finish(struct event *event, int only)
 {
 	const struct core_pmus *core = pmus_core();
@@ -58,6 +71,10 @@ int encode_finish(struct event *event, int only)
 
 	if (!core->count)
 		return encode_no_pmu(event);
+	if (is_for_sampling(event))
+		return encode_refuse(event, "unsupported-event", "count `loads` or `stores`",
+				     "%s is only for sampling; counted, it would read a false 0",
+				     event->name);
 	event->one_core_type = only != EVERY_CORE_PMU && core->count > 1;
 	if (event->one_core_type)
 		event->flow = EVENT_FLOW_NONE;
@@ -79,11 +96,31 @@ int encode_finish(struct event *event, int only)
 	return result;
 }
 
+/* As in the kernel, a code that Intel's cores do not share is taken to be the big cores'. */
+int encode_finish_raw(struct event *event)
+{
+	struct event_code *codes = event->terms[0].codes;
+	int big = pmus_core_index(PERF_TYPE_RAW), first = 0;
+
+	while (first < PMUS_MAX_CORE - 1 && !codes[first].valid)
+		first++;
+	if (counter_is_common(codes[first].config))
+		return encode_finish(event, EVERY_CORE_PMU);
+	if (big < 0)
+		return encode_refuse(
+			event, "unsupported-event", "name a PMU, as in PMU/event=0xc1/",
+			"%s can mean something else on each kind of core", event->name);
+	for (int i = 0; i < PMUS_MAX_CORE; i++)
+		codes[i].valid &= i == big;
+	return encode_finish(event, EVERY_CORE_PMU);
+}
+
 static void add_term(struct event *event, const struct counter *counter, bool subtract, int only)
 {
 	struct event_term *term = &event->terms[event->term_count++];
 
 	term->subtract = subtract;
+	term->id = counter->id;
 	for (int i = 0; i < pmus_core()->count; i++)
 		if (only == EVERY_CORE_PMU || i == only)
 			term->codes[i] = counter_encode(counter, i);
@@ -96,12 +133,27 @@ static bool is_time(const struct named_event *named)
 		named->first->config == PERF_COUNT_SW_CPU_CLOCK);
 }
 
+static enum event_flow flow_of(const struct counter *counter)
+{
+	return counter && counter->id ? names_flow(names_find(counter->id)) : EVENT_FLOW_NONE;
+}
+
+/* The translator can count a sum or difference of two events that it counts. */
+static void take_flows(struct event *event, const struct named_event *named)
+{
+	event->flow = names_flow(named);
+	event->flow_plus = flow_of(named->plus[0]);
+	event->flow_minus = flow_of(named->minus);
+	if (event->flow_plus != EVENT_FLOW_NONE || event->flow_minus != EVENT_FLOW_NONE)
+		event->flow = flow_of(named->first);
+}
+
 int encode_named(struct event *event, const struct named_event *named, int only)
 {
 	event->id = named->name;
 	event->unit = is_time(named) ? "ns" : "";
 	event->kind = names_kind(named);
-	event->flow = names_flow(named);
+	take_flows(event, named);
 	if (event->kind == EVENT_SOFTWARE)
 		event->terms[event->term_count++].codes[0] = (struct event_code){
 			.valid = true, .type = PERF_TYPE_SOFTWARE, .config = named->first->config
@@ -113,29 +165,11 @@ int encode_named(struct event *event, const struct named_event *named, int only)
 				     "count it in user mode, with the translator",
 				     "only the translator counts %s", named->name);
 	add_term(event, named->first, false, only);
-	if (named->plus)
-		add_term(event, named->plus, false, only);
+	for (int i = 0; i < EVENT_MAX_TERMS - 1 && named->plus[i]; i++)
+		add_term(event, named->plus[i], false, only);
 	if (named->plus_on_intel && pmus_core()->pmus[0].vendor == PMU_INTEL)
 		add_term(event, named->plus_on_intel, false, only);
 	if (named->minus)
 		add_term(event, named->minus, true, only);
 	return encode_finish(event, only);
-}
-
-int encode_device(struct event *event, const struct pmu *pmu, struct event_code code)
-{
-	const struct named_event *named = names_find_generic(code.type, code.config);
-	char cpus[4096];
-
-	if (named)
-		return encode_named(event, named, EVERY_CORE_PMU);
-	event->kind = EVENT_DEVICE;
-	event->terms[event->term_count++].codes[0] = code;
-	if (sysfs_text(cpus, sizeof(cpus), PMUS_DIRECTORY "/%s/cpumask", pmu->name) <= 0)
-		return 0;
-	event->device_cpus = malloc(sizeof(*event->device_cpus));
-	if (!event->device_cpus)
-		return -ENOMEM;
-	cpus_parse(cpus, event->device_cpus, NULL);
-	return 0;
 }

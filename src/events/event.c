@@ -65,7 +65,7 @@ static int unknown(const struct event *event, char *name, struct steady_error *e
 		*colon = ':';
 	}
 	error_set(error, EINVAL, "unknown-event", "unknown event '%s'", event->name);
-	if (*suggest_events(name, near, sizeof(near)))
+	if (vendor_respell(name, near, sizeof(near)) || *suggest_events(name, near, sizeof(near)))
 		error_set_remedy(error, "did you mean %s?", near);
 	else if (strpbrk(name, " ;"))
 		error_set_remedy(error, "separate events with commas");
@@ -120,7 +120,7 @@ static int resolve_raw(struct event *event, uint64_t config)
 	for (int i = 0; i < pmus_core()->count; i++)
 		event->terms[0].codes[i] = counter_raw(config, i);
 	event->term_count = 1;
-	return encode_finish(event, EVERY_CORE_PMU);
+	return encode_finish_raw(event);
 }
 
 /* Return: -ENOENT if @name is none of these forms. */
@@ -179,7 +179,7 @@ int event_resolve(struct event *event, struct steady_error *error)
 	int result;
 
 	event->unit = "";
-	event->flow = EVENT_FLOW_NONE;
+	event->flow = event->flow_plus = event->flow_minus = EVENT_FLOW_NONE;
 	result = resolve(event, &modifiers, error);
 	event->modes = modes_or_default(modifiers.modes, event->kind);
 	event->flags = modifiers.flags;
@@ -201,4 +201,30 @@ bool event_has_alias(const struct event *event, const char *spelling)
 	named = names_find(name);
 	return named && named->name == event->id &&
 	       modes_or_default(modifiers.modes, event->kind) == event->modes;
+}
+
+static unsigned flow_bit(enum event_flow flow)
+{
+	return flow == EVENT_FLOW_NONE ? 0 : 1U << flow;
+}
+
+unsigned event_flows(const struct event *event)
+{
+	return flow_bit(event->flow) | flow_bit(event->flow_plus) | flow_bit(event->flow_minus);
+}
+
+uint64_t event_from_flows(const struct event *event, const uint64_t *counts)
+{
+	uint64_t plus = event->flow_plus == EVENT_FLOW_NONE ? 0 : counts[event->flow_plus];
+	uint64_t minus = event->flow_minus == EVENT_FLOW_NONE ? 0 : counts[event->flow_minus];
+
+	return counts[event->flow] + plus - minus;
+}
+
+bool event_is_on_every_core(const struct event *event)
+{
+	for (int pmu = 0; pmu < pmus_core()->count; pmu++)
+		if (!event->terms[0].codes[pmu].valid)
+			return false;
+	return event->term_count;
 }

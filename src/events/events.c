@@ -186,7 +186,7 @@ void event_list_free(struct event_list *list)
 	for (int i = 0; i < list->count; i++) {
 		free(list->events[i].name);
 		free(list->events[i].detail);
-		free(list->events[i].device_cpus);
+		free(list->events[i].devices);
 	}
 	free(list->events);
 	*list = (struct event_list){ 0 };

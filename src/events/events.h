@@ -11,7 +11,7 @@
 
 #define EVENTS_MAX 1024	   /* in one list */
 #define EVENT_NAME_MAX 255 /* bytes in one event's spelling */
-#define EVENT_MAX_TERMS 3
+#define EVENT_MAX_TERMS 4
 
 enum event_kind {
 	EVENT_HARDWARE,	 /* on the core PMUs, or in the translator if it has a flow */
@@ -54,12 +54,20 @@ struct event_code {
 	bool valid; /* false: this PMU cannot count the term, or the user named another */
 	uint32_t type;
 	uint64_t config, config1, config2;
+	unsigned scale; /* what each step of the counter is worth; 0 stands for 1 */
 };
 
 /* One counter. For a hardware event, codes[i] belongs to pmus_core()->pmus[i]. */
 struct event_term {
 	bool subtract;
+	const char *id; /* the event that it is, if that has a known answer; else NULL */
 	struct event_code codes[PMUS_MAX_CORE];
+};
+
+/* A PMU that counts for a whole package or device, and is opened on certain CPUs. */
+struct device {
+	uint32_t type;
+	struct cpus cpus;
 };
 
 struct event {
@@ -67,8 +75,9 @@ struct event {
 	const char *id; /* the name that its aliases share, such as "cycles"; NULL if it has none */
 	const char *unit; /* "ns" or "" */
 	enum event_kind kind;
-	enum event_flow flow; /* none unless the modes are user alone */
-	int group;	      /* events of one {group} are adjacent and share this; else -1 */
+	enum event_flow flow;		       /* none unless the modes are user alone */
+	enum event_flow flow_plus, flow_minus; /* the rest of a sum; see event_from_flows() */
+	int group;	/* events of one {group} are adjacent and share this; else -1 */
 	unsigned modes; /* by default user for hardware events, and every mode for the others */
 	unsigned flags;
 	/* The value is the sum of the terms. With none, perf cannot count it: see @cause. */
@@ -79,7 +88,8 @@ struct event {
 	 * no loss. Without this, time on a PMU whose code is not valid escapes counting.
 	 */
 	bool one_core_type;
-	struct cpus *device_cpus; /* a device's cpumask, if it can only be counted there */
+	struct device *devices; /* the PMUs whose counts are added, if they have a cpumask */
+	int device_count;
 	/* Why there are no terms ("no-pmu" or "unsupported-event"), or why a PMU lacks a code. */
 	const char *cause;
 	char *detail;
@@ -105,6 +115,12 @@ void event_list_free(struct event_list *list);
  * Allocates nothing. Return: an index, or -1.
  */
 int event_list_find(const struct event_list *list, const char *name);
+
+/* For an event that has a flow: a bit for each flow that it needs, and its value given @counts. */
+unsigned event_flows(const struct event *event);
+uint64_t event_from_flows(const struct event *event, const uint64_t *counts);
+/* Whether a hardware event has its codes on every kind of core. */
+bool event_is_on_every_core(const struct event *event);
 
 /*
  * Say in a phrase what @event counts on this machine's PMU: cache-misses, for one, means a

@@ -12,11 +12,16 @@
 				  PERF_COUNT_HW_CACHE_RESULT_##result << 16)
 
 /* Raw codes: umask << 8 | event, in the order of enum x86_family. */
-#define LOADS COUNTER(.x86 = { 0x81d0, 0x81d0, 0x81d0, 0x81d0, 0x81d0 }, .arm = "ld_retired")
-#define STORES COUNTER(.x86 = { 0x82d0, 0x82d0, 0x82d0, 0x82d0, 0x82d0 }, .arm = "st_retired")
-#define BRANCHES COUNTER(HW(BRANCH_INSTRUCTIONS), .arm = "br_retired")
-#define CALLS COUNTER(.x86 = { 0x02c4, 0x02c4, 0x02c4, 0, 0xf9c4 })
-#define CONDITIONAL COUNTER(.x86 = { 0x01c4, 0x01c4, 0x11c4, 0, 0x7ec4, 0x00d1 })
+#define LOADS                                                                     \
+	COUNTER(.id = "loads", .x86 = { 0x81d0, 0x81d0, 0x81d0, 0x81d0, 0x81d0 }, \
+		.arm = "ld_retired")
+#define STORES                                                                     \
+	COUNTER(.id = "stores", .x86 = { 0x82d0, 0x82d0, 0x82d0, 0x82d0, 0x82d0 }, \
+		.arm = "st_retired")
+#define BRANCHES COUNTER(.id = "branches", HW(BRANCH_INSTRUCTIONS), .arm = "br_retired")
+#define CALLS COUNTER(.id = "calls", .x86 = { 0x02c4, 0x02c4, 0x02c4, 0, 0xf9c4 })
+#define CONDITIONAL \
+	COUNTER(.id = "conditional-branches", .x86 = { 0x01c4, 0x01c4, 0x11c4, 0, 0x7ec4, 0x00d1 })
 #define NOT_TAKEN COUNTER(.x86 = { 0x10c4, 0x10c4, 0x10c4 })
 #define MISPREDICTED \
 	COUNTER(.x86 = { 0, 0x01c5, 0x11c5, 0, 0x7ec5 }, .arm = "br_mis_pred", HW(BRANCH_MISSES))
@@ -30,6 +35,16 @@
 #define L2_CODE_MISSES COUNTER(.x86 = { 0x2024, 0x2424, 0x2424, 0, 0, 0x0164 })
 #define L3_ACCESSES COUNTER(.x86 = { 0x4f2e, 0x4f2e, 0x4f2e, 0x4f2e }, .arm = "l3d_cache")
 #define L3_MISSES COUNTER(.x86 = { 0x412e, 0x412e, 0x412e, 0x412e }, .arm = "l3d_cache_refill")
+#define L1D_ACCESSES COUNTER(.x86[X86_ZEN] = 0x0729, .arm = "l1d_cache")
+#define L1I_ACCESSES COUNTER(.arm = "l1i_cache")
+#define L2_READS COUNTER(.x86 = { 0x0324, 0xe124, 0xe124 })
+#define L2_WRITES COUNTER(.x86 = { 0x0c24, 0xe224, 0xe224 })
+#define L2_CODE_READS COUNTER(.x86 = { 0x3024, 0xe424, 0xe424, 0, 0, 0x0764 })
+#define L2_WRITE_MISSES COUNTER(.x86 = { 0x0824, 0x2224, 0x2224 })
+/* One width of Intel's FP_ARITH_INST_RETIRED, on which each instruction does @operations. */
+#define FP_ARITH(umask, operations)                                                                \
+	COUNTER(.x86[X86_SKYLAKE] = (umask) << 8 | 0xc7, .x86[X86_ICE_LAKE] = (umask) << 8 | 0xc7, \
+		.scale = (operations))
 
 /* clang-format off */
 #define CACHE_PAIR(prefix, cache, op, one, many, place, arm_access, arm_miss) \
@@ -46,7 +61,7 @@
 
 const struct named_event named_events[] = {
 	{ "instructions", "", CATALOGUE_FLOW, "instructions completed",
-	  .first = COUNTER(HW(INSTRUCTIONS), .arm = "inst_retired") },
+	  .first = COUNTER(.id = "instructions", HW(INSTRUCTIONS), .arm = "inst_retired") },
 	{ "branches", "branch-instructions", CATALOGUE_FLOW, "jumps, calls and returns",
 	  .first = BRANCHES },
 	{ "conditional-branches", "", CATALOGUE_FLOW, "conditional jumps, taken or not",
@@ -81,9 +96,9 @@ const struct named_event named_events[] = {
 	  .first = COUNTER(GENERIC(SOFTWARE, 11)) },
 
 	{ "cycles", "cpu-cycles", CATALOGUE_HARDWARE, "core clock cycles while not halted",
-	  .first = COUNTER(HW(CPU_CYCLES), .arm = "cpu_cycles") },
+	  .first = COUNTER(.id = "cycles", HW(CPU_CYCLES), .arm = "cpu_cycles") },
 	{ "ref-cycles", "", CATALOGUE_HARDWARE, "cycles at a fixed rate while not halted",
-	  .first = COUNTER(HW(REF_CPU_CYCLES)) },
+	  .first = COUNTER(.id = "ref-cycles", HW(REF_CPU_CYCLES)) },
 	{ "bus-cycles", "", CATALOGUE_HARDWARE, "cycles of the bus or crystal clock",
 	  .first = COUNTER(HW(BUS_CYCLES), .arm = "bus_cycles") },
 	{ "branch-misses", "", CATALOGUE_HARDWARE, "mispredicted branches",
@@ -92,12 +107,15 @@ const struct named_event named_events[] = {
 	  .first = COUNTER(HW(CACHE_REFERENCES), .arm = "l1d_cache") },
 	{ "cache-misses", "", CATALOGUE_HARDWARE, "misses in a cache that the vendor chose",
 	  .first = COUNTER(HW(CACHE_MISSES), .arm = "l1d_cache_refill") },
+	/* Linux 6.1 gives every Zen the first one's codes for these two. */
 	{ "stalled-cycles-frontend", "idle-cycles-frontend", CATALOGUE_HARDWARE,
 	  "cycles with no instruction ready to issue",
-	  .first = COUNTER(HW(STALLED_CYCLES_FRONTEND), .arm = "stall_frontend") },
+	  .first = COUNTER(HW(STALLED_CYCLES_FRONTEND), .arm = "stall_frontend",
+			   .x86[X86_ZEN_2] = 0x00a9) },
 	{ "stalled-cycles-backend", "idle-cycles-backend", CATALOGUE_HARDWARE,
 	  "cycles in which the core could accept no instruction",
-	  .first = COUNTER(HW(STALLED_CYCLES_BACKEND), .arm = "stall_backend") },
+	  .first = COUNTER(HW(STALLED_CYCLES_BACKEND), .arm = "stall_backend",
+			   .x86[X86_ZEN_2] = X86_ABSENT) },
 
 	CACHE_LOADS("L1-dcache", L1D, "level 1 data cache", "l1d_cache", "l1d_cache_refill"),
 	CACHE_STORES("L1-dcache", L1D, "level 1 data cache"),
@@ -122,7 +140,7 @@ const struct named_event named_events[] = {
 	PRESET("REF_CYC", "the same as ref-cycles", .same_as = "ref-cycles"),
 	PRESET("LD_INS", "the same as loads", .same_as = "loads"),
 	PRESET("SR_INS", "the same as stores", .same_as = "stores"),
-	PRESET("LST_INS", "loads plus stores", .first = LOADS, .plus = STORES),
+	PRESET("LST_INS", "loads plus stores", .first = LOADS, .plus = { STORES }),
 	PRESET("BR_INS", "the same as branches", .same_as = "branches"),
 	PRESET("BR_CN", "the same as conditional-branches", .same_as = "conditional-branches"),
 	PRESET("BR_UCN", "unconditional branches", .first = BRANCHES, .minus = CONDITIONAL),
@@ -134,12 +152,50 @@ const struct named_event named_events[] = {
 	       .first = CONDITIONAL, .minus = MISPREDICTED),
 	PRESET("L1_DCM", "level 1 data cache misses", .first = L1D_MISSES),
 	PRESET("L1_ICM", "level 1 instruction cache misses", .first = L1I_MISSES),
-	PRESET("L1_TCM", "level 1 cache misses", .first = L1D_MISSES, .plus = L1I_MISSES),
+	PRESET("L1_TCM", "level 1 cache misses", .first = L1D_MISSES, .plus = { L1I_MISSES }),
 	PRESET("L2_DCM", "level 2 data misses", .first = L2_MISSES, .minus = L2_CODE_MISSES),
 	PRESET("L2_ICM", "level 2 instruction misses", .first = L2_CODE_MISSES),
 	PRESET("L2_TCM", "level 2 cache misses", .first = L2_MISSES),
 	PRESET("L3_TCA", "level 3 cache accesses", .first = L3_ACCESSES),
 	PRESET("L3_TCM", "level 3 cache misses", .first = L3_MISSES),
+	PRESET("L1_DCA", "level 1 data cache accesses", .first = L1D_ACCESSES),
+	PRESET("L1_ICA", "level 1 instruction cache accesses", .first = L1I_ACCESSES),
+	PRESET("L1_LDM", "the same as PAPI_L2_DCR", .same_as = "PAPI_L2_DCR"),
+	PRESET("L1_STM", "the same as PAPI_L2_DCW", .same_as = "PAPI_L2_DCW"),
+	PRESET("L2_DCR", "level 2 data reads", .first = L2_READS),
+	PRESET("L2_DCW", "level 2 reads for ownership", .first = L2_WRITES),
+	PRESET("L2_DCA", "level 2 data accesses", .first = L2_READS, .plus = { L2_WRITES }),
+	PRESET("L2_ICA", "level 2 instruction accesses", .first = L2_CODE_READS),
+	PRESET("L2_ICR", "the same as PAPI_L2_ICA", .same_as = "PAPI_L2_ICA"),
+	PRESET("L2_ICH", "level 2 instruction hits",
+	       .first = COUNTER(.x86 = { 0x1024, 0xc424, 0xc424, 0, 0, 0x0664 })),
+	PRESET("L2_LDM", "level 2 misses of data reads",
+	       .first = COUNTER(.x86 = { 0, 0x2124, 0x2124 })),
+	PRESET("L2_STM", "level 2 misses of reads for ownership", .first = L2_WRITE_MISSES),
+	PRESET("L2_TCA", "level 2 accesses",
+	       .first = COUNTER(.x86 = { 0x3f24, 0xe724, 0xe724 }, .arm = "l2d_cache")),
+	PRESET("L2_TCR", "level 2 reads", .first = L2_READS, .plus = { L2_CODE_READS }),
+	PRESET("L2_TCW", "the same as PAPI_L2_DCW", .same_as = "PAPI_L2_DCW"),
+	PRESET("L3_DCA", "level 3 data accesses", .first = L3_ACCESSES, .minus = L2_CODE_MISSES),
+	PRESET("L3_DCW", "the same as PAPI_L2_STM", .same_as = "PAPI_L2_STM"),
+	PRESET("L3_ICA", "the same as PAPI_L2_ICM", .same_as = "PAPI_L2_ICM"),
+	PRESET("L3_ICR", "the same as PAPI_L2_ICM", .same_as = "PAPI_L2_ICM"),
+	PRESET("L3_LDM", "loads that missed level 3",
+	       .first = COUNTER(.x86 = { 0, 0x20d1, 0x20d1 })),
+	PRESET("L3_TCR", "level 3 reads", .first = L3_ACCESSES, .minus = L2_WRITE_MISSES),
+	PRESET("L3_TCW", "the same as PAPI_L2_STM", .same_as = "PAPI_L2_STM"),
+	PRESET("RES_STL", "cycles stalled for any resource",
+	       .first = COUNTER(.x86 = { 0x01a2, 0x01a2 }, .arm = "stall_backend")),
+	PRESET("MEM_WCY", "cycles stalled for a store buffer",
+	       .first = COUNTER(.x86 = { 0x08a2, 0x08a2 })),
+	PRESET("DP_OPS", "double-precision operations", .first = FP_ARITH(0x01, 1),
+	       .plus = { FP_ARITH(0x04, 2), FP_ARITH(0x10, 4), FP_ARITH(0x40, 8) }),
+	PRESET("SP_OPS", "single-precision operations", .first = FP_ARITH(0x02, 1),
+	       .plus = { FP_ARITH(0x08, 4), FP_ARITH(0x20, 8), FP_ARITH(0x80, 16) }),
+	PRESET("VEC_DP", "double-precision SSE and AVX instructions", .first = FP_ARITH(0x55, 1)),
+	PRESET("VEC_SP", "single-precision SSE and AVX instructions", .first = FP_ARITH(0xaa, 1)),
+	PRESET("FP_OPS", "SSE and AVX operations in single and double precision",
+	       .first = COUNTER(.x86[X86_ZEN] = 0xff03, .x86[X86_ZEN_2] = 0x0f03)),
 	PRESET("TLB_DM", "data TLB misses",
 	       .first = COUNTER(CACHE(DTLB, READ, MISS), .arm = "l1d_tlb_refill"),
 	       .plus_on_intel = COUNTER(CACHE(DTLB, WRITE, MISS))),

@@ -9,6 +9,8 @@
 #include "events/sysfs.h"
 
 #define PATH_SIZE 256
+#define ZEN_FAMILY 0x17
+#define HYGON_FAMILY 0x18
 
 static struct core_pmus core;
 static atomic_bool core_known;
@@ -25,6 +27,23 @@ static enum pmu_vendor vendor_of(const char *name)
 		return PMU_AMD;
 	return strncmp(name, "cpu", 3) == 0 && strcmp(bits, "config:0-7") == 0 ? PMU_INTEL
 									       : PMU_OTHER;
+}
+
+/* The models are those to which Linux gives X86_FEATURE_ZEN1. */
+static int zen_generation(void)
+{
+	const char *family_text, *model_text;
+	long family, model;
+	char text[256];
+
+	sysfs_text(text, sizeof(text), "/proc/cpuinfo");
+	family_text = host_field(text, "cpu family");
+	model_text = host_field(text, "model");
+	family = family_text ? strtol(family_text, NULL, 10) : 0;
+	model = model_text ? strtol(model_text, NULL, 10) : 0;
+	if (family == ZEN_FAMILY)
+		return model < 0x30 || model / 0x10 == 5 ? 1 : 2;
+	return family < ZEN_FAMILY ? 0 : family == HYGON_FAMILY ? 1 : 2;
 }
 
 static bool describe(const char *name, struct pmu *pmu)
@@ -59,23 +78,23 @@ static int add_if_core(const char *name, void *context)
 	if (!may_be_core(name))
 		return 0;
 	has_cpus = sysfs_text(cpus, sizeof(cpus), PMUS_DIRECTORY "/%s/cpus", name) >= 0;
-	if ((!has_cpus && strcmp(name, "cpu") != 0) || !describe(name, pmu))
+	/* Linux registers cpu_atom even if there are no small cores, and then refuses its events.
+	 */
+	if ((has_cpus ? !*cpus : strcmp(name, "cpu") != 0) || !describe(name, pmu))
 		return 0;
 	pmu->has_cpus = has_cpus && cpus_parse(cpus, &pmu->cpus, NULL) == 0;
 	pmu->vendor = vendor_of(name);
+	pmu->zen = pmu->vendor == PMU_AMD ? zen_generation() : 0;
 	if (pmu->vendor == PMU_INTEL)
 		sysfs_text(pmu->model, sizeof(pmu->model), PMUS_DIRECTORY "/%s/caps/pmu_name",
 			   name);
 	return ++core.count == PMUS_MAX_CORE;
 }
 
-/* As unsigned, the -1 of a PMU whose CPUs are all offline comes last. */
 static int by_lowest_cpu(const void *a, const void *b)
 {
-	unsigned left = cpus_next(&((const struct pmu *)a)->cpus, -1);
-	unsigned right = cpus_next(&((const struct pmu *)b)->cpus, -1);
-
-	return (left > right) - (left < right);
+	return cpus_next(&((const struct pmu *)a)->cpus, -1) -
+	       cpus_next(&((const struct pmu *)b)->cpus, -1);
 }
 
 /* Return: whether the answer is complete. */
@@ -195,6 +214,13 @@ static bool is_listed_if_present(uint64_t code)
 		if (code >= ranges[i][0] && code <= ranges[i][1])
 			return true;
 	return false;
+}
+
+bool pmu_has_no_cpus(const char *name)
+{
+	char text[8];
+
+	return sysfs_text(text, sizeof(text), PMUS_DIRECTORY "/%s/cpus", name) == 0;
 }
 
 bool pmu_is_cut_down(const struct pmu *pmu)

@@ -23,6 +23,7 @@ struct pmu {
 	uint32_t type;
 	enum pmu_vendor vendor;
 	char model[PMU_NAME_SIZE]; /* caps/pmu_name, such as "haswell"; may be empty */
+	int zen;		   /* AMD: 1 for the first Zen, 2 for any later one; else 0 */
 	bool has_cpus;		   /* false: it serves every CPU */
 	struct cpus cpus;
 };
@@ -45,6 +46,8 @@ bool pmus_find(const char *name, struct pmu *pmu);
 bool pmus_find_type(uint32_t type, struct pmu *pmu);
 /* Read the file @name, in any case, from the PMU's "events" or "format" @folder. */
 bool pmu_read(const struct pmu *pmu, const char *folder, const char *name, char *text, size_t size);
+/* Whether it is for a kind of core that is absent or offline. pmus_core() leaves those out. */
+bool pmu_has_no_cpus(const char *name);
 /* Whether it is an emulated or filtered Arm PMU, on which any event not in sysfs would read 0. */
 bool pmu_is_cut_down(const struct pmu *pmu);
 /* Whether the PMU says that it does not have the raw event @config. Only Arm's can say so. */

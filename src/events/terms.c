@@ -8,7 +8,9 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "events/devices.h"
 #include "events/encode.h"
+#include "events/sysfs.h"
 
 #define TERMS_SIZE (EVENT_NAME_MAX + 1)
 
@@ -101,6 +103,20 @@ static int apply_term(struct encoding *encoding, char *term)
 	return refuse(encoding, key, "is neither a term nor an event of this PMU");
 }
 
+/* A whole number is part of the event's definition. A fraction only gives it a unit, as joules. */
+static unsigned whole_scale(const struct pmu *pmu, const char *name)
+{
+	char lower[TERMS_SIZE], text[64];
+	uint64_t scale;
+	size_t i = 0;
+
+	do
+		lower[i] = (char)tolower((unsigned char)name[i]);
+	while (name[i++]);
+	sysfs_text(text, sizeof(text), PMUS_DIRECTORY "/%s/events/%s.scale", pmu->name, lower);
+	return parse_number(text, 10, &scale) && scale <= UINT16_MAX ? scale : 0;
+}
+
 /* Apply the events that @terms names, and then its other terms, which override theirs. */
 static int apply_terms(struct encoding *encoding, const char *terms)
 {
@@ -117,6 +133,7 @@ static int apply_terms(struct encoding *encoding, const char *terms)
 			others[count++] = term;
 			continue;
 		}
+		encoding->code.scale = whole_scale(encoding->pmu, term);
 		while (parts && !result) {
 			char *part = strsep(&parts, ",");
 
@@ -128,6 +145,18 @@ static int apply_terms(struct encoding *encoding, const char *terms)
 	for (int i = 0; i < count && !result; i++)
 		result = apply_term(encoding, others[i]);
 	return result;
+}
+
+/* Whether the first of @terms is in the events folder of a core PMU. */
+static bool is_listed(const char *terms)
+{
+	char name[TERMS_SIZE], text[TERMS_SIZE];
+
+	snprintf(name, sizeof(name), "%.*s", (int)strcspn(terms, ","), terms);
+	for (int i = 0; i < pmus_core()->count; i++)
+		if (pmu_read(&pmus_core()->pmus[i], "events", name, text, sizeof(text)))
+			return true;
+	return false;
 }
 
 /* On a hybrid machine, a term that only some kinds of core have is no error. */
@@ -148,7 +177,11 @@ static int encode_core(struct event *event, const char *terms, int only, struct 
 		}
 	}
 	event->term_count = 1;
-	return any ? encode_finish(event, only) : -EINVAL;
+	if (!any)
+		return -EINVAL;
+	/* Each PMU has its own code for a name that it lists. */
+	return only == EVERY_CORE_PMU && !is_listed(terms) ? encode_finish_raw(event)
+							   : encode_finish(event, only);
 }
 
 int terms_encode(struct event *event, const char *pmu_name, const char *terms,
@@ -159,7 +192,7 @@ int terms_encode(struct event *event, const char *pmu_name, const char *terms,
 
 	if (strcasecmp(pmu_name, "cpu") == 0)
 		return encode_core(event, terms, EVERY_CORE_PMU, error);
-	if (!pmus_find(pmu_name, &pmu)) {
+	if (!devices_find(pmu_name, &pmu)) {
 		if (!pmus_core()->count && (strncasecmp(pmu_name, "cpu_", 4) == 0 ||
 					    strncasecmp(pmu_name, "armv", 4) == 0))
 			return encode_no_pmu(event);
@@ -167,18 +200,15 @@ int terms_encode(struct event *event, const char *pmu_name, const char *terms,
 				     "name one of the PMUs in " PMUS_DIRECTORY,
 				     "this machine has no PMU called %s", pmu_name);
 	}
+	if (pmu_has_no_cpus(pmu.name))
+		return encode_no_cpus(event, &pmu);
 	if (pmus_core_index(pmu.type) >= 0)
 		return encode_core(event, terms, pmus_core_index(pmu.type), error);
-	return apply_terms(&encoding, terms) ? -EINVAL : encode_device(event, &pmu, encoding.code);
+	return apply_terms(&encoding, terms) ? -EINVAL
+					     : devices_encode(event, pmu_name, &pmu, encoding.code);
 }
 
 int terms_encode_listed(struct event *event, const char *name, struct steady_error *error)
 {
-	const struct core_pmus *core = pmus_core();
-	char text[TERMS_SIZE];
-
-	for (int i = 0; i < core->count; i++)
-		if (pmu_read(&core->pmus[i], "events", name, text, sizeof(text)))
-			return encode_core(event, name, EVERY_CORE_PMU, error);
-	return -ENOENT;
+	return is_listed(name) ? encode_core(event, name, EVERY_CORE_PMU, error) : -ENOENT;
 }

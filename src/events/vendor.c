@@ -9,10 +9,9 @@
 #include <string.h>
 
 #include "base/lock.h"
+#include "events/devices.h"
 #include "events/encode.h"
 
-/* Arm gives the codes up to this one the same meaning on every core. */
-#define ARM_LAST_SHARED_CODE 0xbf
 /* The library may know more PMUs than the header that this was built with. */
 #define MAX_PFM_PMUS (2 * PFM_PMU_MAX)
 
@@ -87,7 +86,7 @@ static int encode_core(struct event *event, const char *name, struct event_code 
 		event->terms[0].codes[i] = code;
 		event->terms[0].codes[i].type = core->pmus[i].type;
 		event->terms[0].codes[i].valid = i == own || (core->pmus[i].vendor == PMU_ARM &&
-							      code.config <= ARM_LAST_SHARED_CODE);
+							      counter_is_common(code.config));
 	}
 	event->term_count = 1;
 	if (own >= 0 && core->pmus[own].vendor != PMU_ARM && strstr(name, "::"))
@@ -118,7 +117,7 @@ int vendor_encode(struct event *event, const char *name, struct modifiers *modif
 
 	if (look_up(name, PFM_PLM3, &attr) < 0)
 		return -ENOENT;
-	code = (struct event_code){ true, attr.type, attr.config, attr.config1, attr.config2 };
+	code = (struct event_code){ true, attr.type, attr.config, attr.config1, attr.config2, 0 };
 	if (attr.type == PERF_TYPE_RAW || pmus_core_index(attr.type) >= 0) {
 		modifiers->modes |= modes_asked(name, &attr);
 		return encode_core(event, name, code);
@@ -128,7 +127,10 @@ int vendor_encode(struct event *event, const char *name, struct modifiers *modif
 		return encode_named(event, names_find_generic(attr.type, attr.config),
 				    EVERY_CORE_PMU);
 	}
-	return pmus_find_type(attr.type, &pmu) ? encode_device(event, &pmu, code) : -ENOENT;
+	if (!pmus_find_type(attr.type, &pmu))
+		return -ENOENT;
+	return pmu_has_no_cpus(pmu.name) ? encode_no_cpus(event, &pmu)
+					 : devices_encode(event, pmu.name, &pmu, code);
 }
 
 static bool pmu_has_event(const pfm_pmu_info_t *pmu, const char *name)
@@ -164,6 +166,50 @@ bool vendor_knows_elsewhere(const char *name)
 	return elsewhere && !here;
 }
 
+static bool get_mask(const pfm_event_info_t *info, int index, pfm_event_attr_info_t *mask)
+{
+	*mask = (pfm_event_attr_info_t){ .size = sizeof(*mask) };
+	return pfm.attribute_info(info->idx, index, PFM_OS_NONE, mask) == PFM_SUCCESS &&
+	       mask->type == PFM_ATTR_UMASK;
+}
+
+/* Return: the length of the event's name, if @name is that, "_" and one of its masks; else 0. */
+static size_t length_before_mask(const pfm_event_info_t *info, const char *name)
+{
+	size_t length = strlen(info->name);
+	pfm_event_attr_info_t mask;
+
+	if (strncasecmp(info->name, name, length) != 0 || name[length] != '_')
+		return 0;
+	for (int i = 0; i < info->nattrs; i++)
+		if (get_mask(info, i, &mask) && strcasecmp(mask.name, name + length + 1) == 0)
+			return length;
+	return 0;
+}
+
+bool vendor_respell(const char *name, char *text, size_t size)
+{
+	size_t length = 0;
+
+	if (!strchr(name, '_') || !vendor_available())
+		return false;
+	library_lock();
+	for (int i = 0; !length && i < MAX_PFM_PMUS; i++) {
+		pfm_event_info_t info;
+		pfm_pmu_info_t pmu;
+
+		if (!get_pmu(i, &pmu) || pmu.type != PFM_PMU_TYPE_CORE)
+			continue;
+		for (int index = pmu.first_event; !length && get_event(index, &info);
+		     index = pfm.next(index))
+			length = length_before_mask(&info, name);
+	}
+	library_unlock();
+	if (length)
+		snprintf(text, size, "%.*s.%s", (int)length, name, name + length + 1);
+	return length;
+}
+
 char *vendor_describe(const char *name, char *text, size_t size)
 {
 	struct perf_event_attr attr;
@@ -197,10 +243,9 @@ static void visit_event(const pfm_event_info_t *info, catalogue_visitor *visit, 
 	bool has_masks = false;
 
 	for (int i = 0; i < info->nattrs; i++) {
-		pfm_event_attr_info_t mask = { .size = sizeof(mask) };
+		pfm_event_attr_info_t mask;
 
-		if (pfm.attribute_info(info->idx, i, PFM_OS_NONE, &mask) == PFM_SUCCESS &&
-		    mask.type == PFM_ATTR_UMASK) {
+		if (get_mask(info, i, &mask)) {
 			has_masks = true;
 			offer(info->name, mask.name, mask.desc, visit, context);
 		}

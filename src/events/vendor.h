@@ -13,6 +13,8 @@
 int vendor_encode(struct event *event, const char *name, struct modifiers *modifiers);
 /* Whether @name starts with an event that libpfm4 knows only on other CPUs. */
 bool vendor_knows_elsewhere(const char *name);
+/* If @name is an event and a unit mask of any CPU, joined by "_", write it with a "." instead. */
+bool vendor_respell(const char *name, char *text, size_t size);
 bool vendor_available(void);
 /* Return: @text, which is empty if this CPU has no event called @name. */
 char *vendor_describe(const char *name, char *text, size_t size);

@@ -20,6 +20,20 @@
 #define IDLE_STATE CPU_DIRECTORY "/cpu%d/cpuidle/state%d"
 #define DEEP_IDLE_US 10 /* a plain halt, and Intel's C1E, are left within this */
 
+#define HOST_HYPERVISOR_SIZE 64
+
+/* What one turn of host_spin() does. On x86, its call is a store too, and its return a load. */
+#if defined(__x86_64__) || defined(__aarch64__)
+#define HOST_SPIN_INSTRUCTIONS 6
+#define HOST_SPIN_BRANCHES 3
+#endif
+#if defined(__x86_64__)
+#define HOST_SPIN_LOADS 2
+#else
+#define HOST_SPIN_LOADS 1
+#endif
+#define HOST_SPIN_STORES HOST_SPIN_LOADS
+
 /* In linux.c */
 
 /* Return: a close-on-exec descriptor. */
@@ -35,8 +49,10 @@ void host_perf_unmap(const volatile struct perf_event_mmap_page *page, size_t lo
 /* Read the hardware counter that a mapped page names with its non-zero @index. */
 uint64_t host_counter_read(uint32_t index);
 
-/* Run a loop of 2 instructions, one of them a branch, @turns (at least 1) times. */
+/* Run a loop @turns (at least 1) times. Each turn has one call and one conditional branch. */
 void host_spin(uint64_t turns);
+/* Return: @name, which is the hypervisor's, or "" on bare metal or if it cannot be told. */
+const char *host_hypervisor(char name[static HOST_HYPERVISOR_SIZE]);
 /* Return: 0 if the clock cannot be read. */
 uint64_t host_clock_ns(clockid_t clock);
 /* Sleep as poll() does. Return: the number of descriptors that are ready. */

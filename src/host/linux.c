@@ -10,6 +10,9 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+#if defined(__x86_64__)
+#include <cpuid.h>
+#endif
 
 static long or_errno(long result)
 {
@@ -75,9 +78,23 @@ uint64_t host_counter_read(uint32_t index)
 	return (uint64_t)high << 32 | low;
 }
 
+/* The call must not write below the stack pointer, where the compiler may keep variables. */
 void host_spin(uint64_t turns)
 {
-	__asm__ volatile("1: dec %0\njnz 1b" : "+r"(turns) : : "cc");
+	uint64_t word = 0, scratch;
+
+	__asm__ volatile("lea -128(%%rsp), %%rsp\n"
+			 "jmp 2f\n"
+			 "1: ret\n"
+			 "2: mov (%2), %1\n"
+			 "mov %1, (%2)\n"
+			 "call 1b\n"
+			 "dec %0\n"
+			 "jnz 2b\n"
+			 "lea 128(%%rsp), %%rsp"
+			 : "+&r"(turns), "=&r"(scratch)
+			 : "r"(&word)
+			 : "cc", "memory");
 }
 
 #elif defined(__aarch64__)
@@ -106,7 +123,18 @@ uint64_t host_counter_read(uint32_t index)
 
 void host_spin(uint64_t turns)
 {
-	__asm__ volatile("1: subs %0, %0, #1\nb.ne 1b" : "+r"(turns) : : "cc");
+	uint64_t word = 0, scratch;
+
+	__asm__ volatile("b 2f\n"
+			 "1: ret\n"
+			 "2: ldr %1, [%2]\n"
+			 "str %1, [%2]\n"
+			 "bl 1b\n"
+			 "subs %0, %0, #1\n"
+			 "b.ne 2b"
+			 : "+&r"(turns), "=&r"(scratch)
+			 : "r"(&word)
+			 : "cc", "memory", "x30");
 }
 
 #else
@@ -124,6 +152,23 @@ void host_spin(uint64_t turns)
 }
 
 #endif
+
+const char *host_hypervisor(char name[static HOST_HYPERVISOR_SIZE])
+{
+#if defined(__x86_64__)
+	unsigned words[4] = { 0 }, unused, features;
+
+	__cpuid(1, unused, unused, features, unused);
+	if (features >> 31)
+		__cpuid(0x40000000, unused, words[0], words[1], words[2]);
+	memcpy(name, words, sizeof(words));
+	if (strcmp(name, "KVMKVMKVM") == 0)
+		name[strlen("KVM")] = '\0';
+#else
+	host_text(name, HOST_HYPERVISOR_SIZE, "/sys/hypervisor/type");
+#endif
+	return name;
+}
 
 uint64_t host_clock_ns(clockid_t clock)
 {

@@ -152,31 +152,16 @@ int access_explain(int result, const struct place *place, bool kernel, struct st
 	return result;
 }
 
-/* Return: the hypervisor's name for itself, or "" on bare metal or if it cannot be told. */
-static const char *hypervisor(char name[static 64])
+int access_explain_any_thread(struct steady_error *why)
 {
-#if defined(__x86_64__)
-	unsigned words[4] = { 0 }, unused, features;
-
-	name[0] = '\0';
-	__cpuid(1, unused, unused, features, unused);
-	if (features >> 31) {
-		__cpuid(0x40000000, unused, words[0], words[1], words[2]);
-		memcpy(name, words, sizeof(words));
-	}
-	return strcmp(name, "KVMKVMKVM") == 0 ? "KVM" : name;
-#else
-	host_text(name, 64, "/sys/hypervisor/type");
-	return name;
-#endif
+	return explain_paranoid("an event that counts both threads of a core (any=1)", 0, why);
 }
 
 int access_explain_no_pmu(struct steady_error *why)
 {
-	char buffer[64];
-	const char *name = hypervisor(buffer);
+	char name[HOST_HYPERVISOR_SIZE];
 
-	if (*name)
+	if (*host_hypervisor(name))
 		error_set(why, ENOENT, "no-pmu",
 			  "this virtual machine (%s) is given no hardware counters", name);
 	else

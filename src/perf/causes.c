@@ -61,3 +61,10 @@ const struct cause cause_unreadable = {
 	"the kernel did not give the counter's value",
 	"do not close descriptors that belong to a set",
 };
+
+const struct cause cause_filtered = {
+	"filtered",
+	"a counter for this event has never moved here, and a virtual machine's host can block an "
+	"event so that it reads 0",
+	"count work that is sure to cause the event, or use a machine that allows it",
+};

@@ -9,6 +9,6 @@ struct cause {
 
 extern const struct cause cause_busy, cause_multiplexed, cause_never_ran, cause_taken,
 	cause_disabled, cause_detached, cause_offline, cause_core_type, cause_attach_race,
-	cause_unreadable;
+	cause_unreadable, cause_filtered;
 
 #endif

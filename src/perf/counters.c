@@ -32,13 +32,15 @@ static int pmu_of_cpu(int cpu)
 	const struct core_pmus *core = pmus_core();
 
 	for (int pmu = 0; pmu < core->count; pmu++)
-		if (core->count == 1 || cpus_has(&core->pmus[pmu].cpus, cpu))
+		if (!core->pmus[pmu].has_cpus || cpus_has(&core->pmus[pmu].cpus, cpu))
 			return pmu;
 	return -1;
 }
 
 static int copies_of(const struct group *group, bool by_cpu)
 {
+	if (group->device_count)
+		return group->device_count;
 	return group->kind == EVENT_HARDWARE && !by_cpu ? pmus_core()->count : 1;
 }
 
@@ -56,8 +58,6 @@ static int open_instance(const struct counters *counters, struct target_part *pa
 	struct place place = part->place;
 	bool hardware = group->kind == EVENT_HARDWARE;
 
-	if (group->device_cpus && !cpus_has(group->device_cpus, place.cpu))
-		return 0;
 	if (hardware && place.cpu >= 0 && part->pmu < 0)
 		return 0;
 	if (hardware && counters->target.take_turns && index != counters->turn)
@@ -66,8 +66,12 @@ static int open_instance(const struct counters *counters, struct target_part *pa
 	place.at_once = group->kind == EVENT_SOFTWARE && !place.on_exec;
 	for (int i = 0; i < instance->copy_count; i++) {
 		int pmu = hardware && place.cpu >= 0 ? part->pmu : i;
-		int result = copy_open(&instance->copies[i], group, pmu, &place);
+		int result = 0;
 
+		if (!group->device_count)
+			result = copy_open(&instance->copies[i], group, pmu, &place);
+		else if (cpus_has(&group->devices[i].cpus, place.cpu))
+			result = copy_open_device(&instance->copies[i], group, i, &place);
 		if (result)
 			return result;
 	}
@@ -84,10 +88,17 @@ static int open_copies(struct counters *counters, struct target_part *part)
 		result = copy_open(part->online_clock, &group_of_time, 0, &cpu);
 		part->sampled_at = host_clock_ns(CLOCK_MONOTONIC);
 	}
+	if (!result && part->task_clock) {
+		struct place any_cpu = part->place;
+
+		any_cpu.cpu = -1;
+		any_cpu.at_once = !any_cpu.on_exec;
+		result = copy_open(part->task_clock, &group_of_time, 0, &any_cpu);
+	}
+	if (!result && part->run_clock)
+		result = run_clock_open(counters, part);
 	for (int i = 0; !result && i < counters->list->count; i++)
 		result = open_instance(counters, part, i);
-	if (!result && part->run_clock)
-		result = copy_open(part->run_clock, &group_of_time, 0, &part->place);
 	if (result)
 		target_part_close(counters, part);
 	else
@@ -123,6 +134,8 @@ void target_part_close(const struct counters *counters, struct target_part *part
 		copy_close(part->run_clock);
 	if (part->online_clock)
 		copy_close(part->online_clock);
+	if (part->task_clock)
+		copy_close(part->task_clock);
 	part->open = false;
 }
 
@@ -143,10 +156,11 @@ static void free_parts(struct counters *counters)
 	counters->tallies = NULL;
 }
 
-/* Return: how many of a run clock and an online clock each part has. */
+/* Return: the most clocks that a part has. */
 static size_t clocks_per_part(const struct counters *counters)
 {
-	return counters->has_run_clock + target_is_cpu_wide(&counters->target);
+	return counters->has_run_clock + counters->has_task_clock +
+	       target_is_cpu_wide(&counters->target);
 }
 
 /*
@@ -213,6 +227,9 @@ static int allocate_parts(struct counters *counters, const struct cpus *cpus)
 		part->run_clock = counters->has_run_clock ? &counters->copies[copies++] : NULL;
 		part->online_clock =
 			target_is_cpu_wide(target) ? &counters->copies[copies++] : NULL;
+		part->task_clock = counters->has_task_clock && i % counters->cpu_count == 0
+					   ? &counters->copies[copies++]
+					   : NULL;
 		part->instances = &counters->instances[i * list->count];
 		for (int j = 0; j < list->count; j++) {
 			part->instances[j] = (struct group_instance){
@@ -303,12 +320,21 @@ static void map_pages(struct counters *counters)
 	counters->mapped = counters->pages;
 }
 
-static bool kernel_has_split_clocks(void)
+/*
+ * From Linux 5.13 to 6.14, a thread or child that ends takes with it the enabled time of each event
+ * that is not running just then. So where events are inherited, only running times can be trusted.
+ */
+static void choose_clocks(struct counters *counters, bool needs_run_clock, bool scarce)
 {
-	char release[64];
+	const struct target *target = &counters->target;
+	bool inherited = target->place.threads || target->place.children;
+	bool by_task = !target_is_cpu_wide(target);
 
-	return host_text(release, sizeof(release), "/proc/sys/kernel/osrelease") > 0 &&
-	       strverscmp(release, "6.2") < 0;
+	counters->has_run_clock = needs_run_clock || (scarce && target->by_cpu && by_task) ||
+				  (counters->has_hardware && inherited);
+	counters->has_task_clock = inherited && target->by_cpu && by_task;
+	counters->moves_run_clock = counters->has_run_clock && counters->has_hardware && by_task &&
+				    run_clock_must_move(&counters->list->groups[counters->turn]);
 }
 
 static void choose_shape(struct counters *counters, struct cpus *cpus)
@@ -332,12 +358,12 @@ static void choose_shape(struct counters *counters, struct cpus *cpus)
 	counters->has_hardware = hardware_groups > 0;
 	counters->own_thread = !target->place.pid && !target->place.cgroup;
 	counters->own_process = target->process && target->place.pid == getpid();
-	counters->has_run_clock = uneven || pinned || target->take_turns ||
-				  (scarce && target->by_cpu && !target_is_cpu_wide(target));
-	counters->split_clocks = counters->has_run_clock && kernel_has_split_clocks();
-	target->place.user_reads = counters->own_thread && hardware_groups == 1 &&
-				   !target->place.threads && !target->by_cpu &&
-				   trial_user_reads(NULL);
+	choose_clocks(counters, uneven || pinned || target->take_turns, scarce);
+	target->place.user_reads =
+		counters->own_thread && hardware_groups == 1 && !target->place.threads &&
+		!target->by_cpu &&
+		group_suits_user_reads(&counters->list->groups[counters->turn]) &&
+		trial_user_reads(NULL);
 	if (target->cpus)
 		*cpus = *target->cpus;
 	else if (target->by_cpu)

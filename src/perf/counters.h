@@ -21,10 +21,14 @@ struct target_part {
 	struct place place;
 	int pmu; /* of its CPU; -1 if that has none, or the place is on every CPU */
 	bool open, ever_open;
-	/* NULL, or how long the target was here, where a group's own enabled time does not tell. */
-	struct copy *run_clock;
-	/* NULL unless on a whole CPU: always running, unless the CPU has been offline. */
-	struct copy *online_clock;
+	/*
+	 * Software events that count nothing, and are read for their times. Each may be NULL.
+	 * @run_clock: how long the groups should have run here, where their own times do not tell.
+	 * @online_clock: on a whole CPU; it runs always, unless the CPU has been offline.
+	 * @task_clock: on the first of a thread's CPUs; how long it and its children ran on any
+	 * CPU.
+	 */
+	struct copy *run_clock, *online_clock, *task_clock;
 	uint64_t sampled_at;
 	struct group_instance *instances;
 };
@@ -37,7 +41,8 @@ struct counters {
 	int part_count;
 	struct target_part *parts;
 	bool has_run_clock, has_hardware;
-	bool split_clocks; /* the kernel times software and hardware events apart */
+	bool has_task_clock;
+	bool moves_run_clock; /* among the hardware events, which the kernel times apart */
 	/* With either, the first group is of software events, and @prctl_detector is open. */
 	bool own_thread, own_process;
 	bool raced;	   /* with the start of a thread */
@@ -77,6 +82,12 @@ void counters_disown(struct counters *counters);
 void counters_close(struct counters *counters);
 int target_part_open(struct counters *counters, struct target_part *part);
 void target_part_close(const struct counters *counters, struct target_part *part);
+
+/* In run_clock.c */
+
+/* Whether run clocks have to be moved, and can be, for them to keep the hardware events' time. */
+bool run_clock_must_move(const struct group *hardware);
+int run_clock_open(const struct counters *counters, struct target_part *part);
 
 /* In sampling.c. None of these allocates. */
 

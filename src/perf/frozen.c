@@ -37,7 +37,7 @@ static bool stands_still(const struct copy *copy)
 {
 	struct sample sample;
 
-	host_spin(100);
+	host_spin(40);
 	return copy_read(copy, &sample) || sample.enabled == copy->last.enabled;
 }
 

@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "events/counters.h"
+
 #define LEADER_FLAGS (EVENT_PINNED | EVENT_EXCLUSIVE)
 #define ARM_USER_READS 2 /* format/rdpmc, in config1 */
 #define READ_ATTEMPTS 1000
@@ -10,7 +12,7 @@
 const struct group group_of_time = {
 	.kind = EVENT_SOFTWARE,
 	.count = 1,
-	.counters = { { .codes = { { true, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY, 0, 0 } },
+	.counters = { { .codes = { { true, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY, 0, 0, 0 } },
 			.modes = EVENT_USER } },
 };
 
@@ -19,7 +21,7 @@ static bool same_code(const struct event_code *a, const struct event_code *b)
 	if (!a->valid || !b->valid)
 		return a->valid == b->valid;
 	return a->type == b->type && a->config == b->config && a->config1 == b->config1 &&
-	       a->config2 == b->config2;
+	       a->config2 == b->config2 && a->scale == b->scale;
 }
 
 static bool same_counter(const struct member *a, const struct member *b)
@@ -46,6 +48,23 @@ static int find_or_add(struct group *group, const struct member *wanted)
 	return group->count++;
 }
 
+/* Add the slots that a top-down metric needs, if @counter is one. Return: false if it is full. */
+static bool add_slots_for(struct group *group, const struct member *counter)
+{
+	struct member slots = { .modes = counter->modes,
+				.flags = counter->flags,
+				.one_core_type = counter->one_core_type };
+	bool needed = false;
+
+	for (int pmu = 0; group->kind == EVENT_HARDWARE && pmu < pmus_core()->count; pmu++) {
+		if (counter_needs_slots(&counter->codes[pmu], pmu)) {
+			slots.codes[pmu] = counter_raw(INTEL_SLOTS, pmu);
+			needed = true;
+		}
+	}
+	return !needed || find_or_add(group, &slots) >= 0;
+}
+
 bool group_add(struct group *group, const struct event *event, unsigned modes,
 	       int members[EVENT_MAX_TERMS])
 {
@@ -65,12 +84,13 @@ bool group_add(struct group *group, const struct event *event, unsigned modes,
 		for (int pmu = 0; pmu < (hardware ? PMUS_MAX_CORE : 1); pmu++)
 			wanted.codes[pmu] = event->terms[term].codes[pmu];
 		members[term] = find_or_add(group, &wanted);
-		if (members[term] < 0) {
+		if (members[term] < 0 || !add_slots_for(group, &wanted)) {
 			group->count = count;
 			return false;
 		}
 	}
-	group->device_cpus = event->device_cpus;
+	group->devices = event->devices;
+	group->device_count = event->device_count;
 	return true;
 }
 
@@ -85,6 +105,20 @@ bool group_member_is_clock(const struct group *group, int member)
 bool group_is_pinned(const struct group *group)
 {
 	return group->counters[0].flags & EVENT_PINNED;
+}
+
+/* The counter of a top-down metric holds packed fractions. */
+bool group_suits_user_reads(const struct group *group)
+{
+	for (int i = 0; i < group->count; i++) {
+		for (int pmu = 0; pmu < pmus_core()->count; pmu++) {
+			const struct event_code *code = &group->counters[i].codes[pmu];
+
+			if (code->scale > 1 || counter_needs_slots(code, pmu))
+				return false;
+		}
+	}
+	return true;
 }
 
 int group_size_on(const struct group *group, int pmu)
@@ -151,6 +185,25 @@ static int open_counter(const struct group *group, const struct member *counter,
 	return fd;
 }
 
+/* The kernel refuses a top-down metric unless slots leads its group. */
+static void lead_with_slots(const struct group *group, int pmu, uint8_t *members, int count)
+{
+	bool needed = false;
+	int slots = 0;
+	uint8_t first = members[0];
+
+	for (int i = 0; i < count; i++) {
+		const struct event_code *code = &group->counters[members[i]].codes[pmu];
+
+		needed |= counter_needs_slots(code, pmu);
+		slots = code->config == INTEL_SLOTS ? i : slots;
+	}
+	if (needed) {
+		members[0] = members[slots];
+		members[slots] = first;
+	}
+}
+
 int group_descriptors(const struct group *group, int pmu, uint8_t members[GROUP_MAX])
 {
 	int count = 0;
@@ -160,6 +213,8 @@ int group_descriptors(const struct group *group, int pmu, uint8_t members[GROUP_
 			members[count++] = i;
 	if (!count && group->count && group_member_is_clock(group, 0))
 		members[count++] = 0;
+	if (count && group->kind == EVENT_HARDWARE)
+		lead_with_slots(group, pmu, members, count);
 	return count;
 }
 
@@ -183,6 +238,28 @@ int copy_open(struct copy *copy, const struct group *group, int pmu, const struc
 	if (count > 1 && place->at_once)
 		copy_enable(copy, true);
 	return 0;
+}
+
+int copy_open_device(struct copy *copy, const struct group *group, int device,
+		     const struct place *place)
+{
+	struct group on_device = *group;
+
+	on_device.counters[0].codes[0].type = group->devices[device].type;
+	return copy_open(copy, &on_device, 0, place);
+}
+
+void copy_add_briefly(const struct copy *copy, const struct group *group, int pmu,
+		      const struct place *place)
+{
+	uint8_t members[GROUP_MAX];
+	int fd = -1;
+
+	if (group_descriptors(group, pmu, members))
+		fd = open_counter(group, &group->counters[members[0]], pmu, place, copy->fds[0],
+				  false);
+	if (fd >= 0)
+		host_perf_close(fd);
 }
 
 void copy_close(struct copy *copy)

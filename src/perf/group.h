@@ -17,7 +17,8 @@ struct member {
 /* Counters that the kernel runs all together or not at all. */
 struct group {
 	enum event_kind kind;
-	const struct cpus *device_cpus;
+	const struct device *devices; /* as in its event */
+	int device_count;
 	int count;
 	struct member counters[GROUP_MAX];
 };
@@ -74,6 +75,8 @@ bool group_member_is_clock(const struct group *group, int member);
 /* Store the @members that need a descriptor on @pmu. Return: how many there are. */
 int group_descriptors(const struct group *group, int pmu, uint8_t members[GROUP_MAX]);
 bool group_is_pinned(const struct group *group);
+/* Whether each mapped page gives its member's count as it is, and in the members' order. */
+bool group_suits_user_reads(const struct group *group);
 /* Return: how many members have a code on @pmu. */
 int group_size_on(const struct group *group, int pmu);
 /* Return: a new, empty group at the end of @list, or NULL. */
@@ -81,6 +84,12 @@ struct group *group_list_append(struct group_list *list, enum event_kind kind);
 
 /* Open @group, disabled unless at once. Return: 0, or a negative errno value with nothing open. */
 int copy_open(struct copy *copy, const struct group *group, int pmu, const struct place *place);
+/* The same, on one of the group's devices. */
+int copy_open_device(struct copy *copy, const struct group *group, int device,
+		     const struct place *place);
+/* Open the first counter of @group on @pmu as a further member of @copy, and close it again. */
+void copy_add_briefly(const struct copy *copy, const struct group *group, int pmu,
+		      const struct place *place);
 void copy_close(struct copy *copy);
 void copy_enable(const struct copy *copy, bool enabled);
 /* Return: 0, -EBUSY if the group lost its pinned counters, or -EIO if the kernel broke it up. */

@@ -5,6 +5,8 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "events/counters.h"
+#include "perf/proof.h"
 #include "perf/target.h"
 #include "perf/trial.h"
 
@@ -62,7 +64,7 @@ static bool has_erratum(int pmu, const struct steady_core_type *type)
 	struct member loads = { .modes = EVENT_USER };
 	int capacity;
 
-	loads.codes[pmu] = (struct event_code){ true, core->type, 0x81d0, 0, 0 };
+	loads.codes[pmu] = counter_raw(0x81d0, pmu);
 	for (size_t i = 0; i < sizeof(models) / sizeof(models[0]); i++) {
 		if (strcmp(core->model, models[i]) != 0)
 			continue;
@@ -81,6 +83,14 @@ static bool watchdog_holds_counter(int pmu, const struct steady_core_type *type)
 	    !trial_counter("cycles", &cycles))
 		return false;
 	return trial_capacity(&cycles, pmu) < (int)count_accepted(&cycles, pmu);
+}
+
+static void explain_spec_lock_map(struct steady_error *limit)
+{
+	error_set(limit, EIO, "spec-lock-map",
+		  "this Zen CPU runs ahead of locked instructions, and its counters then add a few "
+		  "instructions and branches at random");
+	error_set_remedy(limit, "for exact counts, use `steadycount stat --source translator`");
 }
 
 static size_t find_on(int pmu, struct steady_error *limits)
@@ -119,6 +129,8 @@ static size_t find_on(int pmu, struct steady_error *limits)
 			limit++,
 			"find them with `sudo find /proc/[0-9]*/fd -lname '*perf_event*'`");
 	}
+	if (proof_finds_spec_lock_map(pmu))
+		explain_spec_lock_map(limit++);
 	return limit - limits;
 }
 

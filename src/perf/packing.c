@@ -20,6 +20,7 @@ struct packing {
 	const bool *wanted;
 	unsigned max_counters;
 	struct group_position *positions;
+	struct group pinned; /* the counters that every other group runs beside */
 	/* For each event: the first of its bundle, and the next in it or -1. */
 	int *head, *next;
 	/* For each group: the choice of the last plain bundle that did not fit in it. */
@@ -32,6 +33,19 @@ static bool fits(const struct group *group, unsigned max_counters)
 		if (group_size_on(group, pmu) > (int)max_counters)
 			return false;
 	return trial_fits(group);
+}
+
+static bool fits_beside_pinned(const struct packing *packing, const struct group *group)
+{
+	struct group both = *group;
+
+	if (!fits(group, packing->max_counters))
+		return false;
+	if (group_is_pinned(group) || !packing->pinned.count)
+		return true;
+	for (int i = 0; i < packing->pinned.count && both.count < GROUP_MAX; i++)
+		both.counters[both.count++] = packing->pinned.counters[i];
+	return trial_fits(&both);
 }
 
 bool packing_add(struct group *group, const struct event *event, unsigned max_counters,
@@ -82,7 +96,7 @@ static void join(struct packing *packing, int a, int b)
 
 	if (!packing->wanted[a] || !packing->wanted[b] || first == second ||
 	    !add_chain(packing, &group, first) || !add_chain(packing, &group, second) ||
-	    !fits(&group, packing->max_counters))
+	    !fits_beside_pinned(packing, &group))
 		return;
 	while (packing->next[last] >= 0)
 		last = packing->next[last];
@@ -174,7 +188,7 @@ static int place_bundle(const struct packing *packing, const struct bundle *bund
 			continue;
 		larger = groups->groups[index];
 		if (add_chain(packing, &larger, bundle->first) &&
-		    fits(&larger, packing->max_counters)) {
+		    fits_beside_pinned(packing, &larger)) {
 			groups->groups[index] = larger;
 			break;
 		}
@@ -224,8 +238,20 @@ static bool take_all(const struct packing *packing, struct group *group)
 	return fits(group, packing->max_counters);
 }
 
+static void gather_pinned(struct packing *packing)
+{
+	int members[EVENT_MAX_TERMS];
+
+	for (int i = 0; i < packing->list->count; i++) {
+		const struct event *event = &packing->list->events[i];
+
+		if (packing->wanted[i] && (event->flags & EVENT_PINNED))
+			group_add(&packing->pinned, event, event->modes, members);
+	}
+}
+
 int packing_split(const struct event_list *list, const bool *wanted, unsigned max_counters,
-		  struct group_list *groups, struct group_position *positions)
+		  bool together, struct group_list *groups, struct group_position *positions)
 {
 	struct packing packing = {
 		.list = list, .wanted = wanted, .max_counters = max_counters, .positions = positions
@@ -239,6 +265,8 @@ int packing_split(const struct event_list *list, const bool *wanted, unsigned ma
 	if (take_all(&packing, group))
 		return 0;
 	groups->count = 0;
+	if (together)
+		gather_pinned(&packing);
 	bundles = calloc(list->count, sizeof(*bundles));
 	numbers = calloc(list->count, 3 * sizeof(*numbers));
 	if (bundles && numbers) {

@@ -12,11 +12,12 @@ bool packing_add(struct group *group, const struct event *event, unsigned max_co
 
 /*
  * Fill the empty @groups with the events of @list that are @wanted, one at least, and store their
- * @positions. Events in braces, and those of a ratio, stay together where they fit.
+ * @positions. Events in braces, and those of a ratio, stay together where they fit. If the groups
+ * are to be enabled @together, each leaves room for the pinned events, which never take turns.
  * Return: 0 or -ENOMEM.
  */
 int packing_split(const struct event_list *list, const bool *wanted, unsigned max_counters,
-		  struct group_list *groups, struct group_position *positions);
+		  bool together, struct group_list *groups, struct group_position *positions);
 
 /* Whether @event needs one of the two offcore registers of an Intel core. */
 bool packing_needs_offcore(const struct event *event);

@@ -10,8 +10,6 @@
 
 #include "perf/counters.h"
 
-#define SPLIT_CLOCK_SKEW_NS 100000
-
 /* What the copies of an instance, or a run clock, gained in one sample. */
 struct gain {
 	uint64_t enabled_ns, running_ns;
@@ -79,8 +77,8 @@ static void keep_sample(struct copy *copy, const struct sample *sample)
 }
 
 /* Read the copies of @instance, and add what they counted to its raw tallies and to @counts. */
-static struct gain read_instance(const struct group_instance *instance, bool running,
-				 uint64_t *counts)
+static struct gain read_instance(const struct group *group, const struct group_instance *instance,
+				 bool running, uint64_t *counts)
 {
 	struct gain gain = { 0 };
 
@@ -98,11 +96,13 @@ static struct gain read_instance(const struct group_instance *instance, bool run
 			gap = &cause_taken;
 		}
 		gain.gap = gap ? gap : gain.gap;
-		if (i == instance->copy_count - 1)
-			gain.enabled_ns = now.enabled - copy->last.enabled;
+		/* Kinds of core share out the time, but devices all count at once. */
+		if (i == instance->copy_count - 1 || group->device_count)
+			gain.enabled_ns += now.enabled - copy->last.enabled;
 		gain.running_ns += now.running - copy->last.running;
 		for (int j = 0; j < copy->count; j++) {
-			uint64_t count = now.values[j] - copy->last.values[j];
+			unsigned scale = group->counters[copy->members[j]].codes[copy->pmu].scale;
+			uint64_t count = (now.values[j] - copy->last.values[j]) * (scale ?: 1);
 
 			counts[copy->members[j]] += count;
 			instance->tallies[copy->members[j]].raw[copy->pmu] += count;
@@ -121,30 +121,14 @@ static uint64_t settle(struct group_instance *instance, uint64_t elapsed_ns, uin
 	return balance < 0 ? 0 : balance;
 }
 
-/*
- * Before Linux 6.2 a task's software and hardware events keep separate clocks, which part a little
- * at each switch. The enabled times show by how much, unless the group's was stopped.
- */
-static uint64_t time_due(const struct counters *counters, const struct group *group,
+/* Return: how long a group should have run in @part, since the last sample. */
+static uint64_t time_due(const struct target_part *part, const struct group *group,
 			 const struct gain *gain, const struct gain *run_clock)
 {
-	uint64_t skew_ns = run_clock->running_ns / 100;
+	bool follows_task =
+		group->kind == EVENT_HARDWARE || (part->place.cpu >= 0 && !group->device_count);
 
-	if (!counters->has_run_clock)
-		return gain->enabled_ns;
-	/* What they do not show is at most 1% of a short stretch, and 0.1% of a long one. */
-	if (skew_ns > SPLIT_CLOCK_SKEW_NS)
-		skew_ns = SPLIT_CLOCK_SKEW_NS;
-	skew_ns += run_clock->running_ns / 1000;
-	if (group_is_pinned(group) || counters->target.take_turns)
-		skew_ns += SPLIT_CLOCK_SKEW_NS;
-	else if (run_clock->enabled_ns > gain->enabled_ns)
-		skew_ns += run_clock->enabled_ns - gain->enabled_ns;
-	if (counters->split_clocks && gain->running_ns &&
-	    run_clock->running_ns > gain->running_ns &&
-	    run_clock->running_ns - gain->running_ns <= skew_ns)
-		return gain->running_ns;
-	return run_clock->running_ns;
+	return part->run_clock && follows_task ? run_clock->running_ns : gain->enabled_ns;
 }
 
 static bool is_absent(const struct group *group, const struct target_part *part, int member)
@@ -163,10 +147,12 @@ static uint64_t sample_instance(const struct counters *counters, const struct ta
 	struct gain gain;
 
 	memset(counts, 0, group->count * sizeof(counts[0]));
-	gain = read_instance(instance, counters->running, counts);
-	if (group->kind != EVENT_SOFTWARE && instance->copies[0].count)
-		lost_ns = settle(instance, time_due(counters, group, &gain, run_clock),
-				 gain.running_ns);
+	gain = read_instance(group, instance, counters->running, counts);
+	if (group->kind == EVENT_HARDWARE && run_clock->gap)
+		gain.gap = run_clock->gap;
+	if (group->kind != EVENT_SOFTWARE && (instance->copies[0].count || gain.enabled_ns))
+		lost_ns =
+			settle(instance, time_due(part, group, &gain, run_clock), gain.running_ns);
 	/* A pinned group does not take turns: what it misses is no fair sample of the whole. */
 	if (lost_ns && group_is_pinned(group))
 		gain.gap = &cause_taken;
@@ -195,26 +181,34 @@ static uint64_t sample_instance(const struct counters *counters, const struct ta
 	return gain.enabled_ns;
 }
 
+static struct gain read_clock(struct copy *clock, bool running)
+{
+	struct gain gain = { 0 };
+	struct sample now;
+
+	if (!clock)
+		return gain;
+	gain.gap = read_copy(clock, running, &now);
+	gain.running_ns = now.running - clock->last.running;
+	gain.enabled_ns = now.enabled - clock->last.enabled;
+	keep_sample(clock, &now);
+	return gain;
+}
+
 /* Return: how long the part's thread ran, on any CPU. */
 static uint64_t sample_part(const struct counters *counters, struct target_part *part)
 {
-	struct gain run_clock = { 0 };
-	uint64_t task_ns = 0;
-	struct sample now;
+	struct gain run_clock = read_clock(part->run_clock, counters->running);
+	uint64_t task_ns = run_clock.enabled_ns;
 
-	if (part->run_clock && copy_read(part->run_clock, &now) == 0) {
-		run_clock.running_ns = now.running - part->run_clock->last.running;
-		task_ns = run_clock.enabled_ns = now.enabled - part->run_clock->last.enabled;
-		keep_sample(part->run_clock, &now);
-	}
 	for (int i = counters->list->count - 1; i >= 0; i--) {
 		uint64_t enabled_ns = sample_instance(counters, part, i, &run_clock);
 
 		if (part->instances[i].copies[0].count &&
-		    (!counters->has_run_clock || counters->list->groups[i].kind == EVENT_SOFTWARE))
+		    (!part->run_clock || counters->list->groups[i].kind == EVENT_SOFTWARE))
 			task_ns = enabled_ns;
 	}
-	return task_ns;
+	return part->task_clock ? read_clock(part->task_clock, true).enabled_ns : task_ns;
 }
 
 /* Take a new baseline. Return: whether the copy's enabled time had advanced. */
@@ -235,6 +229,9 @@ static void skip_part(struct counters *counters, struct target_part *part)
 {
 	if (part->run_clock)
 		skip_copy(part->run_clock);
+	/* It stays on through a pause, but a prctl may have switched it off. */
+	if (part->task_clock && !skip_copy(part->task_clock))
+		copy_enable(part->task_clock, true);
 	for (int i = counters->list->count - 1; i >= 0; i--) {
 		struct group_instance *instance = &part->instances[i];
 

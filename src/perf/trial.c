@@ -1,7 +1,6 @@
 #include "perf/trial.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -9,32 +8,33 @@
 #include "base/units.h"
 #include "perf/access.h"
 #include "perf/causes.h"
+#include "perf/proof.h"
 #include "perf/userpage.h"
 
 #define FIT_TURNS 100
-#define KNOWN_TURNS 10000
-#define TIMED_READS 5
+#define READ_ATTEMPTS 5
 #define MEMORY_SIZE 1024
+#define SECOND_MASK 0x7fff
+#define INTEL_ANY_THREAD (1 << 21)
 
 /* One word for each result, so that threads and forks need no lock. */
 union memory {
 	struct {
-		uint64_t hash : 40, error : 8, second : 16;
+		uint64_t hash : 40, error : 8, moved : 1, second : 15;
 	};
 	uint64_t word;
 };
 
 static _Atomic uint64_t memories[MEMORY_SIZE];
-static atomic_bool answer_is_right;
-static atomic_int user_reads_win; /* 0 until tried, then 1 or -1 */
+static atomic_int user_reads_work; /* 0 until tried, then 1 or -1 */
 static const struct place self = { .cpu = -1 };
 
 void trial_forget(void)
 {
 	for (int i = 0; i < MEMORY_SIZE; i++)
 		atomic_store_explicit(&memories[i], 0, memory_order_relaxed);
-	answer_is_right = false;
-	user_reads_win = 0;
+	proof_forget();
+	user_reads_work = 0;
 }
 
 /* Move to the CPUs of @pmu. Return: 1 if @before must be restored, 0 if not, -1 if out of reach. */
@@ -57,9 +57,9 @@ static int visit(int pmu, struct cpus *before)
 	return host_affinity_set(&there) ? -1 : 1;
 }
 
-/* Return: 0, an error from the open, or -EBUSY. @sample stays empty if @pmu is out of reach. */
-static int run(const struct group *group, int pmu, uint64_t turns, struct sample *sample)
+int trial_run(const struct group *group, int pmu, uint64_t turns, struct sample *sample)
 {
+	static atomic_uint locked_word; /* for proof_finds_spec_lock_map() */
 	struct cpus before;
 	struct copy copy;
 	int moved, result = copy_open(&copy, group, pmu, &self);
@@ -71,6 +71,7 @@ static int run(const struct group *group, int pmu, uint64_t turns, struct sample
 	if (moved >= 0) {
 		copy_enable(&copy, true);
 		host_spin(turns);
+		locked_word++;
 		copy_enable(&copy, false);
 		if (copy_read(&copy, sample) || !sample->running ||
 		    sample->running != sample->enabled)
@@ -105,21 +106,31 @@ static uint64_t hash_group(const struct group *group, int pmu)
 	return hash;
 }
 
-static int try_on(const struct group *group, int pmu)
+static union memory recall_or_run(const struct group *group, int pmu)
 {
 	uint64_t hash = hash_group(group, pmu);
-	uint16_t second = host_clock_ns(CLOCK_MONOTONIC) / NS_PER_SECOND;
+	unsigned second = host_clock_ns(CLOCK_MONOTONIC) / NS_PER_SECOND & SECOND_MASK;
 	union memory memory = { .word = memories[hash % MEMORY_SIZE] };
 	struct sample sample;
 	int result;
 
-	if (memory.hash == hash >> 24 && (!memory.error || (uint16_t)(second - memory.second) < 2))
-		return -(int)memory.error;
-	result = run(group, pmu, FIT_TURNS, &sample);
-	memory = (union memory){ .hash = hash >> 24, .error = -result, .second = second };
+	if (memory.hash == hash >> 24 &&
+	    (!memory.error || ((second - memory.second) & SECOND_MASK) < 2))
+		return memory;
+	result = trial_run(group, pmu, FIT_TURNS, &sample);
+	memory = (union memory){
+		.hash = hash >> 24, .error = -result, .moved = !result, .second = second
+	};
+	for (uint64_t i = 0; !result && i < sample.count; i++)
+		memory.moved &= sample.values[i] != 0;
 	if (result != -EMFILE)
 		memories[hash % MEMORY_SIZE] = memory.word;
-	return result;
+	return memory;
+}
+
+static int try_on(const struct group *group, int pmu)
+{
+	return -(int)recall_or_run(group, pmu).error;
 }
 
 bool trial_fits(const struct group *group)
@@ -147,13 +158,13 @@ int trial_capacity(const struct member *counter, int pmu)
 	return fits;
 }
 
-static bool is_refusal_of_event(int result)
+bool trial_was_refused(int result)
 {
 	return result == -ENOENT || result == -EINVAL || result == -EOPNOTSUPP ||
 	       result == -ENXIO || result == -ENODEV || result == -ENOSPC;
 }
 
-static int explain_busy(struct steady_error *why)
+int trial_explain_busy(struct steady_error *why)
 {
 	return error_set_words(why, EBUSY, cause_busy.cause, cause_busy.detail, cause_busy.remedy);
 }
@@ -169,6 +180,37 @@ static int explain_refusal(const struct event *event, int result, struct steady_
 	return -ENOENT;
 }
 
+static int explain_failure(const struct event *event, int pmu, int result, struct steady_error *why)
+{
+	bool kernel = event->modes & EVENT_KERNEL;
+	bool any_thread = event->kind == EVENT_HARDWARE &&
+			  pmus_core()->pmus[pmu].vendor == PMU_INTEL &&
+			  (event->terms[0].codes[pmu].config & INTEL_ANY_THREAD);
+
+	if (result == -EACCES && any_thread && access_try(&self, kernel) == 0)
+		return access_explain_any_thread(why);
+	return access_explain(result, &self, kernel, why);
+}
+
+/* A package's PMU counts no task, so each is only opened, on the first CPU that it names. */
+static int try_devices(const struct event *event, const struct group *group,
+		       struct steady_error *why)
+{
+	for (int i = 0; i < event->device_count; i++) {
+		const struct place place = { .pid = -1,
+					     .cpu = cpus_next(&event->devices[i].cpus, -1) };
+		struct copy copy;
+		int result = copy_open_device(&copy, group, i, &place);
+
+		copy_close(&copy);
+		if (trial_was_refused(result))
+			return explain_refusal(event, result, why);
+		if (result)
+			return access_explain(result, &place, event->modes & EVENT_KERNEL, why);
+	}
+	return 0;
+}
+
 int trial_event(struct event *event, struct steady_error *why)
 {
 	int pmus = event->kind == EVENT_HARDWARE ? pmus_core()->count : 1;
@@ -177,24 +219,37 @@ int trial_event(struct event *event, struct steady_error *why)
 	bool busy = false;
 
 	group_add(&group, event, event->modes, members);
+	if (event->device_count)
+		return try_devices(event, &group, why);
 	for (int pmu = 0; pmu < pmus; pmu++) {
-		int result =
-			group_size_on(&group, pmu) == group.count ? try_on(&group, pmu) : -ENOENT;
+		int result = event->terms[0].codes[pmu].valid ? try_on(&group, pmu) : -ENOENT;
 
-		if (is_refusal_of_event(result)) {
+		if (trial_was_refused(result)) {
 			refusal = result;
 			for (int term = 0; term < event->term_count; term++)
 				event->terms[term].codes[pmu].valid = false;
 			continue;
 		}
 		if (result && result != -EBUSY)
-			return access_explain(result, &self, event->modes & EVENT_KERNEL, why);
+			return explain_failure(event, pmu, result, why);
 		busy |= result == -EBUSY;
 		usable++;
 	}
 	if (!usable)
 		return explain_refusal(event, refusal, why);
-	return busy ? explain_busy(why) : 0;
+	return busy ? trial_explain_busy(why) : 0;
+}
+
+bool trial_saw_movement(const struct event *event)
+{
+	struct group group = { .kind = EVENT_HARDWARE };
+	int members[EVENT_MAX_TERMS];
+
+	group_add(&group, event, event->modes, members);
+	for (int pmu = 0; pmu < pmus_core()->count; pmu++)
+		if (!recall_or_run(&group, pmu).moved)
+			return false;
+	return true;
 }
 
 bool trial_counter(const char *name, struct member *counter)
@@ -212,114 +267,54 @@ bool trial_counter(const char *name, struct member *counter)
 	return found;
 }
 
-static int check_answer(const char *name, uint64_t least, int pmu, struct steady_error *why)
+static void explain_no_user_reads(const struct pmu *core, struct steady_error *why)
 {
-	struct group group = { .kind = EVENT_HARDWARE, .count = 1 };
-	struct sample sample;
-	int result;
-
-	if (!trial_counter(name, &group.counters[0]) || !group_size_on(&group, pmu))
-		return -ENOENT;
-	result = run(&group, pmu, KNOWN_TURNS, &sample);
-	if (result || !sample.count || sample.values[0] >= least)
-		return result;
-	error_set(why, EIO, "broken-pmu",
-		  "the PMU %s ran throughout a loop of %d instructions, yet counted %" PRIu64 " %s",
-		  pmus_core()->pmus[pmu].name, 2 * KNOWN_TURNS, sample.values[0], name);
-	error_set_remedy(why, "have the host's owner fix its virtual PMU, or count without it: "
-			      "`steadycount stat --source translator -- ls`");
-	return -EIO;
+	error_set(why, EPERM, "no-user-reads", "the kernel does not let user space read counters");
+	if (core->vendor == PMU_ARM)
+		error_set_remedy(why, "run `sudo sysctl kernel.perf_user_access=1`");
+	else if (core->vendor == PMU_OTHER)
+		error_set_remedy(why, "none: the driver of %s has no such reads", core->name);
+	else
+		error_set_remedy(why, "run `echo 1 | sudo tee " PMUS_DIRECTORY "/%s/rdpmc`",
+				 core->name);
 }
 
-int trial_known_answer(struct steady_error *why)
-{
-	if (answer_is_right)
-		return 0;
-	for (int pmu = 0; pmu < pmus_core()->count; pmu++) {
-		int result = check_answer("instructions", 2 * KNOWN_TURNS * 9 / 10, pmu, why);
-
-		if (is_refusal_of_event(result))
-			result = check_answer("cycles", KNOWN_TURNS / 8, pmu, why);
-		if (result == -EBUSY)
-			return explain_busy(why);
-		if (result == -EIO)
-			return result;
-		if (result && !is_refusal_of_event(result))
-			return access_explain(result, &self, false, why);
-	}
-	answer_is_right = true;
-	return 0;
-}
-
-/* Return: the least time that a read takes, or UINT64_MAX if none works. */
-static uint64_t time_reads(const struct copy *copy, const struct userpages *pages)
-{
-	uint64_t best = UINT64_MAX;
-	struct sample sample;
-
-	for (int i = 0; i < TIMED_READS; i++) {
-		uint64_t start = host_clock_ns(CLOCK_MONOTONIC);
-		bool done = pages ? userpages_read(pages, sample.values)
-				  : copy_read(copy, &sample) == 0;
-		uint64_t took = host_clock_ns(CLOCK_MONOTONIC) - start;
-
-		if (done && took < best)
-			best = took;
-	}
-	return best;
-}
-
-/* Return: 1 if user-space reads win on @pmu, -1 if not, and 0 if its counters did not run. */
-static int race_reads(const struct group *group, int pmu, struct steady_error *why)
+/*
+ * Where they work they are the faster way, even in a guest: read() runs the same trapped
+ * instruction. Return: 1 if user-space reads work on @pmu, -1 if not, and 0 if its counters did not
+ * run.
+ */
+static int try_user_reads(const struct group *group, int pmu, struct steady_error *why)
 {
 	const struct place place = { .cpu = -1, .user_reads = true };
-	uint64_t by_page = UINT64_MAX, by_call;
+	bool mapped, ran, read = false;
 	struct userpages pages;
 	struct sample sample;
 	struct copy copy;
-	bool mapped, ran;
 
 	if (copy_open(&copy, group, pmu, &place) || !copy.count)
 		return 0;
 	mapped = userpages_map(&pages, &copy);
 	copy_enable(&copy, true);
-	by_call = time_reads(&copy, NULL);
 	ran = copy_read(&copy, &copy.last) == 0;
-	if (mapped && ran)
-		by_page = time_reads(&copy, &pages);
+	for (int i = 0; mapped && ran && !read && i < READ_ATTEMPTS; i++)
+		read = userpages_read(&pages, sample.values);
 	ran = ran && copy_read(&copy, &sample) == 0 && sample.running == sample.enabled;
 	userpages_unmap(&pages);
 	copy_close(&copy);
-	if (!ran)
-		return 0;
-	if (by_page <= by_call)
-		return 1;
-	if (!mapped) {
+	if (!ran || read)
+		return ran;
+	if (mapped)
+		explain_no_user_reads(&pmus_core()->pmus[pmu], why);
+	else
 		access_explain_locked_memory(why);
-	} else if (by_page != UINT64_MAX) {
-		error_set(why, ETIME, "slow-user-reads",
-			  "a read from user space takes %" PRIu64 " ns and a system call %" PRIu64
-			  " ns: the hypervisor traps it",
-			  by_page, by_call);
-		error_set_remedy(why, "none is needed, as steadycount uses the faster way");
-	} else {
-		const struct pmu *core = &pmus_core()->pmus[pmu];
-
-		error_set(why, EPERM, "no-user-reads",
-			  "the kernel does not let user space read counters");
-		if (core->vendor == PMU_ARM)
-			error_set_remedy(why, "run `sudo sysctl kernel.perf_user_access=1`");
-		else
-			error_set_remedy(why, "run `echo 1 | sudo tee " PMUS_DIRECTORY "/%s/rdpmc`",
-					 core->name);
-	}
 	return -1;
 }
 
 bool trial_user_reads(struct steady_error *why)
 {
 	struct group group = { .kind = EVENT_HARDWARE, .count = 1 };
-	int verdict = user_reads_win;
+	int verdict = user_reads_work;
 
 	if (verdict > 0 || (verdict && !why))
 		return verdict > 0;
@@ -328,9 +323,9 @@ bool trial_user_reads(struct steady_error *why)
 		trial_counter("cycles", &group.counters[0]);
 	/* Only the PMU of the CPU that this thread is on gives a verdict. */
 	for (int pmu = 0; !verdict && pmu < pmus_core()->count; pmu++)
-		verdict = race_reads(&group, pmu, why);
+		verdict = try_user_reads(&group, pmu, why);
 	if (!verdict)
-		explain_busy(why);
-	user_reads_win = verdict;
+		trial_explain_busy(why);
+	user_reads_work = verdict;
 	return verdict > 0;
 }

@@ -10,13 +10,22 @@ bool trial_fits(const struct group *group);
 int trial_capacity(const struct member *counter, int pmu);
 
 /*
+ * Count @turns of host_spin() on a CPU of @pmu. @sample stays empty if none is within reach.
+ * Return: 0, an error from the open, or -EBUSY.
+ */
+int trial_run(const struct group *group, int pmu, uint64_t turns, struct sample *sample);
+/* Whether the negative @result of an open is the fault of the event. */
+bool trial_was_refused(int result);
+int trial_explain_busy(struct steady_error *why);
+
+/*
  * Try a hardware or device @event alone, and drop its codes from the PMUs that refuse it.
  * Return: 0; -EBUSY if it opens but finds no free counter; or another negative errno value.
  */
 int trial_event(struct event *event, struct steady_error *why);
-/* Count a known loop on every kind of core. Return: 0, -EBUSY, or -EIO if a count is wrong. */
-int trial_known_answer(struct steady_error *why);
-/* Whether counters can be read from user space, and faster than by a system call. */
+/* Whether every counter of a hardware @event moved in its trial. */
+bool trial_saw_movement(const struct event *event);
+/* Whether counters can be read from user space. */
 bool trial_user_reads(struct steady_error *why);
 /* Fill @counter with the event @name. Return: whether any PMU has a code for it. */
 bool trial_counter(const char *name, struct member *counter);

@@ -7,6 +7,7 @@
 struct userpages {
 	const struct copy *copy;
 	int count;
+	uint64_t safe_indexes; /* a bit for each index, modulo 64, that may be read */
 	const volatile struct perf_event_mmap_page *pages[GROUP_MAX];
 };
 
@@ -33,7 +34,7 @@ static inline bool userpages_read(const struct userpages *pages, uint64_t *gains
 		uint64_t count;
 		unsigned shift;
 
-		if (!index || !page->cap_user_rdpmc)
+		if (!(pages->safe_indexes >> (index & 63) & 1) || !page->cap_user_rdpmc)
 			return false;
 		count = host_counter_read(index);
 		shift = -page->pmc_width & 63;

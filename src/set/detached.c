@@ -62,7 +62,8 @@ void detached_check(const struct steady_set *set, struct pass *pass, uint64_t cl
 void detached_check_ended(const struct steady_set *set, const struct usage *whole, long peak_kib)
 {
 	struct counters *counters = set->pass->counters;
-	const struct copy *software = counters->parts[0].instances[0].copies;
+	const struct target_part *first = &counters->parts[0];
+	const struct copy *software = first->task_clock ?: first->instances[0].copies;
 	const uint64_t *end = whole->values;
 	/* Software events stay on through a delay or a pause. */
 	uint64_t counted_ns = set->command.whole ? counters->task_ns : software->last.enabled;

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "perf/access.h"
 #include "perf/limits.h"
+#include "perf/proof.h"
 #include "perf/trial.h"
 #include "set/set.h"
 
@@ -18,7 +19,7 @@ static int try_hardware(struct steady_error *why)
 					: access_explain_no_pmu(why);
 
 	trial_forget();
-	return result ? result : trial_known_answer(why);
+	return result ? result : proof_of_pmu(sources_run_natively(), why);
 }
 
 static int try_translator(struct steady_error *why)

@@ -53,6 +53,21 @@ static const struct cause *find_absence(const struct steady_set *set, const stru
 	return NULL;
 }
 
+/* Return: those of the slot's silent terms that have not moved in this run either. */
+static unsigned still_silent(const struct steady_set *set, const struct slot *slot)
+{
+	const struct counters *counters = set->passes[slot->pass].counters;
+	unsigned silent = slot->silent_terms;
+	struct tally term;
+
+	for (int i = 0; silent && slot->on_perf && counters && i < slot->event->term_count; i++)
+		if (counters_sum(counters, slot->position.group, slot->position.members[i],
+				 &everything, &term) &&
+		    term.value)
+			silent &= ~(1U << i);
+	return silent;
+}
+
 bool slot_circumstances(const struct steady_set *set, const struct slot *slot,
 			struct evidence *evidence)
 {
@@ -63,6 +78,7 @@ bool slot_circumstances(const struct steady_set *set, const struct slot *slot,
 		.absence = find_absence(set, slot),
 		.shortfall = slot->shortfall,
 		.excess = slot->excess,
+		.doubt = still_silent(set, slot) ? &cause_filtered : NULL,
 		.starved =
 			pass->hardware_groups > 1 && !slot->busy ? &cause_never_ran : &cause_busy,
 	};
@@ -129,9 +145,10 @@ void slot_gather(struct steady_set *set, struct slot *slot, struct evidence *evi
 
 	if (!slot_circumstances(set, slot, evidence))
 		return;
+	slot->silent_terms = still_silent(set, slot);
 	if (slot->source == STEADY_SOURCE_TRANSLATOR) {
 		set_collect(set);
-		tally->value = translation->result.counts[slot->event->flow];
+		tally->value = event_from_flows(slot->event, translation->result.counts);
 		evidence->shortfall = translation->gap.cause ? &translation->gap : NULL;
 	} else if (slot->usage != USAGE_NONE) {
 		gather_usage(set, slot, evidence);

@@ -83,7 +83,7 @@ static bool share_hardware(struct steady_set *set, struct event *event, struct g
 	unsigned max_counters = set->scope.options.max_counters;
 	int members[EVENT_MAX_TERMS];
 
-	if (!event->term_count || trial_event(event, NULL))
+	if (!event->term_count || trial_event(event, NULL) || !trial_saw_movement(event))
 		return false;
 	for (int commit = 0; commit < 2; commit++) {
 		for (int i = 0; i < hardware->count; i++) {
@@ -144,6 +144,7 @@ static int pack_hardware(struct steady_set *set, struct group_list *hardware)
 		any |= wanted[i] = is_hardware(&set->slots[i]);
 	if (any)
 		result = packing_split(&set->list, wanted, set->scope.options.max_counters,
+				       !set->scope.options.rerun && !set->scope.target.take_turns,
 				       hardware, positions);
 	for (int i = 0; !result && i < set->size; i++) {
 		if (wanted[i]) {

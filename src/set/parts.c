@@ -138,7 +138,7 @@ static void read_part(const struct steady_set *set, const struct slot *slot, con
 	}
 	if (row) {
 		split = slot->source == STEADY_SOURCE_TRANSLATOR;
-		evidence.tally.value = split ? row->counts[slot->event->flow] : 0;
+		evidence.tally.value = split ? event_from_flows(slot->event, row->counts) : 0;
 		evidence.shortfall = set->translation.gap.cause ? &set->translation.gap : NULL;
 	} else if (!slot_sum_counters(set, slot, selection, &evidence.tally)) {
 		split = false;

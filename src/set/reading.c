@@ -25,6 +25,8 @@ void reading_judge(const struct evidence *evidence, struct steady_reading *readi
 		settle(reading, STEADY_MISSING, evidence->absence);
 	else if (lost_time && !tally->running_ns)
 		settle(reading, STEADY_MISSING, tally->gaps ? tally->gap : evidence->starved);
+	else if (evidence->doubt && tally->running_ns)
+		settle(reading, STEADY_MISSING, evidence->doubt);
 	else if (shortfall && (evidence->excess || (!tally->value && !tally->running_ns)))
 		settle(reading, STEADY_MISSING, shortfall);
 	else if (shortfall)

@@ -12,6 +12,7 @@ struct evidence {
 	const struct cause *absence;   /* there is no value at all */
 	const struct cause *shortfall; /* some of the work cannot be seen */
 	const struct cause *excess;    /* more than the work was counted */
+	const struct cause *doubt;     /* the counter ran, but may not work */
 	const struct cause *starved;   /* why the counter never ran, if it did not */
 };
 

@@ -52,6 +52,7 @@ struct slot {
 	/* Known at the open. An event that is busy now keeps its source, in case that changes. */
 	const struct cause *absence, *shortfall, *excess, *busy;
 	struct note *note;
+	unsigned silent_terms; /* in a guest, a bit for each term whose counter has never moved */
 	uint64_t highest;      /* total given out in this interval */
 	struct tally lap_mark; /* its tally at the end of the last lap */
 	struct history history;
@@ -193,6 +194,8 @@ struct survey {
 	} user, kernel, pmu;
 };
 
+/* Whether the calling thread's own instructions are what a PMU would count just now. */
+bool sources_run_natively(void);
 /* Give @slot, whose event is set, the source that it would have alone. Return: 0 or -ENOMEM. */
 int sources_choose(struct survey *survey, struct slot *slot);
 /* Choose for all the slots of @set. Return: 0 or -ENOMEM. */

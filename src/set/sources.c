@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "perf/access.h"
+#include "perf/proof.h"
 #include "perf/trial.h"
 #include "set/set.h"
 
@@ -156,21 +157,46 @@ static int refuse_without_terms(struct survey *survey, struct slot *slot)
 	return refuse(slot, &why);
 }
 
+bool sources_run_natively(void)
+{
+	return !(translator_epoch & 1) && !translator_is_outer();
+}
+
 static bool pmu_is_broken(struct survey *survey)
 {
 	if (!survey->pmu.asked)
-		survey->pmu.result = trial_known_answer(&survey->pmu.why);
+		survey->pmu.result = proof_of_pmu(sources_run_natively(), &survey->pmu.why);
 	survey->pmu.asked = true;
 	return survey->pmu.result == -EIO;
 }
 
 static bool device_is_in_scope(const struct event *event, const struct scope *scope)
 {
-	struct cpus cpus = *event->device_cpus;
+	for (int i = 0; i < event->device_count; i++) {
+		struct cpus cpus = event->devices[i].cpus;
 
-	if (scope->target.cpus)
-		cpus_intersect(&cpus, scope->target.cpus);
-	return scope->options.scope == STEADY_SCOPE_WHOLE_CPU && cpus_count(&cpus);
+		if (scope->target.cpus)
+			cpus_intersect(&cpus, scope->target.cpus);
+		if (cpus_count(&cpus))
+			return scope->options.scope == STEADY_SCOPE_WHOLE_CPU;
+	}
+	return false;
+}
+
+/* Return: as trial_event() does, or -EIO if the PMU miscounts the event. */
+static int try_and_prove(struct slot *slot, struct steady_error *why)
+{
+	struct event *event = slot->event;
+	char hypervisor[HOST_HYPERVISOR_SIZE];
+	int result = trial_event(event, why);
+
+	if (event->kind != EVENT_HARDWARE || (result && result != -EBUSY))
+		return result;
+	if (!result && sources_run_natively() && proof_of_event(event, why))
+		return -EIO;
+	if (!trial_saw_movement(event) && *host_hypervisor(hypervisor))
+		slot->silent_terms = (1U << event->term_count) - 1;
+	return result;
 }
 
 static int choose_pmu(struct survey *survey, struct slot *slot)
@@ -189,10 +215,10 @@ static int choose_pmu(struct survey *survey, struct slot *slot)
 		return refuse(slot, &survey->pmu.why);
 	if (max_counters && event->term_count > (int)max_counters)
 		slot->absence = &cause_too_few_counters;
-	else if (event->device_cpus && !device_is_in_scope(event, survey->scope))
+	else if (event->device_count && !device_is_in_scope(event, survey->scope))
 		slot->absence = &cause_device_scope;
-	else if (!event->device_cpus)
-		result = trial_event(event, &why);
+	else
+		result = try_and_prove(slot, &why);
 	if (result && result != -EBUSY)
 		return refuse(slot, &why);
 	if (!slot->absence)
@@ -206,6 +232,7 @@ static void put_on_translator(struct slot *slot)
 	slot->source = STEADY_SOURCE_TRANSLATOR;
 	slot->on_perf = false;
 	slot->absence = slot->busy = NULL;
+	slot->silent_terms = 0;
 }
 
 static bool prefers_translator(const struct scope *scope)
@@ -226,7 +253,7 @@ static int choose_flow(struct survey *survey, struct slot *slot)
 
 	if (slot->event->term_count && !prefers_translator(scope)) {
 		result = choose_pmu(survey, slot);
-		if (result || (slot->on_perf && !slot->busy))
+		if (result || (slot->on_perf && !slot->busy && event_is_on_every_core(slot->event)))
 			return result;
 	}
 	gap = translator_unavailable();
@@ -302,7 +329,7 @@ int sources_choose_all(struct steady_set *set)
 
 		if (set->slots[i].event->kind == EVENT_HARDWARE && flow != EVENT_FLOW_NONE) {
 			put_on_translator(&set->slots[i]);
-			request->events |= 1U << flow;
+			request->events |= event_flows(set->slots[i].event);
 		}
 	}
 	return 0;

@@ -6,7 +6,7 @@ target_include_directories(steady_sim_model PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 
 set(wrapped host_perf_open host_perf_close host_perf_read host_perf_enable host_perf_map
   host_perf_unmap host_counter_read host_spin host_clock_ns host_affinity_get host_affinity_set
-  host_poll host_file_read host_directory_visit sched_getcpu)
+  host_poll host_hypervisor host_file_read host_directory_visit sched_getcpu)
 list(TRANSFORM wrapped PREPEND LINKER:--wrap=)
 add_library(steady_sim INTERFACE)
 target_link_libraries(steady_sim INTERFACE steady_sim_model steady_core)

@@ -26,16 +26,40 @@ COMMON = {
     "PAPI_L1_TCM": ["L1D:REPLACEMENT", "L2_RQSTS:ALL_CODE_RD"],
     "PAPI_L2_DCM": ["LONGEST_LAT_CACHE:REFERENCE", "-L2_RQSTS:CODE_RD_MISS"],
     "PAPI_L3_TCM": ["LONGEST_LAT_CACHE:MISS"],
+    "PAPI_L2_DCA": ["L2_RQSTS:ALL_DEMAND_DATA_RD", "L2_RQSTS:ALL_RFO"],
+    "PAPI_L2_TCR": ["L2_RQSTS:ALL_DEMAND_DATA_RD", "L2_RQSTS:ALL_CODE_RD"],
+    "PAPI_L2_TCA": ["L2_RQSTS:ALL_DEMAND_REFERENCES"],
+    "PAPI_L2_LDM": ["L2_RQSTS:DEMAND_DATA_RD_MISS"],
+    "PAPI_L3_DCA": ["LONGEST_LAT_CACHE:REFERENCE", "-L2_RQSTS:CODE_RD_MISS"],
+    "PAPI_L3_TCR": ["LONGEST_LAT_CACHE:REFERENCE", "-L2_RQSTS:RFO_MISS"],
+    "PAPI_L3_LDM": ["{loads}:L3_MISS"],
     "calls": ["BR_INST_RETIRED:NEAR_CALL"],
 }
-OLD_NAMES = {"memory": "MEM_UOPS_RETIRED", "conditional": "CONDITIONAL", "not_taken": "NOT_TAKEN"}
-NEW_NAMES = {"memory": "MEM_INST_RETIRED", "conditional": "COND", "not_taken": "COND_NTAKEN"}
+OLD_NAMES = {"memory": "MEM_UOPS_RETIRED", "conditional": "CONDITIONAL", "not_taken": "NOT_TAKEN",
+             "loads": "MEM_LOAD_UOPS_RETIRED"}
+NEW_NAMES = {"memory": "MEM_INST_RETIRED", "conditional": "COND", "not_taken": "COND_NTAKEN",
+             "loads": "MEM_LOAD_RETIRED"}
 PRESETS = [
     (machine, pmu, preset, [term.format(**names) for term in terms])
     for machine, pmu, names in [("haswell", "hsw", OLD_NAMES), ("kaby-lake", "skl", OLD_NAMES),
                                 ("alder-lake", "spr", NEW_NAMES)]
     for preset, terms in COMMON.items()
 ] + [
+    (machine, pmu, f"PAPI_{letter}P_OPS",
+     [f"FP_ARITH_INST_RETIRED:{width}_{precision}"
+      for width in ("SCALAR", "128B_PACKED", "256B_PACKED", "512B_PACKED")])
+    for machine, pmu in [("kaby-lake", "skl"), ("alder-lake", "spr")]
+    for letter, precision in [("S", "SINGLE"), ("D", "DOUBLE")]
+] + [
+    ("kaby-lake", "skl", "PAPI_L2_ICH", ["L2_RQSTS:CODE_RD_HIT"]),
+    ("haswell", "hsw", "PAPI_RES_STL", ["RESOURCE_STALLS:ANY"]),
+    ("kaby-lake", "skl", "PAPI_MEM_WCY", ["RESOURCE_STALLS:SB"]),
+    ("zen", "amd64_fam19h_zen3", "PAPI_FP_OPS",
+     ["RETIRED_SSE_AVX_FLOPS:ADD_SUB_FLOPS:MULT_FLOPS:DIV_FLOPS:MAC_FLOPS"]),
+    ("zen", "amd64_fam19h_zen3", "PAPI_L1_DCA",
+     ["LS_DISPATCH:LD_ST_DISPATCH:STORE_DISPATCH:LD_DISPATCH"]),
+    ("zen", "amd64_fam19h_zen3", "PAPI_L2_ICH",
+     ["CORE_TO_L2_CACHEABLE_REQUEST_ACCESS_STATUS:IC_FILL_HIT_X:IC_FILL_HIT_S"]),
     ("zen", "amd64_fam19h_zen3", "PAPI_BR_CN", ["RETIRED_CONDITIONAL_BRANCH_INSTRUCTIONS"]),
     ("zen", "amd64_fam19h_zen3", "PAPI_L2_DCM",
      ["CORE_TO_L2_CACHEABLE_REQUEST_ACCESS_STATUS:LS_RD_BLK_C:IC_FILL_MISS",
@@ -103,6 +127,15 @@ def test_name_from_another_cpu_has_no_code():
 def test_mistyped_mask_is_an_error():
     with pytest.raises(subprocess.CalledProcessError):
         encode("haswell", "L1D:REPLACMENT", "hsw")
+
+
+@pytest.mark.parametrize("name", ["l1d.replacement", "l1d_pend_miss.pending",
+                                  "MEM_LOAD_RETIRED.L3_MISS", "ls_dispatch.ld_dispatch"])
+def test_underscore_for_a_dot_gets_the_name_whatever_the_cpu(name):
+    result = subprocess.run([ENCODE.with_name("steadycount-sim"), "plan", "-e",
+                             name.replace(".", "_")], capture_output=True, text=True)
+    assert result.returncode == 2
+    assert f"did you mean {name}?" in result.stderr
 
 
 def test_library_is_loaded_only_for_a_vendor_name():

@@ -12,7 +12,7 @@ import pytest
 ENCODE = Path(os.environ["STEADYCOUNT_BUILD"]) / "test-bin" / "sim-encode"
 FORMATS = {"umask": "config:8-15", "edge": "config:18", "inv": "config:23", "cmask": "config:24-31"}
 MACHINES = {
-    "kaby-lake": {"event": "config:0-7", "offcore_rsp": "config1:0-63", "ldlat": "config1:0-15"},
+    "kaby-lake": {"event": "config:0-7", "offcore_rsp": "config1:0-63", "any": "config:21"},
     "zen": {"event": "config:0-7,32-35"},
 }
 
@@ -39,10 +39,10 @@ TERMS = [
     ("kaby-lake", "cpu/event=168,umask=010/"),
     ("kaby-lake", "cpu/config=0x1b7,config1=0x10001/"),
     ("kaby-lake", "cpu/event=0xb7,umask=1,offcore_rsp=0x3fbfc00001,name=reads/"),
-    ("kaby-lake", "cpu/mem-loads/"),
+    ("kaby-lake", "cpu/topdown-total-slots/"),
     ("kaby-lake", "cpu/r1a8/"),
     ("kaby-lake", "cpu/r0x1a8/"),
-    ("kaby-lake", "mem-loads"),
+    ("kaby-lake", "topdown-total-slots"),
     ("zen", "cpu/event=0x120,umask=0x1/"),
     ("zen", "cpu/event=0xfff/"),
 ]
@@ -60,8 +60,8 @@ def sysfs(tmp_path_factory):
         roots[machine] = tmp_path_factory.mktemp(machine)
         files = {f"format/{name}": bits for name, bits in {**FORMATS, **formats}.items()}
         files["type"] = "4"
-        if "ldlat" in formats:
-            files["events/mem-loads"] = "event=0xcd,umask=0x1,ldlat=3"
+        if "any" in formats:
+            files["events/topdown-total-slots"] = "event=0x3c,umask=0x0,any=1"
         for name, text in files.items():
             path = roots[machine] / "bus/event_source/devices/cpu" / name
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -105,12 +105,28 @@ static void test_pmu_that_fails_the_known_answer(void **state)
 	assert_null(find("broken-pmu"));
 }
 
-static void test_user_space_reads_that_a_hypervisor_traps(void **state)
+static void test_zen_that_runs_ahead_of_locks(void **state)
+{
+	sim_boot("zen");
+	assert_null(find("spec-lock-map"));
+	sim_boot("zen");
+	sim_speculate_on_locks();
+	expect("spec-lock-map", "locked instructions", "translator");
+}
+
+static void test_pmu_that_counts_too_much(void **state)
 {
 	sim_boot("virtual");
-	assert_non_null(find("slow-user-reads"));
-	sim_boot("kaby-lake");
-	assert_null(find("slow-user-reads"));
+	sim_miscount(0xc0, 150);
+	expect("broken-pmu", "90000 instructions in a loop of 60000", "translator");
+}
+
+static void test_absent_small_cores_are_no_finding(void **state)
+{
+	sim_boot("no-e-cores");
+	assert_null(find("no-memory"));
+	assert_null(find("hybrid"));
+	assert_int_equal(source_of("hardware"), STEADY_SOURCE_PMU);
 }
 
 static void test_refusal_that_is_neither_paranoia_nor_seccomp(void **state)
@@ -243,7 +259,9 @@ int main(void)
 		TEST(test_no_pmu),
 		TEST(test_forbidden_events_do_not_hide_that_there_is_no_pmu),
 		TEST(test_pmu_that_fails_the_known_answer),
-		TEST(test_user_space_reads_that_a_hypervisor_traps),
+		TEST(test_zen_that_runs_ahead_of_locks),
+		TEST(test_pmu_that_counts_too_much),
+		TEST(test_absent_small_cores_are_no_finding),
 		TEST(test_refusal_that_is_neither_paranoia_nor_seccomp),
 		TEST(test_refusal_by_a_security_module),
 		TEST(test_counters_that_others_hold),

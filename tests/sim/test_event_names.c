@@ -178,7 +178,7 @@ static void test_device_event_keeps_its_cpus(void **state)
 	assert_int_equal(parse("power/energy-pkg/")->kind, EVENT_DEVICE);
 	assert_int_equal(list.events->terms[0].codes[0].type, 12);
 	assert_int_equal(list.events->terms[0].codes[0].config, 2);
-	assert_int_equal(cpus_count(list.events->device_cpus), 2);
+	assert_int_equal(cpus_count(&list.events->devices[0].cpus), 2);
 }
 
 static void test_meaning_depends_on_the_vendor(void **state)

@@ -50,8 +50,8 @@ static void test_constrained_events_are_placed_first(void **state)
 static void test_smaller_core_sets_the_limit(void **state)
 {
 	sim_boot("alder-lake");
-	expect_plan("r1a8,r2a8,r3a8,r4a8,r5a8,r6a8", 1, NULL);
-	expect_plan("r1a8,r2a8,r3a8,r4a8,r5a8,r6a8,r7a8", 2, "counters");
+	expect_plan("rc5,rc5,rc5,rc5,rc5,rc5", 1, NULL);
+	expect_plan("rc5,rc5,rc5,rc5,rc5,rc5,rc5", 2, "counters");
 }
 
 static void test_alder_lake_counts_on_both_kinds_of_core(void **state)
@@ -111,14 +111,14 @@ static void test_dead_pmu_is_told_from_a_busy_one(void **state)
 	expect_missing("cycles:k", "paranoid");
 }
 
-static void test_rdpmc_is_used_only_where_it_is_faster(void **state)
+static void test_rdpmc_is_used_in_a_guest_too(void **state)
 {
 	for (int guest = 0; guest < 2; guest++) {
 		struct steady_set *set;
 
 		sim_boot(guest ? "virtual" : "kaby-lake");
 		set = must_open("instructions,cycles", PMU_OPTIONS());
-		assert_int_equal(steady_reads_in_user_space(set), !guest);
+		assert_true(steady_reads_in_user_space(set));
 		measure(set);
 		assert_int_equal(must_count(set, 1), EXPECTED(SIM_CYCLES, WORK_NS));
 		steady_close(set);
@@ -161,7 +161,7 @@ static void test_any_list_is_counted_in_full_by_passes(void **state)
 		{ "loads", SIM_LOADS },
 		{ "L1-dcache-stores", SIM_STORES },
 		{ "PAPI_LST_INS", SIM_LOADS + SIM_STORES },
-		{ "r151", SIM_L1D_MISSES },
+		{ "r82d0", SIM_STORES },
 		{ "LLC-loads", SIM_LLC_LOADS },
 		{ "LLC-stores", SIM_LLC_STORES },
 		{ "LLC-load-misses", SIM_LLC_LOAD_MISSES },
@@ -200,7 +200,7 @@ int main(void)
 		cmocka_unit_test(test_smaller_core_sets_the_limit),
 		cmocka_unit_test(test_alder_lake_counts_on_both_kinds_of_core),
 		cmocka_unit_test(test_dead_pmu_is_told_from_a_busy_one),
-		cmocka_unit_test(test_rdpmc_is_used_only_where_it_is_faster),
+		cmocka_unit_test(test_rdpmc_is_used_in_a_guest_too),
 		cmocka_unit_test(test_no_failed_open_leaks_or_gives_a_false_count),
 		cmocka_unit_test(test_any_list_is_counted_in_full_by_passes),
 	};

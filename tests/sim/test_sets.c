@@ -68,19 +68,6 @@ static void test_pages_follow_a_thread_to_another_kind_of_core(void **state)
 	steady_close(set);
 }
 
-static void test_trapped_rdpmc_loses_to_the_system_call(void **state)
-{
-	struct steady_error why;
-	struct steady_set *set;
-
-	sim_boot("virtual");
-	set = must_open("instructions", PMU_OPTIONS());
-	assert_false(steady_reads_in_user_space(set));
-	assert_true(steady_diagnose(STEADY_CAN_READ_IN_USER_SPACE, &why) < 0);
-	assert_string_equal(why.cause, "slow-user-reads");
-	steady_close(set);
-}
-
 static void test_a_second_open_makes_no_trial(void **state)
 {
 	int opens;
@@ -272,7 +259,6 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(test_reads_use_the_page_until_time_is_lost),
 		cmocka_unit_test(test_pages_follow_a_thread_to_another_kind_of_core),
-		cmocka_unit_test(test_trapped_rdpmc_loses_to_the_system_call),
 		cmocka_unit_test(test_a_second_open_makes_no_trial),
 		cmocka_unit_test(test_a_stopped_set_holds_no_counter),
 		cmocka_unit_test(test_max_counters_takes_turns_by_lap),

@@ -34,6 +34,9 @@ static uint64_t allowed_counters(const struct sim_event *event)
 
 	if (core->amd)
 		return is_paired(event) ? general & 0x55 : general;
+	/* Each metric is a byte of one register, which counts as further fixed counters. */
+	if (machine_is_metric(event))
+		return FIXED_BIT(16 + (event->raw >> 8 & 7));
 	switch (event->raw) {
 	case 0x00c0:
 		return general | FIXED_BIT(0);

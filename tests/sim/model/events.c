@@ -6,6 +6,9 @@
 #include "model.h"
 
 #define LAST_SOFTWARE_EVENT 11
+#define FIRST_DEVICE_TYPE 20
+#define INTEL_SLOTS 0x0400
+#define INTEL_ANY_THREAD (1 << 21)
 
 /* On an empty CPU, and without the siblings that were opened disabled. */
 static bool group_is_valid(struct sim_event *added)
@@ -36,16 +39,28 @@ static int check_membership(struct sim_event *event)
 	return !event->core || group_is_valid(event) ? 0 : -EINVAL;
 }
 
+/* From intel_pmu_hw_config(). */
+static int check_intel(const struct sim_event *event)
+{
+	if (machine_is_metric(event) && event->leader->raw != INTEL_SLOTS)
+		return -EINVAL;
+	return (event->raw & INTEL_ANY_THREAD) && world.paranoid > 0 ? -EACCES : 0;
+}
+
 static int check(struct sim_event *event)
 {
 	int result = 0;
 
 	if (event->cpu >= SIM_CPUS || event->cpu < (event->cpu_wide ? 0 : -1))
 		return -EINVAL;
-	if (event->attr.type != PERF_TYPE_SOFTWARE)
+	if (event->attr.type >= FIRST_DEVICE_TYPE)
+		result = device_decode(event);
+	else if (event->attr.type != PERF_TYPE_SOFTWARE)
 		result = machine_decode(event);
 	else if (event->attr.config > LAST_SOFTWARE_EVENT)
 		result = -ENOENT;
+	if (!result && event->core && !event->core->amd)
+		result = check_intel(event);
 	return result || event->leader == event ? result : check_membership(event);
 }
 
@@ -70,6 +85,9 @@ int event_open(const struct perf_event_attr *attr, int pid, int cpu, struct sim_
 		free(event);
 		return result;
 	}
+	/* This is move_group, in perf_event_open(). Closing the member does not undo it. */
+	if (event->core && !event->leader->core)
+		event->leader->moved_to = event->core;
 	*opened = world.events[world.event_count++] = event;
 	if (event->state == STATE_INACTIVE && event->leader->state >= STATE_INACTIVE)
 		schedule_all();

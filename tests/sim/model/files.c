@@ -43,8 +43,15 @@ void sim_write_file(const char *text, const char *path_format, ...)
 	*(slot ? slot : &files[file_count++]) = file;
 }
 
+static const char *cpu_list(unsigned cpus)
+{
+	return cpus == 0xf ? "0-3" : cpus == 0x3 ? "0-1" : cpus ? "2-3" : "";
+}
+
 static void create_pmu(const struct core_model *core)
 {
+	bool small = strcmp(core->pmu, "cpu_atom") == 0;
+	bool skylake = core->name && strcmp(core->name, "skylake") == 0;
 	const char *const contents[][2] = {
 		{ "format/event", core->amd ? "config:0-7,32-35" : "config:0-7" },
 		{ "format/umask", "config:8-15" },
@@ -53,15 +60,19 @@ static void create_pmu(const struct core_model *core)
 		{ "format/cmask", "config:24-31" },
 		{ "format/offcore_rsp", core->amd ? NULL : "config1:0-63" },
 		{ "format/ldlat", core->amd ? NULL : "config1:0-15" },
+		{ "format/any", core->amd ? NULL : "config:21" },
 		{ "events/instructions", "event=0xc0" },
 		{ "events/cpu-cycles", core->amd ? "event=0x76" : "event=0x3c" },
 		{ "events/mem-loads", core->amd ? NULL : "event=0xcd,umask=0x1,ldlat=3" },
 		{ "events/slots", core->fixed > 3 ? "event=0x00,umask=0x4" : NULL },
+		{ "events/topdown-retiring", core->fixed > 3 ? "event=0x00,umask=0x80"
+					     : small	     ? "event=0xc2,umask=0x0"
+							     : NULL },
+		{ "events/topdown-total-slots", skylake ? "event=0x3c,umask=0x0,any=1" : NULL },
+		{ "events/topdown-total-slots.scale", skylake ? "2" : NULL },
 		{ "caps/pmu_name", core->name },
 		{ "perf_event_mux_interval_ms", "4" },
-		{ "cpus", core->cpus == 0xf   ? NULL
-			  : core->cpus == 0x3 ? "0-1"
-					      : "2-3" },
+		{ "cpus", strcmp(core->pmu, "cpu") == 0 ? NULL : cpu_list(core->cpus) },
 	};
 	char type[16];
 

@@ -1,5 +1,6 @@
 /* The host's perf calls, clocks and affinity, answered by the model. */
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
@@ -22,6 +23,7 @@ WRAPS(host_perf_map);
 WRAPS(host_perf_unmap);
 WRAPS(host_counter_read);
 WRAPS(host_spin);
+WRAPS(host_hypervisor);
 WRAPS(host_clock_ns);
 WRAPS(host_poll);
 WRAPS(host_affinity_get);
@@ -94,6 +96,9 @@ ssize_t WRAP(host_perf_read)(int fd, void *buffer, size_t size)
 
 	sim_run_in_kernel(SYSTEM_CALL_NS);
 	sim_statistics.reads++;
+	/* x86_perf_event_update() runs rdpmc too. */
+	if (world.machine->guest && target->core && target->state == STATE_ACTIVE)
+		sim_run_in_kernel(TRAPPED_RDPMC_NS);
 	if (target->state == STATE_ERROR)
 		return 0;
 	words[0] = format & PERF_FORMAT_GROUP ? 0 : target->count_1024 / 1024;
@@ -144,7 +149,7 @@ const volatile struct perf_event_mmap_page *WRAP(host_perf_map)(int fd, size_t l
 	if (!event->page)
 		abort();
 	event->page->cap_bit0_is_deprecated = 1;
-	event->page->cap_user_rdpmc = event->core != NULL;
+	event->page->cap_user_rdpmc = event->core && !world.no_user_reads;
 	event->page->pmc_width = COUNTER_BITS;
 	page_update(event);
 	sim_statistics.pages++;
@@ -163,8 +168,16 @@ void WRAP(host_perf_unmap)(const volatile struct perf_event_mmap_page *page, siz
 /* As on hardware, a counter that the thread does not hold gives some other number. */
 uint64_t WRAP(host_counter_read)(uint32_t index)
 {
+	const struct core_model *core;
+
 	sim_run_in_kernel(world.machine->guest ? TRAPPED_RDPMC_NS : RDPMC_NS);
 	sim_statistics.rdpmcs++;
+	if (world.cpu_at_rdpmc >= 0)
+		sim_migrate(world.cpu_at_rdpmc);
+	world.cpu_at_rdpmc = -1;
+	core = &world.machine->cores[!(world.machine->cores[0].cpus >> world.cpu & 1)];
+	sim_statistics.faults +=
+		(int)(index - 1) % (1 << 30) >= ((index - 1) >> 30 ? core->fixed : core->general);
 	for_each_event (event)
 		if (event->page && event->page->index == index &&
 		    (event->cpu < 0 || event->cpu == world.cpu))
@@ -175,7 +188,15 @@ uint64_t WRAP(host_counter_read)(uint32_t index)
 
 void WRAP(host_spin)(uint64_t turns)
 {
-	sim_run(2 * turns);
+	world.in_known_loop = true;
+	sim_run(HOST_SPIN_INSTRUCTIONS * turns);
+	world.in_known_loop = false;
+}
+
+const char *WRAP(host_hypervisor)(char name[static HOST_HYPERVISOR_SIZE])
+{
+	snprintf(name, HOST_HYPERVISOR_SIZE, "%s", world.machine->guest ? "KVM" : "");
+	return name;
 }
 
 uint64_t WRAP(host_clock_ns)(clockid_t clock)

@@ -3,6 +3,7 @@
 #include <stddef.h>
 #include <string.h>
 
+#include "host/host.h"
 #include "model.h"
 
 /* clang-format off */
@@ -70,11 +71,21 @@ static const struct generic_event zen_events[] = {
 	MISS(DTLB, READ, 0xf045), ACCESS(ITLB, READ, 0x84), MISS(ITLB, READ, 0xff85),
 	ACCESS(BPU, READ, 0xc2), MISS(BPU, READ, 0xc3), { 0 }
 };
+/* Linux 6.1's amd_f17h_perfmon_event_map, whose stall events Zen 4 does not have. */
+static const struct generic_event old_zen_events[] = {
+	HW(CPU_CYCLES, 0x76), HW(INSTRUCTIONS, 0xc0), HW(STALLED_CYCLES_FRONTEND, 0x0287),
+	HW(STALLED_CYCLES_BACKEND, 0x0187), { 0 }
+};
 
 #define HASWELL(general) 6, 63, { { "cpu", "haswell", PERF_TYPE_RAW, 0xf, general, 3, false, \
 	{ 0x01b7, 0x01bb }, haswell_constraints, haswell_events } }
 #define KABY_LAKE 6, 158, { { "cpu", "skylake", PERF_TYPE_RAW, 0xf, 4, 3, false, \
 	{ 0x01b7, 0x01bb }, skylake_constraints, skylake_events } }
+#define HYBRID(name, big_cpus, small_cpus) 6, 151, .cores = { \
+	{ "cpu_core", name, PERF_TYPE_RAW, big_cpus, 8, 4, false, \
+	  { 0x012a, 0x012b }, golden_cove_constraints, golden_cove_events }, \
+	{ "cpu_atom", name, SIM_ATOM_TYPE, small_cpus, 6, 3, false, \
+	  { 0x01b7, 0x02b7 }, no_constraints, gracemont_events } }
 
 static const struct machine machines[] = {
 	{ "haswell-erratum", HASWELL(4), .erratum = true },
@@ -83,11 +94,13 @@ static const struct machine machines[] = {
 	{ "kaby-lake", KABY_LAKE, .guest = false },
 	{ "virtual", KABY_LAKE, .guest = true },
 	{ "dead-virtual", KABY_LAKE, .guest = true, .dead = true },
-	{ "alder-lake", 6, 151, .cores = {
-		{ "cpu_core", "alderlake_hybrid", PERF_TYPE_RAW, 0x3, 8, 4, false,
-		  { 0x012a, 0x012b }, golden_cove_constraints, golden_cove_events },
-		{ "cpu_atom", "alderlake_hybrid", SIM_ATOM_TYPE, 0xc, 6, 3, false,
-		  { 0x01b7, 0x02b7 }, no_constraints, gracemont_events } } },
+	{ "alder-lake", HYBRID("alderlake_hybrid", 0x3, 0xc) },
+	{ "lunar-lake", HYBRID("lunarlake_hybrid", 0x3, 0xc) },
+	/* intel_pmu_init() sets up both PMUs by model, and init_hw_perf_events() registers both. */
+	{ "no-e-cores", HYBRID("alderlake_hybrid", 0xf, 0) },
+	{ "zen-4", 25, 97, .cores = {
+		{ "cpu", NULL, PERF_TYPE_RAW, 0xf, 6, 0, true, { 0 }, no_constraints,
+		  old_zen_events } } },
 	{ "zen", 25, 33, .cores = {
 		{ "cpu", NULL, PERF_TYPE_RAW, 0xf, 6, 0, true, { 0 }, no_constraints, zen_events } } },
 	{ "no-pmu", 6, 158, .guest = true },
@@ -96,16 +109,31 @@ static const struct machine machines[] = {
 static const struct {
 	uint64_t raw;
 	bool amd;
-	enum sim_rate rate;
+	unsigned rate;
 } rates[] = {
 	{ 0x00c0, false, SIM_INSTRUCTIONS }, { 0x01c0, false, SIM_INSTRUCTIONS },
 	{ 0x003c, false, SIM_CYCLES }, { 0x0300, false, SIM_REF_CYCLES },
 	{ 0x00c4, false, SIM_BRANCHES }, { 0x01c4, false, SIM_CONDITIONAL_BRANCHES },
 	{ 0x11c4, false, SIM_CONDITIONAL_BRANCHES }, { 0x7ec4, false, SIM_CONDITIONAL_BRANCHES },
 	{ 0x81d0, false, SIM_LOADS }, { 0x82d0, false, SIM_STORES },
-	{ 0x0151, false, SIM_L1D_MISSES },
+	{ 0x0151, false, SIM_L1D_MISSES }, { 0x20003c, false, SIM_CYCLES },
+	{ 0x0400, false, SIM_SLOTS }, { 0x8000, false, SIM_RETIRING },
+	{ 0x00c2, false, SIM_RETIRING }, { 0x00a9, true, SIM_FRONTEND_STALLS },
+	{ 0x0287, true, 0 }, { 0x0187, true, 0 },
+	/* Only intel_pmu_pebs_enable() switches load latency on. */
+	{ 0x01cd, false, 0 },
 	{ 0x00c0, true, SIM_INSTRUCTIONS }, { 0x0076, true, SIM_CYCLES },
 	{ 0x00c2, true, SIM_BRANCHES }, { 0x00d1, true, SIM_CONDITIONAL_BRANCHES },
+};
+
+/* What each turn of host_spin() counts. It causes no event of the last-level cache. */
+static const struct {
+	uint64_t raw;
+	unsigned count;
+} per_turn[] = {
+	{ 0x00c4, HOST_SPIN_BRANCHES }, { 0x01c4, 1 }, { 0x11c4, 1 }, { 0x7ec4, 1 }, { 0x00d1, 1 },
+	{ 0x02c4, 1 }, { 0xf9c4, 1 }, { 0x81d0, HOST_SPIN_LOADS }, { 0x82d0, HOST_SPIN_STORES },
+	{ 0x4f2e, 0 }, { 0x412e, 0 },
 };
 /* clang-format on */
 
@@ -145,6 +173,9 @@ int machine_decode(struct sim_event *event)
 	event->core = find_core(generic ? (extended_type ?: PERF_TYPE_RAW) : attr->type);
 	if (!event->core || (event->cpu >= 0 && !(event->core->cpus >> event->cpu & 1)))
 		return -ENOENT;
+	/* allocate_fake_cpuc() fails for a hybrid PMU that has no CPUs. */
+	if (!event->core->cpus)
+		return -ENOMEM;
 	if (generic) {
 		look_up_generic(event);
 		if (!event->raw)
@@ -168,8 +199,18 @@ static unsigned offcore_rate(const struct sim_event *event)
 	return 1;
 }
 
+bool machine_is_metric(const struct sim_event *event)
+{
+	return event->core->fixed > 3 && (event->raw & 0xf8ff) == 0x8000;
+}
+
 unsigned machine_rate(const struct sim_event *event)
 {
+	if (event->core->amd && event->raw == 0x0825)
+		return world.speculates_on_locks ? 1024 : 0;
+	for (size_t i = 0; world.in_known_loop && i < sizeof(per_turn) / sizeof(*per_turn); i++)
+		if (per_turn[i].raw == event->raw)
+			return per_turn[i].count * 1024 / HOST_SPIN_INSTRUCTIONS;
 	if (event->filter)
 		return offcore_rate(event);
 	for (size_t i = 0; i < sizeof(rates) / sizeof(*rates); i++)

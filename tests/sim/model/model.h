@@ -32,6 +32,13 @@ struct core_model {
 	const struct generic_event *generic;
 };
 
+struct device_model {
+	const char *pmu;
+	uint32_t type;
+	const char *cpumask;
+	unsigned rate;
+};
+
 struct machine {
 	const char *name;
 	int family, model;
@@ -53,6 +60,8 @@ struct sim_event {
 	int cpu;
 	struct sim_event *leader;      /* itself, if it leads */
 	const struct core_model *core; /* NULL for a software event */
+	const struct device_model *device;
+	const struct core_model *moved_to; /* a software leader that a hardware event has joined */
 	uint64_t raw, filter;
 	enum state state;
 	bool left_off;	     /* at the last attempt, for want of a counter */
@@ -60,6 +69,7 @@ struct sim_event {
 	uint64_t place;	     /* in its list, which rotates */
 	uint64_t count_1024; /* in 1024ths */
 	uint64_t enabled, running;
+	uint64_t idle_ns; /* enabled since it last ran */
 	struct perf_event_mmap_page *page;
 };
 
@@ -70,8 +80,13 @@ struct world {
 	uint64_t now, thread_time, places;
 	int cpu;
 	unsigned affinity;
-	bool asleep, sibling_corrupts;
-	int paranoid; /* -1 for root */
+	bool asleep, in_child, in_known_loop, sibling_corrupts, speculates_on_locks, no_user_reads;
+	unsigned kernel_quirks;
+	const uint64_t *allowed;
+	uint64_t miscounted;
+	unsigned miscount_percent;
+	int cpu_at_rdpmc; /* or -1 */
+	int paranoid;	  /* -1 for root */
 	int opens_left, open_failure;
 	uint64_t read_delay_ns;
 };
@@ -87,6 +102,10 @@ const struct machine *machine_find(const char *name);
 /* Set the core, raw code and filter of a hardware event. Return: 0 or a negative errno value. */
 int machine_decode(struct sim_event *event);
 unsigned machine_rate(const struct sim_event *event);
+bool machine_is_metric(const struct sim_event *event);
+
+/* devices.c. Return: 0 or a negative errno value. */
+int device_decode(struct sim_event *event);
 
 /* files.c */
 void files_create(void);

@@ -33,11 +33,16 @@ void page_update(struct sim_event *event)
 	page->offset += (1LL << (COUNTER_BITS - 1)) - 1;
 }
 
+static bool follows_the_work(const struct sim_event *event)
+{
+	return !world.asleep && (!world.in_child || event->attr.inherit);
+}
+
 static bool is_present_on(const struct sim_event *event, int cpu)
 {
 	if (event->cpu >= 0 && event->cpu != cpu)
 		return false;
-	return event->cpu_wide || (world.cpu == cpu && !world.asleep);
+	return event->cpu_wide || (world.cpu == cpu && follows_the_work(event));
 }
 
 static const struct core_model *core_of_group(const struct sim_event *leader)
@@ -56,6 +61,9 @@ static bool can_run_on(const struct sim_event *leader, int cpu)
 	    !is_present_on(leader, cpu))
 		return false;
 	core = core_of_group(leader);
+	/* With one context, visit_groups_merge() passes over all that was moved to another PMU. */
+	if (!core && !(world.kernel_quirks & SIM_TWO_CONTEXTS))
+		core = leader->moved_to;
 	return !core || (core->cpus >> cpu & 1);
 }
 
@@ -102,7 +110,10 @@ static void schedule_list(int cpu, bool cpu_wide, bool pinned, struct occupancy 
 
 	for (struct sim_event *leader = next_in_list(cpu, cpu_wide, pinned, 0); leader;
 	     leader = next_in_list(cpu, cpu_wide, pinned, leader->place)) {
-		if (!(failed && core_of_group(leader)) && put_on(leader, occupancy))
+		/* group_can_go_on() no longer takes a leader that was moved for a software event.
+		 */
+		if (!(failed && (core_of_group(leader) || leader->moved_to)) &&
+		    put_on(leader, occupancy))
 			continue;
 		failed = true;
 		leader->left_off = !pinned;
@@ -173,14 +184,28 @@ static void tick(void)
 		schedule_all();
 }
 
+/* In KVM, reprogram_counter() leaves a counter still if pmc_event_is_allowed() refuses it. */
+static bool host_allows(const struct sim_event *event)
+{
+	const uint64_t *allowed = world.allowed;
+
+	while (allowed && *allowed && *allowed != event->raw)
+		allowed++;
+	return !allowed || *allowed;
+}
+
 static uint64_t increase(const struct sim_event *event, uint64_t ns, bool user)
 {
+	unsigned percent = event->raw == world.miscounted ? world.miscount_percent : 100;
+
+	if (event->device)
+		return event->device->rate * ns;
 	if (!event->core)
 		return event->attr.config <= PERF_COUNT_SW_TASK_CLOCK ? 1024 * ns : 0;
-	if (world.asleep || (event->cpu >= 0 && event->cpu != world.cpu) ||
+	if (world.asleep || !host_allows(event) || (event->cpu >= 0 && event->cpu != world.cpu) ||
 	    (user ? event->attr.exclude_user : event->attr.exclude_kernel))
 		return 0;
-	return machine_rate(event) * ns / (world.machine->dead ? DEAD_SLOWDOWN : 1);
+	return machine_rate(event) * ns * percent / 100 / (world.machine->dead ? DEAD_SLOWDOWN : 1);
 }
 
 static void pass_time(uint64_t ns, bool user)
@@ -189,9 +214,10 @@ static void pass_time(uint64_t ns, bool user)
 	world.thread_time += world.asleep ? 0 : ns;
 	for_each_event (event) {
 		if (MIN(event->state, event->leader->state) < STATE_INACTIVE ||
-		    (world.asleep && !event->cpu_wide))
+		    (!event->cpu_wide && !follows_the_work(event)))
 			continue;
 		event->enabled += ns;
+		event->idle_ns = event->state == STATE_ACTIVE ? 0 : event->idle_ns + ns;
 		if (event->state == STATE_ACTIVE) {
 			event->running += ns;
 			event->count_1024 += increase(event, ns, user);

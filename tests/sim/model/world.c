@@ -22,6 +22,7 @@ void sim_boot(const char *machine)
 	world = (struct world){ .machine = machine_find(machine),
 				.now = SIM_TICK_NS,
 				.affinity = (1 << SIM_CPUS) - 1,
+				.cpu_at_rdpmc = -1,
 				.paranoid = -1 };
 	if (!world.machine) {
 		fprintf(stderr, "the simulator has no machine called %s\n", machine);
@@ -75,6 +76,38 @@ void sim_migrate(int cpu)
 {
 	if (cpu != world.cpu)
 		leave_and_return(0, cpu);
+}
+
+void sim_migrate_at_rdpmc(int cpu)
+{
+	world.cpu_at_rdpmc = cpu;
+}
+
+void sim_set_kernel(const char *release, unsigned quirks)
+{
+	sim_write_file(release, "/proc/sys/kernel/osrelease");
+	world.kernel_quirks = quirks;
+}
+
+void sim_host_allows(const uint64_t *events)
+{
+	world.allowed = events;
+}
+
+void sim_miscount(uint64_t raw, unsigned percent)
+{
+	world.miscounted = raw;
+	world.miscount_percent = percent;
+}
+
+void sim_forbid_user_reads(void)
+{
+	world.no_user_reads = true;
+}
+
+void sim_speculate_on_locks(void)
+{
+	world.speculates_on_locks = true;
 }
 
 static void pin_on_every_cpu(bool cycles)

@@ -83,6 +83,8 @@ inline void set_abandon(struct steady_set *set)
 	pause_running(set);
 	if (set->state == SET_PAUSED)
 		unpin(set);
+	if (set->state == SET_PAUSED && has_region(set))
+		translator_region_stop(set->translation.region);
 	set->state = SET_STOPPED;
 }
 

@@ -18,7 +18,7 @@ if(isa STREQUAL x86_64)
 else()
   list(APPEND freestanding -mno-outline-atomics -mbranch-protection=none)
 endif()
-set_source_files_properties(${engine} ${launcher} region/client.c
+set_source_files_properties(${engine} ${launcher} region/client.c region/faults.c
   PROPERTIES COMPILE_OPTIONS "${freestanding}")
 
 add_library(steady_translator OBJECT ${engine} ${regions} gaps.c run.c)

@@ -44,6 +44,9 @@ const char *translator_stable_cpu(void)
 void translator_region_close(struct translator_region *region)
 {
 }
+void translator_region_stop(struct translator_region *region)
+{
+}
 void translator_region_reset(struct translator_region *region)
 {
 }

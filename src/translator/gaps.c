@@ -53,8 +53,16 @@ static const struct translator_gap gaps[] = {
 				 "was left by a jump out of a signal handler, or by its thread's "
 				 "end",
 				 "stop the set before leaving it" },
+	[ESCAPE_CODE_CHANGED] = { "code-changed",
+				  "had code changed from outside, so the old code may have run",
+				  "patch code from the thread or process that runs it, or "
+				  "beforehand" },
+	[ESCAPE_SEQUENCE] = { "restartable-sequence",
+			      "ran a restartable sequence that the translator could not keep "
+			      "atomic",
+			      "count with --stable, which has no restartable sequences" },
 	[ESCAPE_FAULT_HANDLER] = { "fault-handler",
-				   "may have run a fault handler that was installed after the set "
+				   "may have run a signal handler that was installed after the set "
 				   "was "
 				   "opened",
 				   "measure it again, or install handlers before opening the set" },

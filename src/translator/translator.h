@@ -64,6 +64,8 @@ void translator_region_close(struct translator_region *region);
 void translator_region_reset(struct translator_region *region);
 void translator_region_resume(struct translator_region *region);
 void translator_region_pause(struct translator_region *region);
+/* A paused region will not resume before a reset. The threads that it took in go on natively. */
+void translator_region_stop(struct translator_region *region);
 void translator_region_read(struct translator_region *region, struct translator_result *result);
 
 /*

@@ -83,6 +83,8 @@
 
 /* With the target in x30. The epoch must be visible before the table is read. */
 .macro look_up
+	ldr x17, [x18, THREAD_RECALLED]
+	cbnz x17, isa_miss
 	adrp x17, cache_epoch
 	ldr x17, [x17, :lo12:cache_epoch]
 	str x17, [x18, THREAD_EPOCH]

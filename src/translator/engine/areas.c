@@ -11,6 +11,7 @@
 #define PROBES_KEPT 1024
 
 uint64_t areas_generation = 1;
+bool areas_all_volatile;
 
 static struct area *areas; /* sorted, and not overlapping */
 static size_t area_count, capacity;
@@ -155,7 +156,7 @@ void areas_add(const struct area *area, bool from_file, const char *path)
 {
 	struct area added = named(*area, path);
 
-	if (from_file && !area_is_volatile(area)) {
+	if (from_file && !area->writable && !area->shared) {
 		added.module_start = area->start;
 		added.module_end = area->end;
 	}

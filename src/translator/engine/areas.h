@@ -17,10 +17,13 @@ struct area {
 /* Regions raise this as they start, since the program may have changed its mappings unseen. */
 extern HIDDEN uint64_t areas_generation;
 
+/* While this is set, all code that is translated verifies itself. */
+extern HIDDEN bool areas_all_volatile;
+
 /* Whether the code can change without a system call that the engine sees. */
 static inline bool area_is_volatile(const struct area *area)
 {
-	return area->writable || area->shared || area->seen_at;
+	return area->writable || area->shared || area->seen_at || areas_all_volatile;
 }
 
 /* Return: whether @pc is executable. The kernel is asked about an address that is not known. */

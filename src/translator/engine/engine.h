@@ -24,6 +24,7 @@ struct client {
 
 	/* These may be NULL. */
 	void (*before_translating)(struct thread *thread);
+	void (*doubted)(struct thread *thread, enum escape why);
 	void (*marker)(struct thread *thread, int marker);
 	void (*handler_entered)(struct thread *thread, const void *frame); /* not for faults */
 	void (*handler_returned)(struct thread *thread, const void *frame);
@@ -38,6 +39,9 @@ struct engine {
 	struct profile *profile;
 	bool sites_only;      /* the profile gives the totals, so blocks do not count twice */
 	enum escape given_up; /* why every thread is to go on natively, if it is */
+	bool all_handlers;    /* regions: stand in for the handlers of all signals */
+	uint64_t doubts;
+	enum escape doubt;		  /* the latest */
 	uintptr_t gates_start, gates_end; /* regions: code that is left natively */
 };
 
@@ -46,6 +50,15 @@ extern HIDDEN struct engine engine;
 static inline bool engine_counts(enum translator_event event)
 {
 	return engine.events >> event & 1;
+}
+
+/* The program may not have run as it would natively. No count that is under way is full. */
+static inline void engine_doubt(struct thread *thread, enum escape why)
+{
+	engine.doubt = why;
+	FETCH_ADD(engine.doubts, 1);
+	if (engine.client->doubted)
+		engine.client->doubted(thread, why);
 }
 
 /* Count @events too from now on. Needs the lock. */

@@ -1,5 +1,6 @@
 #include "translator/engine/family.h"
 
+#include "translator/engine/cache.h"
 #include "translator/engine/engine.h"
 #include "translator/engine/stacks.h"
 #include "translator/engine/text.h"
@@ -7,12 +8,17 @@
 #include <linux/futex.h>
 #include <linux/prctl.h>
 #include <linux/sched.h>
+#include <time.h>
 
-/* What members have counted that are no longer there to say. */
-static struct legacy {
+#define HANDLER_PATIENCE 200 /* naps */
+#define NAP_NS 100000
+
+static struct family {
+	size_t members;
+	/* Of those that have ended. */
 	enum escape escape;
 	uint64_t counts[TRANSLATOR_EVENT_COUNT];
-} legacies[MOST_FAMILIES];
+} families[MOST_FAMILIES];
 
 void thread_visible_counts(const struct thread *thread, uint64_t *counts)
 {
@@ -31,6 +37,13 @@ static bool is_member(const struct thread *thread, int family)
 	return thread && thread->followed >> family & 1;
 }
 
+/* In a run, the state of a thread that has ended natively may have passed to another. */
+static struct thread *member_on(const struct stack *stack, int family)
+{
+	return is_member(stack->thread, family) && stack->thread->stack == stack ? stack->thread
+										 : NULL;
+}
+
 void family_watch(struct thread *member)
 {
 	const int *word = NULL;
@@ -44,7 +57,7 @@ void family_watch(struct thread *member)
  * join returns before the task is gone, but after the word has changed. Its memory may have been
  * freed by then, so the kernel makes the comparison.
  */
-static bool has_ended_unseen(const struct thread *member)
+bool thread_has_ended(const struct thread *member)
 {
 	const struct stack *stack = member->stack;
 	const int *word = LOAD(member->tid_word);
@@ -55,17 +68,22 @@ static bool has_ended_unseen(const struct thread *member)
 	return sys_failed(sys(SYS_futex, word, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, word, tid));
 }
 
+static bool is_lost(const struct thread *member)
+{
+	return member->losses || member->native || member->hidden.handlers_abandoned ||
+	       thread_has_ended(member);
+}
+
 static void add_member(const struct thread *member, uint64_t *sum, enum escape *escape)
 {
 	uint64_t now[TRANSLATOR_EVENT_COUNT];
 
-	thread_visible_counts(member, now);
-	counts_add_change(sum, now, member->at_birth);
 	if (!*escape)
 		*escape = member->escape;
-	if (!*escape &&
-	    (member->losses || member->hidden.handlers_abandoned || has_ended_unseen(member)))
+	if (!*escape && is_lost(member))
 		*escape = ESCAPE_LEFT_REGION;
+	thread_visible_counts(member, now);
+	counts_add_change(sum, now, member->at_birth);
 }
 
 void family_join(struct thread *child, const struct thread *parent, uint64_t flags)
@@ -74,32 +92,95 @@ void family_join(struct thread *child, const struct thread *parent, uint64_t fla
 		child->followed = parent->following | parent->followed;
 	if (child->followed)
 		counters_total(&child->counters, child->at_birth);
+	for (uint64_t rest = child->followed; rest; rest &= rest - 1)
+		families[__builtin_ctzll(rest)].members++;
 }
 
 void family_leave(struct thread *thread)
 {
 	thread->hidden.handlers_abandoned += thread->hidden.frame != NULL;
-	for (int i = 0; i < MOST_FAMILIES; i++)
-		if (is_member(thread, i))
-			add_member(thread, legacies[i].counts, &legacies[i].escape);
-	thread->followed = 0;
+	for (; thread->followed; thread->followed &= thread->followed - 1) {
+		struct family *family = &families[__builtin_ctzll(thread->followed)];
+
+		add_member(thread, family->counts, &family->escape);
+		family->members--;
+	}
+}
+
+static bool is_in_handler(const struct thread *member)
+{
+	return member && (LOAD(member->native_handlers) || LOAD(member->hidden.frame));
+}
+
+/* A handler that has jumped out looks like one that is still running, so each is given some time.
+ */
+static void await_handlers(int family)
+{
+	for (const struct stack *stack = all_stacks; stack; stack = stack->next) {
+		for (int naps = 0;
+		     !families[family].escape && is_in_handler(member_on(stack, family)); naps++) {
+			if (naps == HANDLER_PATIENCE)
+				families[family].escape = ESCAPE_LEFT_REGION;
+			lock_release(&engine.lock);
+			sys(SYS_nanosleep, &(struct timespec){ .tv_nsec = NAP_NS }, NULL);
+			lock_take(&engine.lock);
+		}
+	}
 }
 
 enum escape family_add(int family, uint64_t *sum)
 {
-	enum escape escape = legacies[family].escape;
+	if (family_has_members(family))
+		await_handlers(family);
+	enum escape escape = families[family].escape;
+	size_t missing = families[family].members;
 
-	counts_add(sum, legacies[family].counts);
-	for (const struct stack *stack = all_stacks; stack; stack = stack->next)
-		if (is_member(stack->thread, family))
+	counts_add(sum, families[family].counts);
+	for (const struct stack *stack = all_stacks; stack && missing; stack = stack->next) {
+		if (member_on(stack, family)) {
 			add_member(stack->thread, sum, &escape);
-	return escape;
+			missing--;
+		}
+	}
+	return !escape && missing ? ESCAPE_LEFT_REGION : escape;
+}
+
+bool family_has_members(int family)
+{
+	return families[family].members;
+}
+
+bool family_has_stragglers(void)
+{
+	for (const struct stack *stack = all_stacks; stack; stack = stack->next) {
+		const struct thread *thread = stack->thread;
+
+		if (thread && LOAD(thread->recalled) && LOAD(thread->epoch) &&
+		    !thread->native_handlers)
+			return true;
+	}
+	return false;
+}
+
+bool families_have_members(void)
+{
+	for (int family = 0; family < MOST_FAMILIES; family++)
+		if (family_has_members(family))
+			return true;
+	return false;
 }
 
 void family_disband(int family)
 {
-	for (struct stack *stack = all_stacks; stack; stack = stack->next)
-		if (is_member(stack->thread, family))
-			stack->thread->followed &= ~(1ULL << family);
-	legacies[family] = (struct legacy){ 0 };
+	bool had_members = family_has_members(family);
+
+	for (struct stack *stack = all_stacks; stack && had_members; stack = stack->next) {
+		struct thread *member = member_on(stack, family);
+
+		if (member && !(member->followed &= ~(1ULL << family)) && engine.regions)
+			STORE(member->recalled, true);
+	}
+	if (had_members && family_has_stragglers())
+		cache_flush();
+	families[family] = (struct family){ 0 };
 }

@@ -4,6 +4,8 @@
 
 #include <fcntl.h>
 #include <linux/limits.h>
+#include <linux/magic.h>
+#include <sys/statfs.h>
 
 static char buffer[2 * PATH_MAX];
 
@@ -120,4 +122,11 @@ const char *maps_path_of(int fd)
 		return NULL;
 	buffer[length] = '\0';
 	return if_openable(buffer);
+}
+
+bool is_file_of_proc(int fd)
+{
+	struct statfs system;
+
+	return sys(SYS_fstatfs, fd, &system) == 0 && system.f_type == PROC_SUPER_MAGIC;
 }

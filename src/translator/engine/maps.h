@@ -17,5 +17,7 @@ const char *maps_path_of(int fd);
 typedef bool maps_visitor(const struct area *area, const char *path, void *context);
 /* Visit the mappings from the lowest up. Return: false if they cannot be listed. */
 bool maps_visit(maps_visitor *visit, void *context);
+/* This needs no lock. */
+bool is_file_of_proc(int fd);
 
 #endif

@@ -51,7 +51,7 @@ static bool is_init(void)
 static bool should_stand_in(int number, const struct action *action)
 {
 	if (engine.regions)
-		return is_fault(number) && has_handler(action);
+		return (is_fault(number) || engine.all_handlers) && has_handler(action);
 	if (action->handler != DEFAULT)
 		return has_handler(action);
 	return is_fault(number) || (SIGNAL_BIT(number) & CORE_SIGNALS && !is_init());
@@ -339,7 +339,9 @@ static void on_signal(int number, siginfo_t *info, void *frame)
 	struct thread *thread = engine.client->current();
 	struct action *actions = thread ? thread->actions : process_actions;
 	struct action action = actions[number];
-	bool translated = thread && show_program_state(thread, number, info, frame);
+	bool stays_native = engine.regions && !is_fault(number);
+	bool translated =
+		thread && !stays_native && show_program_state(thread, number, info, frame);
 
 	/*
 	 * A program that steps itself would get nowhere, as each trap undoes the step before it.
@@ -365,5 +367,9 @@ static void on_signal(int number, siginfo_t *info, void *frame)
 			(struct action){ DEFAULT, action.flags, action.restorer, action.mask });
 	if (translated)
 		run_handler(thread, &action, number, info, frame, __builtin_frame_address(0));
+	if (thread && stays_native)
+		FETCH_ADD(thread->native_handlers, 1);
 	((void (*)(int, siginfo_t *, void *))action.handler)(number, info, frame);
+	if (thread && stays_native)
+		FETCH_ADD(thread->native_handlers, -1);
 }

@@ -27,6 +27,8 @@ enum escape {
 	ESCAPE_OUTLIVED,
 	ESCAPE_LEFT_REGION,
 	ESCAPE_FAULT_HANDLER,
+	ESCAPE_CODE_CHANGED,
+	ESCAPE_SEQUENCE,
 	ESCAPE_FILTER,
 };
 
@@ -56,7 +58,9 @@ struct thread {
 	uint64_t inside; /* regions: it has not come out through a gate since it went in */
 	uint64_t losses; /* regions: how often it came out in some other way */
 	uint64_t spill[6];
-	struct context context; /* the program's registers, while in the engine */
+	uint64_t recalled; /* its next lookup is to miss */
+	struct context context
+		__attribute__((aligned(16))); /* the program's registers, while in the engine */
 
 	uint64_t *section, no_section; /* rseq_cs in its rseq area, or the stand-in for that */
 #ifdef ISA_HAS_THREAD_STATE
@@ -72,10 +76,11 @@ struct thread {
 	bool native;  /* it has left the cache for good, unless its next instruction faults */
 
 	/* Regions */
-	unsigned running;   /* regions on this thread */
-	uint64_t following; /* a bit for each running region that takes in new threads */
-	uint64_t followed;  /* and for each region that took this thread in */
-	uint64_t life;	    /* rises when the structure passes to another thread */
+	unsigned running;	  /* regions on this thread */
+	unsigned native_handlers; /* that have begun on it and not returned */
+	uint64_t following;	  /* a bit for each running region that takes in new threads */
+	uint64_t followed;	  /* and for each region that took this thread in */
+	uint64_t life;		  /* rises when the structure passes to another thread */
 	uint64_t at_birth[TRANSLATOR_EVENT_COUNT];
 	unsigned settled; /* the events in last_total, if the thread has run only natively since */
 	uint64_t last_total[TRANSLATOR_EVENT_COUNT];
@@ -105,6 +110,7 @@ THREAD_FIELD_AT(epoch, THREAD_EPOCH);
 THREAD_FIELD_AT(inside, THREAD_INSIDE);
 THREAD_FIELD_AT(losses, THREAD_LOSSES);
 THREAD_FIELD_AT(spill, THREAD_SPILL);
+THREAD_FIELD_AT(recalled, THREAD_RECALLED);
 THREAD_FIELD_AT(context, THREAD_CONTEXT);
 
 #endif

@@ -12,6 +12,7 @@ struct process process;
 
 static enum syscall_outcome first_look(struct thread *thread)
 {
+	note_code_writes(thread);
 	return syscall_exec(thread) || syscall_exe_link(thread) || syscall_layout(thread) ||
 			       syscall_limits(thread) || syscall_chance(thread)
 		       ? SYSCALL_DONE
@@ -61,6 +62,11 @@ static void before_translating(struct thread *thread)
 		note_variation(TRANSLATOR_SAW_CLOCKS);
 }
 
+static void doubted(struct thread *thread, enum escape why)
+{
+	ledger_note_escape(process.ledger, thread, why);
+}
+
 static void handler_entered(struct thread *thread, const void *frame)
 {
 	note_variation(TRANSLATOR_SAW_SIGNALS);
@@ -74,6 +80,7 @@ const struct client run_client = {
 	.child_start = child_start,
 	.thread_end = thread_end,
 	.before_translating = before_translating,
+	.doubted = doubted,
 	.marker = nested_marker,
 	.handler_entered = handler_entered,
 	.handler_returned = nested_handler_returned,

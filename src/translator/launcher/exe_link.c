@@ -57,21 +57,23 @@ static bool read_mapping_link(struct exe_link *link, int folder, const char *exe
 	return length > 0;
 }
 
-static bool is_own_by_name(const char *path)
+bool is_own_proc_file(const char *path, const char *name)
 {
 	const char *rest = text_after(path, "/proc/");
 
 	if (!rest)
 		return false;
-	if (text_equal(rest, "self/exe") || text_equal(rest, "thread-self/exe"))
-		return true;
-	if ((long)text_take_number(&rest, 10) != sys(SYS_getpid))
+	const char *self = text_after(rest, "self/") ?: text_after(rest, "thread-self/");
+
+	if (self)
+		rest = self;
+	else if ((long)text_take_number(&rest, 10) != sys(SYS_getpid))
 		return false;
 	const char *task = text_after(rest, "task/");
 
 	if (task)
 		text_take_number(&task, 10);
-	return text_equal(task ? task : rest, "exe");
+	return text_equal(task ? task : rest, name);
 }
 
 bool exe_link_read(struct exe_link *link, int folder, const char *path)
@@ -85,7 +87,7 @@ bool exe_link_read(struct exe_link *link, int folder, const char *path)
 	/* Some kernels have no such links, and none has once the first thread has ended. */
 	link->path[0] = '\0';
 	text_append(link->text, own.path);
-	return is_own_by_name(path);
+	return is_own_proc_file(path, "exe");
 }
 
 static bool write_own_file(int fd)

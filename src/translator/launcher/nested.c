@@ -83,7 +83,7 @@ static void answer(struct thread *thread, struct query *query)
 	if (query->version != QUERY_VERSION)
 		return;
 	query->answered = true;
-	query->handlers_abandoned = thread->hidden.handlers_abandoned;
+	query->handlers_abandoned = thread->hidden.handlers_abandoned + LOAD(engine.doubts);
 	thread_visible_counts(thread, query->counts);
 	lock_take(&engine.lock);
 	if (engine.sites_only) {

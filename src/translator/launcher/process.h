@@ -29,6 +29,9 @@ enum syscall_outcome syscall_limits(struct thread *thread);
 /* own_files.c: count the launcher's program and libraries among the engine's memory. */
 void own_files_adopt(void);
 
+/* code_writes.c: calls that may lead to a change of read-only code. */
+void note_code_writes(struct thread *thread);
+
 /* layout.c: the program's heap, and in a stable run all its addresses. */
 void layout_set_heap(uintptr_t start);
 /* Return: a free range for a stable run, below those before it; or 0 to let the kernel choose. */

@@ -2,36 +2,32 @@
  * The engine stands in for the program's fault handlers while any region is running, so that at
  * other times the program finds them as it set them. Looking for handlers takes system calls, so
  * it is done when a set opens, and after a region that the kernel has interrupted.
+ *
+ * While a region has taken in threads, it stands in for all other handlers too. They still run
+ * natively, but the engine learns of one that never returns.
  */
+#include "base/rseq.h"
 #include "translator/engine/signals.h"
 #include "translator/region/regions.h"
-
-#include <sys/rseq.h>
 
 static int lock;
 static unsigned holders;
 static uint64_t known; /* the fault signals that had handlers at the last look */
 static uint64_t adopted;
 
-/* glibc 2.35 and later register an area for restartable sequences. */
-extern const ptrdiff_t __rseq_offset __attribute__((weak));
-extern const unsigned int __rseq_size __attribute__((weak));
-
 /*
  * The kernel forgets a thread's current sequence whenever it preempts or signals the thread. An
  * empty one that is still there thus shows, with no system call, that no handler has run.
  */
-static const uint32_t signature[2] = { RSEQ_SIG };
+static const uint32_t signature[2] = { GLIBC_RSEQ_SIGNATURE };
 static const struct rseq_cs empty_sequence = { .start_ip = (uintptr_t)signature,
 					       .abort_ip = (uintptr_t)&signature[1] };
 
 uint64_t *current_sequence(void)
 {
-	if (!&__rseq_size || !__rseq_size)
-		return NULL;
-	char *area = (char *)__builtin_thread_pointer() + __rseq_offset;
+	char *area = (char *)glibc_rseq_area();
 
-	return (uint64_t *)(area + offsetof(struct rseq, rseq_cs));
+	return area ? (uint64_t *)(area + offsetof(struct rseq, rseq_cs)) : NULL;
 }
 
 void faults_look(void)
@@ -67,6 +63,39 @@ void faults_hold(void)
 		*sequence = (uintptr_t)&empty_sequence;
 }
 
+static void drop_holder(void)
+{
+	if (holders && --holders == 0) {
+		signals_release(process_actions, adopted);
+		adopted = 0;
+	}
+}
+
+void faults_drop(void)
+{
+	lock_take(&lock);
+	drop_holder();
+	lock_release(&lock);
+}
+
+void faults_hold_for_members(bool wanted)
+{
+	if (wanted == engine.all_handlers)
+		return;
+	lock_take(&lock);
+	engine.all_handlers = wanted;
+	uint64_t others = signals_adopt(process_actions, ~(uint64_t)FAULT_SIGNALS);
+
+	if (wanted) {
+		holders++;
+		known = adopted |= signals_adopt(process_actions, FAULT_SIGNALS);
+	} else {
+		signals_release(process_actions, others);
+		drop_holder();
+	}
+	lock_release(&lock);
+}
+
 bool faults_release(void)
 {
 	volatile uint64_t *sequence = current_sequence();
@@ -79,18 +108,16 @@ bool faults_release(void)
 	}
 	lock_take(&lock);
 	known |= missed;
-	if (holders && --holders == 0) {
-		signals_release(process_actions, adopted);
-		adopted = 0;
-	}
+	drop_holder();
 	lock_release(&lock);
 	return !missed;
 }
 
 void faults_after_fork(void)
 {
-	signals_release(process_actions, adopted);
 	lock = 0;
+	faults_hold_for_members(false);
+	signals_release(process_actions, adopted);
 	holders = 0;
 	adopted = 0;
 }

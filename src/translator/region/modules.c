@@ -1,6 +1,6 @@
 /*
  * Code that the dynamic linker has loaded does not verify itself as it runs. Instead each region
- * starts by asking the linker what has come and gone, and by looking for patches.
+ * starts and ends by asking the linker what has come and gone, and by looking for patches.
  */
 #include "translator/engine/areas.h"
 #include "translator/engine/cache.h"
@@ -12,13 +12,14 @@
 #include <pthread.h>
 #include <time.h>
 
-#define FEW_ORIGINALS 24 /* lines, which take about 40 ns to compare */
-#define FORK_PATIENCE 2	 /* seconds */
-#define LEAST_PATIENCE 2
-#define STARTS_WORTH_A_FLUSH 1024 /* translating a line takes as long as so many comparisons */
+#define FORK_PATIENCE 2 /* seconds */
+/* Checking a page takes three system calls, which is as long as so many instructions. */
+#define PAGE_COST 4000
+#define LEAST_PATIENCE 128 /* starts, after which translating afresh has been the cheaper way */
 
 struct refresh {
 	bool all; /* modules are to be added */
+	bool starting;
 	uint64_t instructions;
 };
 
@@ -60,37 +61,50 @@ static int add_module(struct dl_phdr_info *module, size_t size, void *unused)
 	return 0;
 }
 
-/* A page that has been patched is looked up afresh, and its code verifies itself from then on. */
-static void forget_patched_pages(void)
+/*
+ * A page that has been patched, unmapped or made writable is looked up afresh, and its code
+ * verifies itself from then on. A region that is running may have missed the patch.
+ */
+static void forget_changed_pages(bool starting)
 {
-	for (size_t i = 0; i < original_count;) {
-		uintptr_t page = align_down((uintptr_t)originals[i].line, page_size);
+	for (size_t i = original_count; i; i = smaller(i - 1, original_count)) {
+		uintptr_t page = originals[i - 1].page;
+		uintptr_t start = align_down(page, page_size);
 
-		if (!original_differs(&originals[i++]))
-			continue;
-		areas_forget(page, page + page_size);
-		originals_forget(page, page + page_size);
-		i = 0;
+		if (user_readable((void *)page, 1)) {
+			if (original_differs(&originals[i - 1]))
+				engine_doubt(own_thread, ESCAPE_CODE_CHANGED);
+			else if (!starting || !page_is_writable(page))
+				continue;
+		}
+		areas_forget(start, start + page_size);
+		originals_forget(start, start + page_size);
 	}
 }
 
 /*
- * So that small regions do not keep paying for the code of an earlier, large one. If that code soon
- * comes back, the next flush waits twice as long.
+ * Small regions would spend most of their time on those checks. So after many in a row their code
+ * is translated again to verify itself, which takes no system call, until a large region comes.
+ * Each such change waits twice as long as the last.
  */
-static void shed_unused_code(uint64_t instructions)
+static void choose_way_of_checking(uint64_t instructions)
 {
-	static uint64_t small_in_a_row, cheap_starts, patience = LEAST_PATIENCE;
+	static uint64_t small_in_a_row, patience = LEAST_PATIENCE, volatile_starts, cost_avoided;
+	uint64_t cost = original_count * PAGE_COST;
 
-	if (original_count <= FEW_ORIGINALS + instructions) {
-		small_in_a_row = 0;
-		if (++cheap_starts == STARTS_WORTH_A_FLUSH)
-			patience = LEAST_PATIENCE;
-	} else if (++small_in_a_row >= patience) {
-		small_in_a_row = cheap_starts = 0;
+	volatile_starts -= volatile_starts != 0;
+	small_in_a_row = instructions < cost ? small_in_a_row + 1 : 0;
+	if (small_in_a_row == patience) {
+		volatile_starts = patience / 16;
+		cost_avoided = cost;
 		patience *= 2;
 		cache_flush();
+	} else if (cost_avoided && instructions > 2 * cost_avoided) {
+		volatile_starts = cost_avoided = 0;
+		patience = larger(patience / 2, LEAST_PATIENCE);
+		cache_flush();
 	}
+	areas_all_volatile = volatile_starts;
 }
 
 /* The linker unmaps nothing during this call. */
@@ -99,16 +113,18 @@ static int check_known_code(struct dl_phdr_info *first, size_t size, void *argum
 	struct refresh *refresh = argument;
 
 	lock_take(&engine.lock);
-	/* Another module may have come and gone at any of the known addresses. */
-	refresh->all |= first->dlpi_subs != unloads_seen;
-	if (refresh->all)
-		areas_forget(0, UINTPTR_MAX);
-	shed_unused_code(refresh->instructions);
-	forget_patched_pages();
+	forget_changed_pages(refresh->starting);
+	if (refresh->starting) {
+		/* Another module may have come and gone at any of the known addresses. */
+		refresh->all |= first->dlpi_subs != unloads_seen;
+		if (refresh->all)
+			areas_forget(0, UINTPTR_MAX);
+		choose_way_of_checking(refresh->instructions);
+		refresh->all |= first->dlpi_adds != loads_seen;
+		loads_seen = first->dlpi_adds;
+		unloads_seen = first->dlpi_subs;
+	}
 	lock_release(&engine.lock);
-	refresh->all |= first->dlpi_adds != loads_seen;
-	loads_seen = first->dlpi_adds;
-	unloads_seen = first->dlpi_subs;
 	return 1;
 }
 
@@ -133,13 +149,22 @@ void modules_in_child(void)
 	lock = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 }
 
-void modules_refresh(bool all, uint64_t instructions)
+static void visit_modules(struct refresh refresh)
 {
-	struct refresh refresh = { all, instructions };
-
 	pthread_rwlock_rdlock(&lock);
 	dl_iterate_phdr(check_known_code, &refresh);
 	if (refresh.all)
 		dl_iterate_phdr(add_module, NULL);
 	pthread_rwlock_unlock(&lock);
+}
+
+void modules_refresh(bool all, uint64_t instructions)
+{
+	visit_modules((struct refresh){ all, true, instructions });
+}
+
+void modules_check(void)
+{
+	if (LOAD(original_count))
+		visit_modules((struct refresh){ 0 });
 }

@@ -2,12 +2,16 @@
 #include "translator/engine/isa.h"
 #include "translator/engine/profile.h"
 #include "translator/engine/query.h"
+#include "translator/engine/signals.h"
 #include "translator/gaps.h"
 #include "translator/region/threads.h"
 
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define MOST_YIELDS 1000
 
 __thread uint64_t translator_epoch;
 static __thread INITIAL_EXEC unsigned running_regions;
@@ -16,7 +20,7 @@ static bool family_taken[MOST_FAMILIES];
 /* The running totals that a region takes the difference of. */
 struct sample {
 	uint64_t counts[TRANSLATOR_EVENT_COUNT];
-	uint64_t losses;
+	uint64_t losses, doubts;
 };
 
 struct translator_region {
@@ -58,6 +62,7 @@ static void take_nested_sample(struct translator_region *region, struct sample *
 	memmove(sample->counts, query.answered ? query.counts : region->start.counts,
 		sizeof(sample->counts));
 	sample->losses = query.handlers_abandoned;
+	sample->doubts = 0;
 }
 
 /* This also says whether new threads are to join the region, which they do while it runs. */
@@ -75,11 +80,14 @@ static void take_sample(struct translator_region *region, struct sample *sample)
 	memcpy(sample->counts, thread->last_total, sizeof(sample->counts));
 	/* Here in a gate's body, a thread that has not come out through the gate has escaped. */
 	sample->losses = thread->losses + thread->inside;
+	sample->doubts = LOAD(engine.doubts);
 	if (region->family == NO_FAMILY)
 		return;
 	lock_take(&engine.lock);
 	family_follow(thread, region->family, region->running);
 	note_escape(region, family_add(region->family, sample->counts));
+	if (family_has_members(region->family) && signals_unadopted(UINT64_MAX))
+		note_escape(region, ESCAPE_FAULT_HANDLER);
 	lock_release(&engine.lock);
 }
 
@@ -93,7 +101,12 @@ static inline void add_progress(struct translator_region *region, uint64_t *sum)
 		note_escape(region, ESCAPE_LEFT_REGION);
 		return;
 	}
+	/* A signal handler that reads a set may have interrupted the holder of the lock. */
+	if (!region->nested && (!region->running || !LOAD(engine.lock)))
+		modules_check();
 	take_sample(region, &now);
+	if (now.doubts != region->start.doubts)
+		note_escape(region, engine.doubt);
 	counts_add_change(sum, now.counts, region->start.counts);
 	if (now.losses != region->start.losses)
 		note_escape(region, thread && thread->escape ? thread->escape : ESCAPE_LEFT_REGION);
@@ -120,15 +133,25 @@ static void add_sites(struct translator_region *region, uint64_t sign)
 		region->sites[i] += sign * region->thread->site_counts[i];
 }
 
-/* Threads that an earlier interval took in go back to running natively. */
-static void disband(struct translator_region *region)
+void translator_region_stop(struct translator_region *region)
 {
+	if (region->family == NO_FAMILY)
+		return;
 	if (region->nested) {
 		ask_outer_translator((struct query){ .family = region->family, .disband = true });
 		return;
 	}
 	lock_take(&engine.lock);
 	family_disband(region->family);
+	if (engine.all_handlers) {
+		/* Until they have left the cache, a fault of theirs needs the engine's handler. */
+		for (int i = 0; i < MOST_YIELDS && family_has_stragglers(); i++) {
+			lock_release(&engine.lock);
+			sched_yield();
+			lock_take(&engine.lock);
+		}
+		faults_hold_for_members(families_have_members());
+	}
 	lock_release(&engine.lock);
 }
 
@@ -171,14 +194,24 @@ struct translator_region *translator_region_open(const struct translator_request
 	return region;
 }
 
+/* A thread that is cancelled ends natively, where the engine cannot see it. */
+static void end_if_gone(struct translator_region *region)
+{
+	lock_take(&engine.lock);
+	if (region->thread->life == region->life && thread_has_ended(region->thread))
+		thread_end(region->thread);
+	lock_release(&engine.lock);
+}
+
 void translator_region_close(struct translator_region *region)
 {
 	if (region->running && (region->nested || region->thread == own_thread))
 		translator_region_pause(region);
-	if (region->family != NO_FAMILY) {
-		disband(region);
+	else if (region->thread)
+		end_if_gone(region);
+	translator_region_stop(region);
+	if (region->family != NO_FAMILY)
 		STORE(family_taken[region->family], false);
-	}
 	free(region->sites);
 	free(region);
 }
@@ -188,8 +221,7 @@ void translator_region_reset(struct translator_region *region)
 	memset(region->counts, 0, sizeof(region->counts));
 	region->escape = ESCAPE_NONE;
 	region->site_count = 0;
-	if (region->family != NO_FAMILY)
-		disband(region);
+	translator_region_stop(region);
 }
 
 void translator_region_resume(struct translator_region *region)

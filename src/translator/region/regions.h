@@ -14,6 +14,8 @@ extern __thread INITIAL_EXEC struct thread *own_thread, *translator_held;
 extern const struct client region_client;
 /* Return: a thread on @stack, or NULL if there is no memory. */
 struct thread *thread_create(struct stack *stack);
+/* @thread has ended, perhaps inside a region. */
+void thread_end(struct thread *thread);
 /* Give every thread its counters for a profile. */
 bool threads_start_profiling(void);
 
@@ -24,6 +26,10 @@ void faults_look(void);
 void faults_hold(void);
 /* Return: false if a handler may have run natively since the hold. */
 bool faults_release(void);
+/* Undo the hold of a thread that has ended. */
+void faults_drop(void);
+/* Stand in for every handler, or stop doing so. This needs the engine's lock. */
+void faults_hold_for_members(bool wanted);
 void faults_note_installed(int number);
 void faults_after_fork(void);
 
@@ -32,6 +38,8 @@ void faults_after_fork(void);
  * the size of the thread's last region.
  */
 void modules_refresh(bool all, uint64_t instructions);
+/* Look for patches that running regions have missed. */
+void modules_check(void);
 void modules_before_fork(void);
 void modules_in_parent(void);
 void modules_in_child(void);

@@ -96,6 +96,8 @@ static enum escape bind(void)
 			own_thread = thread_create(stack);
 			if (own_thread && current_sequence())
 				own_thread->section = current_sequence();
+			if (own_thread)
+				family_watch(own_thread);
 		}
 		why = own_thread ? ESCAPE_NONE : ESCAPE_NO_MEMORY;
 	}

@@ -53,7 +53,10 @@
 
 /* With the target in r11, and rcx in r10. The epoch must be visible before the table is read. */
 .macro look_up
-	mov cache_epoch(%rip), %rcx
+	mov %gs:THREAD_RECALLED, %rcx
+	jrcxz 1f
+	jmp isa_miss
+1:	mov cache_epoch(%rip), %rcx
 	xchg %rcx, %gs:THREAD_EPOCH
 	mov isa_lookup_table(%rip), %rcx
 	mov %r11, %gs:THREAD_SPILL + 32

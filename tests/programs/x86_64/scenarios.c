@@ -32,6 +32,30 @@ SCENARIO(code_changes_the_target_of_a_linked_jump)
 	}
 }
 
+/* A block may change flags that the code after it overwrites, which makes that code its own. */
+__asm__(".text; .p2align 12\n"
+	"carries: stc; jmp 1f\n"
+	"1: jmp after_carry\n"
+	".p2align 12\n"
+	"after_carry: xor %eax, %eax; ret\n"
+	".p2align 12");
+int carries(void), after_carry(void);
+
+SCENARIO(patch_between_regions_sees_the_flags_of_its_caller, .kind = OWN_REGIONS)
+{
+	struct steady_set *set = open_instructions(false);
+
+	for (int patched = 0; patched < 2; patched++) {
+		steady_start(set);
+		int carry = after_carry() * 0 + carries();
+		steady_stop(set);
+		CHECK_EQUAL(carry, patched);
+		CHECK(mprotect(after_carry, PAGE, PROT_READ | PROT_WRITE) == 0);
+		memcpy(after_carry, "\x0f\x92\xc0\x0f\xb6\xc0\xc3", 8); /* setc %al; movzbl; ret */
+		CHECK(mprotect(after_carry, PAGE, PROT_READ | PROT_EXEC) == 0);
+	}
+}
+
 static char *map_code_file(char *address, const void *code, size_t size, size_t mapped, int flags)
 {
 	int fd = memfd_create("code", 0);
@@ -100,6 +124,35 @@ SCENARIO(generated_code_is_checked_with_no_descriptor_to_spare)
 
 static void do_nothing(int signal, siginfo_t *info, void *context)
 {
+}
+
+static void *work_natively(void *unused)
+{
+	__asm__ volatile(".byte 0xcd, 3"); /* the long form of int3, which is not translated */
+	return work_in_thread(NULL);
+}
+
+static void *end_at_once(void *unused)
+{
+	return NULL;
+}
+
+/* Later threads take over what the translator kept for the one that escaped. */
+SCENARIO(region_remembers_a_thread_that_escaped, .kind = OWN_REGIONS, .escapes = "scenarios",
+	 .slack = 1)
+{
+	struct steady_set *set = open_instructions(true);
+	pthread_t others[200];
+
+	handle(SIGTRAP, do_nothing, 0);
+	steady_start(set);
+	join_thread(start_thread(work_natively, NULL));
+	for (int i = 0; i < 200; i++)
+		others[i] = start_thread(end_at_once, NULL);
+	for (int i = 0; i < 200; i++)
+		join_thread(others[i]);
+	steady_stop(set);
+	check_units(set, 1, 0, true);
 }
 
 /* 1: nops; dec %ecx; jnz 1b; jmp *%rdx. A timer is left to interrupt it. */

@@ -3,11 +3,18 @@
 #define CLI_SCOPE_H
 
 #include "command.h"
+#include "descendants.h"
 
 struct scope_options {
-	uint64_t pid, tid, max_counters;
+	struct cli_list pids, tids;
+	uint64_t max_counters;
 	const char *on_cpu, *whole_cpu, *cgroup, *pin;
-	bool all_cpus, per_cpu;
+	bool all_cpus, per_cpu, children;
+	/* The rest is not set by options. */
+	struct task_list tasks; /* the processes or threads to count */
+	bool may_leave_out;	/* children of theirs */
+	struct uncounted_time uncounted;
+	struct steady_error left_out; /* has a cause once such children have been seen at work */
 };
 
 #define SCOPE_AMBIGUOUS                                                                        \
@@ -18,9 +25,11 @@ struct scope_options {
 /* Rows for a table of options, which store into the static struct scope_options @scope. */
 /* clang-format off */
 #define SCOPE_OPTIONS(scope) \
-	{ "pid", 'p', "PID", "count this process, with the threads that it has and starts", \
-	  .number = &(scope).pid, .minimum = 1 }, \
-	{ "tid", 't', "TID", "count this thread", .number = &(scope).tid, .minimum = 1 }, \
+	{ "pid", 'p', "PID", "count this process and its threads; for several, repeat it or use commas", \
+	  .list = &(scope).pids }, \
+	{ "children", 0, NULL, "with -p, also count the children of those processes", \
+	  .flag = &(scope).children }, \
+	{ "tid", 't', "TID", "count this thread, or several", .list = &(scope).tids }, \
 	{ "on-cpu", 0, "CPUS", "count the target only while it runs on these CPUs, such as 0-3,8", \
 	  .cpus = &(scope).on_cpu }, \
 	{ "whole-cpu", 0, "CPUS", "count everything that runs on these CPUs", \
@@ -39,7 +48,15 @@ struct scope_options {
  * STEADY_SCOPE_COMMAND, a command only says how long to count: see child_spawn_uncounted().
  * Return: 0, or CLI_USAGE after a message.
  */
-int scope_apply(const struct cli_call *call, const struct scope_options *scope,
+int scope_apply(const struct cli_call *call, struct scope_options *scope,
 		struct steady_options *options);
+
+/* Call this as counting starts, so that the next can tell what children have done since. */
+void scope_mark_children(struct scope_options *scope);
+/*
+ * Look for busy children that are not counted. On first seeing any, fill in @scope->left_out, and
+ * warn. Beside CSV on standard error that is a comment, and JSON there has only its own key.
+ */
+void scope_check_children(const struct cli_call *call, struct scope_options *scope);
 
 #endif

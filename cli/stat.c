@@ -7,7 +7,9 @@
 
 #include "child.h"
 #include "handover.h"
+#include "host/host.h"
 #include "output.h"
+#include "perf_options.h"
 #include "render/progress.h"
 #include "render/stat.h"
 #include "scope.h"
@@ -21,7 +23,9 @@ static const char *events;
 static int source;
 static uint64_t repeats, delay_ms;
 static bool rerun, per_thread, per_process, top_given;
+static size_t named_events; /* how many of the first readings -e asked for */
 static struct scope_options scope;
+static struct perf_options perf;
 static struct stat_analysis analysis = { .top = DEFAULT_TOP };
 
 static const char *const by_words[] = { "", "function", "line", NULL };
@@ -58,6 +62,7 @@ static const struct cli_option options[] = {
 	  .number = &analysis.top, .minimum = 1, .given = &top_given },
 	{ "callgrind", 0, "FILE", "write a profile for KCachegrind and callgrind_annotate",
 	  .text = &analysis.callgrind },
+	PERF_OPTIONS(perf, scope.per_cpu),
 	{ 0 },
 };
 
@@ -94,12 +99,17 @@ static int check_options(const struct cli_call *call, bool counts_command)
 	if (translated && source == STEADY_SOURCE_PMU)
 		return cli_usage_error(call, "%s needs the translator, not --source pmu",
 				       translated);
-	if (per_thread && !counts_command && !scope.pid && !scope.tid)
+	if (per_thread && !counts_command && !scope.tasks.required)
 		return cli_usage_error(call, "--per-thread needs a command or -p");
+	if (repeats > 1 && scope.tasks.ids.count > 1)
+		return cli_usage_error(call, "--repeat takes one target, as medians do not add up");
+	if (analysis.by && perf_form(&perf))
+		return cli_usage_error(call,
+				       "perf's forms have no room for --by; use --csv or --json");
 	return analysis.callgrind ? cli_file_check(analysis.callgrind) : 0;
 }
 
-static int make_request(const struct cli_call *call, struct steady_options *request)
+static int make_request(struct cli_call *call, struct steady_options *request)
 {
 	*request = (struct steady_options){
 		.source = source,
@@ -118,15 +128,15 @@ static int make_request(const struct cli_call *call, struct steady_options *requ
 	if (scope.per_cpu && !events && !source && !per_thread && !per_process &&
 	    !analysis_option())
 		request->source = STEADY_SOURCE_PMU;
-	if (scope_apply(call, &scope, request))
+	if (perf_choose_format(call, &perf) || scope_apply(call, &scope, request))
 		return CLI_USAGE;
 	return check_options(call, request->scope == STEADY_SCOPE_COMMAND);
 }
 
-static int start(struct steady_set *set)
+static int start(struct targets *targets)
 {
 	struct steady_error error;
-	int ret = steady_start(set);
+	int ret = targets_start(targets);
 
 	if (ret == 0)
 		return 0;
@@ -134,9 +144,8 @@ static int start(struct steady_set *set)
 	return cli_report(CLI_UNMEASURED, &error);
 }
 
-static void wait_for_target(struct steady_set *set)
+static void wait_for_targets(struct targets *targets)
 {
-	struct pollfd target = { .fd = steady_target_fd(set), .events = POLLIN };
 	const struct timespec pause = { .tv_nsec = TARGET_POLL_NS };
 	sigset_t all, before;
 
@@ -144,9 +153,11 @@ static void wait_for_target(struct steady_set *set)
 	/* Signals arrive only inside ppoll(), so that none is lost just before it. */
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, &before);
-	while (!child_interruption && !steady_target_ended(set))
-		ppoll(&target, 1, target.fd < 0 && (scope.pid || scope.tid) ? &pause : NULL,
-		      &before);
+	while (!child_interruption && !targets_ended(targets)) {
+		struct pollfd target = { .fd = targets_fd(targets), .events = POLLIN };
+
+		ppoll(&target, 1, target.fd < 0 && scope.tasks.required ? &pause : NULL, &before);
+	}
 	sigprocmask(SIG_SETMASK, &before, NULL);
 }
 
@@ -157,18 +168,18 @@ static int run_beside(struct stat_result *result, int *status)
 
 	/* A delay runs from the command's start; without one, its first work must not be missed. */
 	if (!delay_ms)
-		failure = start(result->set);
+		failure = start(result->targets);
 	if (!failure && *result->argv)
 		failure = child_spawn_uncounted(result->argv, &pid);
 	if (!failure && delay_ms)
-		failure = start(result->set);
+		failure = start(result->targets);
 	if (failure)
 		return failure;
 	if (*result->argv)
 		*status = child_wait_uncounted();
 	else
-		wait_for_target(result->set);
-	steady_stop(result->set);
+		wait_for_targets(result->targets);
+	targets_stop(result->targets);
 	return 0;
 }
 
@@ -190,18 +201,20 @@ static int run_all(struct stat_result *result)
 {
 	/* Each run should read the same input, which a file allows and a pipe does not. */
 	off_t input = rerun || repeats > 1 ? lseek(STDIN_FILENO, 0, SEEK_CUR) : -1;
+	uint64_t start_ns = host_clock_ns(CLOCK_MONOTONIC);
 
-	for (;;) {
+	for (unsigned runs = 1;; runs++) {
 		int status = 0, failure = run_once(result, &status);
 
 		if (failure)
 			return failure;
+		result->run_ns = (host_clock_ns(CLOCK_MONOTONIC) - start_ns) / runs;
 		result->ran = true;
 		if (!result->status) {
 			result->status = status;
 			result->signal = child_fatal_signal();
 		}
-		if (!steady_next_run(result->set) || child_interruption)
+		if (!targets_next_run(result->targets) || child_interruption)
 			return 0;
 		steady_runs(result->set, &result->runs);
 		progress_note("runs", result->runs.done,
@@ -215,7 +228,7 @@ static int run_all(struct stat_result *result)
 static bool forecast(struct stat_result *result)
 {
 	for (size_t i = 0; i < result->count; i++)
-		if (steady_forecast(result->set, i, &result->readings[i]) == 0 &&
+		if (targets_forecast(result->targets, i, &result->readings[i]) == 0 &&
 		    result->readings[i].status != STEADY_MISSING)
 			return true;
 	return false;
@@ -223,10 +236,10 @@ static bool forecast(struct stat_result *result)
 
 static void read_result(struct stat_result *result)
 {
-	steady_read_all(result->set, result->readings);
+	targets_read_all(result->targets, result->readings);
 	steady_runs(result->set, &result->runs);
 	for (size_t i = 0; i < STAT_SPLITS; i++)
-		result->part_counts[i] = steady_part_count(result->set, stat_splits[i].kind);
+		result->part_counts[i] = targets_part_count(result->targets, stat_splits[i].kind);
 }
 
 /* The set knows only that it never ran. */
@@ -250,7 +263,7 @@ static void blame_start(struct stat_result *result)
 
 static bool fell_short(const struct stat_result *result)
 {
-	for (size_t i = 0; events && i < result->count; i++)
+	for (size_t i = 0; i < named_events; i++)
 		if (result->readings[i].status == STEADY_MISSING ||
 		    result->readings[i].status == STEADY_PARTIAL)
 			return true;
@@ -263,7 +276,9 @@ static int write_result(struct cli_call *call, const struct stat_result *result)
 	bool analysed = analysis_option() && result->ran;
 	int status = 0;
 
-	if (call->view.format == CLI_JSON)
+	if (perf_form(&perf))
+		stat_write_perf(result, perf.separator, call->view.out);
+	else if (call->view.format == CLI_JSON)
 		json = stat_begin_json(result);
 	else if (call->view.format == CLI_TABLE)
 		stat_write_table(result, &call->view);
@@ -283,10 +298,12 @@ static int measure(struct cli_call *call, struct stat_result *result)
 	int failure = 0, late_failure = 0;
 
 	if (forecast(result)) {
+		scope_mark_children(&scope);
 		failure = run_all(result);
 		if (failure && result->times_only && !result->ran)
-			steady_stop(result->set);
+			targets_stop(result->targets);
 		read_result(result);
+		scope_check_children(call, &scope);
 		blame_start(result);
 	}
 	/* On a terminal, the message has said all; but a file must not keep an older result. */
@@ -307,9 +324,23 @@ static int prepare_analysis(void)
 	return stat_analysis_begin(&analysis);
 }
 
+static struct targets *open_targets(const struct steady_options *request,
+				    struct steady_error *error)
+{
+	char *detailed = perf.details.count
+				 ? perf_detailed_events(&perf, events, request, &named_events)
+				 : NULL;
+	struct targets *targets = targets_open(detailed ?: events, request, &scope.tasks, error);
+
+	if (targets && events && !detailed)
+		named_events = steady_size(targets_first(targets));
+	free(detailed);
+	return targets;
+}
+
 static int run(struct cli_call *call)
 {
-	struct stat_result result = { .argv = call->argv };
+	struct stat_result result = { .argv = call->argv, .left_out = &scope.left_out };
 	struct steady_options request;
 	struct steady_error error;
 	int status = make_request(call, &request);
@@ -323,10 +354,11 @@ static int run(struct cli_call *call)
 		signal(SIGINT, SIG_DFL);
 	child_catch_signals();
 	progress_during("opening counters");
-	result.set = steady_open(events, &request, &error);
+	result.targets = open_targets(&request, &error);
 	progress_erase();
-	if (!result.set)
+	if (!result.targets)
 		return cli_report(cli_status_of(&error), &error);
+	result.set = targets_first(result.targets);
 	result.default_events = !events;
 	result.asked_parts = scope.per_cpu << STEADY_PART_CPU | per_thread << STEADY_PART_THREAD |
 			     per_process << STEADY_PART_PROCESS;
@@ -336,7 +368,7 @@ static int run(struct cli_call *call)
 	result.part_readings = result.readings + result.count;
 	status = measure(call, &result);
 	free(result.readings);
-	steady_close(result.set);
+	targets_close(result.targets);
 	return status;
 }
 

@@ -1,6 +1,5 @@
 /* steadycount watch: read a target at an interval, for as long as it lasts. */
 #include <errno.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -17,10 +16,11 @@
 #include "scope.h"
 
 #define LIVE_MIN_ROWS 6
+#define CHILD_CHECK_PERIOD 256 /* intervals */
 
 static const char *events, *metrics_pattern, *target_name;
 static uint64_t interval_ms = 1000, interval_limit;
-static bool quiet;
+static bool quiet, per_thread;
 static struct scope_options scope;
 
 static const struct cli_option options[] = {
@@ -30,6 +30,7 @@ static const struct cli_option options[] = {
 	{ "intervals", 'n', "N", "stop after N intervals", .number = &interval_limit, .minimum = 1,
 	  .maximum = INT64_MAX },
 	SCOPE_OPTIONS(scope),
+	{ "per-thread", 0, NULL, "with -p, add rows for each thread", .flag = &per_thread },
 	{ "openmetrics", 0, "FILE",
 	  "at each interval, also replace FILE with metrics for Prometheus; named as for -o",
 	  .text = &metrics_pattern },
@@ -72,9 +73,10 @@ static char *describe_target(const struct cli_call *call)
 
 	if (target_name)
 		length = asprintf(&text, "%s", target_name);
-	else if (scope.pid || scope.tid)
-		length = asprintf(&text, "%s:%" PRIu64 "%s%s", scope.pid ? "pid" : "tid",
-				  scope.pid + scope.tid, at, cpus);
+	else if (scope.tasks.required)
+		length = asprintf(&text, "%s:%d%s%s%s", scope.pids.count ? "pid" : "tid",
+				  scope.tasks.ids.items[0],
+				  scope.tasks.required > 1 || scope.children ? "+" : "", at, cpus);
 	else if (scope.cgroup)
 		length = asprintf(&text, "cgroup:%s%s%s", scope.cgroup, at, cpus);
 	else if (scope.whole_cpu || scope.all_cpus)
@@ -162,8 +164,7 @@ static int show(struct session *session, const struct steady_interval *interval,
 /* Return: 0 if there is anything to wait for, or else 125 after an interval 0 that says why not. */
 static int check_events(struct session *session)
 {
-	struct steady_set *set = steady_watch_set(watch);
-	size_t count = steady_size(set), hopeless = 0;
+	size_t count = steady_size(steady_watch_set(watch)), hopeless = 0;
 	struct steady_reading *forecasts = cli_need(calloc(count, sizeof(*forecasts)));
 	const struct steady_interval nothing = {
 		.event_count = count,
@@ -173,7 +174,7 @@ static int check_events(struct session *session)
 	};
 
 	for (size_t i = 0; i < count; i++) {
-		steady_forecast(set, i, &forecasts[i]);
+		targets_forecast(watch_targets(watch), i, &forecasts[i]);
 		hopeless += forecasts[i].status == STEADY_MISSING &&
 			    strcmp(forecasts[i].cause, "counters-busy") != 0;
 	}
@@ -193,6 +194,7 @@ static int begin(const struct session *session)
 
 	if (session->counts_command)
 		return child_spawn_watched(watch, call->argv);
+	scope_mark_children(&scope);
 	if (steady_watch_start(watch, &error))
 		return cli_report(cli_status_of(&error), &error);
 	if (!call->argc) {
@@ -216,6 +218,12 @@ static bool fell_short(const struct steady_interval *interval)
 	return false;
 }
 
+/* A check reads the state of every process, so they become rarer as the watch goes on. */
+static bool is_time_to_check_children(uint64_t interval)
+{
+	return __builtin_popcountll(interval) == 1 || interval % CHILD_CHECK_PERIOD == 0;
+}
+
 static int follow(struct session *session)
 {
 	const struct steady_interval *interval;
@@ -229,6 +237,8 @@ static int follow(struct session *session)
 		if (interval->target_ended && session->counts_command)
 			child_wait_watched(watch);
 		last = interval->last || interval->number == interval_limit;
+		if (last || is_time_to_check_children(interval->number))
+			scope_check_children(session->call, &scope);
 		if (show(session, interval, last))
 			return CLI_UNMEASURED;
 	} while (!last);
@@ -267,18 +277,21 @@ static int watch_to_the_end(struct session *session)
 
 static int open_and_watch(struct session *session)
 {
-	struct steady_options request = { 0 };
+	struct steady_options request = { .per_thread = per_thread };
 	struct steady_error error;
 
 	if (scope_apply(session->call, &scope, &request) || prepare_metrics(session))
 		return CLI_USAGE;
+	if (per_thread && !scope.tasks.required)
+		return cli_usage_error(session->call, "--per-thread needs -p; for the threads of a "
+						      "command, use stat --per-thread");
 	progress_during("opening counters");
-	watch = steady_watch_open(events, &request, interval_ms * NS_PER_MS, &error);
+	watch = watch_open(events, &request, &scope.tasks, interval_ms * NS_PER_MS, &error);
 	progress_erase();
 	if (!watch)
 		return cli_report(cli_status_of(&error), &error);
 	session->counts_command = request.scope == STEADY_SCOPE_COMMAND;
-	session->frame.scope = steady_scope_text(steady_watch_set(watch));
+	session->frame.scope = targets_scope_text(watch_targets(watch));
 	return watch_to_the_end(session);
 }
 
@@ -286,7 +299,9 @@ static int run(struct cli_call *call)
 {
 	struct session session = {
 		.call = call,
-		.frame = { .per_cpu = scope.per_cpu, .beside_command = call->argc },
+		.frame = { .per_cpu = scope.per_cpu,
+			   .left_out = &scope.left_out,
+			   .beside_command = call->argc },
 	};
 	int status = open_and_watch(&session);
 

@@ -103,7 +103,8 @@ struct steady_options {
 	bool stacks;	     /* count by call stack; needs the translator */
 	bool real_timing;    /* with @stable: keep the host's scheduling, clocks, CPUs and memory */
 	uint8_t disturbance; /* with @stable: 0, or a number for STEADY_DISTURBANCE_KIND() */
-	bool reserved[4];
+	bool children; /* a process's scope takes in the processes that it starts from now on */
+	bool reserved[3];
 };
 
 /* Sets */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "render/message.h"
+#include "tools/watch/targets.h"
 
 static void make_room(struct frame *frame)
 {
@@ -22,7 +23,9 @@ static void make_room(struct frame *frame)
 
 static void fill_whole(struct frame_part *whole, const struct steady_interval *interval)
 {
-	whole->cpu = -1;
+	whole->where = (struct steady_part){ -1, -1, -1, "" };
+	whole->name = (struct short_text){ "" };
+	whole->list = NULL;
 	whole->metric_count = interval->metric_count;
 	memcpy(whole->totals, interval->totals, interval->event_count * sizeof(*whole->totals));
 	memcpy(whole->deltas, interval->deltas, interval->event_count * sizeof(*whole->deltas));
@@ -30,14 +33,25 @@ static void fill_whole(struct frame_part *whole, const struct steady_interval *i
 		whole->metrics[i] = interval->metrics[i];
 }
 
-static void fill_cpu(struct frame_part *part, struct steady_watch *watch, size_t index)
+static void add_parts(struct frame *frame, struct steady_watch *watch, enum steady_part_kind kind,
+		      const char *list)
 {
-	struct steady_part where;
+	size_t first = frame->part_count, count = targets_part_count(watch_targets(watch), kind);
 
-	steady_part_read(steady_watch_set(watch), STEADY_PART_CPU, index, &where, part->totals,
-			 part->deltas);
-	part->cpu = where.cpu;
-	part->metric_count = steady_watch_metrics(watch, part->deltas, part->metrics);
+	frame->part_count += count;
+	frame->per_task |= count && kind != STEADY_PART_CPU;
+	make_room(frame);
+	for (size_t i = 0; i < count; i++) {
+		struct frame_part *part = &frame->parts[first + i];
+
+		if (targets_part_read(watch_targets(watch), kind, i, &part->where, part->totals,
+				      part->deltas))
+			cli_need(NULL);
+		snprintf(part->name.text, sizeof(part->name.text), "%s", part->where.name);
+		part->where.name = NULL;
+		part->list = list;
+		part->metric_count = steady_watch_metrics(watch, part->deltas, part->metrics);
+	}
 }
 
 static void hide_repeats(struct frame_part *part, size_t event_count)
@@ -55,12 +69,13 @@ void frame_fill(struct frame *frame, struct steady_watch *watch,
 	frame->interval = interval;
 	frame->event_count = interval->event_count;
 	frame->part_count = 1;
-	if (frame->per_cpu && interval->number)
-		frame->part_count += steady_part_count(steady_watch_set(watch), STEADY_PART_CPU);
 	make_room(frame);
 	fill_whole(&frame->parts[0], interval);
-	for (size_t i = 1; i < frame->part_count; i++)
-		fill_cpu(&frame->parts[i], watch, i - 1);
+	if (interval->number) {
+		add_parts(frame, watch, STEADY_PART_PROCESS, "processes");
+		add_parts(frame, watch, STEADY_PART_CPU, "cpus");
+		add_parts(frame, watch, STEADY_PART_THREAD, "threads");
+	}
 	for (size_t i = 0; i < frame->part_count && !last; i++)
 		hide_repeats(&frame->parts[i], frame->event_count);
 }
@@ -70,6 +85,18 @@ void frame_free(struct frame *frame)
 	for (size_t i = 0; i < frame->capacity; i++)
 		free(frame->parts[i].totals);
 	free(frame->parts);
+}
+
+struct short_text frame_task(const struct frame_part *part)
+{
+	int pid = part->where.pid, tid = part->where.tid;
+	struct short_text task = { "all" };
+
+	if (pid >= 0 && tid >= 0)
+		snprintf(task.text, sizeof(task.text), "%d/%d", pid, tid);
+	else if (pid >= 0 || tid >= 0)
+		snprintf(task.text, sizeof(task.text), "%d", pid >= 0 ? pid : tid);
+	return task;
 }
 
 const struct steady_metric *frame_metric(const struct frame_part *part, size_t index)

@@ -4,30 +4,37 @@
 
 #include <steadycount/watch.h>
 
+#include "render/text.h"
 #include "render/view.h"
 
-/* The whole target, or its share on one CPU. */
+/* The whole target, or its share in one process, on one CPU or in one thread. */
 struct frame_part {
-	int cpu; /* -1 for the whole */
+	struct steady_part where; /* all -1 for the whole */
+	struct short_text name;	  /* a copy of its name */
+	const char *list;	  /* "processes", "cpus" or "threads"; NULL for the whole */
 	/* Until the last frame, a total is missing if its delta is: it would only be a repeat. */
 	struct steady_reading *totals, *deltas;
 	size_t metric_count;
 	struct steady_metric metrics[STEADY_MAX_METRICS];
 };
 
-/* Start with only @scope, @per_cpu and @beside_command set. */
+/* Start with only @scope, @left_out, @per_cpu and @beside_command set. */
 struct frame {
 	const char *scope;
+	const struct steady_error *left_out; /* children, if it has a cause */
 	bool per_cpu, first, last;
+	bool per_task;	     /* there are parts for processes or threads */
 	bool beside_command; /* a command may be writing to the same terminal */
 	const struct steady_interval *interval;
 	size_t event_count, part_count, capacity;
-	struct frame_part *parts; /* the whole, then any CPUs */
+	struct frame_part *parts; /* the whole, then any processes, CPUs and threads */
 };
 
 void frame_fill(struct frame *frame, struct steady_watch *watch,
 		const struct steady_interval *interval, bool last);
 void frame_free(struct frame *frame);
+/* Return: "PID", "PID/TID" or "TID"; or "all" if @part is not that of one task. */
+struct short_text frame_task(const struct frame_part *part);
 /* Return: the metric that is shown beside event @index, or NULL. */
 const struct steady_metric *frame_metric(const struct frame_part *part, size_t index);
 /* Return: the nearest whole rate of @delta, or 0 if it has none. */

@@ -21,15 +21,17 @@ static void add_part(json_t *json, const struct frame *frame, const struct frame
 	metrics_json(json, part->metrics, part->metric_count);
 }
 
-static void add_cpus(json_t *json, const struct frame *frame)
+static void add_parts(json_t *json, const struct frame *frame)
 {
-	json_t *list = json_add_list(json, "cpus");
-
+	if (frame->per_cpu)
+		json_add_list(json, "cpus");
 	for (size_t i = 1; i < frame->part_count; i++) {
+		const struct frame_part *part = &frame->parts[i];
+		json_t *list = json_object_get(json, part->list) ?: json_add_list(json, part->list);
 		json_t *row = json_add_object(list, NULL);
 
-		json_add_count(row, "cpu", frame->parts[i].cpu);
-		add_part(row, frame, &frame->parts[i]);
+		part_json(row, &part->where, part->name.text);
+		add_part(row, frame, part);
 	}
 }
 
@@ -46,7 +48,8 @@ void frame_write_json(FILE *out, const struct frame *frame)
 	json_add_flag(json, "last", frame->last);
 	json_add_flag(json, "target_ended", interval->target_ended);
 	add_part(json, frame, frame->parts);
-	if (frame->per_cpu)
-		add_cpus(json, frame);
+	add_parts(json, frame);
+	if (*frame->left_out->cause)
+		finding_json(json, "left_out", frame->left_out);
 	json_write_line(out, json);
 }

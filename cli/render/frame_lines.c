@@ -9,6 +9,7 @@
 #define NUMBER_WIDTH 14
 #define TIME_WIDTH 10
 #define CPU_WIDTH 5
+#define TASK_WIDTH 15
 #define PERCENT_WIDTH 4
 
 bool frame_cause_is_new(const struct steady_reading *delta)
@@ -57,10 +58,12 @@ static void write_line(FILE *out, const struct frame *frame, const struct frame_
 	const struct steady_metric *metric = frame_metric(part, index);
 
 	fprintf(out, "%*.3f", TIME_WIDTH, (double)frame->interval->elapsed_ns / 1e9);
-	if (part->cpu >= 0)
-		fprintf(out, "%*d", CPU_WIDTH, part->cpu);
+	if (part->where.cpu >= 0)
+		fprintf(out, "%*d", CPU_WIDTH, part->where.cpu);
 	else if (frame->per_cpu)
 		fputs("  all", out);
+	if (frame->per_task)
+		fprintf(out, " %*s", TASK_WIDTH, frame_task(part).text);
 	fputc(' ', out);
 	text_write(out, delta->event);
 	fprintf(out, "%*s", width - (int)strlen(delta->event), "");
@@ -84,8 +87,9 @@ void frame_write_plain(FILE *out, const struct frame *frame)
 
 	if (frame->first) {
 		write_comment(out, "watching", frame->scope);
-		fprintf(out, "#  seconds %s%-*s %*s %*s %*s status\n",
-			frame->per_cpu ? " cpu " : "", width, "event", NUMBER_WIDTH, "delta",
+		fprintf(out, "#  seconds %s%*s%-*s %*s %*s %*s status\n",
+			frame->per_cpu ? " cpu " : "", frame->per_task ? TASK_WIDTH + 1 : 0,
+			frame->per_task ? "task " : "", width, "event", NUMBER_WIDTH, "delta",
 			NUMBER_WIDTH, "per-second", NUMBER_WIDTH, "total");
 	}
 	for (size_t i = 0; i < frame->event_count; i++) {
@@ -121,7 +125,7 @@ static void write_csv_row(struct csv *csv, const struct frame *frame, const stru
 	csv_count(csv, frame->interval->unix_ns);
 	csv_count(csv, frame->interval->elapsed_ns);
 	csv_count(csv, frame->interval->duration_ns);
-	csv_count_if(csv, part->cpu >= 0, part->cpu);
+	csv_count_if(csv, part->where.cpu >= 0, part->where.cpu);
 	csv_text(csv, delta->event);
 	csv_text(csv, delta->unit);
 	csv_text(csv, reading_source(delta->source));
@@ -130,6 +134,11 @@ static void write_csv_row(struct csv *csv, const struct frame *frame, const stru
 	write_csv_decimal(csv, delta->coverage);
 	csv_text(csv, delta->cause);
 	write_csv_decimal(csv, steady_watch_rate(frame->interval, delta));
+	if (frame->per_task) {
+		csv_count_if(csv, part->where.pid >= 0, part->where.pid);
+		csv_count_if(csv, part->where.tid >= 0, part->where.tid);
+		csv_text(csv, part->name.text);
+	}
 	csv_end_row(csv);
 }
 
@@ -138,9 +147,11 @@ void frame_write_csv(FILE *out, const struct frame *frame)
 	struct csv csv = { .out = out };
 
 	if (frame->first)
-		fputs("interval,unix_ns,elapsed_ns,duration_ns,cpu,event,unit,source,value,status,"
-		      "delta,delta_status,delta_coverage,delta_cause,rate\n",
-		      out);
+		fprintf(out,
+			"interval,unix_ns,elapsed_ns,duration_ns,cpu,event,unit,source,value,"
+			"status,"
+			"delta,delta_status,delta_coverage,delta_cause,rate%s\n",
+			frame->per_task ? ",pid,tid,name" : "");
 	for (size_t part = 0; part < frame->part_count; part++)
 		for (size_t i = 0; i < frame->event_count; i++)
 			write_csv_row(&csv, frame, &frame->parts[part], i);

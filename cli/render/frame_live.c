@@ -34,10 +34,12 @@ static void add_row(struct table *table, const struct frame *frame, const struct
 	struct steady_reading rate = *delta;
 
 	rate.value = frame_whole_rate(frame, delta);
-	if (part->cpu >= 0)
-		table_cell(table, "%d", part->cpu);
+	if (part->where.cpu >= 0)
+		table_cell(table, "%d", part->where.cpu);
 	else
 		table_text(table, frame->per_cpu ? "all" : NULL);
+	table_text(table, frame->per_task ? frame_task(part).text : NULL);
+	table_text(table, part->name.text);
 	table_text(table, total->event);
 	add_value(table, &rate);
 	add_value(table, total);
@@ -57,13 +59,13 @@ static void add_row(struct table *table, const struct frame *frame, const struct
 
 static void write_table(FILE *out, const struct frame *frame, bool colour)
 {
-	struct table *table = table_new("rlrrlll");
+	struct table *table = table_new("rrllrrlll");
 	unsigned long seconds = frame->interval->elapsed_ns / NS_PER_SECOND;
 
 	fprintf(out, "%lu:%02lu:%02lu  ", seconds / 3600, seconds / 60 % 60, seconds % 60);
 	text_write_styled(out, frame->scope, TEXT_BOLD, colour);
 	fputc('\n', out);
-	table_heading(table, "cpu", "event", "per second", "total", "", "", "");
+	table_heading(table, "cpu", "task", "name", "event", "per second", "total", "", "", "");
 	for (size_t part = 0; part < frame->part_count; part++)
 		for (size_t i = 0; i < frame->event_count; i++)
 			add_row(table, frame, &frame->parts[part], i);

@@ -38,6 +38,12 @@ static void begin_sample(const struct series *series)
 	write_label(series->out, "{target", series->target);
 }
 
+static void write_id(FILE *out, const char *label, int id)
+{
+	if (id >= 0)
+		fprintf(out, ",%s=\"%d\"", label, id);
+}
+
 /* An event may be listed twice, and a series may not. */
 static void begin_event_sample(const struct series *series)
 {
@@ -45,8 +51,9 @@ static void begin_event_sample(const struct series *series)
 	unsigned copy = 1;
 
 	begin_sample(series);
-	if (series->part->cpu >= 0)
-		fprintf(series->out, ",cpu=\"%d\"", series->part->cpu);
+	write_id(series->out, "cpu", series->part->where.cpu);
+	write_id(series->out, "pid", series->part->where.pid);
+	write_id(series->out, "tid", series->part->where.tid);
 	write_label(series->out, ",event", deltas[series->index].event);
 	for (size_t i = 0; i < series->index; i++)
 		copy += !strcmp(deltas[i].event, deltas[series->index].event);
@@ -153,11 +160,12 @@ static void write_clock(struct series *series, const char *name, const char *hel
 
 void frame_write_openmetrics(FILE *out, const struct frame *frame, const char *target)
 {
-	/* With CPUs, the whole is left out: sum() would count everything twice. */
-	const struct frame_part *first = frame->parts + (frame->part_count > 1);
-	const struct frame_part *end = frame->parts + frame->part_count;
+	const struct frame_part *end = frame->parts + frame->part_count, *first = end - 1;
 	struct series series = { .out = out, .target = target };
 
+	/* Only the last kind of part is written, or sum() would count everything twice. */
+	while (first > frame->parts && first[-1].list == first->list)
+		first--;
 	for (size_t i = 0; i < sizeof(families) / sizeof(*families); i++) {
 		begin_family(&series, families[i].name, families[i].help, families[i].gauge);
 		for (series.part = first; series.part < end; series.part++)

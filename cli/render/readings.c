@@ -68,6 +68,21 @@ void finding_json(json_t *json, const char *key, const struct steady_error *find
 	json_add_text(object, "remedy", finding->remedy);
 }
 
+static void add_id(json_t *json, const char *key, int id)
+{
+	if (id >= 0)
+		json_add_count(json, key, id);
+}
+
+void part_json(json_t *json, const struct steady_part *part, const char *name)
+{
+	add_id(json, "cpu", part->cpu);
+	add_id(json, "pid", part->pid);
+	add_id(json, "tid", part->tid);
+	if (*name)
+		json_add_text(json, "name", name);
+}
+
 void reading_csv(struct csv *csv, const struct steady_reading *reading)
 {
 	csv_text(csv, reading->event);

@@ -16,6 +16,8 @@ void forecast_json(json_t *json, const struct steady_reading *reading);
 void readings_json(json_t *json, const struct steady_reading *readings, size_t count);
 /* Add "metrics", a list of {name, value, unit, status}. */
 void metrics_json(json_t *json, const struct steady_metric *metrics, size_t count);
+/* Add to @json those of cpu, pid, tid and name that the part has. */
+void part_json(json_t *json, const struct steady_part *part, const char *name);
 /* Add {cause, detail, remedy}. */
 void finding_json(json_t *json, const char *key, const struct steady_error *finding);
 

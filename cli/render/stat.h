@@ -4,6 +4,7 @@
 
 #include "render/readings.h"
 #include "render/view.h"
+#include "tools/watch/targets.h"
 
 /* One kind of part, and its words. */
 struct stat_split {
@@ -15,7 +16,10 @@ struct stat_split {
 extern const struct stat_split stat_splits[STAT_SPLITS];
 
 struct stat_result {
-	struct steady_set *set;
+	struct targets *targets;
+	struct steady_set *set;		     /* the first of theirs */
+	const struct steady_error *left_out; /* children, if it has a cause */
+	uint64_t run_ns;		     /* how long a run took, on average */
 	size_t count;
 	struct steady_reading *readings;
 	struct steady_reading *part_readings; /* room to read one part into */
@@ -32,6 +36,8 @@ struct stat_result {
 
 void stat_write_table(const struct stat_result *result, const struct view *view);
 void stat_write_csv(const struct stat_result *result, FILE *out);
+/* In stat_perf.c: as perf stat writes with -x @separator, or with -j if that is NULL. */
+void stat_write_perf(const struct stat_result *result, const char *separator, FILE *out);
 /* Return: the document, to add to and give to json_write(). */
 json_t *stat_begin_json(const struct stat_result *result);
 

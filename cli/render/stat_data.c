@@ -55,12 +55,6 @@ static void add_runs(json_t *json, const struct steady_runs *runs)
 		json_add(object, "shared", json_null());
 }
 
-static void add_id(json_t *json, const char *key, int id)
-{
-	if (id >= 0)
-		json_add_count(json, key, id);
-}
-
 static void add_parts(json_t *json, const struct stat_result *result, size_t split)
 {
 	struct steady_reading *readings = result->part_readings;
@@ -69,15 +63,11 @@ static void add_parts(json_t *json, const struct stat_result *result, size_t spl
 
 	list = json_add_list(json, stat_splits[split].key);
 	for (size_t i = 0; i < result->part_counts[split]; i++) {
-		if (steady_part_read(result->set, stat_splits[split].kind, i, &part, readings,
-				     NULL))
+		if (targets_part_read(result->targets, stat_splits[split].kind, i, &part, readings,
+				      NULL))
 			continue;
 		row = json_add_object(list, NULL);
-		add_id(row, "cpu", part.cpu);
-		add_id(row, "pid", part.pid);
-		add_id(row, "tid", part.tid);
-		if (*part.name)
-			json_add_text(row, "name", part.name);
+		part_json(row, &part, part.name);
 		readings_json(row, readings, result->count);
 	}
 }
@@ -93,7 +83,7 @@ json_t *stat_begin_json(const struct stat_result *result)
 	json_add_text(json, "version", STEADY_VERSION);
 	json_add_text(json, "host", machine.nodename);
 	json_add_text(json, "architecture", machine.machine);
-	json_add_text(json, "scope", steady_scope_text(result->set));
+	json_add_text(json, "scope", targets_scope_text(result->targets));
 	list = json_add_list(json, "argv");
 	for (char *const *word = result->argv; *word; word++)
 		json_add_text(list, NULL, *word);
@@ -102,6 +92,8 @@ json_t *stat_begin_json(const struct stat_result *result)
 	if (result->start_failure)
 		finding_json(json, "error", result->start_failure);
 	add_totals(json, result);
+	if (*result->left_out->cause)
+		finding_json(json, "left_out", result->left_out);
 	metrics_json(json, metrics, steady_metrics(result->set, result->readings, metrics));
 	if (result->runs.passes > 1 || result->runs.repeats > 1)
 		add_runs(json, &result->runs);
@@ -115,7 +107,7 @@ json_t *stat_begin_json(const struct stat_result *result)
 static void end_row(struct csv *csv, const struct stat_result *result, const char *split,
 		    const struct steady_part *part, const struct steady_spread *spread)
 {
-	csv_text(csv, steady_scope_text(result->set));
+	csv_text(csv, targets_scope_text(result->targets));
 	csv_text(csv, split);
 	csv_count_if(csv, part->cpu >= 0, part->cpu);
 	csv_count_if(csv, part->pid >= 0, part->pid);
@@ -133,8 +125,8 @@ static void write_csv_parts(struct csv *csv, const struct stat_result *result, s
 	struct steady_part part;
 
 	for (size_t i = 0; i < result->part_counts[split]; i++) {
-		if (steady_part_read(result->set, stat_splits[split].kind, i, &part, readings,
-				     NULL))
+		if (targets_part_read(result->targets, stat_splits[split].kind, i, &part, readings,
+				      NULL))
 			continue;
 		for (size_t event = 0; event < result->count; event++) {
 			reading_csv(csv, &readings[event]);

@@ -43,6 +43,8 @@ static int check_options(const struct scope *scope, struct steady_error *error)
 		return refuse(error, "only the calling thread or a command can be pinned");
 	if (options->threads && !scope->calling_thread)
 		return refuse(error, "the threads option goes with the calling thread's scope");
+	if (options->children && (options->scope != STEADY_SCOPE_PROCESS || !options->pid))
+		return refuse(error, "the children option goes with another process's scope");
 	if ((options->stable || options->seeded) && !command)
 		return refuse(error, "stable conditions and seeds are for commands");
 	if ((options->real_timing || options->disturbance) && !options->stable)
@@ -184,6 +186,7 @@ static int aim(struct scope *scope, struct steady_error *error)
 		return options->pid ? find_task(scope, error) : 0;
 	case STEADY_SCOPE_PROCESS:
 		target->process = target->place.threads = true;
+		target->place.children = options->children;
 		scope->subject.reach = USAGE_OWN_PROCESS;
 		target->place.pid = options->pid ? options->pid : getpid();
 		return options->pid ? find_task(scope, error) : 0;
@@ -223,7 +226,8 @@ static int describe(struct scope *scope, struct steady_error *error)
 	else if (options->scope == STEADY_SCOPE_THREAD)
 		fprintf(text, "thread %d", options->pid);
 	else if (options->scope == STEADY_SCOPE_PROCESS && options->pid)
-		fprintf(text, "process %d and its threads", options->pid);
+		fprintf(text, "process %d and its threads%s", options->pid,
+			options->children ? ", with any new children" : "");
 	else if (options->scope == STEADY_SCOPE_PROCESS)
 		fputs("this process and its threads", text);
 	else if (options->scope == STEADY_SCOPE_COMMAND)

@@ -12,12 +12,15 @@
 /* Fields of /proc/PID/stat, numbered as in proc(5). */
 enum {
 	STAT_FIRST_NUMBER = 4,
+	STAT_PPID = 4,
 	STAT_FLAGS = 9,
 	STAT_MINFLT,
 	STAT_CMINFLT,
 	STAT_MAJFLT,
 	STAT_CMAJFLT,
-	STAT_CUTIME = 16,
+	STAT_UTIME,
+	STAT_STIME,
+	STAT_CUTIME,
 	STAT_CSTIME,
 	STAT_THREADS = 20,
 	STAT_STARTTIME = 22,
@@ -73,6 +76,8 @@ bool usage_task_status(pid_t pid, bool thread, struct task_status *status)
 		fields[i] = strtoull(next, &next, 10);
 	status->exiting = fields[STAT_FLAGS] & FLAG_EXITING;
 	status->ignores_children = fields[STAT_SIGIGNORE] >> (SIGCHLD - 1) & 1;
+	status->parent = (int)fields[STAT_PPID];
+	status->own_ticks = fields[STAT_UTIME] + fields[STAT_STIME];
 	status->threads = (int)fields[STAT_THREADS];
 	status->birth = fields[STAT_STARTTIME];
 	status->minor_faults = fields[STAT_MINFLT];
@@ -102,11 +107,16 @@ static void set_faults(struct usage *usage, uint64_t minor, uint64_t major)
 	set_item(usage, USAGE_MAJOR_FAULTS, major);
 }
 
+static uint64_t timeval_ns(struct timeval time)
+{
+	return time.tv_sec * NS_PER_SECOND + time.tv_usec * 1000;
+}
+
 void usage_from_rusage(const struct rusage *rusage, struct usage *usage)
 {
-	set_item(usage, USAGE_TIME,
-		 (rusage->ru_utime.tv_sec + rusage->ru_stime.tv_sec) * NS_PER_SECOND +
-			 (rusage->ru_utime.tv_usec + rusage->ru_stime.tv_usec) * 1000);
+	set_item(usage, USAGE_TIME, timeval_ns(rusage->ru_utime) + timeval_ns(rusage->ru_stime));
+	set_item(usage, USAGE_USER_TIME, timeval_ns(rusage->ru_utime));
+	set_item(usage, USAGE_SYSTEM_TIME, timeval_ns(rusage->ru_stime));
 	set_faults(usage, rusage->ru_minflt, rusage->ru_majflt);
 	set_item(usage, USAGE_SWITCHES, rusage->ru_nvcsw + rusage->ru_nivcsw);
 }
@@ -184,7 +194,7 @@ static void read_own(const struct usage_subject *subject, unsigned wanted, struc
 			read_threads(getpid(), wanted, false, usage);
 		usage->forgetful &= USAGE_BIT(USAGE_MIGRATIONS);
 	}
-	if (wanted & (USAGE_ALL_FAULTS | USAGE_BIT(USAGE_SWITCHES)) &&
+	if (wanted & (USAGE_ALL_FAULTS | USAGE_BY_MODE | USAGE_BIT(USAGE_SWITCHES)) &&
 	    getrusage(thread ? RUSAGE_THREAD : RUSAGE_SELF, &rusage) == 0)
 		usage_from_rusage(&rusage, usage);
 	if (wanted & USAGE_BIT(USAGE_TIME))

@@ -15,12 +15,15 @@ enum usage_item {
 	USAGE_MAJOR_FAULTS,
 	USAGE_SWITCHES,
 	USAGE_MIGRATIONS,
+	USAGE_USER_TIME,
+	USAGE_SYSTEM_TIME,
 	USAGE_ITEMS
 };
 
 #define USAGE_BIT(item) (1U << (item))
 #define USAGE_ALL_FAULTS \
 	(USAGE_BIT(USAGE_FAULTS) | USAGE_BIT(USAGE_MINOR_FAULTS) | USAGE_BIT(USAGE_MAJOR_FAULTS))
+#define USAGE_BY_MODE (USAGE_BIT(USAGE_USER_TIME) | USAGE_BIT(USAGE_SYSTEM_TIME))
 #define USAGE_BY_THREAD (USAGE_BIT(USAGE_SWITCHES) | USAGE_BIT(USAGE_MIGRATIONS))
 
 enum usage_reach {
@@ -54,8 +57,8 @@ struct task_status {
 	char state;
 	bool exiting;
 	bool ignores_children; /* then the kernel drops their usage as they end */
-	int threads;
-	uint64_t birth, minor_faults, major_faults;
+	int parent, threads;
+	uint64_t birth, minor_faults, major_faults, own_ticks;
 	uint64_t child_minor_faults, child_major_faults, child_ticks;
 };
 

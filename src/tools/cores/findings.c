@@ -272,7 +272,7 @@ size_t account_conclude(struct result *result, struct account *account,
 	}
 	calls->unexplained_ns = left;
 
-	bool open = account_matters(account, (double)left);
+	bool open = account_matters(account, (double)left) && left >= calls->typical_ns / 10;
 
 	/* Halted time has several possible causes, so it leaves a question too. */
 	if (open || (count && account->parts[CAUSE_HALTED] >= account->typical / 4))

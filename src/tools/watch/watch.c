@@ -1,4 +1,4 @@
-/* A set, and the clock that ends its laps. */
+/* Targets, and the clock that ends their laps. */
 #include <errno.h>
 #include <math.h>
 #include <poll.h>
@@ -7,14 +7,14 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include <steadycount/watch.h>
-
 #include "base/error.h"
 #include "base/options.h"
 #include "base/units.h"
 #include "host/host.h"
+#include "tools/watch/targets.h"
 
-#define TURN_NS (NS_PER_SECOND / 4) /* short enough to sample the phases of a long interval */
+#define TURN_NS (NS_PER_SECOND / 4)	 /* short enough to sample the phases of a long interval */
+#define LONGEST_TICK_NS (10 * NS_PER_MS) /* of any kernel: CONFIG_HZ is at least 100 */
 
 enum watch_state {
 	WATCH_OPEN,
@@ -29,7 +29,8 @@ enum wake {
 };
 
 struct steady_watch {
-	struct steady_set *set;
+	struct targets *targets;
+	struct steady_set *set; /* the first of theirs */
 	enum watch_state state;
 	uint64_t interval_ns, delay_ns, start_ns;
 	struct pollfd wakes[WAKE_COUNT];
@@ -48,8 +49,9 @@ static int explain(int result, struct steady_error *error)
 }
 
 /* Store the @options that are used. */
-static struct steady_set *open_native(const char *events, const struct steady_options *given,
-				      struct steady_options *options, struct steady_error *error)
+static struct targets *open_native(const char *events, const struct steady_options *given,
+				   const struct task_list *tasks, struct steady_options *options,
+				   struct steady_error *error)
 {
 	if (options_copy(options, offsetof(struct steady_options, reserved), given,
 			 "steady_options", error))
@@ -63,11 +65,12 @@ static struct steady_set *open_native(const char *events, const struct steady_op
 	}
 	if (options->source == STEADY_SOURCE_AUTO)
 		options->source = STEADY_SOURCE_PMU;
-	return steady_open(events, options, error);
+	return targets_open(events, options, tasks, error);
 }
 
-struct steady_watch *steady_watch_open(const char *events, const struct steady_options *options,
-				       uint64_t interval_ns, struct steady_error *error)
+struct steady_watch *watch_open(const char *events, const struct steady_options *options,
+				const struct task_list *tasks, uint64_t interval_ns,
+				struct steady_error *error)
 {
 	if (interval_ns < STEADY_WATCH_MIN_NS || interval_ns > STEADY_WATCH_MAX_NS) {
 		error_set(error, EINVAL, "bad-options",
@@ -85,7 +88,8 @@ struct steady_watch *steady_watch_open(const char *events, const struct steady_o
 	}
 
 	struct steady_options own = { 0 };
-	struct steady_set *set = open_native(events, options, &own, error);
+	struct targets *targets = open_native(events, options, tasks, &own, error);
+	struct steady_set *set = targets ? targets_first(targets) : NULL;
 	size_t count = set ? steady_size(set) : 0;
 	struct steady_watch *watch =
 		set ? calloc(1, sizeof(*watch) + 2 * count * sizeof(watch->readings[0])) : NULL;
@@ -93,10 +97,11 @@ struct steady_watch *steady_watch_open(const char *events, const struct steady_o
 	if (!watch) {
 		if (set)
 			error_no_memory(error);
-		steady_close(set);
+		targets_close(targets);
 		close(finish_fd);
 		return NULL;
 	}
+	watch->targets = targets;
 	watch->set = set;
 	watch->interval_ns = interval_ns;
 	watch->delay_ns = (uint64_t)own.delay_ms * NS_PER_MS;
@@ -110,11 +115,22 @@ struct steady_watch *steady_watch_open(const char *events, const struct steady_o
 	return watch;
 }
 
+struct steady_watch *steady_watch_open(const char *events, const struct steady_options *options,
+				       uint64_t interval_ns, struct steady_error *error)
+{
+	return watch_open(events, options, NULL, interval_ns, error);
+}
+
+struct targets *watch_targets(struct steady_watch *watch)
+{
+	return watch->targets;
+}
+
 void steady_watch_close(struct steady_watch *watch)
 {
 	if (!watch)
 		return;
-	steady_close(watch->set);
+	targets_close(watch->targets);
 	close(watch->wakes[WAKE_FINISH].fd);
 	free(watch);
 }
@@ -129,7 +145,7 @@ static void begin(struct steady_watch *watch, uint64_t asked_ns)
 {
 	/* poll() passes over a negative descriptor. */
 	watch->wakes[WAKE_TARGET] =
-		(struct pollfd){ .fd = steady_target_fd(watch->set), .events = POLLIN };
+		(struct pollfd){ .fd = targets_fd(watch->targets), .events = POLLIN };
 	watch->start_ns = asked_ns + watch->delay_ns;
 	if (watch->start_ns > host_clock_ns(CLOCK_MONOTONIC))
 		watch->start_ns = asked_ns; /* there was no delay, or the target ended during it */
@@ -139,7 +155,7 @@ static void begin(struct steady_watch *watch, uint64_t asked_ns)
 int steady_watch_start(struct steady_watch *watch, struct steady_error *error)
 {
 	uint64_t asked_ns = host_clock_ns(CLOCK_MONOTONIC);
-	int result = watch->state == WATCH_OPEN ? steady_start(watch->set) : -EINVAL;
+	int result = watch->state == WATCH_OPEN ? targets_start(watch->targets) : -EINVAL;
 
 	if (!result)
 		begin(watch, asked_ns);
@@ -191,6 +207,19 @@ int steady_watch_wait(struct steady_watch *watch, int *status)
 	return result;
 }
 
+/* Of several targets, one is awaited at a time. */
+static bool target_ended(struct steady_watch *watch)
+{
+	struct pollfd *target = &watch->wakes[WAKE_TARGET];
+	bool ended;
+
+	if (target->fd >= 0 && (!target->revents || targets_count(watch->targets) == 1))
+		return target->revents;
+	ended = targets_ended(watch->targets);
+	target->fd = targets_fd(watch->targets);
+	return ended;
+}
+
 /* Return: 0 at @deadline_ns, more than 0 if woken sooner, or a negative errno value. */
 static int sleep_until(struct steady_watch *watch, uint64_t deadline_ns)
 {
@@ -201,7 +230,8 @@ static int sleep_until(struct steady_watch *watch, uint64_t deadline_ns)
 
 		woken = host_poll(watch->wakes, WAKE_COUNT,
 				  deadline_ns > now_ns ? deadline_ns - now_ns : 0);
-	} while (woken == -EINTR);
+	} while (woken == -EINTR ||
+		 (woken > 0 && !watch->wakes[WAKE_FINISH].revents && !target_ended(watch)));
 	return woken;
 }
 
@@ -216,29 +246,43 @@ static int share_turns(struct steady_watch *watch, uint64_t turns, uint64_t tick
 	for (uint64_t slice = 1; left_ns && slice < slices && !result; slice++) {
 		result = sleep_until(watch, now_ns + slice * (left_ns / slices));
 		if (!result)
-			result = steady_pass_turn(watch->set);
+			result = targets_pass_turn(watch->targets);
 	}
 	return result;
+}
+
+/*
+ * The kernel rotates shared counters on a timer with the period of its tick, and only for a task
+ * that is running then. A reader on the same CPU that always wakes at that moment stops rotation.
+ * So while counters are shared, each short interval ends at another point of its first half.
+ */
+static uint64_t offset_from_kernel_tick(const struct steady_watch *watch)
+{
+	const struct steady_interval *interval = &watch->interval;
+	/* Steps of the golden ratio spread evenly, and never fall into a short cycle. */
+	uint16_t phase = (uint16_t)(interval->number * 40503);
+
+	for (size_t i = 0; watch->interval_ns <= 2 * LONGEST_TICK_NS && interval->number &&
+			   i < interval->event_count;
+	     i++)
+		if (interval->totals[i].source == STEADY_SOURCE_PMU &&
+		    interval->totals[i].coverage < 1)
+			return watch->interval_ns / 2 * phase / (UINT16_MAX + 1);
+	return 0;
 }
 
 /* Ticks lie on a grid from the start, so lateness never adds up. Those that passed are skipped. */
 static int sleep_until_tick(struct steady_watch *watch)
 {
 	uint64_t ticks = watch->interval.elapsed_ns / watch->interval_ns + 1;
-	uint64_t tick_ns = watch->start_ns + ticks * watch->interval_ns;
+	uint64_t tick_ns =
+		watch->start_ns + ticks * watch->interval_ns + offset_from_kernel_tick(watch);
 	size_t turns = steady_turns(watch->set);
 	int result = turns > 1 ? share_turns(watch, turns, tick_ns) : 0;
 
 	if (!result)
 		result = sleep_until(watch, tick_ns);
 	return result < 0 ? result : 0;
-}
-
-static bool target_ended(struct steady_watch *watch)
-{
-	const struct pollfd *target = &watch->wakes[WAKE_TARGET];
-
-	return target->fd >= 0 ? target->revents != 0 : steady_target_ended(watch->set);
 }
 
 static int end_interval(struct steady_watch *watch)
@@ -252,8 +296,8 @@ static int end_interval(struct steady_watch *watch)
 	int result = interval->target_ended ? reap(watch) : 0;
 
 	if (!result)
-		result = steady_lap(watch->set, watch->readings,
-				    watch->readings + interval->event_count);
+		result = targets_lap(watch->targets, watch->readings,
+				     watch->readings + interval->event_count);
 	if (result)
 		return result;
 

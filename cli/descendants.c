@@ -1,0 +1,117 @@
+#include "descendants.h"
+
+#include <ctype.h>
+#include <unistd.h>
+
+#include "host/host.h"
+#include "render/message.h"
+#include "set/usage.h"
+
+struct process {
+	int pid;
+	struct task_status status;
+	enum {
+		STRANGER,
+		COUNTED,
+		DESCENDANT
+	} relation;
+};
+
+struct process_table {
+	ARRAY(struct process) rows; /* by PID */
+};
+
+static int add_process(const char *name, void *context)
+{
+	struct process_table *table = context;
+	int pid = isdigit((unsigned char)*name) ? (int)strtol(name, NULL, 10) : 0;
+	struct task_status status;
+
+	if (pid && pid != getpid() && usage_task_status(pid, false, &status) &&
+	    !array_append(&table->rows, pid, status, STRANGER))
+		cli_need(NULL);
+	return 0;
+}
+
+static int by_pid(const void *a, const void *b)
+{
+	return COMPARE(((const struct process *)a)->pid, ((const struct process *)b)->pid);
+}
+
+static struct process *find(const struct process_table *table, int pid)
+{
+	return table->rows.count ? bsearch(&(struct process){ .pid = pid }, table->rows.items,
+					   table->rows.count, sizeof(struct process), by_pid)
+				 : NULL;
+}
+
+/* Not every kernel has /proc/PID/task/TID/children, but each process names its parent. */
+static struct process_table read_family(const struct task_list *counted)
+{
+	struct process_table table = { 0 };
+	struct process *process;
+	bool grew = true;
+
+	host_directory_visit("/proc", add_process, &table);
+	array_sort(&table.rows, by_pid);
+	for (size_t i = 0; i < counted->ids.count; i++)
+		if ((process = find(&table, counted->ids.items[i])))
+			process->relation = COUNTED;
+	while (grew) {
+		grew = false;
+		for (size_t i = 0; i < table.rows.count; i++) {
+			process = &table.rows.items[i];
+
+			const struct process *parent = find(&table, process->status.parent);
+
+			if (process->relation == STRANGER && parent &&
+			    parent->relation != STRANGER) {
+				process->relation = DESCENDANT;
+				grew = true;
+			}
+		}
+	}
+	return table;
+}
+
+void descendants_add(struct task_list *processes)
+{
+	struct process_table table = read_family(processes);
+
+	for (size_t i = 0; i < table.rows.count; i++) {
+		const struct process *process = &table.rows.items[i];
+		bool is_zombie = process->status.state == 'Z' && process->status.threads == 1;
+
+		if (process->relation == DESCENDANT && !is_zombie &&
+		    !array_append(&processes->ids, process->pid))
+			cli_need(NULL);
+	}
+	free(table.rows.items);
+}
+
+struct uncounted_time descendants_time(const struct task_list *processes)
+{
+	struct process_table table = read_family(processes);
+	struct uncounted_time time = { 0 };
+
+	for (size_t i = 0; i < table.rows.count; i++) {
+		const struct process *process = &table.rows.items[i];
+
+		time.counted += process->relation == COUNTED;
+		time.living += process->relation == DESCENDANT ? process->status.own_ticks : 0;
+		time.reaped += process->relation != STRANGER ? process->status.child_ticks : 0;
+	}
+	free(table.rows.items);
+	return time;
+}
+
+uint64_t descendants_busy_ms(const struct uncounted_time *before,
+			     const struct uncounted_time *after)
+{
+	int64_t ticks = (int64_t)(after->living - before->living);
+
+	/* A counted process that has ended is now in its parent's time for children. */
+	if (after->counted == before->counted)
+		ticks += (int64_t)(after->reaped - before->reaped);
+	return ticks > 0 ? ticks * 1000 / sysconf(_SC_CLK_TCK) : 0;
+}

@@ -17,6 +17,7 @@ enum event_kind {
 	EVENT_HARDWARE,	 /* on the core PMUs, or in the translator if it has a flow */
 	EVENT_SOFTWARE,	 /* terms[0].codes[0] is of PERF_TYPE_SOFTWARE */
 	EVENT_WALL_TIME, /* no terms */
+	EVENT_MODE_TIME, /* no terms: CPU time in user or in kernel mode, which perf cannot split */
 	EVENT_DEVICE,	 /* terms[0].codes[0] is on another PMU, such as msr or an uncore one */
 };
 

@@ -74,6 +74,10 @@ const struct named_event named_events[] = {
 	{ "stores", "", CATALOGUE_FLOW, "instructions that write memory", .first = STORES },
 
 	{ "wall-time", "duration_time", CATALOGUE_SOFTWARE, "time that passed", .first = NULL },
+	{ "user_time", "user-time", CATALOGUE_SOFTWARE, "time on a CPU in user mode",
+	  .first = NULL },
+	{ "system_time", "system-time", CATALOGUE_SOFTWARE, "time on a CPU in kernel mode",
+	  .first = NULL },
 	{ "task-clock", "", CATALOGUE_SOFTWARE, "time on a CPU, in user and kernel mode",
 	  .first = SW(TASK_CLOCK) },
 	{ "cpu-clock", "", CATALOGUE_SOFTWARE, "time on a CPU, by that CPU's own clock",
@@ -288,5 +292,7 @@ enum event_kind names_kind(const struct named_event *named)
 {
 	if (named->section != CATALOGUE_SOFTWARE)
 		return EVENT_HARDWARE;
-	return named->first ? EVENT_SOFTWARE : EVENT_WALL_TIME;
+	if (named->first)
+		return EVENT_SOFTWARE;
+	return strcmp(named->name, "wall-time") == 0 ? EVENT_WALL_TIME : EVENT_MODE_TIME;
 }

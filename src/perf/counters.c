@@ -171,7 +171,8 @@ static bool is_attached(const struct counters *counters)
 {
 	const struct place *place = &counters->target.place;
 
-	return place->pid > 0 && !place->cgroup && !place->children && !counters->own_process;
+	return place->pid > 0 && !place->cgroup && (!place->children || counters->target.process) &&
+	       !counters->own_process;
 }
 
 static size_t descriptors_needed(const struct counters *counters)

@@ -97,6 +97,7 @@ static int choose_without_kernel_mode(struct survey *survey, struct slot *slot)
 	const struct event *event = slot->event;
 	enum usage_item item = usage_item_of(event);
 	bool has_usage = !scope->target.cpus && !target_is_cpu_wide(&scope->target) &&
+			 !scope->options.children &&
 			 (item == USAGE_TIME || (event->modes & BOTH_MODES) == BOTH_MODES) &&
 			 usage_available(item, scope->subject.reach);
 	bool usage_is_whole = has_usage && scope->calling_thread && !scope->options.threads &&
@@ -138,6 +139,39 @@ static int choose_software(struct survey *survey, struct slot *slot)
 		      : refuse(slot, refusal(survey, false));
 }
 
+/* The kernel splits CPU time by mode only in getrusage(), and in clock ticks in procfs. */
+static int choose_mode_time(const struct scope *scope, struct slot *slot)
+{
+	static const struct cause other_target = {
+		"unsupported-event",
+		"the kernel gives user and system time in full only for a whole command, or to the "
+		"process itself",
+		"count task-clock, which is their sum",
+	};
+
+	if (scope->options.pid || scope->target.cpus || target_is_cpu_wide(&scope->target) ||
+	    (scope->options.delay_ms && !scope->calling_thread)) {
+		slot->absence = &other_target;
+		return 0;
+	}
+	slot->source = STEADY_SOURCE_KERNEL;
+	slot->usage = usage_item_of(slot->event);
+	return 0;
+}
+
+/* Where the translator cannot serve, as in a watch, a remedy must offer something that can. */
+static void fit_remedy(const struct scope *scope, const char *repair, struct steady_error *why)
+{
+	if (scope->calling_thread ||
+	    (scope->can_translate && scope->options.source != STEADY_SOURCE_PMU))
+		return;
+	error_set_remedy(why, "%s. Without one, %s; `-e task-clock` needs none", repair,
+			 scope->options.scope == STEADY_SCOPE_COMMAND
+				 ? "instructions can be counted only as one total for a whole run, "
+				   "by the translator, which `steadycount stat` uses by default"
+				 : "the instructions of what is already running cannot be counted");
+}
+
 static int refuse_without_terms(struct survey *survey, struct slot *slot)
 {
 	const struct event *event = slot->event;
@@ -147,6 +181,8 @@ static int refuse_without_terms(struct survey *survey, struct slot *slot)
 		return attach(slot, &slot->absence,
 			      note_from_words(event->cause, event->detail, event->remedy));
 	access_explain_no_pmu(&no_pmu);
+	fit_remedy(survey->scope, "use a machine with a PMU (in a VM, turn on its virtual PMU)",
+		   &no_pmu);
 	if (may_count(survey, false))
 		return refuse(slot, &no_pmu);
 	why = *refusal(survey, false);
@@ -167,6 +203,9 @@ static bool pmu_is_broken(struct survey *survey)
 	if (!survey->pmu.asked)
 		survey->pmu.result = proof_of_pmu(sources_run_natively(), &survey->pmu.why);
 	survey->pmu.asked = true;
+	if (survey->pmu.result == -EIO)
+		fit_remedy(survey->scope, "have the host's owner give it a virtual PMU that works",
+			   &survey->pmu.why);
 	return survey->pmu.result == -EIO;
 }
 
@@ -279,6 +318,8 @@ int sources_choose(struct survey *survey, struct slot *slot)
 	case EVENT_WALL_TIME:
 		slot->source = STEADY_SOURCE_KERNEL;
 		return 0;
+	case EVENT_MODE_TIME:
+		return choose_mode_time(scope, slot);
 	case EVENT_SOFTWARE:
 		return choose_software(survey, slot);
 	case EVENT_DEVICE:

@@ -36,6 +36,8 @@ struct thread_walk {
 
 enum usage_item usage_item_of(const struct event *event)
 {
+	if (event->kind == EVENT_MODE_TIME)
+		return strcmp(event->id, "user_time") == 0 ? USAGE_USER_TIME : USAGE_SYSTEM_TIME;
 	if (event->kind != EVENT_SOFTWARE || !event->term_count)
 		return USAGE_NONE;
 	switch (event->terms[0].codes[0].config) {
@@ -77,6 +79,7 @@ bool usage_task_status(pid_t pid, bool thread, struct task_status *status)
 	status->exiting = fields[STAT_FLAGS] & FLAG_EXITING;
 	status->ignores_children = fields[STAT_SIGIGNORE] >> (SIGCHLD - 1) & 1;
 	status->parent = (int)fields[STAT_PPID];
+	status->system_ticks = fields[STAT_STIME] + fields[STAT_CSTIME];
 	status->own_ticks = fields[STAT_UTIME] + fields[STAT_STIME];
 	status->threads = (int)fields[STAT_THREADS];
 	status->birth = fields[STAT_STARTTIME];
@@ -203,6 +206,16 @@ static void read_own(const struct usage_subject *subject, unsigned wanted, struc
 			host_clock_ns(thread ? CLOCK_THREAD_CPUTIME_ID : CLOCK_PROCESS_CPUTIME_ID));
 }
 
+/* These are in whole clock ticks, so they serve only until a command has been waited for. */
+static void set_mode_times(struct usage *usage, const struct task_status *status)
+{
+	uint64_t tick_ns = NS_PER_SECOND / sysconf(_SC_CLK_TCK);
+
+	set_item(usage, USAGE_USER_TIME,
+		 (status->own_ticks + status->child_ticks - status->system_ticks) * tick_ns);
+	set_item(usage, USAGE_SYSTEM_TIME, status->system_ticks * tick_ns);
+}
+
 static void read_other(const struct usage_subject *subject, unsigned wanted, struct usage *usage)
 {
 	bool thread = subject->reach == USAGE_THREAD, family = subject->reach == USAGE_FAMILY;
@@ -222,6 +235,7 @@ static void read_other(const struct usage_subject *subject, unsigned wanted, str
 		return;
 	}
 	if (family) {
+		set_mode_times(usage, &status);
 		usage->drops_children = status.ignores_children;
 		usage->lacking |= status.ignores_children ? ~0U : 0;
 		usage->ended_children = status.child_minor_faults;

@@ -60,6 +60,7 @@ struct task_status {
 	int parent, threads;
 	uint64_t birth, minor_faults, major_faults, own_ticks;
 	uint64_t child_minor_faults, child_major_faults, child_ticks;
+	uint64_t system_ticks; /* of both its own and its children's, those in kernel mode */
 };
 
 enum usage_item usage_item_of(const struct event *event);

@@ -64,6 +64,18 @@ def test_rows_for_cpus_replace_the_total(perf, form):
         [(row["cpu"], row["unit"]) for row in theirs]
 
 
+def test_user_and_system_time_split_the_task_clock():
+    events = ("-e", "user_time,system_time,task-clock")
+    copying = parse("steadycount", "-x,", *events, work=[*WORK, "count=150"])
+    looping = parse("steadycount", "-x,", *events, work=["awk", "BEGIN { while (i++ < 3e6); }"])
+    for rows, larger in (copying, 1), (looping, 0):
+        user, system, clock = (row["value"] for row in rows)
+        assert [row["unit"] for row in rows] == ["ns", "ns", "msec"]
+        assert user + system == pytest.approx(clock * 1e6, rel=0.3, abs=1e7)
+        assert rows[larger]["value"] > rows[1 - larger]["value"]
+    assert parse("steadycount", "-x,", *events, "-p", "1")[0]["value"] is None
+
+
 @pytest.mark.parametrize("level", ["-d", "-dd", "-ddd"])
 def test_detail_adds_the_events_that_perf_adds(perf, level):
     ours, theirs = ([row["event"] for row in parse(tool, "-x,", level, "-e", "page-faults")]

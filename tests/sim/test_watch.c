@@ -172,6 +172,34 @@ static void test_totals_never_fall_whatever_happens(void **state)
 	assert_true(before[0] > 0);
 }
 
+static void test_shared_counters_are_read_out_of_step_with_the_tick(void **state)
+{
+	unsigned eighths = 0; /* of a millisecond, in which a read fell */
+
+	sim_boot("zen");
+	begin(MANY_EVENTS, NULL, 4 * MILLISECOND);
+	for (uint64_t number = 1; number <= 40; number++) {
+		uint64_t elapsed_ns = next()->elapsed_ns;
+
+		assert_int_equal(elapsed_ns / (4 * MILLISECOND), number);
+		eighths |= 1U << (elapsed_ns % MILLISECOND * 8 / MILLISECOND);
+	}
+	assert_int_equal(eighths, 0xff);
+}
+
+static void test_remedy_for_no_pmu_suits_a_watch(void **state)
+{
+	const char *remedy;
+
+	sim_boot("no-pmu");
+	watch = steady_watch_open("instructions", OPTIONS(.scope = STEADY_SCOPE_WHOLE_CPU),
+				  INTERVAL_NS, NULL);
+	assert_int_equal(steady_watch_start(watch, NULL), 0);
+	remedy = next()->totals[0].remedy;
+	assert_non_null(strstr(remedy, "task-clock"));
+	assert_null(strstr(remedy, "steadycount stat"));
+}
+
 static void test_translator_is_never_used(void **state)
 {
 	struct steady_error error;
@@ -203,6 +231,8 @@ int main(void)
 		TEST(test_events_that_take_turns_give_no_ratio),
 		TEST(test_max_counters_leaves_room_and_gives_each_event_turns),
 		TEST(test_totals_never_fall_whatever_happens),
+		TEST(test_shared_counters_are_read_out_of_step_with_the_tick),
+		TEST(test_remedy_for_no_pmu_suits_a_watch),
 		TEST(test_translator_is_never_used),
 	};
 

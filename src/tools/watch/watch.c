@@ -262,9 +262,9 @@ static uint64_t offset_from_kernel_tick(const struct steady_watch *watch)
 	/* Steps of the golden ratio spread evenly, and never fall into a short cycle. */
 	uint16_t phase = (uint16_t)(interval->number * 40503);
 
-	for (size_t i = 0; watch->interval_ns <= 2 * LONGEST_TICK_NS && interval->number &&
-			   i < interval->event_count;
-	     i++)
+	if (watch->interval_ns > LONGEST_TICK_NS || !interval->number)
+		return 0;
+	for (size_t i = 0; i < interval->event_count; i++)
 		if (interval->totals[i].source == STEADY_SOURCE_PMU &&
 		    interval->totals[i].coverage < 1)
 			return watch->interval_ns / 2 * phase / (UINT16_MAX + 1);

@@ -73,6 +73,12 @@ target_sources(steady_core INTERFACE
 if(STEADYCOUNT_ANALYSIS)
   set(analysis_libraries dw elf iberty jansson m)
   steady_layer(steady_analysis tools/profile tools/baseline tools/assert tools/stable)
+  # The flame graph's viewer, as the bytes of a C array.
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS tools/profile/flamegraph.html)
+  file(READ tools/profile/flamegraph.html viewer HEX)
+  string(REGEX REPLACE ".." "0x\\0," viewer "${viewer}")
+  file(GENERATE OUTPUT embedded/flamegraph.html.inc CONTENT "${viewer}\n")
+  target_include_directories(steady_analysis PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
   target_link_libraries(steady_analysis PUBLIC ${analysis_libraries})
   target_compile_definitions(steady_analysis PRIVATE
     STEADY_TUNABLES="${STEADYCOUNT_TUNABLES}" STEADY_PROCESSOR="${CMAKE_SYSTEM_PROCESSOR}")

@@ -15,7 +15,7 @@ enum steady_profile_by {
 	STEADY_BY_LINE,
 };
 
-/* The self cost of a function, or of one of its source lines. */
+/* The self cost of a function with all that is inlined in it, or of one of its source lines. */
 struct steady_profile_row {
 	const char *name;   /* demangled; "OBJECT+0xSTART" for a function with no symbol */
 	const char *object; /* a file's path, "[vdso]", "[generated]" or "[unattributed]" */
@@ -143,6 +143,13 @@ STEADY_API struct steady_profile *steady_profile_only(struct steady_profile *pro
 						      const char *function,
 						      struct steady_error *error);
 
+/*
+ * Return: 0, or -ENODATA if @profile was narrowed to a function while some work had unknown
+ * callers. Its counts are then lower bounds, and @why says so.
+ */
+STEADY_API int steady_profile_check_complete(const struct steady_profile *profile,
+					     struct steady_error *why);
+
 /* Building a profile from names, as for a saved result or an interpreter's own functions */
 
 struct steady_frame_name {
@@ -178,7 +185,7 @@ struct steady_flamegraph_options {
 	const char *event; /* to show first */
 	/*
 	 * Colour each frame by how it grew since this profile: stack by stack if that has stacks,
-	 * and otherwise by the self cost of its function. Objects match by their file names.
+	 * and otherwise by the self cost of its function. Functions match by name.
 	 */
 	struct steady_profile *before;
 	bool before_is_pruned; /* it leaves out small frames, so those are not called new */

@@ -117,6 +117,17 @@ uint32_t call_tree_child(struct call_tree *tree, uint32_t parent, enum tree_kind
 	return tree->nodes.items[parent].first_child = *child = tree->nodes.count - 1;
 }
 
+uint32_t call_tree_host(const struct call_tree *tree, uint32_t *hosts, uint32_t index)
+{
+	const struct tree_node *node = &tree->nodes.items[index];
+
+	hosts[index] = hosts[node->parent];
+	/* A narrowed profile may begin at an inlined function. */
+	if (node->kind == TREE_CALLED || (node->kind == TREE_INLINED && !hosts[index]))
+		hosts[index] = node->name;
+	return hosts[index];
+}
+
 void call_tree_walk(const struct call_tree *tree, bool (*enter)(uint32_t node, void *context),
 		    void (*leave)(uint32_t node, void *context), void *context)
 {

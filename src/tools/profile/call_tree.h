@@ -61,6 +61,12 @@ uint32_t call_tree_child(struct call_tree *tree, uint32_t parent, enum tree_kind
 /* Return: the file of @place, or NULL if it is unknown. */
 const char *call_tree_file(const struct call_tree *tree, uint32_t place);
 
+/*
+ * Store in @hosts, and return, the name of the function whose machine code holds @node, which may
+ * be inlined in it. @hosts must already have that of the node's parent.
+ */
+uint32_t call_tree_host(const struct call_tree *tree, uint32_t *hosts, uint32_t node);
+
 static inline uint64_t *call_tree_counts(const struct call_tree *tree, uint32_t node)
 {
 	return tree->counts + node * tree->event_count;

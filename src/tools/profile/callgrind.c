@@ -74,12 +74,8 @@ static bool enter_node(uint32_t index, void *context)
 {
 	struct callgrind_writer *writer = context;
 	const struct tree_node *node = &writer->tree->nodes.items[index];
-	uint32_t function = writer->function_of_node[node->parent];
+	uint32_t function = call_tree_host(writer->tree, writer->function_of_node, index);
 
-	/* A narrowed profile may begin at an inlined function. */
-	if (node->kind == TREE_CALLED || (node->kind == TREE_INLINED && !function))
-		function = node->name;
-	writer->function_of_node[index] = function;
 	writer->levels[node->name] += node->kind == TREE_CALLED;
 	if (node->kind == TREE_LINE)
 		weigh_home(writer, index);

@@ -49,6 +49,12 @@ static bool is_wanted(const struct narrowing *narrowing, const struct tree_node 
 	return narrowing->functions && narrowing->functions[node->name];
 }
 
+/* A frame whose callers are unknown may have had the function among them. */
+static bool has_unknown_callers(const struct call_tree *tree, const struct tree_node *node)
+{
+	return strcmp(tree->names.items[node->name]->object, "[unattributed]") == 0;
+}
+
 static bool copy_node(uint32_t index, void *context)
 {
 	struct narrowing *narrowing = context;
@@ -61,6 +67,8 @@ static bool copy_node(uint32_t index, void *context)
 	*copy = narrowing->copies[node->parent];
 	place = copy->kept ? copy_place(narrowing, node->place) : 0;
 	copy->kept = copy->kept || is_wanted(narrowing, node);
+	if (!copy->kept && !narrowing->span && has_unknown_callers(narrowing->source, node))
+		narrowing->result->incomplete = true;
 	/* A function's profile keeps every span, so that it can be narrowed further. */
 	if (!copy->kept && (narrowing->span || node->kind != TREE_SPAN))
 		return !narrowing->span || node->kind == TREE_SPAN;
@@ -88,8 +96,10 @@ static struct steady_profile *narrow(struct steady_profile *profile, struct narr
 	narrowing->places = calloc(source->places.count, sizeof(*narrowing->places));
 	fine = result && narrowing->copies && narrowing->names && narrowing->places &&
 	       recording_copy_objects(&result->recording, &profile->recording) == 0;
-	if (fine)
+	if (fine) {
+		result->incomplete = profile->incomplete;
 		call_tree_walk(source, copy_node, NULL, narrowing);
+	}
 	free(narrowing->copies);
 	free(narrowing->names);
 	free(narrowing->places);
@@ -145,4 +155,15 @@ struct steady_profile *steady_profile_only(struct steady_profile *profile, const
 	result = chosen ? narrow(profile, &narrowing, error) : NULL;
 	free(chosen);
 	return result;
+}
+
+int steady_profile_check_complete(const struct steady_profile *profile, struct steady_error *why)
+{
+	if (!profile || !profile->incomplete)
+		return 0;
+	return error_set_words(why, ENODATA, "unknown-callers",
+			       "some work had unknown callers, and the function may be one of them",
+			       "look under " STEADY_UNKNOWN_CALLER
+			       " and [unattributed] with --by stack, "
+			       "or mark the work as a span");
 }

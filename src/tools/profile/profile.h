@@ -16,7 +16,8 @@ struct steady_profile {
 	ARRAY(char *) events;
 	uint64_t *totals;
 	bool has_stacks;
-	bool recorded; /* its trees are made from @recording when first needed */
+	bool incomplete; /* it was narrowed to a function that may have done more */
+	bool recorded;	 /* its trees are made from @recording when first needed */
 	struct recording recording;
 	struct call_tree *tree;
 	struct call_tree *tree_with_lines; /* of flat sites, whose @tree is quicker without them */

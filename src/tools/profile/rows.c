@@ -44,18 +44,19 @@ static bool fill_table(struct profile_table *table, const struct call_tree *tree
 		       bool by_line)
 {
 	struct pair_map known = { 0 };
-	bool fine = true;
+	uint32_t *hosts = calloc(tree->nodes.count, sizeof(*hosts));
+	bool fine = hosts;
 
 	table->rows.count = 0;
 	for (size_t i = 1; fine && i < tree->nodes.count; i++) {
 		const struct tree_node *node = &tree->nodes.items[i];
-		const struct tree_name *name = tree->names.items[node->name];
+		const struct tree_name *name = tree->names.items[call_tree_host(tree, hosts, i)];
 		uint32_t place = by_line && node->kind == TREE_LINE ? node->place : 0, *row;
 		uint64_t count = call_tree_counts(tree, i)[event];
 
 		if (!count)
 			continue;
-		row = pair_map_at(&known, node->name, place);
+		row = pair_map_at(&known, name->index, place);
 		fine = row && (*row || array_append(&table->rows, name->text, name->object,
 						    call_tree_file(tree, place),
 						    tree->places.items[place].line, 0));
@@ -65,6 +66,7 @@ static bool fill_table(struct profile_table *table, const struct call_tree *tree
 		}
 	}
 	free(known.slots);
+	free(hosts);
 	array_sort(&table->rows, row_by_cost);
 	return fine;
 }

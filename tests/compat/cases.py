@@ -1,6 +1,8 @@
 """The programs to compare. `build` runs once, natively; `command` runs one directory below it."""
 
 import re
+import sys
+import sysconfig
 from dataclasses import dataclass
 from typing import Callable, Optional, Sequence
 
@@ -23,9 +25,9 @@ def verdicts(text):
 
 
 def cpython(module, linger=0, **settings):
-    command = f"python3.11 -m test -v {module} || status=$?; sleep {linger}; exit $status"
-    return Case(["/usr/lib/python3.11/test/test_os.py"], command, status=None, essence=verdicts,
-                **settings)
+    command = f"{sys.executable} -m test -v {module} || status=$?; sleep {linger}; exit $status"
+    return Case([f"{sysconfig.get_path('stdlib')}/test/test_os.py"], command, status=None,
+                essence=verdicts, **settings)
 
 
 def compiled(compiler, source, flags="", **settings):

@@ -11,7 +11,7 @@ endfunction()
 
 enable_language(CXX)
 find_package(GTest REQUIRED)
-find_library(STEADYCOUNT_CATCH_MAIN Catch2WithMain REQUIRED)
+find_package(Catch2 REQUIRED)
 
 add_library(gates_work OBJECT programs/work.c)
 add_library(gates_plugin MODULE programs/work.c)
@@ -30,7 +30,7 @@ target_include_directories(gates_no_personality PRIVATE ${PROJECT_SOURCE_DIR}/te
 gates_program(in_c.c gates_work steadycount-test)
 gates_program(in_cmocka.c gates_work steadycount-test cmocka)
 gates_program(in_gtest.cpp gates_work steadycount-test GTest::gtest_main)
-gates_program(in_catch2.cpp gates_work steadycount-test ${STEADYCOUNT_CATCH_MAIN})
+gates_program(in_catch2.cpp gates_work steadycount-test Catch2::Catch2WithMain)
 
 steady_unit_tests(test_*.c steadycount-test m)
 steady_python_tests(test_*.py)

@@ -14,7 +14,8 @@ FRAMEWORKS = ["c", "cmocka", "gtest", "catch2"]
 
 def case(framework, name, status, **variables):
     chosen = f"--gtest_filter=Case.{name}" if framework == "gtest" else name
-    done = run(program(f"in_{framework}"), chosen, status=status, env={**os.environ, **variables})
+    done = run(program(f"in_{framework}"), chosen, status=None, env={**os.environ, **variables})
+    assert done.returncode in (status, status * 42), done.stdout + done.stderr  # 42 from Catch2 3
     return " ".join((done.stdout + done.stderr).split())
 
 

@@ -43,8 +43,13 @@ def test_nothing_happens_when_all_is_there(install):
 
 def test_only_what_is_missing_and_offered_is_installed(install):
     said, ran = install("have\nnew\nold\nremoved\n")
-    assert "Installing: removed new\n" in said and "does not offer: old\n" in said
-    assert ran.endswith("--no-install-recommends removed new\n") and "sudo" not in ran
+    assert "Installing: new removed\n" in said and "does not offer: old\n" in said
+    assert ran.endswith("--no-install-recommends new removed\n") and "sudo" not in ran
+
+
+def test_one_of_several_names_is_enough(install):
+    said, ran = install("new|have\nold|new|removed\n")
+    assert ran.endswith("--no-install-recommends new\n") and "does not offer" not in said
 
 
 def test_an_ordinary_user_goes_through_sudo(install):

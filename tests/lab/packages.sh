@@ -3,18 +3,19 @@
 # They come from the host's own apt sources, and nothing is installed on the host.
 
 cache=$(realpath -m "${XDG_CACHE_HOME:-$HOME/.cache}/steadycount-lab")
-root_packages=(busybox-static libc6 libstdc++6 libpfm4 libyajl2 libdw1 libdeflate0 libcmocka0
-	libjansson4)
+root_packages=(busybox-static libc6 libstdc++6 libpfm4 libyajl2 libdw1 libcmocka0 libjansson4)
 sysroot_packages=(libc6-dev libstdc++6 libpfm4-dev libyajl-dev libdw-dev libiberty-dev
-	libdeflate-dev libcmocka-dev libjansson-dev)
+	libcmocka-dev libjansson-dev)
 
 # With private lists and nothing "installed", apt resolves whole sets of dependencies.
 apt_options=(-oAPT::Architecture=arm64 -oAPT::Architectures=arm64
 	-oDir::State::Lists="$cache/apt/lists" -oDir::State::status=/dev/null
 	-oDir::State::extended_states=/dev/null -oDir::Cache="$cache/apt" -oDebug::NoLocking=1)
+# The libraries must be of the release that the cross compiler is from.
+release=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
 
 digest() {
-	printf '%s\n' "$@" | sort -u | sha256sum | cut -c1-12
+	printf '%s\n' "$release" "$@" | sort -u | sha256sum | cut -c1-12
 }
 
 # cached PATH MAKER ARGS...: unless PATH exists, have MAKER NEW_PATH ARGS... make it.
@@ -47,7 +48,12 @@ unpack() {
 	quietly apt-get "${apt_options[@]}" --simulate --no-install-recommends install "${@:2}"
 	mapfile -t names < <(awk '$1 == "Inst" { print $2 }' "$work/log")
 	download "${names[@]}"
-	for deb in "$work"/debs/*.deb; do dpkg-deb -x "$deb" "$1"; done
+	# From Debian 13 on, packages take these links for granted.
+	mkdir -p "$1"/usr/{bin,sbin,lib}
+	ln -s usr/{bin,sbin,lib} "$1"
+	for deb in "$work"/debs/*.deb; do
+		dpkg-deb --fsys-tarfile "$deb" | tar -x --keep-directory-symlink -C "$1"
+	done
 	# An emulated CPU unpacks every byte at each boot.
 	rm -rf "$1"/usr/share/{doc,man,info,locale,lintian} "$1"/usr/lib/*/gconv
 }
@@ -57,8 +63,29 @@ pack() {
 	(cd "$1" && find . -mindepth 1 -print0 | cpio --quiet --null -o -H newc -R "$2:$2")
 }
 
+# Only Debian 12 has both series of kernel. Ask the host's own mirrors for it.
+use_debian_12() {
+	[[ $release != bookworm ]] || return 0
+	# shellcheck disable=SC2016 # these are apt's variables
+	apt-get "${apt_options[@]}" indextargets --format '$(REPO_URI) $(CODENAME)' 'Origin: Debian' |
+		sed -n "s/^\(.*\) $release\(-security\|\)\$/deb \1 bookworm\2 main/p" |
+		sort -u >"$work/kernels.list"
+	mkdir -p "$work/lists/partial"
+	apt_options+=(-oDir::Etc::SourceList="$work/kernels.list" -oDir::Etc::SourceParts=/dev/null
+		-oDir::State::Lists="$work/lists"
+		-oDir::Etc::Trusted=/usr/share/keyrings/debian-archive-keyring.gpg)
+	quietly apt-get "${apt_options[@]}" update
+}
+
 make_kernel() {
-	local image # a metapackage only depends on the package that has it
+	local image apt_options=("${apt_options[@]}")
+	use_debian_12
+	if [[ $action == suite && $2 == "$kernel" ]] &&
+		! apt-cache "${apt_options[@]}" show "$2" &>/dev/null; then
+		echo "tests/lab/run: skipped, as the archive has no $2" >&2
+		exit 77
+	fi
+	# A metapackage only depends on the package that has the kernel.
 	image=$(apt-cache "${apt_options[@]}" depends "$2" 2>/dev/null |
 		awk '$1 == "Depends:" && $2 ~ /^linux-image-/ { print $2 }') || :
 	download "${image:-$2}"

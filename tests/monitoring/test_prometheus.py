@@ -113,7 +113,8 @@ def test_the_units_command_writes_metrics(tmp_path):
     text = UNIT.read_text()
     settings = dict(shlex.split(line)[0].split("=", 1)
                     for line in re.findall("^Environment=(.*)", text, re.M))
-    settings.update(METRICS=str(tmp_path / "m.prom"), OPTIONS=settings["OPTIONS"] + " -I 10 -n 2")
+    settings.update(METRICS=str(tmp_path / "m.prom"),
+                    OPTIONS=re.sub(r"-I \d+", "-I 10 -n 2", settings["OPTIONS"]))
     command = re.findall("^ExecStart=(.*)", text, re.M)[0]
     done = subprocess.run(["sh", "-c", command], env={**os.environ, **settings},
                           capture_output=True, text=True)

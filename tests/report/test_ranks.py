@@ -46,10 +46,12 @@ def test_a_bad_name_is_refused_before_the_command_runs(tmp_path, pattern, variab
 def test_the_heavy_rank_of_a_job_is_named(tmp_path):
     # Rank 2 starts more processes than the others, and each of them faults.
     work = 'for i in $(seq $((OMPI_COMM_WORLD_RANK == 2 ? 40 : 1))); do /bin/true; done'
+    # Open MPI 5 has no such launcher, and refuses to use loopback alone.
+    older = ") 4." in subprocess.check_output(["mpirun.openmpi", "--version"], text=True)
+    local = ["--mca", "plm", "isolated", "--mca", "oob_tcp_if_include", "lo"] if older else []
     subprocess.run([
         "mpirun.openmpi", *(["--allow-run-as-root"] if os.geteuid() == 0 else []),
-        "--host", "localhost:4", "--oversubscribe", "--bind-to", "none", "-n", "4",
-        "--mca", "plm", "isolated", "--mca", "oob_tcp_if_include", "lo",
+        "--host", "localhost:4", "--oversubscribe", "--bind-to", "none", "-n", "4", *local,
         *STAT, "-o", "%h.%r.json", "--", "sh", "-c", work,
     ], cwd=tmp_path, check=True, stdin=subprocess.DEVNULL, timeout=120)
 

@@ -65,14 +65,18 @@ forms:	conditions 1, 1
 	fail
 1:	{disp32} jmp 1f
 	fail
-1:	bnd jmp 1f
+1:	.byte 0xf2 /* bnd, which newer assemblers warn of */
+	jmp 1f
 1:	jz,pt 1f
 1:	jnz,pn 1f
-1:	bnd jz 1f
-1:	bnd call bound
+1:	.byte 0xf2
+	jz 1f
+1:	.byte 0xf2
+	call bound
 	.byte 0x66, 0x66, 0x48 /* the padding of a TLS call */
 	call leaf
-	addr32 call leaf /* as the linker relaxes a call through the GOT */
+	.byte 0x67 /* as the linker relaxes a call through the GOT */
+	call leaf
 
 	lea leaf(%rip), %rax
 	mov %rax, pointer(%rip)
@@ -135,7 +139,8 @@ forms:	conditions 1, 1
 	loop 1b
 leaf:	ret
 
-bound:	bnd ret
+bound:	.byte 0xf2
+	ret
 tail:	jmp *pointer(%rip)
 skip_two_bytes:
 	addq $2, (%rsp)

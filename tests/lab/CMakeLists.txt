@@ -37,6 +37,12 @@ foreach(kernel 6.1 6.12)
     FIXTURES_REQUIRED lab LABELS lab TIMEOUT 900)
 endforeach()
 
+# Both of those have the fix for the times of children that end. This is 6.1.170, which does not.
+add_test(NAME lab/6.1.170-hybrid
+  COMMAND ${run} --kernel linux-image-6.1.0-47-cloud-arm64 --hybrid --suite children)
+set_tests_properties(lab/6.1.170-hybrid PROPERTIES
+  FIXTURES_REQUIRED lab LABELS lab TIMEOUT 900 SKIP_RETURN_CODE 77)
+
 # An arm64 host runs all of tests/translator itself. Here, the slow parts are left out.
 if(NOT CMAKE_HOST_SYSTEM_PROCESSOR STREQUAL aarch64)
   set(chosen test_lab test_random)

@@ -18,6 +18,9 @@ bool userpages_map(struct userpages *pages, const struct copy *copy)
 			userpages_unmap(pages);
 			return false;
 		}
+		/* The kernel decides this when the event is opened. */
+		if (!pages->pages[pages->count]->cap_user_rdpmc)
+			pages->safe_indexes = 0;
 	}
 	return true;
 }

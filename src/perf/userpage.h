@@ -34,7 +34,7 @@ static inline bool userpages_read(const struct userpages *pages, uint64_t *gains
 		uint64_t count;
 		unsigned shift;
 
-		if (!(pages->safe_indexes >> (index & 63) & 1) || !page->cap_user_rdpmc)
+		if (!(pages->safe_indexes >> (index & 63) & 1))
 			return false;
 		count = host_counter_read(index);
 		shift = -page->pmc_width & 63;

@@ -3,6 +3,7 @@
 #include <signal.h>
 
 #include "hardware/work.h"
+#include "host/host.h"
 #include "unit/accounts.h"
 
 #define TRANSLATED(...) OPTIONS(.source = STEADY_SOURCE_TRANSLATOR, __VA_ARGS__)
@@ -41,6 +42,33 @@ static void test_costs_are_inflated_in_every_set_that_overlaps(void **state)
 	steady_close(outer);
 	steady_close(inner);
 	steady_close(set);
+}
+
+/* The loop is the one that proves a PMU, so this also checks what is claimed of that loop. */
+static void test_sums_and_differences_come_from_the_translator_s_terms(void **state)
+{
+	static const struct {
+		const char *event;
+		uint64_t per_turn;
+	} cases[] = {
+		{ "PAPI_LST_INS", HOST_SPIN_LOADS + HOST_SPIN_STORES },
+		{ "PAPI_BR_UCN", HOST_SPIN_BRANCHES - 1 },
+		{ "instructions", HOST_SPIN_INSTRUCTIONS },
+		{ "branches", HOST_SPIN_BRANCHES },
+		{ "loads", HOST_SPIN_LOADS },
+		{ "calls", 1 },
+	};
+
+	for (size_t i = 0; i < LENGTH(cases); i++) {
+		struct steady_set *set = must_open(cases[i].event, TRANSLATED());
+		uint64_t least = cases[i].per_turn * TURNS;
+
+		steady_start(set);
+		host_spin(TURNS);
+		steady_stop(set);
+		assert_in_range(must_count(set, 0), least, least + CALLER_INSTRUCTIONS);
+		steady_close(set);
+	}
 }
 
 static void test_pauses_and_calls_on_the_set_are_not_counted(void **state)
@@ -224,6 +252,7 @@ int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(test_costs_are_inflated_in_every_set_that_overlaps),
+		cmocka_unit_test(test_sums_and_differences_come_from_the_translator_s_terms),
 		cmocka_unit_test(test_pauses_and_calls_on_the_set_are_not_counted),
 		cmocka_unit_test(test_a_read_in_a_signal_handler_is_partial_and_harmless),
 		cmocka_unit_test(test_a_rerun_takes_times_from_a_native_pass),

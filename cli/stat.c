@@ -28,7 +28,7 @@ static struct scope_options scope;
 static struct perf_options perf;
 static struct stat_analysis analysis = { .top = DEFAULT_TOP };
 
-static const char *const by_words[] = { "", "function", "line", NULL };
+static const char *const by_words[] = { "", "function", "line", "stack", NULL };
 
 static const struct cli_option options[] = {
 	{ "events", 'e', "LIST",
@@ -56,12 +56,19 @@ static const struct cli_option options[] = {
 	  .list = &analysis.env },
 	{ "seed", 0, "N", "make the command's random bytes follow from N", .number = &analysis.seed,
 	  .maximum = INT64_MAX, .given = &analysis.seeded },
-	{ "by", 0, "WHAT", "also show where the instructions ran", .choice = &analysis.by,
+	{ "by", 0, "WHAT", "also show where the work was done", .choice = &analysis.by,
 	  .choices = by_words },
+	{ "only", 0, "FUNCTION", "count only the work done while FUNCTION is on the stack",
+	  .text = &analysis.only },
 	{ "top", 0, "N", "with --by, show the N costliest rows in the table (default 20)",
 	  .number = &analysis.top, .minimum = 1, .given = &top_given },
 	{ "callgrind", 0, "FILE", "write a profile for KCachegrind and callgrind_annotate",
 	  .text = &analysis.callgrind },
+	{ "flamegraph", 0, "FILE", "write a flame graph, as one HTML page",
+	  .text = &analysis.flamegraph },
+	{ "folded", 0, "FILE",
+	  "write folded stacks of the first event, for speedscope and flamegraph.pl",
+	  .text = &analysis.folded },
 	PERF_OPTIONS(perf, scope.per_cpu),
 	{ 0 },
 };
@@ -69,11 +76,36 @@ static const struct cli_option options[] = {
 /* Return: the first option given that asks for the code behind stat_analysis.h, or NULL. */
 static const char *analysis_option(void)
 {
-	return analysis.stable	    ? "--stable"
-	       : analysis.seeded    ? "--seed"
-	       : analysis.by	    ? "--by"
-	       : analysis.callgrind ? "--callgrind"
-				    : NULL;
+	return analysis.stable	     ? "--stable"
+	       : analysis.seeded     ? "--seed"
+	       : analysis.by	     ? "--by"
+	       : analysis.only	     ? "--only"
+	       : analysis.callgrind  ? "--callgrind"
+	       : analysis.flamegraph ? "--flamegraph"
+	       : analysis.folded     ? "--folded"
+				     : NULL;
+}
+
+static bool needs_stacks(void)
+{
+	return analysis.by == STAT_BY_STACK || analysis.only || analysis.callgrind ||
+	       analysis.flamegraph || analysis.folded;
+}
+
+static int check_files(const struct cli_call *call)
+{
+	const char *files[] = { analysis.callgrind, analysis.flamegraph, analysis.folded };
+
+	for (size_t i = 0; i < sizeof(files) / sizeof(*files); i++) {
+		if (files[i] && (cli_file_check(files[i]) || cli_spare_input(files[i])))
+			return CLI_USAGE;
+		for (size_t earlier = 0; files[i] && earlier < i; earlier++) {
+			if (files[earlier] && file_is_same(files[earlier], files[i]))
+				return cli_usage_error(call, "%s is named for two profiles",
+						       files[i]);
+		}
+	}
+	return 0;
 }
 
 static int check_options(const struct cli_call *call, bool counts_command)
@@ -106,7 +138,10 @@ static int check_options(const struct cli_call *call, bool counts_command)
 	if (analysis.by && perf_form(&perf))
 		return cli_usage_error(call,
 				       "perf's forms have no room for --by; use --csv or --json");
-	return analysis.callgrind ? cli_file_check(analysis.callgrind) : 0;
+	if (analysis.only && (per_thread || per_process || scope.per_cpu || repeats > 1))
+		return cli_usage_error(call, "--only cannot go with --repeat, --per-thread, "
+					     "--per-process or --per-cpu");
+	return check_files(call);
 }
 
 static int make_request(struct cli_call *call, struct steady_options *request)
@@ -122,7 +157,9 @@ static int make_request(struct cli_call *call, struct steady_options *request)
 		.real_timing = analysis.real_timing,
 		.seeded = analysis.seeded,
 		.seed = analysis.seed,
-		.profile = analysis.by || analysis.callgrind,
+		.stacks = needs_stacks(),
+		.profile = analysis.by == STAT_BY_LINE || analysis.callgrind ||
+			   (analysis.by && !needs_stacks()),
 	};
 	/* The translator does not know which CPU it is on, so its events would give no rows. */
 	if (scope.per_cpu && !events && !source && !per_thread && !per_process &&
@@ -238,6 +275,7 @@ static void read_result(struct stat_result *result)
 {
 	targets_read_all(result->targets, result->readings);
 	steady_runs(result->set, &result->runs);
+	stat_read_spans(result);
 	for (size_t i = 0; i < STAT_SPLITS; i++)
 		result->part_counts[i] = targets_part_count(result->targets, stat_splits[i].kind);
 }
@@ -270,12 +308,16 @@ static bool fell_short(const struct stat_result *result)
 	return !result->ran;
 }
 
-static int write_result(struct cli_call *call, const struct stat_result *result)
+static int write_result(struct cli_call *call, struct stat_result *result)
 {
 	json_t *json = NULL;
 	bool analysed = analysis_option() && result->ran;
 	int status = 0;
 
+	if (analysed) {
+		progress_during("naming functions");
+		status = stat_analysis_read(&analysis, result);
+	}
 	if (perf_form(&perf))
 		stat_write_perf(result, perf.separator, call->view.out);
 	else if (call->view.format == CLI_JSON)
@@ -284,11 +326,9 @@ static int write_result(struct cli_call *call, const struct stat_result *result)
 		stat_write_table(result, &call->view);
 	else if (!(analysed && analysis.by))
 		stat_write_csv(result, call->view.out);
-	if (analysed) {
-		progress_during("naming functions");
-		status = stat_analysis_end(&analysis, call, result->set, json);
-	}
-	if (json)
+	if (analysed)
+		status = stat_analysis_end(&analysis, call, result, json) ?: status;
+	else if (json)
 		json_write(call->view.out, json);
 	return status;
 }
@@ -324,6 +364,24 @@ static int prepare_analysis(void)
 	return stat_analysis_begin(&analysis);
 }
 
+/* Stacks always hold instructions, whatever else is in @list. */
+static struct targets *add_instructions(struct targets *targets, const char *list,
+					const struct steady_options *request,
+					struct steady_error *error)
+{
+	struct steady_reading reading;
+	char *longer;
+
+	if (!list || steady_read(targets_first(targets), "instructions", &reading) == 0)
+		return targets;
+	targets_close(targets);
+	if (asprintf(&longer, "%s,instructions", list) < 0)
+		cli_need(NULL);
+	targets = targets_open(longer, request, &scope.tasks, error);
+	free(longer);
+	return targets;
+}
+
 static struct targets *open_targets(const struct steady_options *request,
 				    struct steady_error *error)
 {
@@ -334,6 +392,8 @@ static struct targets *open_targets(const struct steady_options *request,
 
 	if (targets && events && !detailed)
 		named_events = steady_size(targets_first(targets));
+	if (targets && request->stacks)
+		targets = add_instructions(targets, detailed ?: events, request, error);
 	free(detailed);
 	return targets;
 }
@@ -368,6 +428,8 @@ static int run(struct cli_call *call)
 	result.part_readings = result.readings + result.count;
 	status = measure(call, &result);
 	free(result.readings);
+	free(result.spans);
+	free(result.span_readings);
 	targets_close(result.targets);
 	return status;
 }
@@ -391,7 +453,7 @@ CLI_COMMAND(stat) = {
 		    "# Exact instructions, and times from a second, native run\n"
 		    "steadycount stat --rerun -e instructions,task-clock -- ls -R /usr/include\n"
 		    "# Where do they go?\n"
-		    "steadycount stat --by function -- ls -R /usr/include\n"
+		    "steadycount stat --by stack --flamegraph ls.html -- ls -R /usr/include\n"
 		    "# A running process, for a second\n"
 		    "steadycount stat -e task-clock,page-faults -p $$ -- sleep 1",
 	.options = options,

@@ -48,6 +48,29 @@ static void add_share(struct table *table, uint64_t instructions, uint64_t total
 	table_cell(table, "%s%%", text_decimal(100 * (double)instructions / (double)total, 1).text);
 }
 
+static bool has_tail(const char *path, const char *tail)
+{
+	ssize_t start = (ssize_t)strlen(path) - (ssize_t)strlen(tail);
+
+	return start >= 0 && strcmp(path + start, tail) == 0 && (!start || path[start - 1] == '/');
+}
+
+/* Return: the shortest end of @path, in whole folders, that no other file of @rows has. */
+static const char *distinct_tail(const char *path, const struct profile_rows *rows)
+{
+	const char *tail = basename(path);
+
+	for (size_t i = 0; i < rows->count; i++) {
+		const char *other = rows->items[i].file;
+
+		while (tail > path && other && other != path && has_tail(other, tail)) {
+			for (tail--; tail > path && tail[-1] != '/';)
+				tail--;
+		}
+	}
+	return tail;
+}
+
 /* The name comes last, as a C++ one can be longer than the terminal is wide. */
 void profile_write_table(const struct view *view, const struct profile_rows *rows, size_t top,
 			 uint64_t total)
@@ -61,7 +84,7 @@ void profile_write_table(const struct view *view, const struct profile_rows *row
 
 		add_share(table, row->instructions, total);
 		if (row->file)
-			table_cell(table, "%s:%u", basename(row->file), row->line);
+			table_cell(table, "%s:%u", distinct_tail(row->file, rows), row->line);
 		else
 			table_text(table, NULL);
 		table_text(table, basename(row->object));
@@ -77,4 +100,11 @@ void profile_write_table(const struct view *view, const struct profile_rows *row
 	}
 	fputc('\n', view->out);
 	table_finish(table, view->out, 2, view->colour);
+}
+
+void profile_write_finding(const struct view *view, const struct steady_error *finding)
+{
+	fputc('\n', view->out);
+	text_wrap(view->out, finding->message, 0, 0, view->width);
+	text_wrap(view->out, finding->remedy, fprintf(view->out, "  Remedy: "), 4, view->width);
 }

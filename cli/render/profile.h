@@ -19,5 +19,7 @@ void profile_write_csv(FILE *out, const struct profile_rows *rows);
 /* Show the first @top rows, and the rest as one, as shares of @total. */
 void profile_write_table(const struct view *view, const struct profile_rows *rows, size_t top,
 			 uint64_t total);
+/* A paragraph on what a profile lacks, and the remedy. */
+void profile_write_finding(const struct view *view, const struct steady_error *finding);
 
 #endif

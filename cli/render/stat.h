@@ -25,6 +25,10 @@ struct stat_result {
 	struct steady_reading *part_readings; /* room to read one part into */
 	size_t part_counts[STAT_SPLITS];      /* in the order of stat_splits */
 	unsigned asked_parts;		      /* a bit for each enum steady_part_kind */
+	struct steady_span *spans;
+	struct steady_reading *span_readings;
+	size_t span_count;
+	const char *only; /* the function to which the readings are narrowed, or NULL */
 	bool default_events;
 	struct steady_runs runs;
 	char *const *argv; /* empty if there was no command */
@@ -43,5 +47,10 @@ json_t *stat_begin_json(const struct stat_result *result);
 
 /* Return: whether event @index was measured more than once, with @spread filled in. */
 bool stat_spread(const struct stat_result *result, size_t index, struct steady_spread *spread);
+
+/* Fill in @spans and @span_readings, which are to be freed. */
+void stat_read_spans(struct stat_result *result);
+struct steady_reading *stat_span_readings(const struct stat_result *result, size_t span);
+void stat_add_spans(json_t *json, const struct stat_result *result);
 
 #endif

@@ -91,7 +91,10 @@ json_t *stat_begin_json(const struct stat_result *result)
 	json_add_count_if(json, "signal", result->signal, result->signal);
 	if (result->start_failure)
 		finding_json(json, "error", result->start_failure);
+	if (result->only)
+		json_add_text(json, "only", result->only);
 	add_totals(json, result);
+	stat_add_spans(json, result);
 	if (*result->left_out->cause)
 		finding_json(json, "left_out", result->left_out);
 	metrics_json(json, metrics, steady_metrics(result->set, result->readings, metrics));

@@ -28,6 +28,9 @@ static void write_heading(const struct stat_result *result, const struct view *v
 	}
 	text_wrap(view->out, targets_scope_text(result->targets), fprintf(view->out, "Scope:   "),
 		  strlen("Scope:   "), view->width);
+	if (result->only)
+		text_wrap(view->out, result->only, fprintf(view->out, "Only in: "),
+			  strlen("Only in: "), view->width);
 	fputc('\n', view->out);
 	free(command);
 }
@@ -154,6 +157,43 @@ static void write_parts(const struct stat_result *result, size_t split, const st
 	free(alignment);
 }
 
+static void write_spans(const struct stat_result *result, const struct view *view)
+{
+	char *alignment = cli_need(calloc(2 + result->count + 1, 1));
+	struct table *table;
+
+	memset(alignment, 'r', 2 + result->count);
+	alignment[0] = 'l';
+	table = table_new(alignment);
+	table_title(table, "span");
+	table_title(table, "iterations");
+	for (size_t event = 0; event < result->count; event++)
+		table_title(table, result->readings[event].event);
+	for (size_t i = 0; i < result->span_count; i++) {
+		table_text(table, result->spans[i].name);
+		table_text(table, text_count(result->spans[i].iterations).text);
+		for (size_t event = 0; event < result->count; event++)
+			add_part_value(table, &stat_span_readings(result, i)[event],
+				       &result->readings[event]);
+	}
+	fputc('\n', view->out);
+	table_finish(table, view->out, INDENT, view->colour);
+	free(alignment);
+}
+
+/* A span can fall short of a total that was counted in full, as when it was left open. */
+static void explain_spans(const struct stat_result *result, const struct view *view)
+{
+	for (size_t i = 0; i < result->span_count * result->count; i++) {
+		const struct steady_reading *reading = &result->span_readings[i];
+
+		if (reading->cause && !result->readings[i % result->count].cause) {
+			readings_explain(view->out, reading, 1, view->width);
+			return;
+		}
+	}
+}
+
 static void write_runs(const struct steady_runs *runs, FILE *out)
 {
 	const struct steady_spread *shared = &runs->shared;
@@ -182,13 +222,15 @@ static bool left_out_times(const struct stat_result *result)
 	for (size_t i = 0; i < result->count; i++)
 		if (result->readings[i].source != STEADY_SOURCE_TRANSLATOR)
 			return false;
-	return result->default_events && result->ran;
+	return result->default_events && result->ran && !result->only;
 }
 
 void stat_write_table(const struct stat_result *result, const struct view *view)
 {
 	write_heading(result, view);
 	write_totals(result, view);
+	if (result->span_count)
+		write_spans(result, view);
 	for (size_t i = 0; i < STAT_SPLITS; i++) {
 		if (result->part_counts[i])
 			write_parts(result, i, view);
@@ -201,4 +243,5 @@ void stat_write_table(const struct stat_result *result, const struct view *view)
 		      view->out);
 	write_runs(&result->runs, view->out);
 	readings_explain(view->out, result->readings, result->count, view->width);
+	explain_spans(result, view);
 }

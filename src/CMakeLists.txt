@@ -1,3 +1,6 @@
+include(CheckLinkerFlag)
+check_linker_flag(C LINKER:--undefined-version STEADYCOUNT_UNDEFINED_VERSION)
+
 # steady_layer(NAME DIRECTORY...): an object library of the C files in those directories.
 function(steady_layer name)
   list(TRANSFORM ARGN APPEND /*.c OUTPUT_VARIABLE patterns)
@@ -16,6 +19,10 @@ function(steady_library name)
   target_link_options(${name} PRIVATE LINKER:-z,nodelete)
   # For compilers that lack the noplt attribute: see steadycount.h.
   target_link_options(${name} INTERFACE LINKER:-z,now)
+  # The map names the functions of both libraries, which lld refuses unless it is told.
+  if(STEADYCOUNT_UNDEFINED_VERSION)
+    target_link_options(${name} PRIVATE LINKER:--undefined-version)
+  endif()
   set_target_properties(${name} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 
   # One object with only steady_* global, so that no inner name can clash with a program's.
@@ -42,6 +49,7 @@ function(steady_library name)
 endfunction()
 
 steady_layer(steady_base base)
+target_link_libraries(steady_base PUBLIC dl pthread rt) # separate libraries before glibc 2.34
 # A project that includes this one runs it from the build tree.
 if(top_level)
   set(libexec ${CMAKE_INSTALL_PREFIX}/libexec)

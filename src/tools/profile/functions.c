@@ -6,7 +6,11 @@
 #include <string.h>
 
 #define HAVE_DECL_BASENAME 1 /* or libiberty declares it again, differently */
+#if __has_include(<libiberty/demangle.h>)
 #include <libiberty/demangle.h>
+#else
+#include <demangle.h> /* as on Fedora and RHEL */
+#endif
 
 #include "tools/profile/elf_file.h"
 

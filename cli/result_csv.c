@@ -1,6 +1,7 @@
 #include "result_csv.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -41,7 +42,8 @@ struct totals_reader {
 	struct csv_reader csv;
 	size_t at[COLUMNS]; /* CSV_MAX_CELLS for a column that the file lacks */
 	json_t *by_event;
-	uint64_t interval;
+	uint64_t interval; /* of the row before, with its length */
+	double duration_ns;
 };
 
 static const char *cell(const struct totals_reader *reader, enum column column)
@@ -54,6 +56,12 @@ static bool has(const struct totals_reader *reader, enum column column)
 	return reader->at[column] != CSV_MAX_CELLS;
 }
 
+static int refuse_second(const struct totals_reader *reader)
+{
+	return csv_malformed(&reader->csv, "a second result begins, or rows were repeated or "
+					   "sorted; give each result a file of its own");
+}
+
 /* Spreadsheets that separate with semicolons write a decimal comma. */
 static int read_real(const struct totals_reader *reader, enum column column, double *real)
 {
@@ -63,7 +71,9 @@ static int read_real(const struct totals_reader *reader, enum column column, dou
 	if (strchr(text, ','))
 		*strchr(text, ',') = '.';
 	*real = strtod(text, &end);
-	return *end ? csv_malformed(&reader->csv, "a coverage or a duration is not a number") : 0;
+	if (!has(reader, column) || (end > text && !*end && isfinite(*real) && *real >= 0))
+		return 0;
+	return csv_malformed(&reader->csv, "a coverage or a duration is not a number");
 }
 
 /* A watch gives the coverage and cause of each interval. Those of its total follow from them. */
@@ -76,10 +86,10 @@ static int add_interval(struct totals_reader *reader, json_t *reading)
 	if (csv_read_count(&reader->csv, reader->at[INTERVAL], &interval) ||
 	    read_real(reader, DURATION, &ns) || read_real(reader, DELTA_COVERAGE, &coverage))
 		return -EINVAL;
-	if (interval < reader->interval)
-		return csv_malformed(
-			&reader->csv,
-			"the intervals are out of order; give each watch a file of its own");
+	if (interval < reader->interval ||
+	    (interval && interval == reader->interval && ns != reader->duration_ns))
+		return refuse_second(reader);
+	reader->duration_ns = ns;
 	reader->interval = interval;
 	json_add_real(reading, "duration_ns", before_ns + ns);
 	json_add_real(reading, "coverage", (covered_ns + coverage * ns) / (before_ns + ns ?: 1));
@@ -98,9 +108,9 @@ static int read_row(struct totals_reader *reader)
 	if (*cell(reader, CPU) || *cell(reader, PID) || *cell(reader, TID) ||
 	    (has(reader, PART) && strcasecmp(cell(reader, PART), "total") != 0))
 		return 0;
-	if (strcasecmp(cell(reader, VALUE), headings[VALUE]) == 0)
-		return csv_malformed(&reader->csv,
-				     "a second result begins; give each a file of its own");
+	if (strcasecmp(cell(reader, VALUE), headings[VALUE]) == 0 ||
+	    (reading && !has(reader, INTERVAL)))
+		return refuse_second(reader);
 	if (csv_read_count(&reader->csv, reader->at[VALUE], &value) ||
 	    read_real(reader, COVERAGE, &coverage))
 		return -EINVAL;

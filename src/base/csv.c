@@ -61,7 +61,9 @@ static void split(struct csv_reader *csv, char *line)
 
 	while (is_blank(*first))
 		first++;
-	csv->is_comment = *first == '#';
+	/* Below the heading, "#N/A" or "#7" may be a row's first cell. */
+	csv->is_comment = *first == '#' &&
+			  (!csv->columns || is_blank(first[1]) || !strchr(first, csv->separator));
 	if (csv->is_comment)
 		line = first + 1;
 	if (!csv->columns)
@@ -154,7 +156,8 @@ int csv_read_count(const struct csv_reader *csv, size_t index, uint64_t *count)
 	for (; *digit >= '0' && *digit <= '9' && value <= (INT64_MAX - 9) / 10; digit++)
 		value = 10 * value + (*digit - '0');
 	*count = *text ? value : UINT64_MAX;
-	if (!*digit)
+	/* Data frames write 12.0 in a column that has gaps. 12.000 may mean twelve thousand. */
+	if (!*digit || (digit > text && strcmp(digit, ".0") == 0))
 		return 0;
 	return error_set(csv->error, EINVAL, "malformed-file",
 			 "%s, line %zu: \"%.40s\" is not a whole number from 0 to 2^63", csv->path,

@@ -43,7 +43,8 @@ def perf():
         pytest.skip("needs perf, and the right to count kernel mode")
 
 
-@pytest.mark.parametrize("form, options", [("-x,", []), ("-x\\t", []), ("-x;", ["-r2"]), ("-j", [])])
+@pytest.mark.parametrize("form, options",
+                         [("-x,", []), ("-x\\t", []), ("-x;", ["-r2"]), ("-j", [])])
 def test_both_tools_give_the_same_rows(perf, form, options):
     ours, theirs = (parse(tool, form, "-e", EVENTS, *options)
                     for tool in ("steadycount", "perf"))

@@ -58,8 +58,9 @@ def test_page_draws_what_the_samples_say(tmp_path):
     assert "100 page faults" in seen["findings"][0] and "CPU 1, warm" in seen["findings"][1]
 
     # The first call came first and took longest; the dots of CPU 1 follow those of CPU 0.
-    assert [dot[0] for dot in seen["dots"]] == ["page-faults", *["unexplained"] * 4, *["off-cpu"] * 5]
-    assert all(dot[1] > seen["dots"][0][1] and dot[2] > seen["dots"][0][2] for dot in seen["dots"][1:])
+    dots = seen["dots"]
+    assert [dot[0] for dot in dots] == ["page-faults", *["unexplained"] * 4, *["off-cpu"] * 5]
+    assert all(x > dots[0][1] and y > dots[0][2] for _, x, y in dots[1:])
 
     (fast, first), (slow,) = seen["marks"]
     assert [mark[:2] for mark in (fast, slow, first)] == [["warm", 7], ["warm", 5], ["first", 1]]

@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 from conftest import causes, cores, explain, steadycount
 
-HEADING = "# core,1,,fault_ns,1000\ncpu,phase,ns,switches,moved,blocked_ns,preempted_ns,page_faults\n"
+HEADING = "# core,1,,fault_ns,1000\n" \
+          "cpu,phase,ns,switches,moved,blocked_ns,preempted_ns,page_faults\n"
 USUAL = "0,warm,5000,0,0,0,0,0\n1,warm,5000,0,0,0,0,0\n" * 499
 RARE_PATH = HEADING + (USUAL + "1,warm,300000,0,0,0,0,100\n") * 10
 
@@ -100,7 +101,13 @@ def test_text_columns_label_the_calls_in_every_format():
     assert [call.get("label", "") for call in document["slowest"]] == labels
     assert document["cores"][0]["warm"]["counts"] == {"bytes": 4}
     steadycount("report", "--html", "page.html", "samples.csv")
-    assert "café" in Path("page.html").read_text() and "<script" not in Path("page.html").read_text()
+    page = Path("page.html").read_text()
+    assert "café" in page and "<script" not in page
     saved = steadycount("report", "--csv", "samples.csv").stdout
     assert "'=1+1" in saved
     assert explain(saved) == document == explain(json.dumps(document))
+
+
+def test_label_that_begins_like_a_comment_keeps_its_row():
+    document = explain("job,cpu,ns\n#7,0,900.0\n# a remark, with, commas\n#8,0,800\n")
+    assert {call["label"]: call["ns"] for call in document["slowest"]} == {"#7": 900, "#8": 800}

@@ -48,6 +48,7 @@ def test_estimate_keeps_its_status_coverage_and_cause(text):
 
 @pytest.mark.parametrize("text, words", [
     (WATCH * 2, "a file of its own"), (WATCH[:-20], "not as many fields"),
+    (WATCH.replace("0.200000", "NaN"), "not a number"),
     (WATCH.replace(",80,", ",8E+11,"), "line 4"), (WATCH.splitlines()[0], "no row"),
     ("event,value,status,coverage,files\ncycles,1,counted,1,2\n", "itself a report"),
 ])
@@ -55,6 +56,8 @@ def test_what_cannot_be_trusted_is_refused(text, words):
     assert words in steadycount("report", "-", input=text, status=2).stderr
 
 
-def test_two_watches_in_one_file_are_refused():
-    text = steadycount("watch", "--json", "-o-", "-e", "task-clock", "true").stdout
-    assert "several watches" in steadycount("report", "-", input=text * 2, status=2).stderr
+@pytest.mark.parametrize("form", ["watch --json", "watch --csv", "stat --csv"])
+def test_appended_results_are_not_taken_for_one(form, tmp_path):
+    for _ in range(2):
+        steadycount(*form.split(), "--append", "-o", tmp_path / "all", "-e", "task-clock", "true")
+    assert "a file of its own" in steadycount("report", tmp_path / "all", status=2).stderr

@@ -144,7 +144,7 @@ static void free_parts(struct counters *counters)
 	for (int i = 0; i < counters->part_count; i++)
 		target_part_close(counters, &counters->parts[i]);
 	copy_close(&counters->prctl_detector);
-	ring_close(&counters->execs);
+	execs_close(&counters->execs);
 	free(counters->parts);
 	free(counters->instances);
 	free(counters->copies);
@@ -163,16 +163,11 @@ static size_t clocks_per_part(const struct counters *counters)
 	       target_is_cpu_wide(&counters->target);
 }
 
-/*
- * A command is left out: its CPU time can be compared at its end, and an event that is not
- * inherited would make each switch between its threads dearer.
- */
-static bool is_attached(const struct counters *counters)
+static bool is_another_program(const struct counters *counters)
 {
 	const struct place *place = &counters->target.place;
 
-	return place->pid > 0 && !place->cgroup && (!place->children || counters->target.process) &&
-	       !counters->own_process;
+	return place->pid > 0 && !place->cgroup && !counters->own_process;
 }
 
 static size_t descriptors_needed(const struct counters *counters)
@@ -186,7 +181,7 @@ static size_t descriptors_needed(const struct counters *counters)
 	}
 	each *= (size_t)counters->cpu_count *
 		(counters->target.process ? counters->threads.count : 1);
-	return each + (counters->own_thread || counters->own_process || is_attached(counters));
+	return each + (counters->own_thread || counters->own_process);
 }
 
 static int allocate_parts(struct counters *counters, const struct cpus *cpus)
@@ -258,8 +253,6 @@ static int open_parts(struct counters *counters, const struct cpus *cpus)
 	if (!result && (counters->own_thread || counters->own_process))
 		result = copy_open(&counters->prctl_detector, &group_of_time, 0,
 				   &(struct place){ .cpu = -1 });
-	if (!result && is_attached(counters))
-		execs_watch(&counters->execs, counters->target.place.pid);
 	for (int i = 0; !result && i < counters->part_count; i++) {
 		result = target_part_open(counters, &counters->parts[i]);
 		opened += !result;
@@ -270,6 +263,9 @@ static int open_parts(struct counters *counters, const struct cpus *cpus)
 			result = 0;
 		}
 	}
+	/* Last, so as not to take a descriptor that a counter needs. */
+	if (!result && opened && is_another_program(counters))
+		execs_watch(&counters->execs, &counters->target, &counters->threads);
 	return result || opened ? result : absence;
 }
 
@@ -412,7 +408,7 @@ void counters_disown(struct counters *counters)
 	counters->detector_page.count = 0;
 	counters->mapped = NULL;
 	copy_close(&counters->prctl_detector);
-	ring_disown(&counters->execs);
+	execs_disown(&counters->execs);
 	for (int i = 0; i < counters->part_count; i++)
 		target_part_close(counters, &counters->parts[i]);
 }

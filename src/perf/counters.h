@@ -45,8 +45,8 @@ struct counters {
 	bool moves_run_clock; /* among the hardware events, which the kernel times apart */
 	/* With either, the first group is of software events, and @prctl_detector is open. */
 	bool own_thread, own_process;
-	bool raced;	   /* with the start of a thread */
-	struct ring execs; /* of another thread, or of the first thread of another process */
+	bool raced; /* with the start of a thread */
+	struct execs execs;
 	bool running;
 	int turn;		    /* the group that is enabled, when they take turns */
 	uint64_t task_ns;	    /* that the threads have run while counted */

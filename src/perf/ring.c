@@ -3,9 +3,10 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-bool ring_open(struct ring *ring, const struct perf_event_attr *attr, pid_t tid, size_t size)
+bool ring_open(struct ring *ring, const struct perf_event_attr *attr, pid_t tid, int cpu,
+	       size_t size)
 {
-	*ring = (struct ring){ .fd = host_perf_open(attr, tid, -1, -1, 0),
+	*ring = (struct ring){ .fd = host_perf_open(attr, tid, cpu, -1, 0),
 			       .size = MAX(size, (size_t)getpagesize()) };
 	if (ring->fd < 0)
 		return false;

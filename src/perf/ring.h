@@ -11,8 +11,12 @@ struct ring {
 	size_t size; /* of the log */
 };
 
-/* Log the thread @tid in @size bytes, a power of 2, or else a page. Return: whether it is open. */
-bool ring_open(struct ring *ring, const struct perf_event_attr *attr, pid_t tid, size_t size);
+/*
+ * Log the thread @tid, on @cpu or with -1 on any, in @size bytes, a power of 2, or else a page.
+ * Return: whether it is open.
+ */
+bool ring_open(struct ring *ring, const struct perf_event_attr *attr, pid_t tid, int cpu,
+	       size_t size);
 void ring_close(struct ring *ring);
 /* In the child of a fork, which has the descriptor but not the pages. */
 void ring_disown(struct ring *ring);

@@ -182,6 +182,67 @@ static void test_a_detached_child_is_noticed_after_a_delay(void **state)
 	steady_close(set);
 }
 
+static void skip_unless_each_cpu_has_a_log(int threads)
+{
+	if (threads * sysconf(_SC_NPROCESSORS_ONLN) > 32)
+		skip();
+}
+
+static void test_a_detached_child_is_noticed_however_brief(void **state)
+{
+	struct steady_set *set;
+
+	skip_unless_counters_detach();
+	skip_unless_each_cpu_has_a_log(1);
+	set = must_open("task-clock", COMMAND());
+	run_script(set, "for i in $(seq 300); do env true & done; wait");
+	assert_true(must_count(set, 0) > 0);
+	run_script(set, "env true; ./hidden -c :; env true");
+	assert_detached(set);
+	run_script(set, "exec ./hidden -c :");
+	assert_detached(set);
+	steady_close(set);
+}
+
+static void *exec_program(void *path)
+{
+	execl(path, "sh", "-c", ":", NULL);
+	return NULL;
+}
+
+static void test_an_exec_from_a_later_thread_of_an_attached_process(void **state)
+{
+	skip_unless_counters_detach();
+	skip_unless_each_cpu_has_a_log(1);
+	for (int hidden = 0; hidden < 2; hidden++) {
+		struct steady_set *set;
+		pthread_t thread;
+		int go[2];
+
+		assert_int_equal(pipe(go), 0);
+		pid_t child = fork();
+
+		if (!child) {
+			close(go[1]);
+			if (read(go[0], go, 1) == 0 &&
+			    !pthread_create(&thread, NULL, exec_program,
+					    hidden ? "./hidden" : "/bin/sh"))
+				pthread_join(thread, NULL);
+			_exit(EXIT_FAILURE);
+		}
+		set = must_open("task-clock", PROCESS(.pid = child));
+		steady_start(set);
+		close(go[0]);
+		close(go[1]);
+		assert_int_equal(exit_status_of(child), 0);
+		if (hidden)
+			assert_detached(set);
+		else
+			assert_true(must_count(set, 0) > 0);
+		steady_close(set);
+	}
+}
+
 /* Start the set on a child that then runs @script in the plain shell. Return: the child. */
 static pid_t attach_before_script(struct steady_set **set, enum steady_scope scope,
 				  const char *script)
@@ -492,6 +553,11 @@ int main(void)
 			remove_hidden_shell),
 		cmocka_unit_test_setup_teardown(test_a_detached_child_is_noticed_after_a_delay,
 						hide_shell, remove_hidden_shell),
+		cmocka_unit_test_setup_teardown(test_a_detached_child_is_noticed_however_brief,
+						hide_shell, remove_hidden_shell),
+		cmocka_unit_test_setup_teardown(
+			test_an_exec_from_a_later_thread_of_an_attached_process, hide_shell,
+			remove_hidden_shell),
 		cmocka_unit_test_setup_teardown(test_a_detached_thread_is_not_counted, hide_shell,
 						remove_hidden_shell),
 		cmocka_unit_test_setup_teardown(

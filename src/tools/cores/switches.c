@@ -33,7 +33,7 @@ static bool open_ring(struct switches *switches)
 		.exclude_hv = 1,
 	};
 
-	if (!ring_open(&switches->ring, &attr, 0, RING_BYTES))
+	if (!ring_open(&switches->ring, &attr, 0, -1, RING_BYTES))
 		return false;
 	switches->word = (const volatile uint64_t *)&switches->ring.page->data_head;
 	return true;

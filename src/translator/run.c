@@ -2,8 +2,10 @@
 #include "base/installed.h"
 #include "translator/engine/exec.h"
 #include "translator/engine/isa.h"
+#include "translator/engine/sandbox.h"
 #include "translator/gaps.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -71,10 +73,21 @@ static struct ledger *make_ledger(const struct translator_request *request)
 	return ledger;
 }
 
+static const struct translator_gap *find_obstacle(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	const struct translator_gap *gap = translator_unavailable();
+
+	if (gap)
+		return gap;
+	pthread_once(&once, sandbox_learn_inherited);
+	return sandbox_allows(NEED_EXEC) ? NULL : &gap_filtered;
+}
+
 struct translator_run *translator_run_open(const struct translator_request *request,
 					   struct translator_gap *why)
 {
-	const struct translator_gap *gap = translator_unavailable();
+	const struct translator_gap *gap = find_obstacle();
 	struct translator_run *run = gap ? NULL : calloc(1, sizeof(*run));
 	struct stat root;
 

@@ -15,8 +15,8 @@ class Engine(harness.TestCase):
         launcher = BUILD / "libexec" / "steadycount" / "launcher"
         listing = subprocess.run(["nm", "-u", launcher], check=True, capture_output=True, text=True)
         needed = set(re.findall(r" U (?!Zydis)(\w+)", listing.stdout))
-        before_the_program_starts = {"__libc_start_main", "fputs", "fwrite", "getauxval", "shmat",
-                                     "stderr", "abort"}
+        before_the_program_starts = {"__libc_start_main", "fputs", "fwrite", "getauxval", "stderr",
+                                     "dl_iterate_phdr", "abort"}
         self.assertIn("getauxval", needed)
         self.assertLessEqual(needed, before_the_program_starts)
 

@@ -147,9 +147,8 @@ void exec_follow(struct ledger *ledger, struct thread *thread, const struct exec
 	struct program program;
 
 	text_copy(thread->program, text_basename(call->name), sizeof(thread->program));
-	thread->escape = sandbox_allows(NEED_RUNNING | NEED_LAUNCHER)
-				 ? program_find(&program, call->path)
-				 : ESCAPE_FILTER;
+	thread->escape =
+		sandbox_allows(NEED_EXEC) ? program_find(&program, call->path) : ESCAPE_FILTER;
 	if (!thread->escape)
 		thread->escape = check_surroundings(ledger);
 	if (!thread->escape) {

@@ -53,6 +53,9 @@ enum syscall_outcome syscall_mlockall(struct thread *thread)
 	memory_may_be_locked = true;
 	if (!(flags & MCL_CURRENT) || flags & ~(MCL_CURRENT | MCL_FUTURE | MCL_ONFAULT))
 		return SYSCALL_UNHANDLED;
+	/* An inherited filter that refuses the call must still have its say. */
+	if (sys_unchecked(SYS_mlockall, 0) != -EINVAL)
+		return SYSCALL_UNHANDLED;
 	lock_take(&engine.lock);
 	/* Without MCL_FUTURE, the call also cancels an earlier one's. */
 	long result = flags & MCL_FUTURE ? 0 : sys(SYS_munlockall);

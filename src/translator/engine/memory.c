@@ -112,10 +112,13 @@ static long map_unlocked(uintptr_t address, size_t size, int protection, int fla
 
 	if (sys_failed(page))
 		return page;
-	sys(SYS_munlock, page, page_size);
-	long result =
-		sys(SYS_mremap, page, page_size, size, flags == RESERVATION ? MREMAP_MAYMOVE : 0);
+	long result = -EINVAL;
 
+	/* A locked page cannot be discarded. Few filters refuse this way of asking. */
+	if (sys(SYS_madvise, page, page_size, MADV_DONTNEED) == -EINVAL &&
+	    sys(SYS_munlock, page, page_size) == 0)
+		result = sys(SYS_mremap, page, page_size, size,
+			     flags == RESERVATION ? MREMAP_MAYMOVE : 0);
 	if (sys_failed(result))
 		sys(SYS_munmap, page, page_size);
 	return result;

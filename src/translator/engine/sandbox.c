@@ -6,6 +6,7 @@
 #include "translator/engine/text.h"
 
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <linux/prctl.h>
 #include <sys/resource.h>
 #include <sys/shm.h>
@@ -13,11 +14,11 @@
 
 #define SYSCALL_USER_DISPATCH 59
 
-/* Stand-ins for arguments that are known only at run time. No filter can expect one pointer. */
-#define POINTER 0x7f0123456780
+/* Stand-ins for arguments that are known only at run time. The kernel accepts none of them. */
+#define POINTER 0xfff0123456789000
 #define OWN_PID (POINTER + 1)
 #define OWN_TID (POINTER + 2)
-#define FD 3
+#define ID 0x7ffffff0 /* a descriptor, a segment or a process */
 #define READ_WRITE (PROT_READ | PROT_WRITE)
 #define FILE_FLAGS (MAP_PRIVATE | MAP_FIXED | MAP_DENYWRITE)
 
@@ -42,34 +43,53 @@ static const struct needed_call {
 	{ NEED_LAUNCHER, SYS_geteuid, { 0 } },
 	{ NEED_LAUNCHER, SYS_getgid, { 0 } },
 	{ NEED_LAUNCHER, SYS_getegid, { 0 } },
-	{ NEED_LAUNCHER, SYS_shmctl, { 1, IPC_STAT, POINTER } },
-	{ NEED_LAUNCHER, SYS_shmat, { 1 } },
+	{ NEED_LAUNCHER, SYS_shmctl, { ID, IPC_STAT, POINTER } },
+	{ NEED_LAUNCHER, SYS_shmat, { ID } },
 	{ NEED_LAUNCHER, SYS_faccessat, { AT_FDCWD, POINTER, X_OK } },
 	{ NEED_LAUNCHER, SYS_openat, { AT_FDCWD, POINTER, O_RDONLY | O_CLOEXEC } },
-	{ NEED_LAUNCHER, SYS_newfstatat, { FD, POINTER, POINTER, AT_EMPTY_PATH } },
-	{ NEED_LAUNCHER, SYS_fstat, { FD, POINTER } },
-	{ NEED_LAUNCHER, SYS_read, { FD, POINTER, 832 } },
-	{ NEED_LAUNCHER, SYS_pread64, { FD, POINTER, 832 } },
-	{ NEED_LAUNCHER, SYS_readlinkat, { AT_FDCWD, POINTER, POINTER, 4096 } },
-	{ NEED_LAUNCHER, SYS_close, { FD } },
-	{ NEED_LAUNCHER, SYS_brk, { 0 } },
+	{ NEED_LAUNCHER, SYS_newfstatat, { ID, POINTER, POINTER, AT_EMPTY_PATH } },
+	{ NEED_LAUNCHER, SYS_read, { ID, POINTER, 832 } },
+	{ NEED_LAUNCHER, SYS_pread64, { ID, POINTER, 832 } },
+	{ NEED_LAUNCHER, SYS_close, { ID } },
 	{ NEED_LAUNCHER, SYS_mmap, { POINTER, 4096, READ_WRITE, RESERVATION } },
 	{ NEED_LAUNCHER, SYS_mmap, { POINTER, 4096, READ_WRITE, FILE_FLAGS } },
 	{ NEED_LAUNCHER, SYS_mmap, { POINTER, 4096, PROT_READ | PROT_EXEC, FILE_FLAGS } },
 	{ NEED_LAUNCHER, SYS_mprotect, { POINTER, 4096, PROT_READ } },
-	{ NEED_LAUNCHER, SYS_madvise, { POINTER, 4096, MADV_DONTDUMP } },
-	{ NEED_LAUNCHER, SYS_munmap, { POINTER, 4096 } },
-	{ NEED_LAUNCHER, SYS_set_tid_address, { POINTER } },
-	{ NEED_LAUNCHER, SYS_set_robust_list, { POINTER, 24 } },
-	{ NEED_LAUNCHER, SYS_prlimit64, { 0, RLIMIT_STACK, 0, POINTER } },
-	{ NEED_LAUNCHER, SYS_getrandom, { POINTER, 8, 1 } },
+
+	{ NEED_START, SYS_fstat, { ID, POINTER } },
+	{ NEED_START, SYS_readlinkat, { AT_FDCWD, POINTER, POINTER, 4096 } },
+	{ NEED_START, SYS_brk, { 0 } },
+	{ NEED_START, SYS_madvise, { POINTER, 4096, MADV_DONTDUMP } },
+	{ NEED_START, SYS_munmap, { POINTER, 4096 } },
+	{ NEED_START, SYS_set_tid_address, { POINTER } },
+	{ NEED_START, SYS_set_robust_list, { POINTER, 24 } },
+	{ NEED_START, SYS_prlimit64, { 0, RLIMIT_STACK, 0, POINTER } },
+	{ NEED_START, SYS_getrandom, { POINTER, 8, 1 } },
 #ifdef __x86_64__
-	{ NEED_LAUNCHER, SYS_access, { POINTER, R_OK } },
-	{ NEED_LAUNCHER, SYS_arch_prctl, { 0x1002 /* ARCH_SET_FS */, POINTER } },
+	{ NEED_START, SYS_access, { POINTER, R_OK } },
+	{ NEED_START, SYS_arch_prctl, { 0x1002 /* ARCH_SET_FS */, POINTER } },
 #else
-	{ NEED_LAUNCHER, SYS_uname, { POINTER } },
+	{ NEED_START, SYS_uname, { POINTER } },
 #endif
+
+	{ NEED_LITTLE, SYS_futex, { POINTER, FUTEX_WAKE_PRIVATE, 1 } },
+	{ NEED_LITTLE, SYS_sched_yield, { 0 } },
+	{ NEED_LITTLE, SYS_tgkill, { OWN_PID, OWN_TID, 0 } },
+	{ NEED_LITTLE, SYS_kill, { OWN_PID, 0 } },
+	{ NEED_LITTLE, SYS_getppid, { 0 } },
+	{ NEED_LITTLE, SYS_getpgid, { 0 } },
+	{ NEED_LITTLE, SYS_mremap, { POINTER, 4096, 8192 } },
+	{ NEED_LITTLE, SYS_mlock2, { POINTER, 0 } },
+	{ NEED_LITTLE, SYS_munlock, { POINTER, 0 } },
+	{ NEED_LITTLE, SYS_munlockall, { 0 } },
+	{ NEED_LITTLE, SYS_memfd_create, { POINTER, MFD_CLOEXEC } },
+	{ NEED_LITTLE, SYS_ftruncate, { ID } },
+	{ NEED_LITTLE, SYS_pwrite64, { ID, POINTER } },
+	{ NEED_LITTLE, SYS_fcntl, { ID, F_DUPFD } },
+	{ NEED_LITTLE, SYS_fgetxattr, { ID, POINTER } },
 };
+
+_Static_assert(ARRAY_SIZE(needed_calls) < MOST_SANDBOX_CALLS, "a trial has room for each call");
 
 /* Whether @call would be allowed once @added, which may be NULL, has been installed too. */
 static bool allows_call(const struct filter *added, const struct seccomp_data *call)
@@ -77,26 +97,32 @@ static bool allows_call(const struct filter *added, const struct seccomp_data *c
 	return filter_allows(added, call) && filters_all_allow(call);
 }
 
-static bool allows_needed(const struct filter *added, const struct needed_call *needed)
+unsigned sandbox_call(size_t index, struct seccomp_data *call)
 {
-	struct seccomp_data call = { .nr = needed->number };
+	if (index >= ARRAY_SIZE(needed_calls))
+		return 0;
+	const struct needed_call *needed = &needed_calls[index];
 
+	*call = (struct seccomp_data){ .nr = needed->number };
 	for (size_t i = 0; i < ARRAY_SIZE(needed->arguments); i++) {
 		uint64_t value = needed->arguments[i];
 
 		if (value == OWN_PID || value == OWN_TID)
 			value = sys(value == OWN_PID ? SYS_getpid : SYS_gettid);
-		call.args[i] = value;
+		call->args[i] = value;
 	}
-	return allows_call(added, &call);
+	return needed->need;
 }
 
 static bool allows(const struct filter *added, unsigned needs)
 {
+	struct seccomp_data needed;
+
 	if (!added && !LOAD(all_filters))
 		return true;
 	for (size_t i = 0; i < ARRAY_SIZE(needed_calls); i++)
-		if (needed_calls[i].need & needs && !allows_needed(added, &needed_calls[i]))
+		if (needed_calls[i].need & needs && sandbox_call(i, &needed) &&
+		    !allows_call(added, &needed))
 			return false;
 	for (const struct seccomp_data *call = isa_needed_calls(); call->nr; call++)
 		if (!allows_call(added, call))

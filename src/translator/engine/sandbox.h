@@ -8,17 +8,27 @@
 #include "translator/engine/engine.h"
 #include "translator/engine/filter.h"
 
-/* What the engine makes system calls for. It has a way round every call that is not listed. */
+#define MOST_SANDBOX_CALLS 128
+
+/* What the engine makes system calls for. */
 enum need {
 	NEED_RUNNING = 1 << 0,
 	NEED_HANDLERS = 1 << 1, /* holding a signal back while its thread is in the engine */
-	NEED_LAUNCHER = 1 << 2, /* following an exec, with the launcher's own libc */
+	NEED_LAUNCHER = 1 << 2, /* following an exec */
+	NEED_START = 1 << 3, /* what the launcher and its libc try before they know of any filter */
+	NEED_EXEC = NEED_RUNNING | NEED_LAUNCHER | NEED_START,
+	NEED_LITTLE = 1 << 7, /* there is a way round the call */
 };
 
 /* Whether the filters of the process allow all the calls of @needs. */
 bool sandbox_allows(unsigned needs);
 /* Whether the engine can go on with @thread's present handlers. */
 bool sandbox_allows_thread(const struct thread *thread);
+
+/* Describe the engine's call number @index. Return: its need, or 0 if there are no more. */
+unsigned sandbox_call(size_t index, struct seccomp_data *call);
+/* Called natively, before a run: find out what the filters that it will inherit refuse. */
+void sandbox_learn_inherited(void);
 
 /* Whether the thread's own filters will stop the system call that it is about to make. */
 bool sandbox_stops_call(struct thread *thread);

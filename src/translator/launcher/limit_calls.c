@@ -16,6 +16,10 @@ static enum syscall_outcome exchange(struct thread *thread, int pid, unsigned re
 {
 	if ((pid && pid != sys(SYS_getpid)) || !limits_cover(resource))
 		return SYSCALL_UNHANDLED;
+	/* An inherited filter that refuses the program's own call must still have its say. */
+	if (context_syscall(&thread->context) == SYS_setrlimit &&
+	    sys_unchecked(SYS_setrlimit, resource, NULL) != -EFAULT)
+		return SYSCALL_UNHANDLED;
 	lock_take(&engine.lock);
 	long result = limits_exchange(resource, (const struct limit *)wanted, (struct limit *)old);
 

@@ -12,7 +12,7 @@ int perf_choose_format(struct cli_call *call, struct perf_options *perf)
 	if (perf->separator && strcmp(perf->separator, "\\t") == 0)
 		perf->separator = "\t";
 	if (perf_form(perf))
-		call->view.format = perf->json ? CLI_JSON : CLI_CSV;
+		call->view.format = perf->json ? CLI_JSON : CLI_PERF_COLUMNS;
 	return 0;
 }
 

@@ -10,9 +10,9 @@ struct perf_options {
 	struct cli_list details; /* an item for each -d */
 };
 
-#define PERF_LACKED(name, letter, advice)                   \
-	{                                                   \
-		name, letter, NULL, NULL, .refusal = advice \
+#define PERF_LACKED(name, letter, advice)                     \
+	{                                                     \
+		name, letter, NULL, NULL, .refusal = (advice) \
 	}
 #define PERF_SUMS "there are no sums by core, die, socket or node; -A gives a row for each CPU"
 #define PERF_METRICS \

@@ -160,6 +160,6 @@ void scope_check_children(const struct cli_call *call, struct scope_options *sco
 				: "add --children to count them too");
 	if (!on_stderr || call->view.format == CLI_TABLE)
 		cli_report(0, &scope->left_out);
-	else if (call->view.format == CLI_CSV)
+	else if (call->view.format != CLI_JSON)
 		fprintf(stderr, "# %s; %s\n", scope->left_out.message, scope->left_out.remedy);
 }

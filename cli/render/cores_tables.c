@@ -13,6 +13,14 @@ static void add_count(struct table *table, uint64_t count)
 	table_text(table, known(count) ? text_count(count).text : NULL);
 }
 
+static void add_real(struct table *table, double value, bool is_percent)
+{
+	if (isfinite(value))
+		table_cell(table, is_percent ? "%.0f%%" : "%.2f", value);
+	else
+		table_text(table, NULL);
+}
+
 static void add_label(struct table *table, const struct cores_row *row)
 {
 	add_count(table, row->opens_core ? (uint64_t)row->core->cpu : STEADY_UNKNOWN);
@@ -56,12 +64,10 @@ struct table *cores_counter_table(const struct steady_cores *cores)
 
 		add_label(table, &row);
 		add_count(table, calls->instructions);
-		table_cell(table, isfinite(calls->ipc) ? "%.2f" : "", calls->ipc);
-		table_cell(table, isfinite(calls->ghz) ? "%.2f" : "", calls->ghz);
-		table_cell(table, isfinite(calls->utilisation) ? "%.0f%%" : "",
-			   100 * calls->utilisation);
-		table_cell(table, isfinite(calls->kernel_share) ? "%.0f%%" : "",
-			   100 * calls->kernel_share);
+		add_real(table, calls->ipc, false);
+		add_real(table, calls->ghz, false);
+		add_real(table, 100 * calls->utilisation, true);
+		add_real(table, 100 * calls->kernel_share, true);
 		add_count(table, calls->page_faults);
 		add_time(table, calls->off_cpu_ns);
 		add_count(table, calls->switches);

@@ -102,7 +102,8 @@ static struct short_text task_name(const struct steady_part *part)
 static void write_field(FILE *out, const char *text, const char *separator)
 {
 	for (; *text; text++)
-		fputc(strncmp(text, separator, strlen(separator)) && (unsigned char)*text >= ' '
+		fputc(strncmp(text, separator, strlen(separator)) != 0 &&
+				      (unsigned char)*text >= ' '
 			      ? *text
 			      : '_',
 		      out);

@@ -10,6 +10,7 @@ enum cli_format {
 	CLI_JSON = 1 << 0,
 	CLI_CSV = 1 << 1,
 	CLI_MARKDOWN = 1 << 2,
+	CLI_PERF_COLUMNS = 1 << 3, /* those of stat -x, which have no heading */
 };
 
 struct view {

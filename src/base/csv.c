@@ -87,7 +87,8 @@ static bool read_row(struct csv_reader *csv)
 		for (; *end; end++) {
 			if (*end == '"' && (quoted || before == csv->separator || before == '"'))
 				quoted = !quoted;
-			before = *end == ' ' ? before : *end;
+			if (*end != ' ')
+				before = *end;
 		}
 		csv->is_unended = end == csv->text || end[-1] != '\n';
 	} while (quoted && csv->columns && !csv->is_unended);

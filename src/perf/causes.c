@@ -3,19 +3,20 @@
 const struct cause cause_busy = {
 	"counters-busy",
 	"other users hold the hardware counters that this event needs",
-	"stop them, or count with --source translator; `steadycount doctor` names them",
+	"stop them (`steadycount doctor` names them); or, for a whole command or a region, count "
+	"with --source translator",
 };
 
 const struct cause cause_multiplexed = {
 	"multiplexed",
 	"the event shared a counter with others, so its count is scaled up from part of the time",
-	"add --rerun for full counts, or count fewer events",
+	"count fewer events; or, for work that can be run again, use stat --rerun",
 };
 
 const struct cause cause_never_ran = {
 	"never-scheduled",
 	"there are more events than counters, and this one's turn did not come",
-	"add --rerun for full counts, count fewer events, or count for longer",
+	"count fewer events, or for longer; or, for work that can be run again, use stat --rerun",
 };
 
 const struct cause cause_taken = {

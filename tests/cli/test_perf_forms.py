@@ -1,6 +1,7 @@
 """The forms of perf stat: one parser reads both tools."""
 
 import json
+import os
 import shutil
 import subprocess
 
@@ -74,7 +75,7 @@ def test_user_and_system_time_split_the_task_clock():
         assert [row["unit"] for row in rows] == ["ns", "ns", "msec"]
         assert user + system == pytest.approx(clock * 1e6, rel=0.3, abs=1e7)
         assert rows[larger]["value"] > rows[1 - larger]["value"]
-    assert parse("steadycount", "-x,", *events, "-p", "1")[0]["value"] is None
+    assert parse("steadycount", "-x,", *events, "-t", str(os.getpid()))[0]["value"] is None
 
 
 @pytest.mark.parametrize("level", ["-d", "-dd", "-ddd"])
@@ -99,3 +100,11 @@ def test_a_bound_is_not_given_as_a_count(form):
 def test_what_is_lacking_says_what_to_use(option, words):
     done = run("steadycount", *option.split(), "true")
     assert done.returncode == 2 and words in done.stderr
+
+
+@pytest.mark.parametrize("form", ["-x,", "-j"])
+def test_appending_keeps_every_line(form, tmp_path):
+    for _ in range(2):
+        run("steadycount", form, "--append", "-o", tmp_path / "all", "--stable", "-e",
+            "cache-misses,instructions", "true")
+    assert len((tmp_path / "all").read_text().splitlines()) == 4

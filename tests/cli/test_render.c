@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "render/csv.h"
+#include "render/stat.h"
 #include "render/table.h"
 
 #include <cmocka.h>
@@ -119,6 +120,34 @@ static void test_csv_fields_stay_text(void **state)
 	assert_string_equal(written, "\"a,\"\"b\"\"\",'=1+1,,,-0.5,7\n");
 }
 
+static void test_only_a_full_count_looks_like_one_to_a_perf_script(void **state)
+{
+	struct steady_reading readings[] = {
+		{ .event = "a", .value = 7, .coverage = 1, .unit = "" },
+		{ .event = "b",
+		  .value = 7,
+		  .status = STEADY_ESTIMATED,
+		  .coverage = 0.999999,
+		  .unit = "" },
+		{ .event = "c",
+		  .value = 7,
+		  .status = STEADY_PARTIAL,
+		  .coverage = 1,
+		  .cause = "forked",
+		  .unit = "" },
+	};
+	struct stat_result result = { .set = steady_open("wall-time", NULL, NULL),
+				      .readings = readings,
+				      .count = 3,
+				      .run_ns = 1000 };
+
+	stat_write_perf(&result, ";", out);
+	steady_close(result.set);
+	assert_string_equal(written, "7;;a;1000;100.00;;\n"
+				     "7;;b;999;99.99;;\n"
+				     "<not counted>;;c;0;0.00;;at least 7 (forked)\n");
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, open_out, close_out)
 
 int main(void)
@@ -132,6 +161,7 @@ int main(void)
 		TEST(test_commands_are_quoted_for_a_shell),
 		TEST(test_tables_align_by_columns_on_screen),
 		TEST(test_csv_fields_stay_text),
+		TEST(test_only_a_full_count_looks_like_one_to_a_perf_script),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

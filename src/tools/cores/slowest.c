@@ -48,13 +48,13 @@ static bool explain_call(struct result *result, struct slow_call *call,
 
 void explain_slowest(struct result *result, const struct account *accounts)
 {
-	struct steady_slow_call list[MOST_LISTED + 1];
+	struct steady_slow_call list[MOST_LISTED + 1] = { 0 };
 	size_t listed = 0;
 
 	for (size_t i = 0; i < result->shown.sample_count; i++)
 		rank(result, i, list);
 	result->slowest = result_allocate(result, result->slow_count * sizeof(*result->slowest));
-	for (size_t i = 0; result->slowest && i < result->slow_count; i++) {
+	for (size_t i = 0; result->slowest && i < MOST_LISTED && list[i].sample; i++) {
 		size_t core = result_core_position(result, (int)list[i].sample->cpu);
 
 		result->slowest[i].shown = list[i];

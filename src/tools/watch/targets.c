@@ -37,9 +37,9 @@ struct targets {
 	struct steady_reading *scratch; /* the totals and laps of one part */
 };
 
-#define for_each_member(member, targets)                       \
-	for (struct member *member = (targets)->members.items; \
-	     (member) < (targets)->members.items + (targets)->members.count; (member)++)
+#define for_each_member(name, targets)                                    \
+	for (struct member *name = (targets)->members.items; /* NOLINT */ \
+	     (name) < (targets)->members.items + (targets)->members.count; (name)++)
 
 static void name_task(struct named_task *task, int id)
 {
@@ -54,7 +54,7 @@ static int add_member(struct targets *targets, const char *events,
 	struct member member = { .set = steady_open(events, options, error) };
 
 	if (!member.set)
-		return -error->code;
+		return error->code == ESRCH ? -ESRCH : -EINVAL;
 	targets->size = steady_size(member.set);
 	member.totals = calloc(2 * targets->size + 1, sizeof(*member.totals));
 	member.laps = member.totals + targets->size;
@@ -65,7 +65,8 @@ static int add_member(struct targets *targets, const char *events,
 	}
 	free(member.totals);
 	steady_close(member.set);
-	return error_no_memory(error);
+	error_no_memory(error);
+	return -ENOMEM;
 }
 
 /* Return: the events of the first set, to free(); or NULL. */
@@ -114,8 +115,8 @@ static int add_others(struct targets *targets, const char *events, struct steady
 	char *usual;
 	int result = 0;
 
-	targets->events = calloc(targets->size, sizeof(*targets->events));
-	targets->scratch = calloc(2 * targets->size, sizeof(*targets->scratch));
+	targets->events = calloc(targets->size + 1, sizeof(*targets->events));
+	targets->scratch = calloc(2 * targets->size + 1, sizeof(*targets->scratch));
 	usual = targets->events && targets->scratch ? note_events(targets) : NULL;
 	if (!usual)
 		return error_no_memory(error);
@@ -139,8 +140,12 @@ struct targets *targets_open(const char *events, const struct steady_options *op
 	struct steady_error unwanted;
 	int result;
 
+	if (!targets) {
+		error_no_memory(error);
+		return NULL;
+	}
 	error = error ?: &unwanted;
-	result = targets ? add_member(targets, events, options, error) : error_no_memory(error);
+	result = add_member(targets, events, options, error);
 	if (!result && tasks && tasks->ids.count > 1) {
 		targets->kind = options->scope == STEADY_SCOPE_THREAD ? STEADY_PART_THREAD
 								      : STEADY_PART_PROCESS;

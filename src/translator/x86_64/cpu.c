@@ -7,7 +7,9 @@
 #include <asm/hwcap2.h>
 #include <asm/prctl.h>
 #include <cpuid.h>
+#include <linux/prctl.h>
 #include <sys/auxv.h>
+#include <sys/wait.h>
 
 /* Within reach of a 32-bit absolute address, and as far as that allows from the program's heap. */
 #define LOOKUP_TABLE_HINT 0x7f000000
@@ -18,6 +20,19 @@
 bool cpu_has_fsgsbase, cpu_has_xsave, cpu_is_zen;
 uintptr_t *isa_lookup_table;
 
+static bool gs_by_instruction;
+
+static bool kernel_sets_gs(void)
+{
+	uintptr_t before = 0, after = 0;
+
+	if (sys(SYS_arch_prctl, ARCH_GET_GS, &before) || sys(SYS_arch_prctl, ARCH_SET_GS, &after))
+		return false;
+	sys(SYS_arch_prctl, ARCH_GET_GS, &after);
+	sys(SYS_arch_prctl, ARCH_SET_GS, before);
+	return after == (uintptr_t)&after;
+}
+
 static void identify(void)
 {
 	unsigned a, b, c, d;
@@ -26,6 +41,8 @@ static void identify(void)
 	cpu_has_xsave = c & bit_OSXSAVE;
 	cpu_is_zen = (a >> 8 & 15) + (a >> 20 & 255) >= FIRST_ZEN_FAMILY;
 	cpu_has_fsgsbase = getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE;
+	/* gVisor offers neither way. There the instructions may work for gs, but not for fs. */
+	gs_by_instruction = cpu_has_fsgsbase || !kernel_sets_gs();
 }
 
 bool isa_init(void)
@@ -92,7 +109,7 @@ uintptr_t cpu_gs_base(void)
 {
 	uintptr_t base = 0;
 
-	if (cpu_has_fsgsbase)
+	if (gs_by_instruction)
 		__asm__ volatile("rdgsbase %0" : "=r"(base));
 	else
 		sys(SYS_arch_prctl, ARCH_GET_GS, &base);
@@ -106,34 +123,51 @@ uintptr_t isa_thread_register(void)
 
 bool isa_still_bound(const struct thread *thread)
 {
-	return !cpu_has_fsgsbase || cpu_gs_base() == (uintptr_t)thread;
+	return !gs_by_instruction || cpu_gs_base() == (uintptr_t)thread;
 }
 
 void isa_bind_thread(struct thread *thread)
 {
-	if (cpu_has_fsgsbase)
+	if (gs_by_instruction)
 		__asm__ volatile("wrgsbase %0" : : "r"(thread) : "memory");
 	else
 		sys(SYS_arch_prctl, ARCH_SET_GS, thread);
 }
 
-/* A kernel in user space, such as gVisor, may refuse to set gs, lose it, or keep it for itself. */
-bool isa_can_bind(void)
+/* A kernel in user space may lose gs at a system call, or keep something of its own there. */
+static bool keeps_gs(void)
 {
-	static const struct thread *const trial = (const struct thread *)&trial;
-	uintptr_t admitted = 0;
-
-	identify();
-	uintptr_t before = cpu_gs_base();
+	uintptr_t before = cpu_gs_base(), admitted = 0;
 
 	if (before && (sys(SYS_arch_prctl, ARCH_GET_GS, &admitted) || admitted != before))
 		return false;
-	isa_bind_thread((struct thread *)trial);
+	isa_bind_thread((struct thread *)&admitted);
 	sys(SYS_getpid);
-	bool works = cpu_gs_base() == (uintptr_t)trial;
+	bool kept = cpu_gs_base() == (uintptr_t)&admitted;
 
 	isa_bind_thread((struct thread *)before);
-	return works;
+	return kept;
+}
+
+/* Instructions that the kernel has not announced may trap, so a child tries those. */
+bool isa_can_bind(void)
+{
+	uint64_t all = UINT64_MAX;
+	int status = -1;
+
+	identify();
+	if (cpu_has_fsgsbase || !gs_by_instruction)
+		return keeps_gs();
+	long child = sys(SYS_clone, 0);
+
+	if (child == 0) {
+		sys(SYS_rt_sigprocmask, SIG_BLOCK, &all, NULL, sizeof(all));
+		sys(SYS_prctl, PR_SET_DUMPABLE, 0);
+		sys(SYS_exit_group, !keeps_gs());
+	}
+	while (child > 0 && sys(SYS_wait4, child, &status, __WALL, NULL) == -EINTR)
+		continue;
+	return status == 0;
 }
 
 const struct seccomp_data *isa_needed_calls(void)
@@ -145,7 +179,7 @@ const struct seccomp_data *isa_needed_calls(void)
 		{ 0 },
 	};
 
-	return cpu_has_fsgsbase ? &calls[ARRAY_SIZE(calls) - 1] : calls;
+	return cpu_has_fsgsbase ? &calls[ARRAY_SIZE(calls) - 1] : &calls[gs_by_instruction];
 }
 
 struct thread *isa_bound_thread(void)

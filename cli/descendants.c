@@ -1,11 +1,15 @@
 #include "descendants.h"
 
 #include <ctype.h>
+#include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "host/host.h"
 #include "render/message.h"
 #include "set/usage.h"
+
+#define FEW_TASKS 64
 
 struct process {
 	int pid;
@@ -45,14 +49,59 @@ static struct process *find(const struct process_table *table, int pid)
 				 : NULL;
 }
 
-/* Not every kernel has /proc/PID/task/TID/children, but each process names its parent. */
+static int add_children(const char *tid, void *context);
+
+/* Add @pid and its descendants. Return: non-zero if reading every process is the better way. */
+static int add_branch(struct process_table *table, const char *pid)
+{
+	size_t before = table->rows.count;
+	char path[32];
+
+	/* A child is listed twice if its parent thread ends meanwhile. */
+	for (size_t i = 0; i < before; i++)
+		if (table->rows.items[i].pid == strtol(pid, NULL, 10))
+			return 0;
+	add_process(pid, table);
+	if (table->rows.count == before)
+		return 0;
+	snprintf(path, sizeof(path), "/proc/%d/task", table->rows.items[before].pid);
+	return table->rows.items[before].status.threads > FEW_TASKS || before > FEW_TASKS ||
+	       host_directory_visit(path, add_children, table);
+}
+
+static int add_children(const char *tid, void *table)
+{
+	char list[1024], *rest = list;
+	ssize_t length = host_text(list, sizeof(list), "/proc/%s/task/%s/children", tid, tid);
+	int result = length < 0 || (size_t)length + 2 >= sizeof(list);
+
+	while (length > 0 && rest && !result)
+		result = add_branch(table, strsep(&rest, " "));
+	return result;
+}
+
+/*
+ * A small family is found from each thread's list of children. Not every kernel has those, and a
+ * large family has too many; but each process names its parent.
+ */
+static void read_processes(struct process_table *table, const struct task_list *counted)
+{
+	char pid[16];
+
+	snprintf(pid, sizeof(pid), "%d", counted->ids.items[0]);
+	if (counted->ids.count == 1 && add_branch(table, pid) == 0)
+		return;
+	table->rows.count = 0;
+	host_directory_visit("/proc", add_process, table);
+}
+
 static struct process_table read_family(const struct task_list *counted)
 {
 	struct process_table table = { 0 };
 	struct process *process;
 	bool grew = true;
 
-	host_directory_visit("/proc", add_process, &table);
+	read_processes(&table, counted);
 	array_sort(&table.rows, by_pid);
 	for (size_t i = 0; i < counted->ids.count; i++)
 		if ((process = find(&table, counted->ids.items[i])))

@@ -11,17 +11,16 @@ static bool stands_out(const struct steady_sample *sample, const struct account 
 }
 
 /* Keep the list in order. Its last entry is spare, and takes the call that drops out. */
-static void rank(struct result *result, size_t index, struct steady_slow_call *list)
+static void rank(const struct result *result, size_t index, struct steady_slow_call *list)
 {
 	const struct steady_sample *sample = steady_cores_sample(&result->shown, index);
-	size_t at = result->slow_count;
+	size_t at = MOST_LISTED;
 
 	if (sample->phase >= CALL_PHASES)
 		return;
-	for (; at && list[at - 1].sample->ns < sample->ns; at--)
+	for (; at && (!list[at - 1].sample || list[at - 1].sample->ns < sample->ns); at--)
 		list[at] = list[at - 1];
 	list[at] = (struct steady_slow_call){ sample, .label = sample_label(result, index) };
-	result->slow_count += result->slow_count < MOST_LISTED;
 }
 
 /* @phases are the accounts of the call's core. Return: whether it took far longer than is usual. */
@@ -49,20 +48,18 @@ static bool explain_call(struct result *result, struct slow_call *call,
 void explain_slowest(struct result *result, const struct account *accounts)
 {
 	struct steady_slow_call list[MOST_LISTED + 1] = { 0 };
-	size_t listed = 0;
 
 	for (size_t i = 0; i < result->shown.sample_count; i++)
 		rank(result, i, list);
-	result->slowest = result_allocate(result, result->slow_count * sizeof(*result->slowest));
+	result->slowest = result_allocate(result, MOST_LISTED * sizeof(*result->slowest));
 	for (size_t i = 0; result->slowest && i < MOST_LISTED && list[i].sample; i++) {
 		size_t core = result_core_position(result, (int)list[i].sample->cpu);
 
 		result->slowest[i].shown = list[i];
 		if (explain_call(result, &result->slowest[i], &accounts[core * CALL_PHASES]) ||
 		    i < LEAST_LISTED)
-			listed = i + 1;
+			result->slow_count = i + 1;
 	}
-	result->slow_count = listed;
 }
 
 void result_set_deadline(struct result *result, uint64_t ns)

@@ -138,6 +138,15 @@ static void gather_usage(const struct steady_set *set, const struct slot *slot,
 		tally->value = user_mode.value;
 }
 
+void slot_take_translated(const struct steady_set *set, const struct slot *slot,
+			  const uint64_t *counts, struct evidence *evidence)
+{
+	const struct translation *translation = &set->translation;
+
+	evidence->tally.value = event_from_flows(slot->event, counts);
+	evidence->shortfall = translation->gap.cause ? &translation->gap : NULL;
+}
+
 void slot_gather(struct steady_set *set, struct slot *slot, struct evidence *evidence)
 {
 	struct translation *translation = &set->translation;
@@ -148,8 +157,7 @@ void slot_gather(struct steady_set *set, struct slot *slot, struct evidence *evi
 	slot->silent_terms = still_silent(set, slot);
 	if (slot->source == STEADY_SOURCE_TRANSLATOR) {
 		set_collect(set);
-		tally->value = event_from_flows(slot->event, translation->result.counts);
-		evidence->shortfall = translation->gap.cause ? &translation->gap : NULL;
+		slot_take_translated(set, slot, translation->result.counts, evidence);
 	} else if (slot->usage != USAGE_NONE) {
 		gather_usage(set, slot, evidence);
 	} else if (!slot_sum_counters(set, slot, &everything, tally)) {

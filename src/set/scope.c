@@ -259,7 +259,8 @@ int scope_open(struct scope *scope, const struct steady_options *given, struct s
 	scope->can_translate =
 		!options->cpus && (scope->calling_thread ||
 				   (options->scope == STEADY_SCOPE_COMMAND && !options->delay_ms));
-	scope->must_translate = options->profile || options->stable || options->seeded;
+	scope->must_translate =
+		options->profile || options->stacks || options->stable || options->seeded;
 	scope->under_translator =
 		!options->pid && options->scope <= STEADY_SCOPE_COMMAND && translator_is_outer();
 	scope->pinned = options->pin;

@@ -268,6 +268,9 @@ bool slot_circumstances(const struct steady_set *set, const struct slot *slot,
 /* Return: false if @selection takes in nothing. */
 bool slot_sum_counters(const struct steady_set *set, const struct slot *slot,
 		       const struct selection *selection, struct tally *tally);
+/* Take the value of @slot from the translator's @counts, with whatever they fall short by. */
+void slot_take_translated(const struct steady_set *set, const struct slot *slot,
+			  const uint64_t *counts, struct evidence *evidence);
 void slot_gather(struct steady_set *set, struct slot *slot, struct evidence *evidence);
 void slot_judge(const struct slot *slot, const struct evidence *evidence,
 		struct steady_reading *reading);

@@ -8,6 +8,7 @@
 #include "perf/trial.h"
 #include "set/set.h"
 
+#define SW_CGROUP_SWITCHES 11 /* the headers of Linux name it only from 5.13 on */
 #define BOTH_MODES (EVENT_USER | EVENT_KERNEL)
 
 /* Point @field, one of the causes of @slot, at @note. */
@@ -87,7 +88,7 @@ static bool happens_only_in_kernel(const struct event *event)
 	uint64_t config = event->terms[0].codes[0].config;
 
 	return config == PERF_COUNT_SW_CONTEXT_SWITCHES || config == PERF_COUNT_SW_CPU_MIGRATIONS ||
-	       config == PERF_COUNT_SW_CGROUP_SWITCHES;
+	       config == SW_CGROUP_SWITCHES;
 }
 
 /* Perf may not count kernel mode: use the kernel's other accounts, or else user mode alone. */
@@ -356,6 +357,7 @@ int sources_choose_all(struct steady_set *set)
 	*request = (struct translator_request){
 		.events = 1U << TRANSLATOR_INSTRUCTIONS,
 		.profile = options->profile,
+		.stacks = options->stacks,
 		.threads = options->threads,
 		.rows = options->per_thread || options->per_process,
 		.stable = options->stable,

@@ -6,7 +6,7 @@ if(NOT CMAKE_SIZEOF_VOID_P EQUAL 8 OR NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${i
   return()
 endif()
 
-file(GLOB engine CONFIGURE_DEPENDS engine/*.c ${isa}/*.c ${isa}/switch.S)
+file(GLOB engine CONFIGURE_DEPENDS engine/*.c instruments/*.c ${isa}/*.c ${isa}/switch.S)
 file(GLOB launcher CONFIGURE_DEPENDS launcher/*.c)
 file(GLOB regions CONFIGURE_DEPENDS region/*.c ${isa}/gate.S)
 # This code runs between the program's instructions: see engine/sys.h.
@@ -21,7 +21,7 @@ endif()
 set_source_files_properties(${engine} ${launcher} region/client.c region/faults.c
   PROPERTIES COMPILE_OPTIONS "${freestanding}")
 
-add_library(steady_translator OBJECT ${engine} ${regions} gaps.c run.c)
+add_library(steady_translator OBJECT ${engine} ${regions} gaps.c results.c run.c span_results.c)
 target_include_directories(steady_translator PRIVATE ${isa})
 target_link_libraries(steady_translator PUBLIC steady_flags ${decoder})
 

@@ -59,10 +59,6 @@ void translator_region_pause(struct translator_region *region)
 void translator_region_read(struct translator_region *region, struct translator_result *result)
 {
 }
-void translator_region_profile(struct translator_region *region, translator_site_visitor *visit,
-			       void *context)
-{
-}
 void translator_run_close(struct translator_run *run)
 {
 }
@@ -83,7 +79,12 @@ void translator_run_rows(struct translator_run *run,
 			 void *context)
 {
 }
-void translator_run_profile(struct translator_run *run, translator_site_visitor *visit,
-			    void *context)
+size_t translator_run_spans(const struct translator_run *run, const struct translator_span **spans)
 {
+	return 0;
+}
+bool translator_profile_visit(const struct translator_profile *profile,
+			      translator_node_visitor *visit, void *context)
+{
+	return false;
 }

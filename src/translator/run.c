@@ -4,6 +4,8 @@
 #include "translator/engine/isa.h"
 #include "translator/engine/sandbox.h"
 #include "translator/gaps.h"
+#include "translator/instruments/profiler.h"
+#include "translator/results.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -18,9 +20,9 @@
 struct translator_run {
 	struct ledger *ledger;
 	char detail[256];
-	uint64_t *sites; /* summed over the threads, at the last read */
-	size_t site_count;
-	uint64_t instructions;
+	struct translator_profile profile;
+	struct translator_span *spans; /* as of the last read */
+	size_t span_count;
 };
 
 static const struct translator_gap no_launcher = {
@@ -45,12 +47,13 @@ static size_t add_part(size_t *size, size_t part)
 /* Only the pages that are touched take memory. */
 static struct ledger *make_ledger(const struct translator_request *request)
 {
-	size_t slots = request->profile ? LEDGER_PROFILE_SLOTS : LEDGER_SLOTS;
-	size_t thread_size = sizeof(struct thread) + (request->profile ? PROFILE_COUNTERS_SIZE : 0);
+	bool records = profiler_features(request);
 	size_t size = sizeof(struct ledger);
-	size_t threads_at = add_part(&size, slots * thread_size);
+	size_t threads_at = add_part(&size, LEDGER_SLOTS * sizeof(struct thread));
 	size_t rows_at = add_part(&size, request->rows ? LEDGER_ROWS * sizeof(struct row) : 0);
-	size_t profile_at = add_part(&size, request->profile ? sizeof(struct profile) : 0);
+	size_t spans_at = add_part(&size, sizeof(struct spans));
+	size_t sites_at = records ? add_part(&size, sizeof(struct sites)) : 0;
+	size_t tree_at = records ? add_part(&size, tree_size(request->events)) : 0;
 	int id = shmget(IPC_PRIVATE, size, SHM_NORESERVE | 0600);
 
 	if (id < 0)
@@ -65,11 +68,13 @@ static struct ledger *make_ledger(const struct translator_request *request)
 	ledger->size = size;
 	ledger->id = id;
 	ledger->request = *request;
-	ledger->slot_limit = slots;
-	ledger->thread_size = thread_size;
 	ledger->threads_at = threads_at;
 	ledger->rows_at = rows_at;
-	ledger->profile_at = profile_at;
+	ledger->spans_at = spans_at;
+	ledger->sites_at = sites_at;
+	ledger->tree_at = tree_at;
+	if (records)
+		tree_init(ledger_part(ledger, tree_at), request->events);
 	return ledger;
 }
 
@@ -113,7 +118,7 @@ void translator_run_close(struct translator_run *run)
 {
 	if (run->ledger)
 		shmdt(run->ledger);
-	free(run->sites);
+	free(run->spans);
 	free(run);
 }
 
@@ -174,32 +179,18 @@ static enum escape escape_of(const struct ledger *ledger, size_t index)
 	return escape;
 }
 
-static void add_thread(uint64_t *sum, const struct thread *thread)
+static void read_instruments(struct translator_run *run, struct translator_result *result)
 {
-	uint64_t counts[TRANSLATOR_EVENT_COUNT];
+	const struct ledger *ledger = run->ledger;
 
-	counters_total(&thread->counters, counts);
-	counts_add(sum, counts);
-}
-
-static void read_sites(struct translator_run *run, uint64_t *total)
-{
-	struct ledger *ledger = run->ledger;
-	const struct profile *profile = ledger_profile(ledger);
-
-	free(run->sites);
-	run->site_count = profile_size(profile);
-	run->sites = calloc(run->site_count, sizeof(*run->sites));
-	if (!run->sites)
-		run->site_count = 0;
-	for (size_t i = 0; i < ledger->slot_count; i++)
-		for (size_t site = 0; site < run->site_count; site++)
-			run->sites[site] += ledger_thread(ledger, i)->site_counts[site];
-	if (!ledger_totals_from_sites(ledger))
-		return;
-	profile_total(profile, run->sites, run->site_count, total);
-	if (!run->sites || profile->overflowed)
-		ledger_note_escape(ledger, ledger_thread(ledger, 0), ESCAPE_TOO_MUCH_CODE);
+	run->profile =
+		(struct translator_profile){ .tree = ledger_part(ledger, ledger->tree_at),
+					     .sites = ledger_part(ledger, ledger->sites_at),
+					     .spans = ledger_part(ledger, ledger->spans_at) };
+	results_add_totals(&run->profile, result);
+	free(run->spans);
+	run->span_count = LOAD(run->profile.spans->count);
+	run->spans = run->span_count ? span_results(&run->profile, run->span_count) : NULL;
 }
 
 void translator_run_read(struct translator_run *run, struct translator_result *result)
@@ -214,11 +205,8 @@ void translator_run_read(struct translator_run *run, struct translator_result *r
 		if (escape)
 			ledger_note_escape(ledger, ledger_thread(ledger, i), escape);
 	}
-	for (size_t i = 0; i < LOAD(ledger->slot_count); i++)
-		add_thread(result->counts, ledger_thread(ledger, i));
-	if (ledger->request.profile)
-		read_sites(run, result->counts);
-	run->instructions = result->counts[TRANSLATOR_INSTRUCTIONS];
+	ledger_total(ledger, result->counts);
+	read_instruments(run, result);
 	if (!ledger->escape)
 		return;
 	result->gap = gap_for(ledger->escape);
@@ -254,15 +242,10 @@ void translator_run_rows(struct translator_run *run,
 	}
 }
 
-void translator_run_profile(struct translator_run *run, translator_site_visitor *visit,
-			    void *context)
+size_t translator_run_spans(const struct translator_run *run, const struct translator_span **spans)
 {
-	struct translator_result result;
-
-	if (!run->sites)
-		translator_run_read(run, &result);
-	profile_visit(ledger_profile(run->ledger), run->sites, run->site_count, run->instructions,
-		      visit, context);
+	*spans = run->spans;
+	return run->spans ? run->span_count : 0;
 }
 
 const char *translator_stable_cpu(void)

@@ -16,7 +16,9 @@ enum translator_event {
 	TRANSLATOR_REP_ITERATIONS,
 	TRANSLATOR_LOADS,
 	TRANSLATOR_STORES,
-	TRANSLATOR_EVENT_COUNT
+	TRANSLATOR_EVENT_COUNT,
+	/* The events above are in each thread's counters. Instruments count those below. */
+	TRANSLATOR_ALL_EVENTS = TRANSLATOR_EVENT_COUNT
 };
 
 /* Why the translator cannot start, or why a count is only a lower bound. */
@@ -26,14 +28,21 @@ struct translator_gap {
 	const char *remedy;
 };
 
+/* What the instruments have counted, by address or by call stack. */
+struct translator_profile;
+
+/* Its strings and profile last until the region or run is next read, reset or closed. */
 struct translator_result {
-	uint64_t counts[TRANSLATOR_EVENT_COUNT]; /* only those asked for are meaningful */
-	struct translator_gap gap;		 /* its strings last as long as the region or run */
+	uint64_t counts[TRANSLATOR_ALL_EVENTS]; /* only those asked for are meaningful */
+	struct translator_gap gap;
+	struct translator_gap instrument_gap;	  /* only for the events that instruments count */
+	const struct translator_profile *profile; /* NULL if there is none */
 };
 
 struct translator_request {
 	unsigned events;     /* a bit for each enum translator_event */
 	bool profile;	     /* also count by instruction address */
+	bool stacks;	     /* also count by call stack */
 	bool threads;	     /* regions: also count the threads that the region starts */
 	bool rows;	     /* runs: keep a row for each thread and program */
 	bool stable;	     /* runs: a fixed CPU, stack and address layout */
@@ -117,18 +126,23 @@ void translator_run_rows(struct translator_run *run,
 /* The CPU that a stable run shows on this machine, such as "x86-64-v3". */
 const char *translator_stable_cpu(void);
 
-/* Profiles. An address may be visited more than once; the counts add up to the instructions. */
-struct translator_site {
-	const char *object; /* a file's path, "[vdso]", "[generated]" or "[unattributed]" */
-	uint64_t offset;    /* in the file or the vDSO; else the address */
-	uint64_t count;
+struct translator_span {
+	const char *name;
+	uint64_t iterations;
+	uint64_t counts[TRANSLATOR_ALL_EVENTS];
+	const struct translator_gap *absence, *excess; /* why it has no counts, or too high ones */
 };
 
-/* Sites of one object share one @object pointer, which lasts as long as the region or run. */
-typedef void translator_site_visitor(const struct translator_site *site, void *context);
-void translator_region_profile(struct translator_region *region, translator_site_visitor *visit,
-			       void *context);
-void translator_run_profile(struct translator_run *run, translator_site_visitor *visit,
-			    void *context);
+/* Store the spans as of the last read. They last as long as its result. Return: their number. */
+size_t translator_run_spans(const struct translator_run *run, const struct translator_span **spans);
+
+/*
+ * Visit a profile's nodes, as steady_stacks() does, with counts by enum translator_event.
+ * Return: false for lack of memory.
+ */
+struct steady_stack_node;
+typedef void translator_node_visitor(const struct steady_stack_node *node, void *context);
+bool translator_profile_visit(const struct translator_profile *profile,
+			      translator_node_visitor *visit, void *context);
 
 #endif

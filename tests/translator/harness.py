@@ -87,6 +87,15 @@ def stat(*command, events=EVENTS[:1], options=(), under=(), **settings):
     return result
 
 
+def stacked(*command, **settings):
+    """As stat() with all events, having checked that every count is in some stack."""
+    result = stat(*command, events=EVENTS, options=["--by", "stack"], **settings)
+    stacks = [row for row in result.document["stacks"] if "[unattributed]" not in row["frames"]]
+    totals = {event: sum(row[event] for row in stacks) for event in EVENTS if event != "calls"}
+    assert totals.items() <= result.counts.items(), f"{totals} in stacks, of {result.counts}{result.command}"
+    return result
+
+
 def with_printed_counts(result):
     """Move the lines "EVENT VALUE STATUS" out of the output."""
     line = re.compile(rf"({'|'.join(EVENTS)}) (\d+) (\w+)\n")

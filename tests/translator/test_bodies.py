@@ -11,7 +11,7 @@ shared_tolerance = X  unless it is, the dynamic linker's work varies by this sha
 """
 
 import harness
-from harness import EVENT_LISTS, ISA, TESTS, declared, plus, region, stat, stepped
+from harness import EVENT_LISTS, ISA, TESTS, declared, plus, region, stacked, stat, stepped
 
 
 class Oracle(harness.TestCase):
@@ -36,6 +36,7 @@ class Command(harness.TestCase):
         attributed = [row["instructions"] for row in profiled.document["functions"]
                       if row["object"] != "[unattributed]"]
         self.assertEqual(sum(attributed), profiled.counts["instructions"], profiled)
+        self.assert_counts(stacked(f"./{name}"), expected, tolerance)
 
 
 class Region(harness.TestCase):

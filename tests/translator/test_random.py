@@ -13,7 +13,8 @@ import subprocess
 from pathlib import Path
 
 import harness
-from harness import EVENT_LISTS, EVENTS, ISA, TESTS, declared, plus, region, run, stat, stepped
+from harness import (EVENT_LISTS, EVENTS, ISA, TESTS, declared, plus, region, run, stacked, stat,
+                     stepped)
 
 Sequence = importlib.import_module(f"{ISA}.sequences").Sequence
 FIRST, LAST = map(int, os.environ.get("STEADYCOUNT_SEEDS", "1-20").split("-"))
@@ -74,6 +75,7 @@ class Translated(Case):
             self.assert_same(stat(program, events=events), state, plus(counts, "start.S"))
             self.assert_same(region(f"{program}.so", events), state, plus(counts, "bracket.S"))
             self.check_with_signals(stat(f"{program}-ticking", events=events), state, counts)
+        self.check_with_signals(stacked(f"{program}-ticking"), state, counts)
         # Writable code checks itself as it runs, as generated code does.
         self.check_with_signals(stat(f"{program}-writable", events=EVENTS[:5]), state, counts)
 

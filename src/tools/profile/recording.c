@@ -5,10 +5,6 @@
 
 #include "tools/profile/pair_map.h"
 
-#pragma weak steady_stacks
-#pragma weak steady_span_count
-#pragma weak steady_span_read
-
 /* The state of a visit to a set's sites or stacks. */
 struct copying {
 	struct recording *recording;
@@ -171,7 +167,7 @@ int recording_copy_stacks(struct recording *recording, struct steady_set *set, c
 	struct copying copying = { .recording = recording,
 				   .events = events,
 				   .event_count = event_count };
-	int ret = steady_stacks ? steady_stacks(set, copy_node, &copying) : -ENODATA;
+	int ret = steady_stacks(set, copy_node, &copying);
 
 	free(copying.objects.slots);
 	return ret ?: copying.failed || !copy_spans(recording, set) ? -ENOMEM : 0;

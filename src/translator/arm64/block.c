@@ -101,6 +101,8 @@ void isa_emit_block(struct builder *builder, const struct instruction *first)
 	for (const struct instruction *at = first; at < end; at++) {
 		if (!emitter.store && at->shape.form == FORM_LOAD_EXCLUSIVE)
 			open_sequence(builder, at);
+		if (!emitter.store && at == end - 1)
+			put_captures(builder);
 		put_instruction(builder, at);
 		if (at == emitter.store) {
 			emitter.store = NULL;

@@ -1,12 +1,9 @@
 /* The additions that count a block. In an exclusive sequence they are put off until its end. */
 #include "emit.h"
 
-#define MOST_OFFSET 32760 /* that a load reaches */
-#define SHIFTED_BY_12 (1 << 22)
-
 static bool keeps_total(void)
 {
-	return engine.events == ISA_FREE_EVENTS && !engine.profile;
+	return engine.events == ISA_FREE_EVENTS && !engine.log;
 }
 
 bool total_is_ready(void)
@@ -20,13 +17,6 @@ void put_total(struct builder *builder)
 		put_total_reload(builder);
 }
 
-static size_t additions_of(const struct block *block, struct addition additions[MOST_ADDITIONS])
-{
-	struct builder builder = { .chunk = chunk_of(block), .block = (struct block *)block };
-
-	return builder_additions(&builder, additions);
-}
-
 /* Find the addition that lies @distance before those of @next. Return: its block. */
 static const struct block *owed_addition(const struct block *next, size_t distance,
 					 struct addition *addition)
@@ -34,7 +24,7 @@ static const struct block *owed_addition(const struct block *next, size_t distan
 	struct addition additions[MOST_ADDITIONS];
 
 	for (size_t count;; distance -= count) {
-		count = additions_of(--next, additions);
+		count = block_additions(--next, additions);
 		if (distance <= count) {
 			*addition = additions[count - distance];
 			return next;
@@ -48,35 +38,26 @@ void make_owed_additions(struct thread *thread, const struct block *next, unsign
 
 	for (size_t owed = state / OWED; owed; owed--) {
 		owed_addition(next, owed, &addition);
+		if (addition.path)
+			thread->log_cursor->path = addition.path;
 		*(uint64_t *)((char *)thread + addition.offset) += addition.amount;
 	}
 }
 
-/* Return: how many pages x18 has been moved on by, which the caller undoes. */
-static uint32_t put_addition(struct builder *builder, const struct block *block,
-			     struct addition addition)
+static void put_addition(struct builder *builder, const struct block *block,
+			 struct addition addition)
 {
-	uint32_t pages = addition.offset > MOST_OFFSET ? smaller(addition.offset >> 12, 4095) : 0;
-
 	if (keeps_total()) {
 		put_total(builder);
 		addition = (struct addition){ .offset = TOTAL,
 					      .amount = block->debt.instructions + block->count };
 	} else {
-		if (pages)
-			put_arithmetic(builder, OP_ADD | SHIFTED_BY_12, THREAD, pages);
-		addition.offset -= pages << 12;
 		put_thread_access(builder, OP_LOAD, SCRATCH, addition.offset);
 	}
+	if (addition.path)
+		put_record(builder, addition.path);
 	put_arithmetic(builder, OP_ADD, SCRATCH, addition.amount);
 	put_thread_access(builder, OP_STORE, SCRATCH, addition.offset);
-	return pages;
-}
-
-static void put_move_back(struct builder *builder, uint32_t pages)
-{
-	if (pages)
-		put_arithmetic(builder, OP_SUB | SHIFTED_BY_12, THREAD, pages);
 }
 
 void put_counting(struct builder *builder)
@@ -88,18 +69,15 @@ void put_counting(struct builder *builder)
 	hide_registers(builder);
 	while (emitter.state >= OWED) {
 		const struct block *debtor = owed_addition(next, emitter.state / OWED, additions);
-		uint32_t pages = put_addition(builder, debtor, additions[0]);
 
+		put_addition(builder, debtor, additions[0]);
 		set_state(builder, emitter.state - OWED);
-		put_move_back(builder, pages);
 	}
-	size_t count = emitter.block_counted ? 0 : builder_additions(builder, additions);
+	size_t count = emitter.block_counted ? 0 : block_additions(builder->block, additions);
 
 	for (const struct addition *addition = additions; count--; addition++) {
-		uint32_t pages = put_addition(builder, block, *addition);
-
-		builder_counted(builder, addition);
-		put_move_back(builder, pages);
+		put_addition(builder, block, *addition);
+		builder_added(builder);
 	}
 	emitter.block_counted = true;
 }
@@ -111,6 +89,6 @@ void retire(struct builder *builder)
 	builder_retire(builder);
 	if (emitter.block_counted || builder->now.done < builder->block->count)
 		return;
-	set_state(builder, emitter.state + builder_additions(builder, additions) * OWED);
+	set_state(builder, emitter.state + block_additions(builder->block, additions) * OWED);
 	emitter.block_counted = true;
 }

@@ -270,7 +270,7 @@ bool isa_decode(struct instruction *instruction, uintptr_t pc, size_t available)
 	instruction->target = 0;
 	instruction->length = ISA_INSTRUCTION_SIZE;
 	instruction->flow = FLOW_NEXT;
-	instruction->loads = instruction->stores = false;
+	instruction->loads = instruction->stores = instruction->repeats = false;
 	instruction->shape = (struct isa_shape){ .word = word };
 	/* These sign or check a return address by their own address, which would be the cache's. */
 	if (matches(word, 0xffffc000, 0xdac18000) || matches(word, 0xff80001f, 0xf380001f))

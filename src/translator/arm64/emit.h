@@ -44,6 +44,12 @@ void retire(struct builder *builder);
 /* Make the additions that @state says were put off, for blocks that come before @next. */
 void make_owed_additions(struct thread *thread, const struct block *next, unsigned state);
 
+/* record.c */
+/* Write a record of @path at the log's cursor, which is in x17. */
+void put_record(struct builder *builder, uint32_t path);
+/* Complete the block's record, which has been added, just before its last instruction. */
+void put_captures(struct builder *builder);
+
 /* block.c and branch.c */
 void put_instruction(struct builder *builder, const struct instruction *instruction);
 void put_branch(struct builder *builder, const struct instruction *instruction);

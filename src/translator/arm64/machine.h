@@ -10,6 +10,7 @@
 #define ISA_INSTRUCTION_SIZE 4
 #define ISA_SYSCALL_SIZE 4
 #define ISA_RETURN_LOADS false
+#define ISA_RETURN_SIZE 0 /* what a call pushes */
 #define ISA_FRAME_REGISTERS_SIZE (35 * 8)
 #define ISA_REACH (7 * GiB / 2) /* how far a chunk may be from code whose operands it reaches */
 #define ISA_CHUNK_CODE (2 * MiB)

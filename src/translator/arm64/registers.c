@@ -56,11 +56,11 @@ void put_total_reload(struct builder *builder)
 void borrow_pair(struct builder *builder)
 {
 	put_pair_access(builder, OP_STORE_PAIR, FIRST_OF_PAIR, THREAD, SPILL_BORROWED);
-	set_state(builder, BORROWED_PAIR);
+	set_state(builder, emitter.state | BORROWED_PAIR);
 }
 
 void give_back_pair(struct builder *builder)
 {
 	put_pair_access(builder, OP_LOAD_PAIR, FIRST_OF_PAIR, THREAD, SPILL_BORROWED);
-	set_state(builder, 0);
+	set_state(builder, emitter.state & ~BORROWED_PAIR);
 }

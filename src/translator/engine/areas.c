@@ -4,8 +4,8 @@
 #include "translator/engine/engine.h"
 #include "translator/engine/maps.h"
 #include "translator/engine/originals.h"
-#include "translator/engine/profile.h"
 #include "translator/engine/rseq.h"
+#include "translator/engine/sites.h"
 #include "translator/engine/text.h"
 
 #define PROBES_KEPT 1024
@@ -141,14 +141,23 @@ void areas_forget(uintptr_t start, uintptr_t end)
 	erase(start, end);
 }
 
+/* A runtime names its generated code in a file that goes by the process's number. */
+static uint32_t generated_object(void)
+{
+	char name[sizeof(OBJECT_GENERATED) + TEXT_NUMBER_SIZE];
+
+	text_append(text_append_number(text_append(name, OBJECT_GENERATED), sys(SYS_getpid)), "]");
+	return sites_object(engine.sites, name);
+}
+
 static struct area named(struct area area, const char *path)
 {
-	bool generated = !path || (path[0] != '/' && !text_equal(path, PROFILE_VDSO));
+	bool generated = !path || (path[0] != '/' && !text_equal(path, OBJECT_VDSO));
 
 	if (generated)
 		area.base = 0;
-	if (engine.profile)
-		area.object = profile_object(engine.profile, generated ? PROFILE_GENERATED : path);
+	if (engine.sites)
+		area.object = generated ? generated_object() : sites_object(engine.sites, path);
 	return area;
 }
 

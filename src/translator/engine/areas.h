@@ -9,7 +9,7 @@ struct area {
 	uintptr_t base; /* where its file's first byte would be */
 	/* For a file's code, whose translations draw on each other: all that was mapped. */
 	uintptr_t module_start, module_end;
-	uint32_t object; /* in the profile */
+	uint32_t object; /* as in sites.h */
 	bool executable, writable, shared;
 	uint64_t seen_at; /* regions: areas_generation when the kernel was asked, if it was */
 };

@@ -4,6 +4,7 @@
 
 #include "translator/engine/chunks.h"
 #include "translator/engine/engine.h"
+#include "translator/engine/log.h"
 
 /* Code that can change is compared with its translation at each entry, so its traces are short. */
 #define VOLATILE_LIMIT 240 /* bytes; with its last instruction, a trace fits in a mark */
@@ -31,6 +32,7 @@ struct instruction {
 	uintptr_t target; /* of a direct branch or a pc-relative operand; a marker; or 0 */
 	uint8_t length, flow;
 	bool loads, stores;
+	bool repeats; /* as many times as a register says */
 	bool starts_block;
 	struct isa_shape shape;
 };
@@ -42,15 +44,19 @@ struct builder {
 	struct mark *next_mark;
 	struct mark now; /* holds before each instruction emitted since the last mark */
 	struct block *block;
-	const struct instruction *last; /* of the trace */
-	struct debt debt;		/* of the exits being emitted */
+	const struct instruction *block_end; /* just after its last instruction */
+	const struct instruction *last;	     /* of the trace */
+	struct debt debt;		     /* of the exits being emitted */
 };
 
-/* One addition that a block makes to its thread's state. */
+/*
+ * One addition that a block makes to its thread's state: to a counter, or to the log's cursor. A
+ * signal in the middle of the block takes each of them back in the same way (recover.c).
+ */
 struct addition {
 	uint32_t offset; /* in struct thread */
 	uint8_t amount;
-	uint8_t counted; /* an enum counted */
+	uint32_t path; /* if not 0, a record of this path is first written at the cursor */
 };
 
 /* Where the next instruction will run. */
@@ -83,10 +89,11 @@ static inline void builder_retire(struct builder *builder)
 	builder->now.done++;
 }
 
-static inline void builder_counted(struct builder *builder, const struct addition *addition)
+/* The code so far has made one more of the block's additions. */
+static inline void builder_added(struct builder *builder)
 {
 	builder_mark(builder);
-	builder->now.counted |= addition->counted;
+	builder->now.added++;
 }
 
 /* Indirect branches to the block land at the cursor. */
@@ -141,32 +148,39 @@ static inline enum exit_kind builder_exit_kind(const struct instruction *instruc
 
 #define MOST_ADDITIONS 4
 
-static inline bool builder_has_additions(const struct builder *builder)
+static inline bool block_has_additions(const struct block *block)
 {
-	const struct block *block = builder->block;
-
-	return !block->defers || block->loads || block->stores || block->site;
+	return !block->defers || block->loads || block->stores;
 }
 
-/* Return: how many additions the current block must make, before its last instruction. */
-static inline size_t builder_additions(const struct builder *builder,
-				       struct addition additions[MOST_ADDITIONS])
+/* Return: the path that a block records in the log, or NULL. */
+static inline const struct path *block_record(const struct block *block)
 {
-	const struct block *block = builder->block;
-	size_t index = block - builder->chunk->blocks, count = 0;
+	return block->path && !block->defers ? &paths[block->path] : NULL;
+}
+
+static inline size_t record_size(const struct path *path)
+{
+	return sizeof(union record) * (1 + capture_operands(path->captures));
+}
+
+/* Return: how many additions a block must make, in this order, before its last instruction. */
+static inline size_t block_additions(const struct block *block,
+				     struct addition additions[MOST_ADDITIONS])
+{
+	size_t index = block - chunk_of(block)->blocks, count = 0;
 	struct debt chain = block_chain(block);
 
-#define ADD(field, n, bit) \
-	(additions[count++] = (struct addition){ offsetof(struct thread, field), n, bit })
-	if (!block->defers && !engine.sites_only)
-		ADD(counters.chains[chain.instructions - 1][chain_kind(chain)], 1, COUNTED_BLOCK);
+#define ADD(field, ...) \
+	(additions[count++] = (struct addition){ offsetof(struct thread, field), __VA_ARGS__ })
+	if (!block->defers)
+		ADD(counters.chains[chain.instructions - 1][chain_kind(chain)], 1, 0);
 	if (block->loads)
-		ADD(counters.loads[index % ACCESS_STRIPES], bits_set(block->loads), COUNTED_LOADS);
+		ADD(counters.loads[index % ACCESS_STRIPES], bits_set(block->loads), 0);
 	if (block->stores)
-		ADD(counters.stores[index % ACCESS_STRIPES], bits_set(block->stores),
-		    COUNTED_STORES);
-	if (block->site)
-		ADD(site_counts[block->site], 1, COUNTED_SITE);
+		ADD(counters.stores[index % ACCESS_STRIPES], bits_set(block->stores), 0);
+	if (block_record(block))
+		ADD(log_cursor, record_size(block_record(block)), block->path);
 #undef ADD
 	return count;
 }

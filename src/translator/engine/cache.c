@@ -72,7 +72,8 @@ struct block *cache_find(uintptr_t pc, struct debt debt, bool padded)
 {
 	for (struct block *block = *bucket_of(pc); block; block = block->next)
 		if (block->pc == pc && block->debt.instructions == debt.instructions &&
-		    block->debt.branches == debt.branches && (block->padded || !padded))
+		    block->debt.branches == debt.branches && block->debt.path == debt.path &&
+		    (block->padded || !padded))
 			return block;
 	return NULL;
 }

@@ -15,13 +15,13 @@ struct block {
 	uint64_t lengths;      /* of its instructions, four bits each */
 	uint32_t code;	       /* where its marks start, in the chunk's code */
 	uint32_t first_mark;
-	uint32_t site;		/* its counter in a profile */
-	uint16_t loads, stores; /* a bit for each instruction */
-	uint16_t pad, entry;	/* from @code */
-	uint8_t count;
-	uint8_t ending;
-	struct debt debt; /* that it is entered with */
-	bool defers : 1;  /* it leaves its count, and that debt, to the next block */
+	struct debt debt;	   /* that it is entered with */
+	uint16_t loads, stores;	   /* a bit for each instruction */
+	uint16_t pad, entry;	   /* from @code */
+	uint32_t path : PATH_BITS; /* that ends with it, or 0 if no log is kept */
+	uint32_t count : 5;
+	uint32_t ending : 2;
+	bool defers : 1; /* it leaves its count, and that debt, to the next block */
 	bool padded : 1, chained : 1, findable : 1;
 };
 
@@ -41,7 +41,8 @@ enum exit_kind {
 	EXIT_EMULATED,
 	EXIT_ABORTED, /* a restartable sequence did not run the block, which has been counted */
 	EXIT_STALE,   /* the program has changed the code */
-	EXIT_MARKER,  /* plus the marker's number */
+	EXIT_LOG_FULL,
+	EXIT_MARKER, /* plus the marker's number */
 };
 
 /* A direct jump out of a block. Until it is linked, it leads through a stub to the dispatcher. */
@@ -49,25 +50,18 @@ struct exit {
 	uintptr_t target;
 	uintptr_t destination; /* for a stub that must jump further than a branch reaches */
 	struct exit *next;     /* linked to the same block */
-	uint32_t branch;       /* in the chunk's code */
+	uint32_t branch : 24;  /* in the chunk's code */
+	uint32_t kind : 7;
+	bool linked : 1;
 	struct debt debt;
-	uint8_t kind;
-	bool linked;
-};
-
-enum counted {
-	COUNTED_BLOCK = 1 << 0,
-	COUNTED_LOADS = 1 << 1,
-	COUNTED_STORES = 1 << 2,
-	COUNTED_SITE = 1 << 3,
 };
 
 /* How far the program has got, if a signal comes within the next @size bytes of a block's code. */
 struct mark {
 	uint32_t size : 8;
-	uint32_t done : 5;    /* instructions of the block */
-	uint32_t counted : 4; /* enum counted */
-	uint32_t state : 15;  /* for isa_recover() */
+	uint32_t done : 5;   /* instructions of the block */
+	uint32_t added : 3;  /* how many of the block's additions have been made */
+	uint32_t state : 16; /* for isa_recover() */
 };
 
 #define CHUNK_SIZE (8 * MiB)
@@ -116,7 +110,7 @@ static inline uintptr_t block_entry(const struct block *block)
 static inline struct debt block_chain(const struct block *block)
 {
 	return (struct debt){ block->debt.instructions + block->count,
-			      block->debt.branches + ONE_BRANCH(block->ending) };
+			      block->debt.branches + ONE_BRANCH(block->ending), block->path };
 }
 
 static inline struct debt block_debt_after(const struct block *block)
@@ -132,6 +126,18 @@ static inline uintptr_t block_pc(const struct block *block, unsigned index)
 	for (unsigned i = 0; i < index; i++)
 		pc += block->lengths >> 4 * i & 15;
 	return pc;
+}
+
+/* Add to @counts the first @count instructions of a block. */
+static inline void block_count_start(const struct block *block, unsigned count, uint64_t *counts)
+{
+	unsigned ran = (1U << count) - 1;
+
+	counts[TRANSLATOR_INSTRUCTIONS] += count;
+	counts[TRANSLATOR_LOADS] += bits_set(block->loads & ran);
+	counts[TRANSLATOR_STORES] += bits_set(block->stores & ran);
+	if (count == block->count)
+		counts_add_branches(counts, ONE_BRANCH(block->ending), 1);
 }
 
 /* Return: whether this process may make memory executable. */

@@ -8,8 +8,9 @@
 
 #include <linux/sched.h>
 
-/* The child finds its flags here, since the parent may have moved on. */
+/* The child finds these here, since the parent may have moved on. */
 #define CLONE_FLAGS(thread) ((thread)->spill[0])
+#define PARENT_STACK(thread) ((thread)->spill[1])
 
 static bool flags_of(const struct context *context, uint64_t *flags)
 {
@@ -62,7 +63,18 @@ static struct thread *create_child(struct thread *parent, uint64_t flags, enum e
 		child->actions =
 			bytes_copy(stack->actions, parent->actions, sizeof(stack->actions));
 	CLONE_FLAGS(child) = flags;
+	PARENT_STACK(child) = (uintptr_t)parent->stack;
 	return child;
+}
+
+/* A forked child goes on with its parent's call stack, and so with the readers of that log. */
+static void take_over_log(struct thread *child)
+{
+	struct stack *parent = (struct stack *)PARENT_STACK(child);
+	struct log *log = parent->log;
+
+	parent->log = child->stack->log;
+	child->stack->log = log;
 }
 
 void clone_started(struct thread *child)
@@ -78,6 +90,7 @@ void clone_started(struct thread *child)
 		if (child->actions != process_actions)
 			bytes_copy(process_actions, child->actions, sizeof(process_actions));
 		child->actions = process_actions;
+		take_over_log(child);
 		stacks_after_fork(child->stack);
 		cache_after_fork(false);
 		engine.lock = 0;

@@ -9,6 +9,7 @@
 
 #define BLOCK_LIMIT 16 /* instructions */
 #define ACCESS_STRIPES 4
+#define PATH_BITS 21
 
 enum block_ending {
 	ENDS_PLAINLY,
@@ -33,7 +34,8 @@ static inline unsigned branches_of_kind(unsigned branches, enum block_ending end
  * leave its count to whichever block runs next, which is translated knowing that debt.
  */
 struct debt {
-	uint8_t instructions, branches;
+	uint32_t instructions : 5, branches : 6;
+	uint32_t path : PATH_BITS; /* of those blocks, if a log is kept (paths.h) */
 };
 
 #define LONGEST_CHAIN 24 /* instructions in a block and its debt */

@@ -2,6 +2,7 @@
 #include "translator/engine/cache.h"
 #include "translator/engine/engine.h"
 #include "translator/engine/isa.h"
+#include "translator/engine/log.h"
 #include "translator/engine/recover.h"
 #include "translator/engine/rseq.h"
 #include "translator/engine/signals.h"
@@ -53,6 +54,7 @@ void engine_leave(struct thread *thread, enum escape why)
 	else if (why == ESCAPE_THREAD_REGISTER)
 		signals_release_all(thread->actions);
 	recover_debt(thread);
+	log_flush(thread);
 	engine_let_go(thread, why);
 	thread->destination = thread->context.pc;
 	isa_enter(thread);
@@ -105,6 +107,10 @@ void engine_dispatch(struct thread *thread)
 	switch (exit->kind) {
 	case EXIT_BRANCH:
 	case EXIT_STALE:
+		run_block(thread, exit);
+	case EXIT_LOG_FULL:
+		if (!log_make_room(thread))
+			engine_leave(thread, ESCAPE_NO_MEMORY);
 		run_block(thread, exit);
 	case EXIT_SYSCALL:
 		syscall_dispatch(thread);

@@ -33,11 +33,11 @@ struct client {
 struct engine {
 	int lock; /* guards the cache, the areas and the stacks */
 	const struct client *client;
-	bool regions;	 /* the program also runs natively, where the engine cannot see */
-	bool stable;	 /* show a fixed CPU */
-	unsigned events; /* a bit for each enum translator_event that translated code counts */
-	struct profile *profile;
-	bool sites_only;      /* the profile gives the totals, so blocks do not count twice */
+	bool regions;	      /* the program also runs natively, where the engine cannot see */
+	bool stable;	      /* show a fixed CPU */
+	unsigned events;      /* a bit for each enum translator_event that translated code counts */
+	unsigned log;	      /* the enum log_feature of the log that translated code keeps, or 0 */
+	struct sites *sites;  /* NULL until there is a log */
 	enum escape given_up; /* why every thread is to go on natively, if it is */
 	bool all_handlers;    /* regions: stand in for the handlers of all signals */
 	uint64_t doubts;

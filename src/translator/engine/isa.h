@@ -43,6 +43,8 @@ void isa_emit_chunk_start(struct chunk *chunk);
 /* With @pad, indirect branches can land here. The first @verify instructions are checked. */
 void isa_emit_entry(struct builder *builder, const struct instruction *first, bool pad,
 		    size_t verify);
+/* Leave by EXIT_LOG_FULL unless the log has room for a path that starts at @first. */
+void isa_emit_log_test(struct builder *builder, const struct instruction *first);
 void isa_emit_block(struct builder *builder, const struct instruction *first);
 /* A block of one instruction, in a restartable sequence. Count it first; leave by EXIT_ABORTED. */
 void isa_emit_guarded(struct builder *builder, const struct instruction *instruction,

@@ -18,6 +18,17 @@ void ledger_note_escape(struct ledger *ledger, const struct thread *thread, enum
 	text_copy(ledger->escaped_program, thread->program, PROGRAM_NAME_SIZE);
 }
 
+void ledger_total(const struct ledger *ledger, uint64_t counts[TRANSLATOR_EVENT_COUNT])
+{
+	uint64_t own[TRANSLATOR_EVENT_COUNT];
+
+	bytes_fill(counts, 0, sizeof(own));
+	for (size_t i = 0; i < LOAD(ledger->slot_count); i++) {
+		counters_total(&ledger_thread(ledger, i)->counters, own);
+		counts_add(counts, own);
+	}
+}
+
 static void finish_row(struct ledger *ledger, struct slot *slot, const uint64_t *now)
 {
 	if (!slot->row)
@@ -125,7 +136,7 @@ struct thread *ledger_take(struct ledger *ledger, uint32_t space)
 		if (!swept && count % SWEEP_INTERVAL == 0) {
 			sweep(ledger, space);
 			swept = true;
-		} else if (count == ledger->slot_limit) {
+		} else if (count == LEDGER_SLOTS) {
 			return NULL;
 		} else {
 			SWAP_IF(ledger->slot_count, count, count + 1);

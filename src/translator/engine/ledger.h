@@ -6,13 +6,11 @@
 #ifndef TRANSLATOR_ENGINE_LEDGER_H
 #define TRANSLATOR_ENGINE_LEDGER_H
 
-#include "translator/engine/profile.h"
 #include "translator/engine/thread.h"
 
 #include <linux/limits.h>
 
 #define LEDGER_SLOTS 8192
-#define LEDGER_PROFILE_SLOTS 2048
 #define LEDGER_ROWS ((size_t)1 << 20)
 
 struct slot {
@@ -38,7 +36,8 @@ struct ledger {
 	struct translator_request request;
 	char launcher[PATH_MAX];
 	uint64_t root_device, root_inode;
-	size_t slot_limit, thread_size, threads_at, rows_at, profile_at;
+	size_t threads_at, rows_at, spans_at;
+	size_t sites_at, tree_at; /* 0 unless the run needs instruments */
 
 	uint32_t slot_count, row_count, space_count;
 	uint32_t variations;
@@ -53,12 +52,12 @@ struct ledger {
 
 static inline struct thread *ledger_thread(const struct ledger *ledger, size_t slot)
 {
-	return (struct thread *)((char *)ledger + ledger->threads_at + slot * ledger->thread_size);
+	return (struct thread *)((char *)ledger + ledger->threads_at) + slot;
 }
 
 static inline size_t ledger_slot_of(const struct ledger *ledger, const struct thread *thread)
 {
-	return ((char *)thread - (char *)ledger_thread(ledger, 0)) / ledger->thread_size;
+	return thread - ledger_thread(ledger, 0);
 }
 
 static inline struct row *ledger_rows(const struct ledger *ledger)
@@ -66,17 +65,14 @@ static inline struct row *ledger_rows(const struct ledger *ledger)
 	return (struct row *)((char *)ledger + ledger->rows_at);
 }
 
-static inline struct profile *ledger_profile(const struct ledger *ledger)
+/* Return: the part that starts at @offset, or NULL for one that the run does not have. */
+static inline void *ledger_part(const struct ledger *ledger, size_t offset)
 {
-	return ledger->request.profile ? (struct profile *)((char *)ledger + ledger->profile_at)
-				       : NULL;
+	return offset ? (char *)ledger + offset : NULL;
 }
 
-static inline bool ledger_totals_from_sites(const struct ledger *ledger)
-{
-	return ledger->request.profile && !ledger->request.rows;
-}
-
+/* Store the counts of the whole run so far. */
+void ledger_total(const struct ledger *ledger, uint64_t counts[TRANSLATOR_EVENT_COUNT]);
 /* Return: a free slot's thread, or NULL. Slots of dead threads in namespace @space are reused. */
 struct thread *ledger_take(struct ledger *ledger, uint32_t space);
 /* Record that the caller is @thread. */

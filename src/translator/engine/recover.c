@@ -1,13 +1,18 @@
 #include "translator/engine/recover.h"
 
-#include "translator/engine/chunks.h"
-#include "translator/engine/engine.h"
+#include "translator/engine/builder.h"
 #include "translator/engine/isa.h"
-#include "translator/engine/profile.h"
+
+static void pay(struct thread *thread, struct debt debt)
+{
+	counters_pay(&thread->counters, debt);
+	if (debt.path)
+		log_add_path(thread, &paths[debt.path]);
+}
 
 void recover_debt(struct thread *thread)
 {
-	counters_pay(&thread->counters, thread->debt);
+	pay(thread, thread->debt);
 	thread->debt = (struct debt){ 0 };
 }
 
@@ -16,43 +21,39 @@ void recover_before_syscall(struct thread *thread)
 	thread->context.pc -= ISA_SYSCALL_SIZE;
 	thread->counters.direct[TRANSLATOR_INSTRUCTIONS]--;
 	thread->counters.direct[TRANSLATOR_SYSCALLS]--;
-	if (thread->syscall_site)
-		thread->site_counts[thread->syscall_site]--;
+	log_notify(thread, LOG_SYSCALL_UNDONE, 0);
 }
 
 /* A block's additions are made all at once, somewhere within it. Replace them with what ran. */
 static void correct_counts(struct thread *thread, const struct block *block, struct mark mark)
 {
-	struct counters *counters = &thread->counters;
-	struct debt chain = block_chain(block);
-	unsigned ran = (1U << mark.done) - 1;
+	struct addition additions[MOST_ADDITIONS];
+	size_t count = block_additions(block, additions);
+	uint64_t repeats = 0;
 
 	if (mark.done == block->count) {
-		counters_pay(counters, block_debt_after(block));
+		pay(thread, block_debt_after(block));
 		return;
 	}
-	if (mark.counted & COUNTED_BLOCK)
-		counters->chains[chain.instructions - 1][chain_kind(chain)]--;
-	counters_pay(counters, block->debt);
-	if (mark.counted & COUNTED_LOADS)
-		counters->loads[0] -= bits_set(block->loads);
-	if (mark.counted & COUNTED_STORES)
-		counters->stores[0] -= bits_set(block->stores);
-	if (mark.counted & COUNTED_SITE)
-		thread->site_counts[block->site]--;
-	counters->direct[TRANSLATOR_INSTRUCTIONS] += mark.done;
-	counters->loads[0] += bits_set(block->loads & ran);
-	counters->stores[0] += bits_set(block->stores & ran);
-	if (block->site && mark.done)
-		thread->site_counts[profile_shortened(engine.profile, block->site, mark.done)]++;
+	if (mark.added >= count && block_record(block) &&
+	    block_record(block)->captures & CAPTURE_REPEATS)
+		repeats = thread->log_cursor[-2].operand - thread->log_cursor[-1].operand;
+	for (size_t i = smaller(mark.added, count); i--;)
+		*(uint64_t *)((char *)thread + additions[i].offset) -= additions[i].amount;
+	counters_pay(&thread->counters, block->debt);
+	block_count_start(block, mark.done, thread->counters.direct);
+	if (block->path) {
+		struct path ran = paths_shortened(block, mark.done);
+
+		log_add_path(thread, &ran);
+	}
+	if (repeats)
+		log_notify(thread, LOG_REPEATS_CUT_SHORT, repeats);
 }
 
 void recover_before_block(struct thread *thread, const struct block *block)
 {
-	unsigned counted = COUNTED_BLOCK | COUNTED_LOADS | COUNTED_STORES;
-
-	correct_counts(thread, block,
-		       (struct mark){ .counted = block->site ? counted | COUNTED_SITE : counted });
+	correct_counts(thread, block, (struct mark){ .added = MOST_ADDITIONS });
 }
 
 static struct mark mark_at(const struct block *block, uintptr_t code)
@@ -77,7 +78,7 @@ static bool recover_in_stub(struct thread *thread, struct chunk *chunk, struct c
 		return false;
 	interrupted->pc = exit->target;
 	isa_recover(thread, interrupted, 0, 0);
-	counters_pay(&thread->counters, exit->debt);
+	pay(thread, exit->debt);
 	return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include "translator/engine/engine.h"
 #include "translator/engine/isa.h"
+#include "translator/engine/log.h"
 #include "translator/engine/recover.h"
 #include "translator/engine/rseq.h"
 #include "translator/engine/sandbox.h"
@@ -232,6 +233,7 @@ void signals_sigreturn(struct thread *thread)
 		return;
 	signals_block(thread);
 	thread->deferred = 0; /* the frame has the mask to go on with */
+	log_notify(thread, LOG_HANDLER_RETURNED, (uintptr_t)frame);
 	if (engine.client->handler_returned)
 		engine.client->handler_returned(thread, frame);
 	rseq_interrupt(thread); /* the handler may have left a section of its own there */
@@ -307,6 +309,7 @@ static bool show_program_state(struct thread *thread, int number, siginfo_t *inf
 
 	if (!recover(thread, &context))
 		return false;
+	log_flush(thread); /* the signal may be the end of the thread */
 	thread->context = context;
 	isa_write_frame(frame, &context);
 	/* What the engine was holding back is no part of the program's mask. */
@@ -326,6 +329,7 @@ static NORETURN void run_handler(struct thread *thread, const struct action *act
 	isa_call_handler(thread, action->handler, number, info, frame, record);
 	if (engine.client->handler_entered && !is_fault(number))
 		engine.client->handler_entered(thread, frame);
+	log_notify(thread, LOG_HANDLER_ENTERED, (uintptr_t)frame);
 	if ((uintptr_t)frame - (uintptr_t)frame->uc_stack.ss_sp < frame->uc_stack.ss_size) {
 		thread->alternate_stack = (uintptr_t)frame->uc_stack.ss_sp;
 		thread->alternate_stack_size = frame->uc_stack.ss_size;

@@ -10,6 +10,7 @@ struct stack {
 	struct thread *thread;	     /* NULL once it has ended */
 	struct thread *own_thread;   /* regions: memory that stays with the stack */
 	const struct filter *filter; /* the thread's newest seccomp filter, or NULL */
+	struct log *log;	     /* NULL until a thread on this stack needs one */
 	/* What an exec needs. A vfork child cannot free it, and so leaves it here. */
 	void *scratch;
 	size_t scratch_size;

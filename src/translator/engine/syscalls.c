@@ -1,7 +1,7 @@
 #include "translator/engine/syscalls.h"
 
-#include "translator/engine/chunks.h"
 #include "translator/engine/isa.h"
+#include "translator/engine/log.h"
 #include "translator/engine/recover.h"
 #include "translator/engine/rseq.h"
 #include "translator/engine/sandbox.h"
@@ -77,8 +77,7 @@ static enum syscall_outcome intercept(struct thread *thread)
 
 void syscall_dispatch(struct thread *thread)
 {
-	if (engine.profile)
-		thread->syscall_site = exit_block(thread->exit)->site;
+	log_flush(thread);	 /* the thread may never come back */
 	STORE(thread->epoch, 0); /* the call may take long, and must not keep old chunks alive */
 	thread->counters.direct[TRANSLATOR_SYSCALLS]++;
 	isa_syscall_effects(&thread->context);

@@ -17,7 +17,6 @@ enum escape {
 	ESCAPE_NO_MEMORY,
 	ESCAPE_NO_DESCRIPTOR,
 	ESCAPE_TOO_MANY_THREADS,
-	ESCAPE_TOO_MUCH_CODE,
 	ESCAPE_PRIVILEGED,
 	ESCAPE_FOREIGN_PROGRAM,
 	ESCAPE_TRACED,
@@ -69,8 +68,8 @@ struct thread {
 	struct stack *stack;
 	struct action *actions;
 	uintptr_t alternate_stack, alternate_stack_size;
-	struct debt debt;      /* that goes with the context */
-	uint32_t syscall_site; /* the profile's counter for the system call being made */
+	struct debt debt;	  /* that goes with the context */
+	union record *log_cursor; /* where its next record goes; NULL until it has a log */
 	enum escape escape;
 	bool put_off; /* a signal has been deferred since this was last cleared */
 	bool native;  /* it has left the cache for good, unless its next instruction faults */
@@ -94,7 +93,6 @@ struct thread {
 	struct hidden_work hidden;
 
 	struct counters counters; /* never zeroed: readers take differences */
-	uint64_t site_counts[];	  /* while profiling */
 };
 
 #define THREAD_FIELD_AT(field, offset) \

@@ -9,7 +9,6 @@
 #include "translator/engine/cache.h"
 #include "translator/engine/isa.h"
 #include "translator/engine/originals.h"
-#include "translator/engine/profile.h"
 #include "translator/engine/rseq.h"
 
 #define SELF_WRITE_RANGE 256
@@ -226,8 +225,8 @@ static enum block_ending ending_of(const struct instruction *last)
 static bool should_defer(const struct block *block, const struct instruction *last)
 {
 	if (last->flow == FLOW_NEXT || last + 1 == source.instructions + source.count ||
-	    engine.sites_only || !debt_is_payable(block_chain(block)) || last[1].starts_block ||
-	    rseq_section_at(last->pc) || rseq_section_at(last->target) ||
+	    paths_end_at(last, &source.area) || !debt_is_payable(block_chain(block)) ||
+	    last[1].starts_block || rseq_section_at(last->pc) || rseq_section_at(last->target) ||
 	    rseq_section_at(last[1].pc) || is_gate(last->target))
 		return false;
 	if (last->flow != FLOW_CONDITIONAL ||
@@ -249,19 +248,15 @@ static void describe(struct block *block, const struct instruction *first)
 		loads |= first[count].loads << count;
 		stores |= first[count].stores << count;
 	} while (first[count++].flow == FLOW_NEXT && count < limit && first + count < end &&
-		 !first[count].starts_block);
+		 !first[count].starts_block && !paths_end_at(&first[count - 1], &source.area));
 	block->count = count;
 	block->lengths = lengths;
 	block->loads = engine_counts(TRANSLATOR_LOADS) ? loads : 0;
 	block->stores = engine_counts(TRANSLATOR_STORES) ? stores : 0;
 	block->ending = ending_of(&first[count - 1]);
 	block->defers = should_defer(block, &first[count - 1]);
-	if (engine.profile)
-		block->site = profile_site(engine.profile,
-					   (struct site){ .offset = block->pc - source.area.base,
-							  .lengths = lengths,
-							  .object = source.area.object,
-							  .ending = block->ending });
+	if (engine.log)
+		block->path = paths_add(block, first, &source.area);
 }
 
 static struct block *open_block(struct builder *builder, struct trace *trace, uintptr_t pc)
@@ -290,8 +285,11 @@ static void emit(struct builder *builder, struct trace *trace, bool pad)
 		const struct section *section = rseq_section_at(next->pc);
 
 		describe(block, next);
+		builder->block_end = next + block->count;
 		isa_emit_entry(builder, next, pad,
 			       source.changes && block == trace->blocks ? source.count : 0);
+		if (block->path && !block->debt.path)
+			isa_emit_log_test(builder, next);
 		builder->debt = block_debt_after(block);
 		if (section)
 			isa_emit_guarded(builder, next, section);

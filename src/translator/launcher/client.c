@@ -3,6 +3,7 @@
 #include "translator/engine/isa.h"
 #include "translator/engine/stacks.h"
 #include "translator/engine/text.h"
+#include "translator/gate.h"
 #include "translator/launcher/exe_link.h"
 #include "translator/launcher/process.h"
 
@@ -31,6 +32,8 @@ static struct thread *child_create(struct thread *parent, struct stack *stack, u
 	/* A forked child goes on inside whatever gate or handler its parent was in. */
 	if (!(flags & CLONE_VM))
 		nested_inherit(child, parent);
+	else
+		instruments_add_thread(child, parent);
 	child->random = chance_next(parent);
 	note_variation(flags & CLONE_THREAD ? TRANSLATOR_SAW_THREADS : TRANSLATOR_SAW_CHILDREN);
 	return child;
@@ -43,8 +46,10 @@ static bool child_start(struct thread *child, uint64_t flags)
 	/* A parent that has no number here is outside a new PID namespace. So may one unknown. */
 	if (!(flags & CLONE_THREAD) && sys(SYS_getppid) <= 0)
 		space = 1 + FETCH_ADD(process.ledger->space_count, 1);
-	if (!(flags & CLONE_VM))
+	if (!(flags & CLONE_VM)) {
 		process.space = space;
+		instruments_after_fork(child);
+	}
 	ledger_claim(process.ledger, child, space);
 	ledger_begin_row(process.ledger, child);
 	return true;
@@ -73,6 +78,14 @@ static void handler_entered(struct thread *thread, const void *frame)
 	nested_handler_entered(thread, frame);
 }
 
+static void marker(struct thread *thread, int number)
+{
+	if (number < TRANSLATOR_MARKER_BEGIN)
+		nested_marker(thread, number);
+	else
+		instruments_marker(thread, number);
+}
+
 const struct client run_client = {
 	.current = isa_bound_thread,
 	.syscall = first_look,
@@ -81,7 +94,7 @@ const struct client run_client = {
 	.thread_end = thread_end,
 	.before_translating = before_translating,
 	.doubted = doubted,
-	.marker = nested_marker,
+	.marker = marker,
 	.handler_entered = handler_entered,
 	.handler_returned = nested_handler_returned,
 };

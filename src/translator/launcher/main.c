@@ -5,6 +5,7 @@
 #include "translator/engine/handoff.h"
 #include "translator/engine/isa.h"
 #include "translator/engine/limits.h"
+#include "translator/engine/sites.h"
 #include "translator/engine/stacks.h"
 #include "translator/engine/text.h"
 #include "translator/launcher/process.h"
@@ -91,7 +92,7 @@ static void find_vdso(void)
 				  .end = process.vdso_end,
 				  .base = process.vdso_start,
 				  .executable = true },
-		  true, PROFILE_VDSO);
+		  true, OBJECT_VDSO);
 }
 
 /* On the engine's stack, since the program takes over the launcher's. */
@@ -132,8 +133,6 @@ static struct thread *join_run(struct ledger *ledger)
 	engine.client = &run_client;
 	engine.stable = ledger->request.stable;
 	engine.events |= ledger->request.events;
-	engine.profile = ledger_profile(ledger);
-	engine.sites_only = ledger_totals_from_sites(ledger);
 	if (!stack || !isa_init() || !cache_init())
 		return NULL;
 	stack_attach(stack, thread);
@@ -142,6 +141,7 @@ static struct thread *join_run(struct ledger *ledger)
 	thread->escape = ESCAPE_NOT_STARTED;
 	thread->random = random;
 	text_copy(thread->program, text_basename(handoff.name), sizeof(thread->program));
+	instruments_start(thread);
 	find_vdso();
 	own_files_adopt();
 	return thread;

@@ -2,10 +2,10 @@
  * A program that uses the library under a run gets its regions from the run's counters. The run
  * counts everything, so this keeps track of what a region would have left out.
  */
-#include "translator/engine/cache.h"
 #include "translator/engine/family.h"
 #include "translator/engine/query.h"
 #include "translator/gate.h"
+#include "translator/instruments/control.h"
 #include "translator/launcher/process.h"
 
 /* Call this before the change that may start hiding. */
@@ -52,9 +52,13 @@ static void enter_gate(struct thread *thread)
 {
 	struct hidden_work *hidden = &thread->hidden;
 
+	/* The marker itself is a part of the gate. */
+	const struct path *marker = log_take_back(thread);
+
+	log_flush(thread);
 	if (!is_hiding(hidden)) {
 		start_hiding(thread);
-		hidden->since[TRANSLATOR_INSTRUCTIONS]--; /* the marker itself */
+		hidden->since[TRANSLATOR_INSTRUCTIONS]--;
 	}
 	/* A handler that calls a gate cannot be told from one that has jumped out. */
 	if (hidden->frame) {
@@ -63,16 +67,20 @@ static void enter_gate(struct thread *thread)
 		hidden->handlers_abandoned++;
 	}
 	hidden->gates++;
+	if (marker)
+		log_add_path(thread, marker);
 }
 
 static void leave_gate(struct thread *thread)
 {
 	uint64_t *total = thread->hidden.total;
 
+	log_flush(thread);
 	if (!thread->hidden.gates || --thread->hidden.gates)
 		return;
 	stop_hiding(thread);
 	/* The gate's return is still to come. */
+	log_notify(thread, LOG_GATE_LEFT, 0);
 	total[TRANSLATOR_INSTRUCTIONS]++;
 	total[TRANSLATOR_BRANCHES]++;
 	total[TRANSLATOR_LOADS] += ISA_RETURN_LOADS && engine_counts(TRANSLATOR_LOADS);
@@ -80,16 +88,14 @@ static void leave_gate(struct thread *thread)
 
 static void answer(struct thread *thread, struct query *query)
 {
+	if (query->version == PROFILER_VERSION)
+		profiler_control((struct profiler_call *)query, thread);
 	if (query->version != QUERY_VERSION)
 		return;
 	query->answered = true;
 	query->handlers_abandoned = thread->hidden.handlers_abandoned + LOAD(engine.doubts);
 	thread_visible_counts(thread, query->counts);
 	lock_take(&engine.lock);
-	if (engine.sites_only) {
-		engine.sites_only = false;
-		cache_flush();
-	}
 	engine_add_events(query->events);
 	if (query->family >= 0 && query->family < MOST_FAMILIES) {
 		if (query->disband)

@@ -1,41 +1,23 @@
 /* Regions' answers to the engine. */
 #include "translator/engine/areas.h"
 #include "translator/engine/maps.h"
-#include "translator/engine/profile.h"
 #include "translator/engine/stacks.h"
 #include "translator/engine/syscalls.h"
+#include "translator/instruments/profiler.h"
 #include "translator/region/regions.h"
 
 #include <linux/sched.h>
 
-#define THREAD_SIZE (sizeof(struct thread) + PROFILE_COUNTERS_SIZE)
-
 __thread struct thread *own_thread, *translator_held;
-
-static bool profiling;
-
-static bool open_up(struct thread *thread)
-{
-	return sys(SYS_mprotect, thread, profiling ? THREAD_SIZE : sizeof(*thread),
-		   PROT_READ | PROT_WRITE) == 0;
-}
-
-bool threads_start_profiling(void)
-{
-	profiling = true;
-	for (struct stack *stack = all_stacks; stack; stack = stack->next)
-		if (stack->own_thread && !open_up(stack->own_thread))
-			return false;
-	return true;
-}
 
 struct thread *thread_create(struct stack *stack)
 {
 	if (!stack->own_thread)
-		stack->own_thread = memory_map(THREAD_SIZE, PROT_NONE);
-	if (!stack->own_thread || !open_up(stack->own_thread))
+		stack->own_thread = memory_allocate(sizeof(struct thread));
+	if (!stack->own_thread)
 		return NULL;
 	stack_attach(stack, stack->own_thread);
+	profilers_forget(stack->thread);
 	/* Handlers run natively here, and must not run on the engine's stack or under its lock. */
 	stack->thread->shielded = true;
 	return stack->thread;
@@ -98,8 +80,10 @@ static struct thread *child_create(struct thread *parent, struct stack *stack, u
 	if (child) {
 		family_join(child, parent, flags);
 		child->inside = child->followed != 0;
-		if (child->followed)
+		if (child->followed) {
 			faults_hold_for_members(true);
+			profilers_inherit(child, parent);
+		}
 	}
 	return child;
 }

@@ -46,7 +46,7 @@ static void add_segment(const struct dl_phdr_info *module, const Elf64_Phdr *seg
 
 	/* The linker's name for a module may be empty, or relative to a folder since left. */
 	if (!known || known->seen_at)
-		areas_add(&area, true, engine.profile ? maps_find(address, &mapping) : NULL);
+		areas_add(&area, true, engine.sites ? maps_find(address, &mapping) : NULL);
 	lock_release(&engine.lock);
 }
 

@@ -1,10 +1,11 @@
 /* A region: the difference in its thread's counters over the times that it was running. */
 #include "translator/engine/isa.h"
-#include "translator/engine/profile.h"
 #include "translator/engine/query.h"
 #include "translator/engine/signals.h"
 #include "translator/gaps.h"
+#include "translator/instruments/control.h"
 #include "translator/region/threads.h"
+#include "translator/results.h"
 
 #include <sched.h>
 #include <stdio.h>
@@ -33,8 +34,8 @@ struct translator_region {
 	struct sample start;
 	uint64_t counts[TRANSLATOR_EVENT_COUNT];
 	enum escape escape;
-	uint64_t *sites; /* while running, less the counters at the start */
-	size_t site_count;
+	struct profiler_call instruments; /* with no profiler if it needs none */
+	struct translator_profile profile;
 	char detail[160];
 };
 
@@ -112,25 +113,18 @@ static inline void add_progress(struct translator_region *region, uint64_t *sum)
 		note_escape(region, thread && thread->escape ? thread->escape : ESCAPE_LEFT_REGION);
 }
 
-/* Add the thread's counter for each site, times @sign. Other threads' work is unattributed. */
-static void add_sites(struct translator_region *region, uint64_t sign)
+/* Only the region's own thread can have its log read. */
+static void control_profiler(struct translator_region *region, enum profiler_action action)
 {
-	size_t size = profile_size(engine.profile);
+	struct profiler_call *call = &region->instruments;
 
-	if (size > region->site_count) {
-		uint64_t *sites = realloc(region->sites, size * sizeof(*sites));
-
-		if (sites) {
-			memset(sites + region->site_count, 0,
-			       (size - region->site_count) * sizeof(*sites));
-			region->sites = sites;
-			region->site_count = size;
-		} else if (sign != 1) {
-			note_escape(region, ESCAPE_NO_MEMORY);
-		}
-	}
-	for (size_t i = 0; i < region->site_count; i++)
-		region->sites[i] += sign * region->thread->site_counts[i];
+	if (!call->profiler && action != PROFILER_RENEW)
+		return;
+	call->action = action;
+	if (region->nested)
+		isa_query((struct query *)call);
+	else
+		profiler_control(call, region->thread == own_thread ? own_thread : NULL);
 }
 
 void translator_region_stop(struct translator_region *region)
@@ -186,6 +180,9 @@ struct translator_region *translator_region_open(const struct translator_request
 		return NULL;
 	}
 	*region = (struct translator_region){ *request, .nested = nested, .family = NO_FAMILY };
+	if (profiler_features(request))
+		region->instruments = (struct profiler_call){ .version = PROFILER_VERSION,
+							      .request = &region->request };
 	if (request->threads && (region->family = take_family()) == NO_FAMILY) {
 		*why = too_many;
 		free(region);
@@ -212,7 +209,7 @@ void translator_region_close(struct translator_region *region)
 	translator_region_stop(region);
 	if (region->family != NO_FAMILY)
 		STORE(family_taken[region->family], false);
-	free(region->sites);
+	control_profiler(region, PROFILER_RELEASE);
 	free(region);
 }
 
@@ -220,7 +217,8 @@ void translator_region_reset(struct translator_region *region)
 {
 	memset(region->counts, 0, sizeof(region->counts));
 	region->escape = ESCAPE_NONE;
-	region->site_count = 0;
+	if (region->instruments.request)
+		control_profiler(region, PROFILER_RENEW);
 	translator_region_stop(region);
 }
 
@@ -237,9 +235,8 @@ void translator_region_resume(struct translator_region *region)
 		if (!region->thread)
 			return;
 		region->life = region->thread->life;
-		if (region->request.profile)
-			add_sites(region, -1);
 	}
+	control_profiler(region, PROFILER_RESUME);
 	take_sample(region, &region->start);
 }
 
@@ -249,9 +246,8 @@ void translator_region_pause(struct translator_region *region)
 
 	region->running = false;
 	add_progress(region, region->counts);
+	control_profiler(region, PROFILER_PAUSE);
 	if (thread && thread->life == region->life) {
-		if (region->request.profile)
-			add_sites(region, 1);
 		note_escape(region, threads_release(thread));
 		if (thread == own_thread && !translator_held && !thread->inside)
 			thread->settled = region->request.events;
@@ -261,22 +257,36 @@ void translator_region_pause(struct translator_region *region)
 		translator_epoch++;
 }
 
+static void read_instruments(struct translator_region *region, struct translator_result *result)
+{
+	static const struct translator_gap none = {
+		"no-instruments",
+		"there was no memory for the instruments, or the outer steadycount is another "
+		"release",
+		"raise the limit on address space, or run it under the same release"
+	};
+	const struct profiler *profiler = region->instruments.profiler;
+
+	if (region->running)
+		control_profiler(region, PROFILER_FLUSH);
+	region->profile = (struct translator_profile){ .tree = profiler ? profiler->tree : NULL,
+						       .sites = region->instruments.sites };
+	results_add_totals(&region->profile, result);
+	if (!profiler)
+		result->instrument_gap = none;
+}
+
 void translator_region_read(struct translator_region *region, struct translator_result *result)
 {
-	memcpy(result->counts, region->counts, sizeof(result->counts));
+	memcpy(result->counts, region->counts, sizeof(region->counts));
 	if (region->running)
 		add_progress(region, result->counts);
+	if (region->instruments.request)
+		read_instruments(region, result);
 	result->gap = gap_for(region->escape);
 	if (region->escape) {
 		snprintf(region->detail, sizeof(region->detail), "the region %s",
 			 result->gap.detail);
 		result->gap.detail = region->detail;
 	}
-}
-
-void translator_region_profile(struct translator_region *region, translator_site_visitor *visit,
-			       void *context)
-{
-	profile_visit(engine.profile, region->sites, region->site_count,
-		      region->counts[TRANSLATOR_INSTRUCTIONS], visit, context);
 }

@@ -10,14 +10,12 @@
 /* The calling thread's state; and the same while gates should return into the cache. */
 extern __thread INITIAL_EXEC struct thread *own_thread, *translator_held;
 
-/* client.c, which runs on the engine's terms. All but the first need the lock. */
+/* client.c, which runs on the engine's terms. The functions need the lock. */
 extern const struct client region_client;
 /* Return: a thread on @stack, or NULL if there is no memory. */
 struct thread *thread_create(struct stack *stack);
 /* @thread has ended, perhaps inside a region. */
 void thread_end(struct thread *thread);
-/* Give every thread its counters for a profile. */
-bool threads_start_profiling(void);
 
 /* faults.c: a fault's handler must see the program's addresses, and is part of the count. */
 /* Return: the field rseq_cs of the calling thread's rseq area, or NULL if it has none. */

@@ -3,9 +3,9 @@
 #include "translator/engine/areas.h"
 #include "translator/engine/cache.h"
 #include "translator/engine/isa.h"
-#include "translator/engine/profile.h"
 #include "translator/engine/stacks.h"
 #include "translator/gaps.h"
+#include "translator/instruments/profiler.h"
 
 #include <pthread.h>
 
@@ -43,16 +43,17 @@ static void set_up(void)
 		 pthread_atfork(modules_before_fork, modules_in_parent, after_fork) == 0);
 }
 
-static bool start_profiling(void)
+static bool start_log(unsigned features)
 {
+	bool unnamed = !engine.sites;
+
 	lock_take(&engine.lock);
-	if (!engine.profile && threads_start_profiling()) {
-		engine.profile = memory_allocate(sizeof(*engine.profile));
-		cache_flush();
-	}
+	bool started = log_add_features(features);
+
 	lock_release(&engine.lock);
-	modules_refresh(true, 0);
-	return engine.profile;
+	if (features && unnamed)
+		modules_refresh(true, 0);
+	return started;
 }
 
 const struct translator_gap *threads_prepare(const struct translator_request *request)
@@ -63,7 +64,7 @@ const struct translator_gap *threads_prepare(const struct translator_request *re
 	if (gap)
 		return gap;
 	pthread_once(&once, set_up);
-	if (!ready || (request->profile && !engine.profile && !start_profiling()))
+	if (!ready || !start_log(profiler_features(request)))
 		return &gap_no_memory;
 	lock_take(&engine.lock);
 	engine_add_events(request->events);

@@ -9,13 +9,15 @@
 void put_additions(struct builder *builder, int reg)
 {
 	struct addition additions[MOST_ADDITIONS];
-	size_t count = builder_additions(builder, additions);
+	size_t count = block_additions(builder->block, additions);
 
 	for (const struct addition *addition = additions; count--; addition++) {
 		put_thread_access(builder, OP_LOAD, reg, addition->offset);
+		if (addition->path)
+			put_record(builder, reg);
 		put_lea_add(builder, reg, addition->amount);
 		put_thread_access(builder, OP_STORE, reg, addition->offset);
-		builder_counted(builder, addition);
+		builder_added(builder);
 	}
 }
 
@@ -38,12 +40,16 @@ void put_pair_stores(struct builder *builder, unsigned changed)
 static void put_additions_over_flags(struct builder *builder)
 {
 	struct addition additions[MOST_ADDITIONS];
-	size_t count = builder_additions(builder, additions);
+	size_t count = block_additions(builder->block, additions);
 
 	for (const struct addition *addition = additions; count--; addition++) {
+		if (addition->path) {
+			put_record_through_pair(builder, addition);
+			continue;
+		}
 		put_thread_access(builder, 0x83, 0, addition->offset);
 		PUT(builder, addition->amount);
-		builder_counted(builder, addition);
+		builder_added(builder);
 	}
 }
 
@@ -95,9 +101,14 @@ static void put_rep_addition(struct builder *builder, const struct instruction *
 
 static void put_counted_rep(struct builder *builder, const struct instruction *instruction)
 {
+	bool recorded = block_record(builder->block);
+
 	put_rep_addition(builder, instruction, REP_ITERATIONS,
-			 STATE_REPEATING | (instruction->shape.address32 ? STATE_RCX_32 : 0));
+			 STATE_REPEATING | (instruction->shape.address32 ? STATE_RCX_32 : 0) |
+				 (recorded ? STATE_RECORDED : 0));
 	put_copy(builder, instruction);
+	if (recorded)
+		put_repeats_left(builder, instruction);
 	put_rep_addition(builder, instruction, REP_UNUSED, 0);
 }
 
@@ -201,7 +212,8 @@ static unsigned last_changes(const struct instruction *at, const struct instruct
 {
 	unsigned changed = at->shape.changes_pair;
 
-	while (changed && ++at < end && at->shape.form != FORM_REP)
+	/* Writing to the log may borrow the pair before any instruction. */
+	while (changed && !engine.log && ++at < end && at->shape.form != FORM_REP)
 		changed &= ~at->shape.changes_pair;
 	return changed;
 }
@@ -209,16 +221,23 @@ static unsigned last_changes(const struct instruction *at, const struct instruct
 void isa_emit_block(struct builder *builder, const struct instruction *first)
 {
 	const struct instruction *end = first + builder->block->count, *place = end;
+	const struct path *record = block_record(builder->block);
 	enum opportunity best = NONE;
 
-	if (builder_has_additions(builder)) {
+	/* A record holds registers as the last instruction finds them. */
+	if (record && (record->transfer || record->captures))
+		place = end - 1;
+	else if (block_has_additions(builder->block))
 		place = find_place(first, end, &best);
-		/* A lookup borrows registers anyway, and makes the additions if they are owed. */
-		if (best == NONE && !looks_up(end - 1))
-			put_additions_through_pair(builder);
-	}
+	if (best == NONE && block_has_additions(builder->block) && place == end)
+		place = first;
+	/* A lookup borrows registers anyway, and makes the additions if they are owed. */
+	if (best == NONE && looks_up(end - 1))
+		place = end;
 	for (const struct instruction *at = first; at < end; at++) {
-		if (at == place && best == THROUGH_DEAD_REGISTER)
+		if (at == place && best == NONE)
+			put_additions_through_pair(builder);
+		else if (at == place && best == THROUGH_DEAD_REGISTER)
 			put_additions(builder, at->shape.dead);
 		else if (at == place)
 			put_additions_over_flags(builder);

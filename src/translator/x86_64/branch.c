@@ -80,7 +80,7 @@ static void put_indirect(struct builder *builder, const struct instruction *inst
 	if (instruction->flow != FLOW_RETURN)
 		put_target_load(builder, instruction);
 	move_aside(builder, RCX);
-	if (!builder->now.counted)
+	if (!builder->now.added)
 		put_additions(builder, RCX);
 	if (instruction->flow == FLOW_INDIRECT_CALL) {
 		put_push(builder, instruction->pc + instruction->length);

@@ -159,6 +159,7 @@ bool isa_decode(struct instruction *instruction, uintptr_t pc, size_t available)
 	instruction->flow = shape->flow;
 	instruction->loads = shape->loads;
 	instruction->stores = shape->stores;
+	instruction->repeats = shape->form == FORM_REP;
 	instruction->target = 0;
 	if (shape->relative_size == 1)
 		instruction->target = next + (int8_t)end[-1];

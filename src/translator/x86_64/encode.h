@@ -39,6 +39,8 @@ enum borrowed {
 	STATE_RCX_32 = 1 << 12,	    /* with STATE_REPEATING */
 	STATE_MASKED = 1 << 13,	    /* rax is in SPILL_MASK */
 	BORROWED_VECTORS = 1 << 14, /* the spare ones are in the thread's struct isa_thread */
+	STATE_RECORDED =
+		1 << 15, /* with STATE_REPEATING: the last record wants what is left of rcx */
 };
 
 #define MOVED_ASIDE(reg) (BORROWED_PAIR | BORROWED_INTO_R10 | (reg))
@@ -176,6 +178,12 @@ void put_exit(struct builder *builder, int condition, enum exit_kind kind, uintp
 void put_additions(struct builder *builder, int reg);
 /* The same, where no register is free, but the pair is as it was stored. */
 void put_additions_through_pair(struct builder *builder);
+/* Write the block's record at the log's cursor, which is in @reg. */
+void put_record(struct builder *builder, int reg);
+/* The same, with the @addition that moves the cursor, where the flags are dead. */
+void put_record_through_pair(struct builder *builder, const struct addition *addition);
+/* Complete the record of a repeated string @instruction that has just run. */
+void put_repeats_left(struct builder *builder, const struct instruction *instruction);
 void put_instruction(struct builder *builder, const struct instruction *instruction);
 /* Store those of the pair that have a bit in @changed, as in struct isa_shape. */
 void put_pair_stores(struct builder *builder, unsigned changed);

@@ -86,9 +86,12 @@ uintptr_t isa_recover(struct thread *thread, struct context *context, unsigned s
 		context->flags = (context->flags & ~(LAHF_FLAGS | OVERFLOW_FLAG)) |
 				 (saved_flags >> 8 & LAHF_FLAGS) |
 				 (saved_flags & 1) * OVERFLOW_FLAG;
+	uint64_t repeats_left = state & STATE_RCX_32 ? (uint32_t)registers[RCX] : registers[RCX];
+
 	if (state & STATE_REPEATING)
-		thread->counters.rep_unused +=
-			state & STATE_RCX_32 ? (uint32_t)registers[RCX] : registers[RCX];
+		thread->counters.rep_unused += repeats_left;
+	if (state & STATE_RECORDED)
+		thread->log_cursor[-1].operand = repeats_left;
 	return 0;
 }
 

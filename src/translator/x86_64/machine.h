@@ -10,6 +10,7 @@
 #define ISA_INSTRUCTION_SIZE 16 /* holds the longest */
 #define ISA_SYSCALL_SIZE 2
 #define ISA_RETURN_LOADS true
+#define ISA_RETURN_SIZE 8 /* what a call pushes */
 #define ISA_FRAME_REGISTERS_SIZE (23 * 8)
 #define ISA_REACH (7 * GiB / 4) /* how far a chunk may be from code whose operands it reaches */
 #define ISA_CHUNK_CODE (2 * MiB)
@@ -77,7 +78,7 @@ struct isa_shape {
 	uint32_t rex_xb : 2;
 	uint32_t changes_pair : 2; /* bit 0 for r10, bit 1 for r11 */
 	bool rip_relative : 1;
-	bool kills_flags : 1;
+	bool kills_flags : 1, reads_flags : 1;
 	bool ignores_flags : 1; /* known neither to read nor to write them */
 	bool may_fault : 1;	/* it reaches beyond the stack and its module */
 	bool loads : 1, stores : 1;

@@ -326,6 +326,7 @@ int shape_of(struct isa_shape *shape, const uint8_t *bytes, size_t available)
 		.relative_size = is->raw.imm[0].is_relative ? is->raw.imm[0].size / 8 : 0,
 		.changes_pair = flow == FLOW_NEXT ? pair_changed(&decoded) : 0,
 		.kills_flags = kills_flags(is->mnemonic),
+		.reads_flags = is->cpu_flags && is->cpu_flags->tested,
 		.fs = is->attributes & ZYDIS_ATTRIB_HAS_SEGMENT_FS,
 		.address32 = is->address_width == 32,
 	};

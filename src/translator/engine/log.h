@@ -1,0 +1,70 @@
+/*
+ * The seam between the engine and the instruments. Translated code appends a record to its thread's
+ * log for each path that it runs. When the log is full, and before whatever else could matter, the
+ * engine hands it to the readers. They are portable C, and run on the engine's terms (sys.h).
+ */
+#ifndef TRANSLATOR_ENGINE_LOG_H
+#define TRANSLATOR_ENGINE_LOG_H
+
+#include "translator/engine/paths.h"
+#include "translator/engine/thread.h"
+
+#define LOG_RECORDS 2048
+
+union record {
+	struct {
+		uint32_t sp; /* the low half, just before a path's transfer */
+		uint32_t path;
+	};
+	uint64_t operand; /* see enum capture */
+};
+
+struct batch {
+	const struct path *paths; /* by the numbers in the records */
+	const union record *records, *end;
+};
+
+/* What happens between paths. The readers have seen all the records before it. */
+enum log_event {
+	LOG_HANDLER_ENTERED,   /* with the signal's frame; the context is the handler's */
+	LOG_HANDLER_RETURNED,  /* with the same frame */
+	LOG_SYSCALL_UNDONE,    /* the last path, which was a system call, did not run after all */
+	LOG_REPEATS_CUT_SHORT, /* with those that a string instruction made before a signal */
+	LOG_GATE_LEFT,	       /* under an outer translator: the next path is the gate's return */
+};
+
+struct log_reader {
+	struct log_reader *next;
+	void (*read)(struct log_reader *reader, struct thread *thread, const struct batch *batch);
+	void (*notice)(struct log_reader *reader, struct thread *thread, enum log_event event,
+		       uintptr_t value);
+};
+
+/* A log stays with an engine stack, from one thread to the next. */
+struct log {
+	union record *records;
+	struct log_reader *readers;
+};
+
+/*
+ * Each path starts with a test for room: the second byte of the thread's cursor must not be zero.
+ * So the records end at a multiple of this, and up to 256 bytes more may be written beyond them.
+ */
+#define LOG_ALIGNMENT 65536
+
+/* Keep the log, with @features, from now on. Needs the lock. Return: false with no memory. */
+bool log_add_features(unsigned features);
+/* Return: the thread's log, or NULL if there is no memory. */
+struct log *log_of(struct thread *thread);
+/* Empty the log, and make sure that there is one. Return: false if there is no memory. */
+bool log_make_room(struct thread *thread);
+
+/* The rest do nothing for a thread that keeps no log. It must not be in the middle of a path. */
+void log_flush(struct thread *thread);
+void log_notify(struct thread *thread, enum log_event event, uintptr_t value);
+/* Add a path that translated code will not get to record. */
+void log_add_path(struct thread *thread, const struct path *path);
+/* Remove the last record, which has no operands. Return: its path, or NULL. */
+const struct path *log_take_back(struct thread *thread);
+
+#endif

@@ -1,0 +1,163 @@
+#include "translator/engine/paths.h"
+
+#include "translator/engine/builder.h"
+#include "translator/engine/sites.h"
+#include "translator/engine/symbols.h"
+#include "translator/engine/text.h"
+
+#define FIRST_CAPACITY 16384
+#define MOST_PATHS ((size_t)1 << PATH_BITS)
+#define BUCKETS 65536
+
+struct path *paths;
+
+static size_t path_count = 1, capacity;
+static uint32_t buckets[BUCKETS];
+
+static uint64_t function_at(const struct area *area, uintptr_t pc)
+{
+	uint64_t offset = symbols_function_at(symbols_of(area), pc - area->base);
+
+	return offset ? location_in(area->object, offset) : 0;
+}
+
+static enum transfer transfer_of(const struct instruction *last, const struct area *area)
+{
+	if (!(engine.log & LOG_STACKS))
+		return TRANSFER_NONE;
+	switch (last->flow) {
+	case FLOW_CALL:
+	case FLOW_INDIRECT_CALL:
+		return TRANSFER_CALL;
+	case FLOW_RETURN:
+		return TRANSFER_RETURN;
+	case FLOW_INDIRECT_JUMP:
+		return TRANSFER_INDIRECT_JUMP;
+	case FLOW_JUMP:
+	case FLOW_CONDITIONAL:
+		return function_at(area, last->target) ==
+				       location_in(area->object, last->target - area->base)
+			       ? TRANSFER_JUMP
+			       : TRANSFER_NONE;
+	default:
+		return TRANSFER_NONE;
+	}
+}
+
+static unsigned captures_of(const struct instruction *instruction)
+{
+	return instruction->repeats && engine_counts(TRANSLATOR_REP_ITERATIONS) ? CAPTURE_REPEATS
+										: 0;
+}
+
+bool paths_end_at(const struct instruction *instruction, const struct area *area)
+{
+	return engine.log && (captures_of(instruction) || transfer_of(instruction, area));
+}
+
+/* Make @path, which holds the blocks before @block, go on through @count of its instructions. */
+static void extend(struct path *path, const struct block *block, unsigned count, uint64_t location)
+{
+	unsigned ran = (1U << count) - 1;
+	uint64_t counts[TRANSLATOR_EVENT_COUNT] = { 0 };
+
+	block_count_start(block, count, counts);
+	for (int event = 0; event < TRANSLATOR_EVENT_COUNT; event++)
+		path->counts[event] += counts[event];
+	path->end = block_pc(block, count);
+	path->last = location + (block_pc(block, count - 1) - block->pc);
+	path->previous = block->debt.path;
+	if (!path->has_lines && !(engine.log & LOG_SITES))
+		return;
+	path->site = sites_add(
+		engine.sites,
+		(struct site){ .location = location,
+			       .lengths = block->lengths & ~0ULL >> (64 - 4 * count),
+			       .previous = path->site,
+			       .loads = block->loads & ran,
+			       .stores = block->stores & ran,
+			       .ending = count == block->count ? block->ending : ENDS_PLAINLY,
+			       .makes_syscall = path->counts[TRANSLATOR_SYSCALLS] });
+}
+
+static struct path empty_path(uintptr_t pc, const struct area *area)
+{
+	struct path path = { .pc = pc, .location = location_in(area->object, pc - area->base) };
+
+	if (engine.log & LOG_STACKS) {
+		path.function = function_at(area, pc);
+		path.has_lines = symbols_of(area) && symbols_of(area)->has_lines;
+	}
+	return path;
+}
+
+static bool make_room(void)
+{
+	if (path_count < capacity)
+		return true;
+	size_t wanted = smaller(larger(FIRST_CAPACITY, 4 * capacity), MOST_PATHS);
+	struct path *larger_array =
+		wanted > capacity ? memory_allocate(wanted * sizeof(*paths)) : NULL;
+
+	if (!larger_array)
+		return false;
+	bytes_copy(larger_array, paths, capacity * sizeof(*paths));
+	STORE(paths, larger_array);
+	capacity = wanted;
+	return true;
+}
+
+static bool is_same_path(const struct path *a, const struct path *b)
+{
+	for (int event = 0; event < TRANSLATOR_EVENT_COUNT; event++)
+		if (a->counts[event] != b->counts[event])
+			return false;
+	return a->pc == b->pc && a->end == b->end && a->location == b->location &&
+	       a->function == b->function && a->last == b->last && a->site == b->site &&
+	       a->previous == b->previous && a->transfer == b->transfer &&
+	       a->captures == b->captures;
+}
+
+/* Code that is translated again and again keeps its paths. */
+static uint32_t intern(struct path *path)
+{
+	uint32_t *bucket = &buckets[(path->end / 8 + path->end / MiB * 40503) % BUCKETS];
+
+	for (uint32_t i = *bucket; i; i = paths[i].next)
+		if (paths[i].end == path->end && is_same_path(&paths[i], path))
+			return i;
+	if (!make_room())
+		return 0;
+	path->next = *bucket;
+	paths[path_count] = *path;
+	return *bucket = path_count++;
+}
+
+uint32_t paths_add(const struct block *block, const struct instruction *first,
+		   const struct area *area)
+{
+	const struct instruction *last = &first[block->count - 1];
+	struct path path = block->debt.path ? paths[block->debt.path] : empty_path(block->pc, area);
+
+	path.counts[TRANSLATOR_SYSCALLS] = last->flow == FLOW_SYSCALL;
+	path.transfer = transfer_of(last, area);
+	path.captures = captures_of(last);
+	extend(&path, block, block->count, location_in(area->object, block->pc - area->base));
+	return intern(&path);
+}
+
+struct path paths_shortened(const struct block *block, unsigned done)
+{
+	const struct path *whole = &paths[block->path];
+	uint64_t location = whole->last - (block_pc(block, block->count - 1) - block->pc);
+	struct path path = { .pc = whole->pc,
+			     .location = whole->location,
+			     .function = whole->function,
+			     .has_lines = whole->has_lines };
+
+	if (block->debt.path)
+		path = paths[block->debt.path];
+	if (done)
+		extend(&path, block, done, location);
+	return path;
+}

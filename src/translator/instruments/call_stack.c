@@ -1,0 +1,247 @@
+#include "translator/instruments/call_stack.h"
+
+#include "translator/engine/sites.h"
+
+#define FIRST_CALLER_BITS 8
+/* How far below a function's entry the stack pointer may be, for a jump to stay in its frame. */
+#define LARGEST_FRAME 65536
+/* The same for a jump to the start of a function, as between the handlers of an interpreter. */
+#define LARGEST_HANDLER_FRAME 1024
+/* The arguments that a call may have pushed, which are gone when an exception lands. */
+#define MOST_PUSHED 256
+
+/* Stands for the last path when nothing has led to the next one, as a thread or handler starts. */
+static const struct path nowhere = { .transfer = TRANSFER_NONE };
+
+static size_t table_size(unsigned bits)
+{
+	return sizeof(struct caller) << bits;
+}
+
+bool call_stack_init(struct call_stack *stack, struct tree *tree)
+{
+	*stack = (struct call_stack){ .tree = tree,
+				      .now.leaving = &nowhere,
+				      .callers = memory_allocate(table_size(FIRST_CALLER_BITS)),
+				      .caller_bits = FIRST_CALLER_BITS };
+	return stack->callers;
+}
+
+void call_stack_free(struct call_stack *stack)
+{
+	memory_free(stack->callers, table_size(stack->caller_bits));
+}
+
+static bool grow(struct call_stack *stack)
+{
+	struct call_stack old = { .callers = stack->callers, .caller_bits = stack->caller_bits };
+	struct caller *fresh = memory_allocate(table_size(old.caller_bits + 1));
+
+	if (!fresh)
+		return false;
+	stack->callers = fresh;
+	stack->caller_bits++;
+	for (size_t i = 0; i < (size_t)1 << old.caller_bits; i++)
+		if (old.callers[i].node)
+			*call_stack_find(stack, old.callers[i].sp) = old.callers[i];
+	call_stack_free(&old);
+	return true;
+}
+
+/* With no memory for it, the return will find its caller unknown. */
+static void remember_caller(struct call_stack *stack, uint32_t sp, uintptr_t return_pc)
+{
+	/* A sparse table is a quick one, but that of a deep recursion must also be small. */
+	uint32_t most = (1U << stack->caller_bits) / (stack->caller_bits < 14 ? 4 : 2);
+
+	if (!call_stack_find(stack, sp)->node) {
+		if (stack->caller_count >= most && !grow(stack))
+			return;
+		stack->caller_count++;
+	}
+	*call_stack_find(stack, sp) =
+		(struct caller){ sp, return_pc, tree_id(stack->tree, stack->now.node),
+				 stack->now.sp };
+	stack->now.sp = sp;
+}
+
+/* Return: the node for a frame below @parent. In a full tree, that has lost its callers. */
+static struct node *child_of(struct call_stack *stack, const struct node *parent,
+			     enum node_kind kind, uint64_t from, uint64_t to)
+{
+	struct tree *tree = stack->tree;
+	struct node *child = tree_child(tree, tree_id(tree, parent), kind, from, to);
+
+	if (child)
+		return child;
+	struct node *lost = tree_child(tree, tree_id(tree, stack->root), NODE_ENTRY, 0, 0);
+
+	child = lost ? tree_child(tree, tree_id(tree, lost), NODE_CALL, 0, to) : stack->root;
+	return child ? child : lost;
+}
+
+static void enter(struct call_stack *stack, enum node_kind kind, const struct path *path)
+{
+	const struct path *from = stack->now.leaving;
+	struct node *child =
+		child_of(stack, stack->now.node, kind,
+			 kind == NODE_CALL && from->has_lines ? from->last : 0, path->location);
+
+	child->runs += kind != NODE_UNKNOWN && child->kind != NODE_ROOT;
+	stack->now.node = tree_node(stack->tree, child->folded);
+}
+
+/* Return: the node for the same stack as @node, under the present root. */
+static struct node *under_root(struct call_stack *stack, struct node *node)
+{
+	const struct node *copied = tree_node(stack->tree, node->root);
+	struct node *copy = stack->root;
+
+	if (copied == copy)
+		return node;
+	while (copied != node) {
+		const struct node *next = node;
+
+		while (tree_node(stack->tree, next->parent) != copied)
+			next = tree_node(stack->tree, next->parent);
+		copy = child_of(stack, copy, next->kind, next->from, next->to);
+		copied = next;
+	}
+	return copy;
+}
+
+void call_stack_move(struct call_stack *stack, struct node *root)
+{
+	stack->root = root;
+	stack->now.node = stack->now.node ? under_root(stack, stack->now.node) : root;
+}
+
+static void go_back_to(struct call_stack *stack, const struct caller *caller)
+{
+	stack->now.node = under_root(stack, tree_node(stack->tree, caller->node));
+	stack->now.sp = caller->own_sp;
+}
+
+/* Return: false unless @sp is that of a frame to which longjmp or an exception could go back. */
+static bool unwind(struct call_stack *stack, uint32_t sp)
+{
+	for (uint32_t pushed = 0; pushed <= MOST_PUSHED; pushed += 8) {
+		const struct caller *caller = call_stack_find(stack, sp - pushed);
+
+		if (caller->node) {
+			go_back_to(stack, caller);
+			return true;
+		}
+	}
+	return false;
+}
+
+/* A jump back to the first instruction of the same function is a loop. */
+static void make_tail_call(struct call_stack *stack, const struct path *path)
+{
+	if (stack->now.leaving->function != path->location)
+		enter(stack, NODE_CALL, path);
+}
+
+/* Return: how far @sp is below where it was at the start of the present function. */
+static uint32_t depth_in_frame(const struct call_stack *stack, uint32_t sp)
+{
+	return stack->now.sp - ISA_RETURN_SIZE - sp;
+}
+
+static void follow_indirect_jump(struct call_stack *stack, const struct path *path, uint32_t sp)
+{
+	const struct caller *caller = call_stack_find(stack, sp);
+	uint32_t depth = depth_in_frame(stack, sp);
+	bool starts_function = path->function == path->location;
+	bool leaves_object =
+		location_object(path->location) != location_object(stack->now.leaving->last);
+
+	if (caller->node && caller->return_pc == (uint32_t)path->pc) {
+		go_back_to(stack, caller);
+	} else if (depth < (starts_function ? LARGEST_HANDLER_FRAME : LARGEST_FRAME)) {
+		if (depth ? starts_function && leaves_object : starts_function || leaves_object)
+			make_tail_call(stack, path);
+	} else if (starts_function || !unwind(stack, sp)) {
+		/* The dynamic linker, with nothing on its stack, jumps to the program's start. */
+		bool starts_program = leaves_object && stack->now.node->kind == NODE_ENTRY;
+
+		stack->now.node = stack->root;
+		stack->now.sp = sp + ISA_RETURN_SIZE;
+		enter(stack, starts_program ? NODE_ENTRY : NODE_UNKNOWN, path);
+	}
+}
+
+static void follow_return(struct call_stack *stack, const struct path *path, uint32_t sp)
+{
+	const struct caller *caller = call_stack_find(stack, stack->now.sp);
+	bool to_caller = caller->return_pc == (uint32_t)path->pc;
+
+	/* A return may also pop arguments, and a retpoline returns to somewhere else. */
+	if (!caller->node || sp - stack->now.sp > (to_caller ? MOST_PUSHED : 0)) {
+		follow_indirect_jump(stack, path, sp);
+		return;
+	}
+	go_back_to(stack, caller);
+	if (!caller->return_pc)
+		enter(stack, NODE_ENTRY, path); /* the code that makes the call of sigreturn */
+	else if (!to_caller)
+		follow_indirect_jump(stack, path, sp);
+}
+
+void call_stack_settle(struct call_stack *stack, const struct path *path)
+{
+	const struct path *from = stack->now.leaving;
+	uint32_t sp = stack->now.leaving_sp;
+
+	switch (from->transfer) {
+	case TRANSFER_CALL:
+		/* Either it called the next instruction, or a function that ran natively. */
+		if (path->pc == from->end)
+			break;
+		remember_caller(stack, sp, from->end);
+		enter(stack, NODE_CALL, path);
+		break;
+	case TRANSFER_RETURN:
+		follow_return(stack, path, sp + ISA_RETURN_SIZE);
+		break;
+	case TRANSFER_JUMP:
+		/* With its frame still in place, a function is only jumping to its cold part. */
+		if (path->function == path->location &&
+		    depth_in_frame(stack, sp) - 1 >= LARGEST_FRAME)
+			make_tail_call(stack, path);
+		break;
+	case TRANSFER_INDIRECT_JUMP:
+		if (!path->function || path->function != from->function)
+			follow_indirect_jump(stack, path, sp);
+		break;
+	default:
+		enter(stack, NODE_ENTRY, path);
+	}
+}
+
+/* Handlers that never returned are overwritten in turn. */
+void call_stack_enter_handler(struct call_stack *stack, uintptr_t frame, uintptr_t sp)
+{
+	stack->interruptions[stack->handler_count++ % NESTED_HANDLERS] =
+		(struct interruption){ frame, stack->now };
+	remember_caller(stack, sp + ISA_RETURN_SIZE, 0);
+	stack->now.leaving = &nowhere;
+}
+
+void call_stack_leave_handler(struct call_stack *stack, uintptr_t frame)
+{
+	for (unsigned depth = 1; depth <= NESTED_HANDLERS; depth++) {
+		struct interruption *interruption =
+			&stack->interruptions[(stack->handler_count - depth) % NESTED_HANDLERS];
+
+		if (interruption->frame == frame) {
+			stack->handler_count -= depth;
+			interruption->frame = 0;
+			stack->now = interruption->position;
+			stack->now.node = under_root(stack, stack->now.node);
+			return;
+		}
+	}
+	stack->now = (struct stack_position){ .node = stack->root, .leaving = &nowhere };
+}

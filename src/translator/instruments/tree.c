@@ -1,0 +1,81 @@
+#include "translator/instruments/tree.h"
+
+static size_t node_words(unsigned events)
+{
+	return sizeof(struct node) / sizeof(uint64_t) + bits_set(events | 1);
+}
+
+size_t tree_size(unsigned events)
+{
+	return sizeof(struct tree) + TREE_NODES * node_words(events) * sizeof(uint64_t);
+}
+
+void tree_init(struct tree *tree, unsigned events)
+{
+	unsigned column = 0;
+
+	tree->events = events | 1U << TRANSLATOR_INSTRUCTIONS;
+	tree->node_words = node_words(events);
+	for (int event = 0; event < TRANSLATOR_ALL_EVENTS; event++)
+		tree->columns[event] = tree->events >> event & 1 ? column++ : NO_COLUMN;
+}
+
+/*
+ * As the tree fills, detail goes first: the sites within calls, and then new stacks. What is left
+ * is for the roots, and for one node for each function that a thread calls from then on.
+ */
+static bool has_room(const struct tree *tree, const struct node *parent, enum node_kind kind,
+		     uint64_t to)
+{
+	size_t count = LOAD(tree->node_count);
+
+	if (kind == NODE_ROOT || (kind == NODE_ENTRY && !to))
+		return count < TREE_NODES;
+	if (parent->kind == NODE_ROOT || (parent->kind == NODE_ENTRY && !parent->to))
+		return count < TREE_NODES / 32 * 31;
+	return count < (kind == NODE_CODE ? TREE_NODES / 2 : TREE_NODES / 8 * 7);
+}
+
+/*
+ * A call that is already on the stack goes back to that node, unless a call that is new to the
+ * stack has come between. So the depth is bounded, and yet every call on the real stack is in the
+ * node's path, which keeps inclusive costs exact.
+ */
+static void fold_recursion(const struct tree *tree, struct node *node)
+{
+	bool only_repeats = true;
+
+	for (const struct node *above = tree_node(tree, node->parent); above->kind != NODE_ROOT;
+	     above = tree_node(tree, above->parent)) {
+		if (above->to == node->to && above->from == node->from &&
+		    above->kind == node->kind) {
+			node->recursive = true;
+			node->folded = only_repeats ? tree_id(tree, above) : node->folded;
+			return;
+		}
+		only_repeats &= above->recursive;
+	}
+}
+
+struct node *tree_add(struct tree *tree, uint32_t parent, enum node_kind kind, uint64_t from,
+		      uint64_t to)
+{
+	if (!has_room(tree, tree_node(tree, parent), kind, to))
+		return NULL;
+	uint32_t number = 1 + FETCH_ADD(tree->node_count, 1), id = number * tree->node_words;
+	uint32_t *bucket = tree_bucket(tree, parent, from, to);
+
+	if (number >= TREE_NODES)
+		return NULL;
+	struct node *node = tree_node(tree, id);
+
+	*node = (struct node){ .to = to, .from = from, .parent = parent, .kind = kind };
+	node->root = parent ? tree_node(tree, parent)->root : id;
+	node->folded = id;
+	if (kind == NODE_CALL || kind == NODE_ENTRY)
+		fold_recursion(tree, node);
+	do
+		node->next = LOAD(*bucket);
+	while (!SWAP_IF(*bucket, node->next, id));
+	return node;
+}

@@ -1,0 +1,105 @@
+/*
+ * Where instruments put what they count: a forest of nodes, each with a count for every event that
+ * was asked for. A root stands for one thread while certain spans are open, so only that thread
+ * writes to the nodes below it. A run's tree is shared by all its processes, and has no lock.
+ */
+#ifndef TRANSLATOR_INSTRUMENTS_TREE_H
+#define TRANSLATOR_INSTRUMENTS_TREE_H
+
+#include "translator/engine/sys.h"
+#include "translator/translator.h"
+
+#define TREE_NODES ((size_t)1 << 21)
+#define TREE_BUCKETS ((size_t)1 << 19)
+#define NO_COLUMN 0xff
+
+enum node_kind {
+	NODE_ROOT,    /* @from is its thread, and @to its set of spans */
+	NODE_CALL,    /* @from and @to are locations; @from is 0 in code with no lines */
+	NODE_ENTRY,   /* @to is where a thread or a handler began; 0 for calls that found no room */
+	NODE_UNKNOWN, /* @to is where a switch of stacks led */
+	NODE_CODE,    /* @to is a site */
+};
+
+/* A node is known by its offset in the tree's words, and 0 is none. */
+struct node {
+	uint64_t to, from;
+	uint32_t parent;
+	uint32_t next; /* in its bucket */
+	uint32_t kind : 3;
+	uint32_t recursive : 1; /* the same call is further up the stack */
+	uint32_t root : 28;
+	uint32_t folded; /* the node that stands for the stack after this call: mostly itself */
+	/* Calls; or how often a site ran; or for a root, the instructions that it has seen. */
+	uint64_t runs;
+	uint64_t counts[]; /* by column. Those of a site's instructions are implied by @runs. */
+};
+
+struct tree {
+	uint32_t events;     /* a bit for each that has a column */
+	uint32_t node_words; /* the size of a node */
+	uint32_t node_count;
+	uint8_t columns[TRANSLATOR_ALL_EVENTS]; /* instructions are always in the first */
+	uint32_t buckets[TREE_BUCKETS];
+	uint64_t words[];
+};
+
+size_t tree_size(unsigned events);
+/* @tree is zeroed memory of that size. */
+void tree_init(struct tree *tree, unsigned events);
+
+static inline struct node *tree_node(const struct tree *tree, uint32_t id)
+{
+	return (struct node *)&tree->words[id];
+}
+
+static inline uint32_t tree_id(const struct tree *tree, const struct node *node)
+{
+	return (const uint64_t *)node - tree->words;
+}
+
+/* Nodes are numbered from 1, in the order in which they were made: a parent before its children. */
+static inline uint32_t tree_node_count(const struct tree *tree)
+{
+	return smaller(LOAD(tree->node_count), TREE_NODES - 1);
+}
+
+static inline uint64_t tree_column(const struct tree *tree, const struct node *node, int event)
+{
+	return tree->columns[event] == NO_COLUMN ? 0 : node->counts[tree->columns[event]];
+}
+
+static inline void tree_count(const struct tree *tree, struct node *node,
+			      enum translator_event event, uint64_t amount)
+{
+	if (tree->columns[event] != NO_COLUMN)
+		node->counts[tree->columns[event]] += amount;
+}
+
+/* Neighbouring sites under one parent have neighbouring buckets, which spares the data cache. */
+static inline uint32_t *tree_bucket(struct tree *tree, uint32_t parent, uint64_t from, uint64_t to)
+{
+	return &tree->buckets[((uint64_t)parent * 40503 + from + to) % TREE_BUCKETS];
+}
+
+/* Return: the new node, or NULL if there is no room for one of its kind. */
+struct node *tree_add(struct tree *tree, uint32_t parent, enum node_kind kind, uint64_t from,
+		      uint64_t to);
+
+/* Find a child of @parent, or else add it. */
+static inline struct node *tree_child(struct tree *tree, uint32_t parent, enum node_kind kind,
+				      uint64_t from, uint64_t to)
+{
+	for (uint32_t id = LOAD(*tree_bucket(tree, parent, from, to)); id;) {
+		struct node *node = tree_node(tree, id);
+
+		if (__builtin_expect(node->to == to && node->parent == parent &&
+					     node->from == from && node->kind == kind,
+				     1))
+			return node;
+		id = node->next;
+	}
+	return tree_add(tree, parent, kind, from, to);
+}
+
+#endif

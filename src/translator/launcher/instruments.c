@@ -1,0 +1,60 @@
+/* Joins a run's threads to its profiler, and its markers to its spans. */
+#include "translator/engine/sites.h"
+#include "translator/gate.h"
+#include "translator/instruments/profiler.h"
+#include "translator/instruments/spans.h"
+#include "translator/launcher/process.h"
+
+static struct profiler profiler;
+
+static struct spans *run_spans(void)
+{
+	return ledger_part(process.ledger, process.ledger->spans_at);
+}
+
+/* A slot is used by one thread at a time, so its threads can share their nodes. */
+static uint32_t slot_of(const struct thread *thread)
+{
+	return ledger_slot_of(process.ledger, thread);
+}
+
+void instruments_start(struct thread *thread)
+{
+	const struct ledger *ledger = process.ledger;
+
+	if (!ledger->tree_at)
+		return;
+	engine.sites = ledger_part(ledger, ledger->sites_at);
+	engine.log = profiler_features(&ledger->request);
+	profiler_init(&profiler, &ledger->request, ledger_part(ledger, ledger->tree_at));
+	profiler.open_spans = &run_spans()->current;
+	profiler_attach(&profiler, thread, slot_of(thread));
+}
+
+void instruments_add_thread(struct thread *child, struct thread *parent)
+{
+	profilers_forget(child);
+	if (profiler.tree)
+		profiler_attach(&profiler, child, slot_of(child));
+	if (child->followed)
+		profilers_inherit(child, parent);
+}
+
+void instruments_after_fork(struct thread *child)
+{
+	profilers_after_fork(child, slot_of(child));
+}
+
+void instruments_marker(struct thread *thread, int marker)
+{
+	uint64_t totals[TRANSLATOR_EVENT_COUNT];
+
+	log_flush(thread);
+	if (marker == TRANSLATOR_MARKER_IS_TRANSLATED) {
+		context_set_result(&thread->context, 1);
+	} else if (marker != TRANSLATOR_MARKER_RESET_MODELS) {
+		ledger_total(process.ledger, totals);
+		spans_mark(run_spans(), thread->life * LEDGER_SLOTS + slot_of(thread), marker,
+			   context_argument(&thread->context, 0), totals);
+	}
+}

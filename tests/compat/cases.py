@@ -16,6 +16,8 @@ class Case:
     essence: Callable = str.splitlines  # the lines of the output that must be alike
     quick: bool = False
     excuse: Optional[str] = None  # the one cause for which the count may be partial
+    options: Sequence[str] = ()  # of stat
+    unprivileged: bool = False  # it refuses to run as root
 
 
 def verdicts(text):
@@ -38,6 +40,9 @@ def compiled(compiler, source, flags="", **settings):
 CPYTHON_MODULES = """signal threading os ctypes json posix thread threadsignals fork1
 wait4 faulthandler resource select fcntl pty gc re decimal hashlib zlib""".split()
 
+SANITIZERS = {"gcc": ["address", "thread", "leak", "undefined"],
+              "clang": ["address", "thread", "memory"]}
+
 CASES = {
     "luajit": Case(["luajit"], 'exec luajit "$SOURCES/traces.lua"', quick=True),
     "musl": compiled("musl-gcc", "posix.c", "-O2", quick=True),
@@ -55,8 +60,12 @@ CASES = {
     "go-build": Case(["go"], 'CGO_ENABLED=0 go build -o program "$SOURCES/pool.go"; ./program'),
     "rust": compiled("rustc", "panics.rs", "-O", status=101),
     "rustc": Case(["rustc"], 'rustc -O --emit=obj "$SOURCES/panics.rs"; cksum panics.o'),
-    **{f"{name}-sanitizer": compiled("gcc", "allocations.c", f"-fsanitize={name}")
-       for name in ("address", "thread", "leak", "undefined")},
+    "chromium": Case(["chromium"], '. "$SOURCES/browser.sh"', unprivileged=True),
+    "postgresql": Case(["/usr/lib/postgresql"], '. "$SOURCES/database.sh"', unprivileged=True),
+    **{f"{compiler}-{name}-sanitizer{suffix}":
+       compiled(compiler, "allocations.c", f"-fsanitize={name}", options=options)
+       for compiler, names in SANITIZERS.items() for name in names
+       for suffix, options in [("", []), ("-stable", ["--stable"])]},
     "cpython-mmap": cpython("test_mmap", quick=True),
     # One test leaves "sleep 3" running.
     "cpython-subprocess": cpython("test_subprocess -i test_user", linger=4),

@@ -19,11 +19,12 @@ from cases import CASES
 
 HERE = Path(__file__).resolve().parent
 TIMEOUT = 1800
+NOBODY = 65534
 ENVIRONMENT = {"PATH": "/usr/bin:/bin:" + os.environ["PATH"], "LC_ALL": "C.UTF-8",
                "SOURCES": str(HERE / "sources"), "PYTHONDONTWRITEBYTECODE": "1"}
 
 
-def execute(command, directory):
+def execute(command, directory, user):
     """Run in an empty directory. Return the status, the lines printed and the CPU time."""
     shutil.rmtree(directory, ignore_errors=True)
     directory.mkdir()
@@ -31,7 +32,8 @@ def execute(command, directory):
     with open(directory.with_suffix(".log"), "w+", errors="replace") as log:
         child = subprocess.Popen(
             command, cwd=directory, env=ENVIRONMENT | {"HOME": str(directory)},
-            stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True)
+            stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True,
+            user=user, group=user, extra_groups=[] if user else None)
         try:
             child.wait(TIMEOUT)
         except subprocess.TimeoutExpired:
@@ -55,15 +57,21 @@ def compare(case, build, work):
     work.mkdir(parents=True, exist_ok=True)
     subprocess.run(case.build, shell=True, check=True, cwd=work,
                    env=ENVIRONMENT | {"HOME": str(work)})
+    user = NOBODY if case.unprivileged and os.geteuid() == 0 else None
+    if user:
+        os.chown(work, user, user)
+        if subprocess.run(["test", "-r", HERE, "-a", "-w", work], user=user, group=user).returncode:
+            return "skipped", "needs a checkout that a user other than root can reach"
     command = ["sh", "-ec", case.command]
-    native_status, native_text, native_cpu = execute(command, work / "run")
+    native_status, native_text, native_cpu = execute(command, work / "run", user)
     if case.status is not None and native_status != case.status:
         return "FAILED", f"natively, status {native_status}:\n{native_text[-2000:]}"
 
     result = work / "result.json"
     result.unlink(missing_ok=True)
     stat = [build / "bin" / "steadycount", "stat", "--source", "translator", "-e", "instructions"]
-    status, text, cpu = execute([*stat, "--json", "-o", result, "--", *command], work / "run")
+    status, text, cpu = execute([*stat, *case.options, "--json", "-o", result, "--", *command],
+                                work / "run", user)
     difference = list(difflib.unified_diff(
         case.essence(native_text), case.essence(text), "native", "counted", lineterm="", n=0))
     if difference or not case.essence(text):
@@ -89,7 +97,7 @@ def main():
     for name in arguments.names or [n for n in CASES if CASES[n].quick or not arguments.quick]:
         start = time.monotonic()
         verdict, evidence = compare(CASES[name], build, build / "compat-work" / name)
-        print(f"{name:26}{verdict:8}{time.monotonic() - start:4.0f} s  {evidence}", flush=True)
+        print(f"{name:32}{verdict:8}{time.monotonic() - start:4.0f} s  {evidence}", flush=True)
         verdicts.append(verdict)
     print(", ".join(f"{verdicts.count(word)} {word}" for word in ("ok", "skipped", "FAILED")))
     return 1 if "FAILED" in verdicts else 0 if "ok" in verdicts else 77

@@ -5,6 +5,7 @@ JOBS ?= $(shell nproc)
 # Further arguments for cmake, ctest, and the bench and compat drivers.
 CMAKE_ARGS ?=
 ARGS ?=
+RELEASES ?= bookworm trixie
 
 PYTHON ?= /usr/bin/python3
 DEBIAN_ARGS = -DSTEADYCOUNT_DEBIAN=ON -DCMAKE_INSTALL_PREFIX=/usr -DCMAKE_SKIP_INSTALL_RPATH=ON
@@ -16,7 +17,7 @@ define build
 	@cmake --build "$(1)" -j $(JOBS) --target $(3)
 endef
 
-.PHONY: all demo test sanitize lint bench compat package install clean
+.PHONY: all demo test sanitize lint bench compat package fresh-debian install clean
 .NOTPARALLEL:
 
 all:
@@ -50,11 +51,15 @@ compat: all
 	$(PYTHON) tests/compat/run.py --build "$(BUILD)" $(ARGS)
 
 package:
-	@tools/install-packages build package
+	@tools/install-packages build package chroot
 	$(call build,$(BUILD)-package,$(DEBIAN_ARGS),package)
 	@mkdir -p dist
 	mv "$(BUILD)-package"/*.deb dist
-	tools/wheel dist
+	CMAKE_ARGS="$(CMAKE_ARGS)" tools/portable "$(BUILD)-portable" dist
+
+fresh-debian:
+	@tools/install-packages chroot
+	tools/fresh-debian $(RELEASES)
 
 install:
 	@tools/install-packages build
@@ -62,4 +67,4 @@ install:
 	cmake --install "$(BUILD)"
 
 clean:
-	rm -rf "$(BUILD)" "$(BUILD)-sanitize" "$(BUILD)-package" build-lab dist
+	rm -rf "$(BUILD)" "$(BUILD)-sanitize" "$(BUILD)-package" "$(BUILD)-portable" build-lab dist

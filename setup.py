@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+import sysconfig
 import tempfile
 from pathlib import Path
 
@@ -10,6 +11,9 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
 MODULE = "steadycount._native"
+
+if sysconfig.get_config_var("Py_GIL_DISABLED"):
+    sys.exit("steadycount does not support free-threaded Python; use a standard build of CPython")
 
 
 class BuildWithCMake(build_ext):

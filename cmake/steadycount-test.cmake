@@ -7,7 +7,7 @@ set(_steady_tunables "")
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   string(JOIN "," _steady_features
     -AVX512F -AVX512CD -AVX512BW -AVX512DQ -AVX512VL -RTM -ERMS -FMA4
-    -Prefer_ERMS -Prefer_FSRM -Prefer_No_VZEROUPPER -Slow_BSF -Slow_SSE4_2
+    -Prefer_ERMS -Prefer_FSRM -Prefer_No_VZEROUPPER -Slow_BSF -Slow_SSE4_2 -Avoid_STOSB
     Fast_Unaligned_Load Fast_Unaligned_Copy AVX_Fast_Unaligned_Load)
   string(JOIN ":" _steady_tunables
     glibc.cpu.hwcaps=${_steady_features}

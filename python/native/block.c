@@ -185,8 +185,26 @@ static PyType_Spec entrance_spec = {
 	.slots = entrance_slots,
 };
 
+/*
+ * Given a plain method, Python 3.14 specialises the call of __exit__ for the exact type. For a
+ * subclass that fails, and is tried again inside every 53rd interval. A bound method is steady.
+ */
+static PyObject *exit_get(PyObject *descriptor, PyObject *block, PyObject *type)
+{
+	return PyObject_GetAttrString(block ?: type, "_exit");
+}
+
+static PyType_Slot exit_slots[] = { { Py_tp_descr_get, exit_get }, { 0 } };
+
+static PyType_Spec exit_spec = {
+	.name = "steadycount._native.Exit",
+	.basicsize = sizeof(PyObject),
+	.flags = Py_TPFLAGS_DEFAULT,
+	.slots = exit_slots,
+};
+
 static PyMethodDef methods[] = {
-	{ "__exit__", METHOD(block_exit), METH_FASTCALL, NULL },
+	{ "_exit", METHOD(block_exit), METH_FASTCALL, NULL },
 	{ "_call", METHOD(block_call), METH_VARARGS, NULL },
 	{ 0 },
 };
@@ -209,15 +227,24 @@ static PyType_Spec spec = {
 	.slots = slots,
 };
 
+/* Return: 0, or -1 with an exception raised. */
+static int add_descriptor(PyObject *type, const char *name, PyType_Spec *kind)
+{
+	PyObject *descriptor_type = PyType_FromSpec(kind);
+	PyObject *descriptor = descriptor_type ? PyObject_CallNoArgs(descriptor_type) : NULL;
+	int ret = descriptor ? PyObject_SetAttrString(type, name, descriptor) : -1;
+
+	Py_XDECREF(descriptor);
+	Py_XDECREF(descriptor_type);
+	return ret;
+}
+
 PyObject *block_type_new(void)
 {
-	PyObject *entrance_type = PyType_FromSpec(&entrance_spec);
-	PyObject *entrance = entrance_type ? PyObject_CallNoArgs(entrance_type) : NULL;
-	PyObject *type = entrance ? PyType_FromSpec(&spec) : NULL;
+	PyObject *type = PyType_FromSpec(&spec);
 
-	if (type && PyObject_SetAttrString(type, "__enter__", entrance))
+	if (type && (add_descriptor(type, "__enter__", &entrance_spec) ||
+		     add_descriptor(type, "__exit__", &exit_spec)))
 		Py_CLEAR(type);
-	Py_XDECREF(entrance);
-	Py_XDECREF(entrance_type);
 	return type;
 }

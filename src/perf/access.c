@@ -22,12 +22,14 @@ static int open_and_close(const struct place *place, bool kernel, unsigned long 
 		.config = PERF_COUNT_SW_DUMMY,
 		.disabled = true,
 		.inherit = place->threads,
-		.inherit_thread = place->threads && !place->children,
 		.exclude_kernel = !kernel,
 		.exclude_hv = !kernel,
 	};
-	int fd = host_perf_open(&attr, place->pid, place->cpu, -1, flags);
+	int fd;
 
+	if (place->threads && !place->children)
+		attr_inherit_threads_only(&attr);
+	fd = host_perf_open(&attr, place->pid, place->cpu, -1, flags);
 	if (fd < 0)
 		return fd;
 	host_perf_close(fd);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "events/counters.h"
 
@@ -141,6 +142,20 @@ struct group *group_list_append(struct group_list *list, enum event_kind kind)
 	return &groups[list->count++];
 }
 
+/* Headers before Linux 5.13 do not name inherit_thread, so this repeats the layout of the flags. */
+void attr_inherit_threads_only(struct perf_event_attr *attr)
+{
+	char *word =
+		(char *)attr + offsetof(struct perf_event_attr, read_format) + sizeof(uint64_t);
+	struct {
+		uint64_t earlier : 35, inherit_thread : 1, later : 28;
+	} flags;
+
+	memcpy(&flags, word, sizeof(flags));
+	flags.inherit_thread = true;
+	memcpy(word, &flags, sizeof(flags));
+}
+
 static int open_counter(const struct group *group, const struct member *counter, int pmu,
 			const struct place *place, int leader, bool alone)
 {
@@ -161,7 +176,6 @@ static int open_counter(const struct group *group, const struct member *counter,
 		.pinned = leads && (counter->flags & EVENT_PINNED),
 		.exclusive = leads && (counter->flags & EVENT_EXCLUSIVE),
 		.inherit = place->threads || place->children,
-		.inherit_thread = place->threads && !place->children,
 		.exclude_user = !(counter->modes & EVENT_USER),
 		.exclude_kernel = !(counter->modes & EVENT_KERNEL),
 		.exclude_hv = !(counter->modes & EVENT_HYPERVISOR),
@@ -173,6 +187,8 @@ static int open_counter(const struct group *group, const struct member *counter,
 	};
 	int fd;
 
+	if (place->threads && !place->children)
+		attr_inherit_threads_only(&attr);
 	if (place->user_reads && group->kind == EVENT_HARDWARE &&
 	    pmus_core()->pmus[pmu].vendor == PMU_ARM)
 		attr.config1 |= ARM_USER_READS;

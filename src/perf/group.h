@@ -82,6 +82,8 @@ int group_size_on(const struct group *group, int pmu);
 /* Return: a new, empty group at the end of @list, or NULL. */
 struct group *group_list_append(struct group_list *list, enum event_kind kind);
 
+/* Have only threads, and not child processes, inherit the event. */
+void attr_inherit_threads_only(struct perf_event_attr *attr);
 /* Open @group, disabled unless at once. Return: 0, or a negative errno value with nothing open. */
 int copy_open(struct copy *copy, const struct group *group, int pmu, const struct place *place);
 /* The same, on one of the group's devices. */

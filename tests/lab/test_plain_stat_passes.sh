@@ -32,7 +32,7 @@ expect_count 20000000 readings 0
 expect_between "the minimum" "$(json result readings 0 spread minimum)" 10000000 12000000
 expect_between "the maximum" "$(json result readings 0 spread maximum)" 30000000 32000000
 
-measure 0 -e PAPI_TOT_INS,INST_RETIRED,arm_ac57::CPU_CYCLES:u,cpu/event=0x8/ -- spin 5000000
+measure 0 -e PAPI_TOT_INS,INST_RETIRED,CPU_CYCLES:u,cpu/event=0x8/ -- spin 5000000
 for event in 0 1 2 3; do
 	expect_count 10000000 readings $event
 done

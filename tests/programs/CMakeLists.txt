@@ -39,9 +39,9 @@ foreach(source ${bare_bodies})
 endforeach()
 
 # With plain -static, the first throw sorts every frame's record: minutes of single-stepping.
-# Linked in this way, libc is not searched again for what GCC 14's unwinder needs.
+# Without -static, GCC does not group these libraries, though they need each other.
 set(static -no-pie -static-libgcc -Wl,-static,--no-dynamic-linker
-  -Wl,--undefined=pthread_cond_wait,--undefined=pthread_cond_broadcast)
+  -Wl,--start-group,-lgcc,-lgcc_eh,-lc,--end-group)
 file(GLOB bodies CONFIGURE_DEPENDS bodies/*)
 foreach(source ${bodies})
   get_filename_component(name ${source} NAME_WE)

@@ -6,7 +6,7 @@
 #include "hardware/work.h"
 
 #define READS 1000
-#define MOST_INSTRUCTIONS 200
+#define MOST_INSTRUCTIONS (__GNUC__ > 12 ? 210 : 200) /* later compilers spend a few more */
 
 static void allow_user_reads(bool allowed)
 {

@@ -7,8 +7,8 @@
 #include "hardware/naive.h"
 
 #define READS 1000
-/* No divisor of the tick: a rotation that always finds the reader running does nothing. */
-#define INTERVAL_NS 530000
+/* A divisor of the tick: a rotation that always found the reader running would do nothing. */
+#define INTERVAL_NS 500000
 #define COPIES 12 /* on 6 counters */
 #define TWELVE_EVENTS                                                                   \
 	"instructions,instructions:k,instructions:uk,instructions:ukh,instructions:uh," \

@@ -16,10 +16,9 @@
 #include "render/text.h"
 
 static struct {
-	char *path;	 /* NULL for a standard stream */
-	int fd;		 /* -1 until a file is opened for streaming */
-	struct stat old; /* of the file at @path, if there was one */
-	bool append;	 /* to a regular file, which is not open yet */
+	char *path;  /* NULL for a standard stream */
+	int fd;	     /* -1 until a file is opened for streaming */
+	bool append; /* to a regular file, which is not open yet */
 	char *data;
 	size_t size;
 } result;
@@ -158,11 +157,6 @@ int cli_spare_input(const char *input)
 			input);
 }
 
-int cli_spare_open_input(const char *input, const struct stat *identity)
-{
-	return identity->st_ino == result.old.st_ino ? cli_spare_input(input) : 0;
-}
-
 static void describe_terminal(struct cli_call *call)
 {
 	const char *no_colour = getenv("NO_COLOR");
@@ -186,7 +180,9 @@ int cli_terminal_rows(void)
 /* To add to a file takes no right to its folder. */
 static int check_output(void)
 {
-	if (!result.append || !S_ISREG(result.old.st_mode))
+	struct stat file;
+
+	if (!result.append || stat(result.path, &file) < 0 || !S_ISREG(file.st_mode))
 		return cli_file_check(result.path);
 	return access(result.path, W_OK) < 0 ? write_failed(CLI_USAGE, result.path, errno) : 0;
 }
@@ -204,7 +200,6 @@ int output_begin(struct cli_call *call, const char *pattern, bool append)
 		if (!result.path)
 			return cli_report(CLI_USAGE, &error);
 		result.fd = inherited_descriptor(result.path);
-		stat(result.path, &result.old);
 		result.append = append && result.fd < 0 && !is_special(result.path);
 		if (check_output())
 			return CLI_USAGE;

@@ -23,8 +23,6 @@ int cli_file_check(const char *path); /* before the work. Return: 0 or CLI_USAGE
 int cli_file_write(const char *path, struct draft *draft, enum file_durability durability);
 /* Refuse an -o that would replace @input, which need not exist yet. Return: 0 or CLI_USAGE. */
 int cli_spare_input(const char *input);
-/* The same, quickly, for an input that is open. */
-int cli_spare_open_input(const char *input, const struct stat *identity);
 
 /* Set up @call->view.out for -o @pattern or NULL. Return: 0, or CLI_USAGE after a message. */
 int output_begin(struct cli_call *call, const char *pattern, bool append);

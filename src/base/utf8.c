@@ -37,11 +37,8 @@ size_t utf8_decode(const char *text, wchar_t *character)
 
 bool utf8_is_valid(const char *text)
 {
-	for (size_t length = 1; *text && length; text += length) {
-		while ((signed char)*text > 0)
-			text++;
-		length = *text ? utf8_decode(text, NULL) : 0;
-	}
+	for (size_t length; *text && (length = utf8_decode(text, NULL));)
+		text += length;
 	return !*text;
 }
 

@@ -10,7 +10,7 @@
 
 #define MAX_SUGGESTIONS 3
 
-struct search {
+struct near_names {
 	const char *name;
 	int distance; /* of the names found so far, or else the most that is near */
 	int count;
@@ -47,7 +47,7 @@ static int edit_distance(const char *a, int a_length, const char *b, int b_lengt
 	return rows[a_length % 3][b_length];
 }
 
-static void consider(struct search *search, const char *candidate)
+static void consider(struct near_names *search, const char *candidate)
 {
 	int length = (int)strnlen(search->name, EVENT_NAME_MAX);
 	int candidate_length = (int)strnlen(candidate, EVENT_NAME_MAX);
@@ -77,7 +77,7 @@ static void consider_entry(const struct catalogue_entry *entry, void *context)
 
 char *suggest_events(const char *name, char *text, size_t size)
 {
-	struct search search = { .name = name, .distance = (int)MIN(1 + strlen(name) / 4, 5) };
+	struct near_names search = { .name = name, .distance = (int)MIN(1 + strlen(name) / 4, 5) };
 	size_t used = 0;
 
 	catalogue_visit(CATALOGUE_ALL & ~CATALOGUE_VENDOR, consider_entry, &search);

@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 
-struct listing {
+struct catalogue_trial {
 	const char *pattern;
 	struct survey survey;
 	list_visitor *visit;
@@ -47,7 +47,7 @@ static bool matches(const char *pattern, const char *text)
 
 static void try_entry(const struct catalogue_entry *entry, void *context)
 {
-	struct listing *listing = context;
+	struct catalogue_trial *listing = context;
 	struct event_list list;
 	struct slot slot = { 0 };
 
@@ -68,7 +68,7 @@ static void try_entry(const struct catalogue_entry *entry, void *context)
 int list_visit(const struct scope *scope, unsigned sections, const char *pattern,
 	       list_visitor *visit, void *context)
 {
-	struct listing listing = { pattern, { .scope = scope }, visit, context, 0 };
+	struct catalogue_trial listing = { pattern, { .scope = scope }, visit, context, 0 };
 
 	catalogue_visit(sections, try_entry, &listing);
 	return listing.result;

@@ -28,6 +28,12 @@ static inline struct naive_count naive_read(int fd)
 	return count;
 }
 
+static inline void assert_near(uint64_t value, uint64_t expected, unsigned percent)
+{
+	assert_in_range(value, expected - expected * percent / 100,
+			expected + expected * percent / 100);
+}
+
 /* For steady_measure(). */
 static inline void run_for(void *ns)
 {

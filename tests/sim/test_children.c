@@ -55,8 +55,7 @@ static void test_half_a_count_is_never_called_counted(void **state)
 			struct steady_set *set =
 				count_children(kernel, TWO_GROUPS, cpus, CHILDREN, CHILD_NS);
 
-			assert_in_range(must_read(set, 0, STEADY_ESTIMATED).value, truth * 0.98,
-					truth * 1.02);
+			assert_near(must_read(set, 0, STEADY_ESTIMATED).value, truth, 2);
 			steady_close(set);
 		}
 	}

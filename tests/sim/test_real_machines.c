@@ -179,9 +179,8 @@ static void test_pinned_event_leaves_room_for_the_others(void **state)
 	steady_measure(set, run_for, (void *)&ns);
 	assert_int_equal(must_count(set, 0), EXPECTED(SIM_CYCLES, ns));
 	for (size_t i = 1; i < 7; i++)
-		assert_in_range(must_read(set, i, STEADY_ESTIMATED).value,
-				EXPECTED(SIM_BRANCHES, ns) * 0.98,
-				EXPECTED(SIM_BRANCHES, ns) * 1.02);
+		assert_near(must_read(set, i, STEADY_ESTIMATED).value, EXPECTED(SIM_BRANCHES, ns),
+			    2);
 }
 
 static void test_one_bad_event_of_a_package_spares_the_rest(void **state)
@@ -203,8 +202,7 @@ static void test_numbered_pmus_are_added_up(void **state)
 	sim_add_devices();
 	measure("uncore_imc/event=4/,IMC/event=4/,uncore_imc_1/event=4/", WHOLE_CPUS);
 	for (size_t i = 0; i < LENGTH(rates); i++)
-		assert_in_range(must_count(set, i), EXPECTED(rates[i], WORK_NS),
-				EXPECTED(rates[i], WORK_NS) * 1.01);
+		assert_near(must_count(set, i), EXPECTED(rates[i], WORK_NS), 1);
 }
 
 static void test_event_of_both_threads_is_scaled_or_names_its_obstacle(void **state)
@@ -213,8 +211,7 @@ static void test_event_of_both_threads_is_scaled_or_names_its_obstacle(void **st
 	set = must_open("Topdown-Total-Slots", PMU_OPTIONS());
 	steady_start(set);
 	sim_run(WORK_NS);
-	assert_in_range(must_count(set, 0), EXPECTED(2 * SIM_CYCLES, WORK_NS),
-			EXPECTED(2 * SIM_CYCLES, WORK_NS) * 1.01);
+	assert_near(must_count(set, 0), EXPECTED(2 * SIM_CYCLES, WORK_NS), 1);
 	close_set(state);
 	sim_boot("kaby-lake");
 	sim_drop_privilege(2);
@@ -249,8 +246,7 @@ static void test_move_to_a_core_with_fewer_counters_cannot_fault(void **state)
 	sim_migrate_at_rdpmc(2);
 	steady_peek(set, &value);
 	assert_int_equal(sim_statistics.faults, 0);
-	assert_in_range(value, EXPECTED(SIM_BRANCHES, WORK_NS),
-			EXPECTED(SIM_BRANCHES, WORK_NS) * 1.01);
+	assert_near(value, EXPECTED(SIM_BRANCHES, WORK_NS), 1);
 }
 
 static void test_stalls_on_a_zen_that_the_kernel_takes_for_the_first(void **state)

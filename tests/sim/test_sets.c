@@ -9,12 +9,6 @@
 #define EIGHT_RAW "r01a8,r02a8,r04a8,r08a8,r10a8,r20a8,r40a8,r80a8"
 #define SETS 3
 
-static void assert_near(uint64_t value, uint64_t expected, unsigned percent)
-{
-	assert_in_range(value, expected - expected * percent / 100,
-			expected + expected * percent / 100);
-}
-
 static void test_reads_use_the_page_until_time_is_lost(void **state)
 {
 	struct steady_reading readings[2];

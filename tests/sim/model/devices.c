@@ -8,10 +8,10 @@
 #define RAPL_PACKAGE 2
 
 static const struct device_model devices[] = {
-	{ "power", 20, "0", 1 },
-	{ "uncore_imc_0", 21, "0", SIM_IMC_0 },
-	{ "uncore_imc_1", 22, "2", SIM_IMC_1 },
-	{ "uncore_imc_free_running_0", 23, "0", 1 },
+	{ "power", "0", 20, 1 },
+	{ "uncore_imc_0", "0", 21, SIM_IMC_0 },
+	{ "uncore_imc_1", "2", 22, SIM_IMC_1 },
+	{ "uncore_imc_free_running_0", "0", 23, 1 },
 };
 
 void sim_add_devices(void)

@@ -33,9 +33,8 @@ struct core_model {
 };
 
 struct device_model {
-	const char *pmu;
+	const char *pmu, *cpumask;
 	uint32_t type;
-	const char *cpumask;
 	unsigned rate;
 };
 

@@ -443,7 +443,8 @@ STEADY_API size_t steady_core_types(struct steady_core_type *types, size_t capac
 
 /*
  * Store at most @capacity things that limit hardware events here, with the causes "counters" (how
- * many there are), "watchdog", "ht-erratum" and "counters-busy". Return: how many were stored.
+ * many there are), "watchdog", "ht-erratum", "counters-busy" and "spec-lock-map".
+ * Return: how many were stored.
  */
 STEADY_API size_t steady_limits(struct steady_error *limits, size_t capacity);
 

@@ -46,7 +46,7 @@ static enum x86_family family_of(const struct pmu *pmu)
 }
 
 /* x86 accepts any raw code, so a model that is not known here gets none rather than a guess. */
-static uint16_t x86_code(const struct counter *counter, const struct pmu *pmu)
+static uint16_t x86_code(const struct pmu_counter *counter, const struct pmu *pmu)
 {
 	enum x86_family family = family_of(pmu);
 
@@ -58,7 +58,7 @@ static uint16_t x86_code(const struct counter *counter, const struct pmu *pmu)
 }
 
 /* Before Linux 6.6, a raw code is the only way to name one kind of Arm core. */
-static uint64_t arm_code(const struct counter *counter, const struct pmu *pmu)
+static uint64_t arm_code(const struct pmu_counter *counter, const struct pmu *pmu)
 {
 	char text[64];
 
@@ -76,7 +76,7 @@ struct event_code counter_raw(uint64_t config, int index)
 }
 
 /* A generic event goes to the PMU of type 4, unless the upper half of its config names another. */
-static uint64_t generic_config(const struct counter *counter, const struct pmu *pmu)
+static uint64_t generic_config(const struct pmu_counter *counter, const struct pmu *pmu)
 {
 	bool named =
 		pmus_core()->count > 1 || (pmu->vendor == PMU_INTEL && pmu->type != PERF_TYPE_RAW);
@@ -84,7 +84,7 @@ static uint64_t generic_config(const struct counter *counter, const struct pmu *
 	return counter->config | (named ? (uint64_t)pmu->type << 32 : 0);
 }
 
-struct event_code counter_encode(const struct counter *counter, int index)
+struct event_code counter_encode(const struct pmu_counter *counter, int index)
 {
 	const struct pmu *pmu = &pmus_core()->pmus[index];
 	uint64_t raw = pmu->vendor == PMU_ARM ? arm_code(counter, pmu) : x86_code(counter, pmu);

@@ -25,7 +25,7 @@ enum x86_family {
 #define X86_ABSENT 0xffff
 
 /* A raw code is preferred where there is one, and the kernel's generic event is the fallback. */
-struct counter {
+struct pmu_counter {
 	const char *id; /* the event that it is, if that has a flow or a known answer */
 	unsigned scale; /* see struct event_code */
 	uint16_t x86[X86_FAMILIES];
@@ -36,7 +36,7 @@ struct counter {
 };
 
 /* Return: the code of @counter on core PMU @index, which is not valid if it has none. */
-struct event_code counter_encode(const struct counter *counter, int index);
+struct event_code counter_encode(const struct pmu_counter *counter, int index);
 /* Whether the raw @config means the same on every kind of core that this machine has. */
 bool counter_is_common(uint64_t config);
 /* Whether @code is one of Intel's top-down metrics, which count only in a group led by slots. */

@@ -115,7 +115,8 @@ int encode_finish_raw(struct event *event)
 	return encode_finish(event, EVERY_CORE_PMU);
 }
 
-static void add_term(struct event *event, const struct counter *counter, bool subtract, int only)
+static void add_term(struct event *event, const struct pmu_counter *counter, bool subtract,
+		     int only)
 {
 	struct event_term *term = &event->terms[event->term_count++];
 
@@ -133,7 +134,7 @@ static bool is_time(const struct named_event *named)
 		named->first->config == PERF_COUNT_SW_CPU_CLOCK);
 }
 
-static enum event_flow flow_of(const struct counter *counter)
+static enum event_flow flow_of(const struct pmu_counter *counter)
 {
 	return counter && counter->id ? names_flow(names_find(counter->id)) : EVENT_FLOW_NONE;
 }

@@ -3,7 +3,7 @@
 #include <linux/perf_event.h>
 #include <string.h>
 
-#define COUNTER(...) (&(const struct counter){ __VA_ARGS__ })
+#define COUNTER(...) (&(const struct pmu_counter){ __VA_ARGS__ })
 #define GENERIC(kind, code) .generic = true, .type = PERF_TYPE_##kind, .config = (code)
 #define HW(code) GENERIC(HARDWARE, PERF_COUNT_HW_##code)
 #define SW(code) COUNTER(GENERIC(SOFTWARE, PERF_COUNT_SW_##code))

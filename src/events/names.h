@@ -10,8 +10,8 @@ struct named_event {
 	enum catalogue_section section;
 	const char *description;
 	/* Its value is first + plus - minus. With no first, no PMU counts it. */
-	const struct counter *first, *plus[EVENT_MAX_TERMS - 1], *minus;
-	const struct counter *plus_on_intel; /* elsewhere, the first counter takes this in */
+	const struct pmu_counter *first, *plus[EVENT_MAX_TERMS - 1], *minus;
+	const struct pmu_counter *plus_on_intel; /* elsewhere, the first counter takes this in */
 	const char *same_as; /* the name of the event that defines it, in place of counters */
 };
 

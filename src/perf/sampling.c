@@ -161,7 +161,12 @@ static uint64_t sample_instance(const struct counters *counters, const struct ta
 		struct tally *tally = &instance->tallies[i];
 
 		if (is_absent(group, part, i)) {
-			if (run_clock->running_ns && !group->counters[i].one_core_type) {
+			/* A whole CPU that has no PMU needs no clock to show that work was missed.
+			 */
+			bool missed =
+				run_clock->running_ns || (part->online_clock && part->pmu < 0);
+
+			if (missed && !group->counters[i].one_core_type) {
 				tally->expected_ns += run_clock->running_ns;
 				tally_gap(tally, &cause_core_type);
 			}

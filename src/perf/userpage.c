@@ -8,6 +8,13 @@
 #define INDEXES_ON_EVERY_CORE (0x7eULL | 1ULL << 32)
 #define ANY_INDEX (~1ULL) /* 0 means that the event is on no counter */
 
+/* The kernel decides these when the event is opened, so no read needs to look at them again. */
+static bool is_readable(const struct userpages *pages, int index)
+{
+	return pages->pages[index]->cap_user_rdpmc &&
+	       pages->pages[index]->pmc_width == pages->pages[0]->pmc_width;
+}
+
 bool userpages_map(struct userpages *pages, const struct copy *copy)
 {
 	pages->copy = copy;
@@ -18,11 +25,11 @@ bool userpages_map(struct userpages *pages, const struct copy *copy)
 			userpages_unmap(pages);
 			return false;
 		}
-		/* The kernel decides this when the event is opened. */
-		if (!pages->pages[pages->count]->cap_user_rdpmc)
+		pages->unused_bits = -pages->pages[0]->pmc_width & 63;
+		if (!is_readable(pages, pages->count))
 			pages->safe_indexes = 0;
 	}
-	return true;
+	return pages->count;
 }
 
 void userpages_unmap(struct userpages *pages)

@@ -6,7 +6,8 @@
 
 struct userpages {
 	const struct copy *copy;
-	int count;
+	int count;	       /* at least 1, if it is mapped */
+	unsigned unused_bits;  /* at the top of each counter */
 	uint64_t safe_indexes; /* a bit for each index, modulo 64, that may be read */
 	const volatile struct perf_event_mmap_page *pages[GROUP_MAX];
 };
@@ -25,11 +26,12 @@ static inline bool userpages_read(const struct userpages *pages, uint64_t *gains
 	const struct sample *last = &pages->copy->last;
 	const volatile struct perf_event_mmap_page *leader = pages->pages[0];
 	uint32_t leader_lock = leader->lock;
+	long i = pages->count;
 
 	if (leader->time_enabled - leader->time_running != last->enabled - last->running)
 		return false;
-	for (long i = pages->count - 1; i >= 0; i--) {
-		const volatile struct perf_event_mmap_page *page = pages->pages[i];
+	do {
+		const volatile struct perf_event_mmap_page *page = pages->pages[--i];
 		uint32_t lock = page->lock, index = page->index;
 		uint64_t count;
 		unsigned shift;
@@ -37,11 +39,11 @@ static inline bool userpages_read(const struct userpages *pages, uint64_t *gains
 		if (!(pages->safe_indexes >> (index & 63) & 1))
 			return false;
 		count = host_counter_read(index);
-		shift = -page->pmc_width & 63;
+		shift = pages->unused_bits;
 		gains[i] = ((int64_t)(count << shift) >> shift) + page->offset - last->values[i];
 		if (page->lock != lock)
 			return false;
-	}
+	} while (i);
 	return leader->lock == leader_lock;
 }
 

@@ -8,12 +8,12 @@ void parts_forget(struct steady_set *set)
 {
 	free(set->parts.threads.items);
 	free(set->parts.programs.items);
-	set->parts.threads = set->parts.programs = (struct rows){ 0 };
+	set->parts.threads = set->parts.programs = (struct part_rows){ 0 };
 }
 
 static void add_thread_row(const struct translator_row *given, void *context)
 {
-	struct rows *rows = context;
+	struct part_rows *rows = context;
 
 	if (array_append(rows, .part = { -1, given->pid, given->tid, given->program }))
 		memcpy(rows->items[rows->count - 1].counts, given->counts,
@@ -22,18 +22,18 @@ static void add_thread_row(const struct translator_row *given, void *context)
 
 static int by_process_then_order(const void *left, const void *right)
 {
-	const struct row *a = left, *b = right;
+	const struct part_row *a = left, *b = right;
 
 	return a->part.pid != b->part.pid ? a->part.pid - b->part.pid : a->order - b->order;
 }
 
 static int by_order(const void *left, const void *right)
 {
-	return ((const struct row *)left)->order - ((const struct row *)right)->order;
+	return ((const struct part_row *)left)->order - ((const struct part_row *)right)->order;
 }
 
 /* A process begins a program with a row for its first thread; the other threads' rows follow. */
-static void merge_threads(struct rows *rows)
+static void merge_threads(struct part_rows *rows)
 {
 	size_t count = 0;
 
@@ -41,8 +41,8 @@ static void merge_threads(struct rows *rows)
 		rows->items[i].order = (int)i;
 	array_sort(rows, by_process_then_order);
 	for (size_t i = 0; i < rows->count; i++) {
-		const struct row *row = &rows->items[i];
-		struct row *program = count ? &rows->items[count - 1] : NULL;
+		const struct part_row *row = &rows->items[i];
+		struct part_row *program = count ? &rows->items[count - 1] : NULL;
 
 		if (program && program->part.pid == row->part.pid &&
 		    row->part.tid != row->part.pid) {
@@ -58,11 +58,11 @@ static void merge_threads(struct rows *rows)
 }
 
 /* Return: NULL if these parts do not come from a translated command. */
-static const struct rows *translated_rows(struct steady_set *set, enum steady_part_kind kind)
+static const struct part_rows *translated_rows(struct steady_set *set, enum steady_part_kind kind)
 {
 	const struct steady_options *options = &set->scope.options;
 	bool programs = kind == STEADY_PART_PROCESS;
-	struct rows *rows = programs ? &set->parts.programs : &set->parts.threads;
+	struct part_rows *rows = programs ? &set->parts.programs : &set->parts.threads;
 
 	if (!set->translation.run || set->command.pid ||
 	    !(programs ? options->per_process : kind == STEADY_PART_THREAD && options->per_thread))
@@ -100,7 +100,7 @@ static int find_cpu(const struct counters *counters, size_t index, size_t *count
 SET_CALL(size_t, steady_part_count, (struct steady_set * set, enum steady_part_kind kind))
 {
 	KEEP_ERRNO;
-	const struct rows *rows = translated_rows(set, kind);
+	const struct part_rows *rows = translated_rows(set, kind);
 	const struct counters *counters = first_counters(set);
 	size_t count = 0;
 
@@ -126,8 +126,9 @@ static bool narrow_to_core_type(const struct slot *slot, int pmu, struct evidenc
 	return slot->event->kind == EVENT_HARDWARE && slot->event->terms[0].codes[pmu].valid;
 }
 
-static void read_part(const struct steady_set *set, const struct slot *slot, const struct row *row,
-		      const struct selection *selection, int pmu, struct steady_reading *reading)
+static void read_part(const struct steady_set *set, const struct slot *slot,
+		      const struct part_row *row, const struct selection *selection, int pmu,
+		      struct steady_reading *reading)
 {
 	struct evidence evidence;
 	bool split = true;
@@ -157,7 +158,7 @@ SET_CALL(int, steady_part_read,
 	  struct steady_part *part, struct steady_reading *totals, struct steady_reading *laps))
 {
 	KEEP_ERRNO;
-	const struct row *row = NULL;
+	const struct part_row *row = NULL;
 	int pmu = -1, result = set_enter(set);
 	size_t count;
 

@@ -95,15 +95,15 @@ struct translation {
 };
 
 /* A translated command's counts for a thread or a program. */
-struct row {
+struct part_row {
 	struct steady_part part;
 	int order;
 	uint64_t counts[TRANSLATOR_EVENT_COUNT];
 };
 
-struct rows {
+struct part_rows {
 	bool listed;
-	struct row *items;
+	struct part_row *items;
 	size_t count, capacity;
 };
 
@@ -148,7 +148,7 @@ struct spawned_command {
 };
 
 struct translated_parts {
-	struct rows threads, programs;
+	struct part_rows threads, programs;
 };
 
 struct steady_set {

@@ -71,6 +71,14 @@ static void test_alder_lake_without_small_cores(void **state)
 	expect_missing(4, "unsupported-event", "cpu_atom is online");
 }
 
+static void test_cpu_that_comes_online_after_the_pmus_were_read(void **state)
+{
+	sim_boot("no-e-cores");
+	sim_write_file("0-2", PMUS_DIRECTORY "/cpu_core/cpus");
+	measure("cycles", WHOLE_CPUS);
+	assert_string_equal(must_read(set, 0, STEADY_PARTIAL).cause, "unsupported-event");
+}
+
 static void test_guest_whose_host_filters_events(void **state)
 {
 	static const uint64_t allowed[] = { 0xc0, 0x3c, 0xc4, 0xc5, 0x4f2e, 0 };
@@ -296,6 +304,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		TEST(alder_lake_without_small_cores),
+		TEST(cpu_that_comes_online_after_the_pmus_were_read),
 		TEST(guest_whose_host_filters_events),
 		TEST(zero_is_believed_outside_a_guest),
 		TEST(each_known_answer_is_checked_from_both_sides),

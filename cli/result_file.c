@@ -10,6 +10,7 @@
 #include "render/message.h"
 #include "result_csv.h"
 #include "tools/cores/schema.h"
+#include "json/readings.h"
 
 #define malformed(error, ...) error_set(error, EINVAL, "malformed", __VA_ARGS__)
 
@@ -70,59 +71,18 @@ static bool parse_samples(struct result_file *file, const struct document *docum
 	return file->samples || strcmp(error->cause, "not-samples") != 0;
 }
 
-/* Return: NULL, or the key that is at fault. */
-static const char *parse_reading(const json_t *object, struct steady_reading *reading)
-{
-	const json_t *coverage = json_object_get(object, "coverage");
-	const char *status = json_text_in(object, "status"),
-		   *source = json_text_in(object, "source");
-
-	*reading = (struct steady_reading){
-		.event = json_text_in(object, "event"),
-		.source = STEADY_SOURCE_TRANSLATOR,
-		.coverage = json_number_value(coverage),
-		.cause = json_text_in(object, "cause"),
-		.detail = json_text_in(object, "detail"),
-		.remedy = json_text_in(object, "remedy"),
-		.unit = json_text_in(object, "unit") ?: "",
-	};
-	if (!reading->event)
-		return "event";
-	while (!status || strcasecmp(status, steady_status_name(reading->status)) != 0)
-		if (reading->status++ == STEADY_MISSING)
-			return "status";
-	while (reading->source != STEADY_SOURCE_AUTO &&
-	       (!source || strcasecmp(source, steady_source_name(reading->source)) != 0))
-		reading->source--;
-	if (reading->status == STEADY_MISSING)
-		return NULL;
-	if (!json_is_number(coverage) || reading->coverage < 0 || reading->coverage > 1)
-		return "coverage";
-	return json_to_count(json_object_get(object, "value"), &reading->value) ? NULL : "value";
-}
-
 static int parse_readings(struct result_file *file, const struct document *document,
 			  struct steady_error *error)
 {
-	const json_t *list = json_object_get(document->root, "readings");
-	const char *path = document->path;
+	ssize_t count;
 
 	if (written_by(document, "report"))
-		return malformed(error, "%s is itself a report, and would be counted twice", path);
-	if (!json_is_array(list))
-		return malformed(
-			error, "%s is not a result of stat or watch: it has no \"readings\"", path);
+		return malformed(error, "%s is itself a report, and would be counted twice",
+				 document->path);
 	file->failed = document_exit_status(document);
-	file->readings = cli_need(calloc(json_array_size(list) + 1, sizeof(*file->readings)));
-	for (size_t i = 0; i < json_array_size(list); i++) {
-		const char *key =
-			parse_reading(json_array_get(list, i), &file->readings[file->count++]);
-
-		if (key)
-			return malformed(error, "reading %zu of %s has no valid \"%s\"",
-					 file->count, path, key);
-	}
-	return 0;
+	count = saved_readings(document, &file->readings, error);
+	file->count = count < 0 ? 0 : count;
+	return count < 0 ? (int)count : 0;
 }
 
 int result_file_parse(struct result_file *file, struct document *document,

@@ -1,198 +1,158 @@
 /* steadycount check: run a command under stable conditions, and compare it with its baseline. */
 #include <errno.h>
-#include <steadycount/stable.h>
 
 #include "analysis/gate.h"
+#include "analysis/measure.h"
 #include "analysis/run.h"
-#include "base/error.h"
 #include "base/file.h"
-#include "child.h"
-#include "output.h"
+#include "base/utf8.h"
 #include "render/progress.h"
 #include "render/readings.h"
-#include "tools/baseline/cost.h"
 
 static const char *path;
-static int source;
-static bool update;
-static struct stat_analysis conditions;
-static struct gate gate = { .limit = STEADY_DEFAULT_LIMIT, .top = GATE_DEFAULT_TOP };
+static struct measurement measurement;
+static struct gate gate = { .rules.how_to_update = "run the same check with --update" };
 
 static const struct cli_option options[] = {
 	{ "baseline", 0, "FILE", "the baseline file, to keep in version control", .text = &path },
-	{ "name", 0, "NAME", "the entry in that file", .text = &gate.name },
-	{ "update", 0, NULL, "record this run as the baseline", .flag = &update },
+	{ "name", 0, "NAME", "gate the whole command as this entry, and not each of its spans",
+	  .text = &measurement.name },
+	{ "suite", 0, "NAME", "what the spans' entries belong to (default: the program's path)",
+	  .text = &measurement.suite_name },
+	{ "update", 0, NULL, "record this run as the baseline", .flag = &gate.rules.update },
+	{ "prune", 0, NULL, "with --update: delete the suite's entries that did not run",
+	  .flag = &gate.rules.prune },
 	GATE_OPTIONS(gate),
-	{ "env", 0, "NAME[=VALUE]", "also pass this variable", .list = &conditions.env },
-	{ "seed", 0, "N", "make the command's random bytes follow from N",
-	  .number = &conditions.seed, .maximum = INT64_MAX, .given = &conditions.seeded },
-	{ "source", 0, "SOURCE",
-	  "what counts; pmu fixes only the environment, and names no functions", .choice = &source,
-	  .choices = cli_sources },
+	MEASURE_OPTIONS(measurement),
 	{ 0 },
 };
 
-struct check {
-	struct steady_baselines *baselines;
-	struct steady_set *set;
-	struct steady_cost *cost, *stored;
-	struct steady_error error;
-	int exit_status; /* the command's */
-};
-
-static int prepare(struct check *check)
+static int check_options(struct cli_call *call)
 {
-	bool translated = source != STEADY_SOURCE_PMU;
-	const struct steady_options request = {
-		.size = sizeof(request),
-		.source = translated ? STEADY_SOURCE_TRANSLATOR : STEADY_SOURCE_PMU,
-		.scope = STEADY_SCOPE_COMMAND,
-		.profile = translated,
-		.stable = translated,
-		.seeded = conditions.seeded,
-		.seed = conditions.seed,
-		.dedicated = true,
-	};
-	struct steady_error *error = &check->error;
-
-	conditions.stable = translated;
-	progress_during("reading the baselines");
-	if (baselines_check_name(gate.name, error) < 0 ||
-	    !(check->baselines = steady_baselines_open(path, error)) ||
-	    (update && file_check_replaceable(path, error) < 0) ||
-	    !(conditions.environment = steady_stable_environment(conditions.env.items, error)))
-		return cli_report(CLI_USAGE, error);
-	check->set = steady_open(translated ? STEADY_COST_EVENTS : "instructions", &request, error);
-	return check->set ? 0 : cli_report(cli_status_of(error), error);
-}
-
-/* Return: 0, or an exit status if the command could not be started. */
-static int measure(struct check *check, char *const argv[])
-{
-	struct steady_reading forecast;
-	int failure;
-
-	steady_forecast(check->set, 0, &forecast);
-	if (forecast.status == STEADY_MISSING) {
-		error_set(&check->error, ENODATA, forecast.cause, "cannot count instructions: %s",
-			  forecast.detail);
-		error_set_remedy(&check->error, "%s", forecast.remedy);
-		return 0;
-	}
-	failure = child_spawn(check->set, argv, conditions.environment);
-	if (failure) {
-		error_set(&check->error, ENOEXEC, "command-failed", "nothing was measured");
-		return failure;
-	}
-	check->exit_status = child_wait(check->set);
-	check->cost = run_cost(&conditions, check->set, argv);
+	if (!path)
+		return cli_usage_error(call, "--baseline FILE is needed");
+	if (gate.rules.prune && !gate.rules.update)
+		return cli_usage_error(call, "--prune needs --update");
+	if (measurement.name && (gate.rules.prune || measurement.suite_name))
+		return cli_usage_error(call,
+				       "--%s is for the spans of a suite, so it takes no --name",
+				       gate.rules.prune ? "prune" : "suite");
+	if (measurement.name && !utf8_is_valid(measurement.name))
+		return cli_usage_error(call, "--name must be UTF-8 text");
+	gate.name = measurement.name;
 	return 0;
 }
 
-static bool record(struct check *check)
+static int open_baselines(struct steady_baselines **baselines)
 {
-	if (steady_baselines_put(check->baselines, gate.name, check->cost, &check->error) < 0 ||
-	    steady_baselines_save(check->baselines, &check->error) < 0)
-		return false;
-	gate.recorded = check->cost;
-	return true;
+	struct steady_error error;
+
+	progress_during("reading the baselines");
+	*baselines = steady_baselines_open(path, &error);
+	if (!*baselines || (gate.rules.update && file_check_replaceable(path, &error) < 0))
+		return cli_report(CLI_USAGE, &error);
+	return 0;
 }
 
-/* Return: whether there is a verdict. */
-static bool judge(struct check *check)
+/* A check that forgot the seed would compare counts that differ by chance. */
+static void recall_seed(struct steady_baselines *baselines, char *const argv[])
 {
-	struct steady_error *error = &check->error;
+	struct stat_analysis *conditions = &measurement.conditions;
+	struct steady_cost *like = measure_key(&measurement, argv);
+	char *seed = steady_baselines_recall(baselines, measurement.name, like, STEADY_SEED), *note;
 
-	if (check->exit_status || child_interruption) {
-		if (check->exit_status)
-			error_set(error, ECANCELED, "command-failed",
-				  "the command failed, with status %d", check->exit_status);
-		else
-			error_set(error, EINTR, "interrupted", "the command was interrupted");
-		return false;
+	if (seed && !conditions->seeded) {
+		conditions->seeded = true;
+		conditions->seed = strtoull(seed, NULL, 10);
+		if (asprintf(&note, "Random bytes follow from the baseline's seed, %llu.",
+			     (unsigned long long)conditions->seed) >= 0)
+			gate_add_note(&gate, note);
 	}
-	if (steady_cost_error(check->cost)) {
-		*error = *steady_cost_error(check->cost);
-		return false;
-	}
-	check->stored = steady_baselines_find(check->baselines, gate.name, check->cost, error);
-	if (check->stored)
-		gate.comparison = steady_compare(check->stored, check->cost, gate.limit, error);
-	else if (error->code == ENOENT)
-		error_set_remedy(error, "record it with --update");
-	return update ? record(check) : gate.comparison != NULL;
+	free(seed);
+	steady_cost_free(like);
 }
 
-static json_t *begin_json(struct check *check)
+static json_t *begin_json(void)
 {
+	size_t count = steady_size(measurement.set);
+	struct steady_reading *readings = cli_need(calloc(count, sizeof(*readings)));
 	json_t *json = json_document("check");
-	struct steady_reading readings[2];
 
-	json_add_text(json, "name", gate.name);
+	json_add_text(json, "name", measurement.name);
 	json_add_text(json, "baseline", path);
-	steady_read_all(check->set, readings);
-	readings_json(json, readings, steady_size(check->set));
-	if (check->cost) {
-		struct profile_rows rows = run_rows(check->cost->profile, false);
+	steady_read_all(measurement.set, readings);
+	for (size_t i = 0; measurement.name && !steady_cost_error(measurement.whole) && i < count;
+	     i++) {
+		/* These are what was judged: a function's share, or the median of several runs. */
+		uint64_t value;
 
-		json_add_count(json, "exit_status", check->exit_status);
-		run_add_conditions(json, &conditions, check->set, check->cost);
+		if (steady_cost_count(measurement.whole, readings[i].event, &value) == 0)
+			readings[i].value = value;
+	}
+	readings_json(json, readings, count);
+	free(readings);
+	if (measurement.whole) {
+		struct profile_rows rows = run_rows(steady_cost_profile(measurement.whole), false);
+
+		json_add_count(json, "exit_status", measurement.exit_status);
+		run_add_conditions(json, &measurement.conditions, measurement.set,
+				   measurement.whole);
 		profile_json(json, &rows);
 	}
 	return json;
 }
 
-static int check_command(struct check *check, struct cli_call *call)
+static int check_command(struct steady_baselines *baselines, struct cli_call *call)
 {
-	int failure = measure(check, call->argv), status;
-	char *variations;
+	int failure = measure_suite(&measurement, call, gate.rules.update), status;
+	struct steady_error unsaved;
 
-	if (failure && call->view.format == CLI_TABLE && !call->has_output)
+	if (!measurement.set || (failure && call->view.format == CLI_TABLE && !call->has_output))
 		return failure;
 	progress_during("comparing with the baseline");
-	variations = check->cost ? run_variations(check->set) : NULL;
-	if (!check->cost || !judge(check))
-		gate.error = &check->error;
-	/* A pass needs no excuse. */
-	if (gate.recorded || (gate.comparison && !gate.comparison->passed))
-		gate.note = variations;
-	status = gate_finish(&gate, call, call->view.format == CLI_JSON ? begin_json(check) : NULL);
-	free(variations);
-	if (gate.error && check->error.code == EINVAL)
-		return CLI_USAGE;
+	if (measurement.suite)
+		gate.report =
+			cli_need(steady_gate_suite(baselines, measurement.suite, &gate.rules));
+	if (!measurement.suite)
+		gate.error = &measurement.error;
+	else if (steady_baselines_save(baselines, &unsaved) < 0)
+		gate.error = &unsaved;
+	measure_add_notes(&measurement, &gate);
+	status = gate_finish(&gate, call, call->view.format == CLI_JSON ? begin_json() : NULL);
+	gate.error = NULL;
 	return failure ?: status;
 }
 
 static int run(struct cli_call *call)
 {
-	struct check check = { 0 };
-	int status;
+	struct steady_baselines *baselines = NULL;
+	int status = check_options(call) ?: gate_begin(&gate, call, (const char *[]){ path, NULL });
 
-	if (!path || !gate.name)
-		return cli_usage_error(call, "%s is needed",
-				       path ? "--name NAME" : "--baseline FILE");
-	if (conditions.seeded && source == STEADY_SOURCE_PMU)
-		return cli_usage_error(call, "--seed needs the translator, not --source pmu");
-	status = cli_spare_input(path) ?: prepare(&check) ?: check_command(&check, call);
-	steady_comparison_free(gate.comparison);
-	steady_cost_free(check.stored);
-	steady_cost_free(check.cost);
-	steady_close(check.set);
-	steady_baselines_close(check.baselines);
-	steady_stable_environment_free(conditions.environment);
+	status = status ?: measure_begin(&measurement, call, &gate) ?: open_baselines(&baselines);
+	if (!status) {
+		recall_seed(baselines, call->argv);
+		status = check_command(baselines, call);
+	}
+	gate_release(&gate);
+	measure_release(&measurement);
+	steady_baselines_close(baselines);
 	return status;
 }
 
 CLI_COMMAND(check) = {
 	.name = "check",
-	.summary = "fail if a command takes more instructions than its baseline",
-	.usage = "--baseline FILE --name NAME [OPTION...] -- COMMAND [ARGUMENT...]",
-	.description = "Run COMMAND once as stat --stable does, compare its instructions and "
-		       "rep-iterations with the baseline NAME, and list the functions that grew. "
-		       "With --update, record the run instead.\n"
-		       "The result goes to standard error. The exit status is 1 if a count grew by "
-		       "more than the limit, and 125 if the command failed, was not counted in "
-		       "full, or has no baseline for this architecture, source and CPU profile.",
+	.summary = "fail if a command or one of its benchmarks costs more than its baseline",
+	.usage = "--baseline FILE [--name NAME] [OPTION...] -- COMMAND [ARGUMENT...]",
+	.description =
+		"Run COMMAND as stat --stable does, compare its instructions, rep-iterations "
+		"and model-cycles with the baseline, and name the functions to blame. With "
+		"--name, the whole command is one entry; without, each of its spans is.\n"
+		"With --update, record the run instead. A command that used threads, clocks or "
+		"random bytes is then run a few more times, to learn how far its counts "
+		"move.\n"
+		"The result goes to standard error. The exit status is 1 if a count grew by "
+		"more than its limit, and 125 if the command failed, was not counted in "
+		"full, or has no baseline that it can be compared with.",
 	.examples = "steadycount check --baseline perf.json --name seq --update -- seq 1000\n"
 		    "steadycount check --baseline perf.json --name seq -- seq 1000",
 	.options = options,

@@ -1,11 +1,11 @@
 #include "analysis/run.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "render/draft.h"
-#include "tools/baseline/cost.h"
 
 static const struct {
 	enum steady_variation bit;
@@ -42,19 +42,33 @@ static void set_variables(struct steady_cost *cost, char *const *environment)
 	free(names.text);
 }
 
-struct steady_cost *run_cost(const struct stat_analysis *run, struct steady_set *set,
-			     char *const argv[])
+void run_set_conditions(struct steady_cost *cost, const struct stat_analysis *run,
+			char *const argv[])
 {
-	struct steady_cost *cost = cli_need(steady_cost_of(set));
-	char *command = text_command(argv);
+	char *command = text_command(argv), seed[32];
 
 	steady_cost_set(cost, STEADY_ARGUMENTS, command);
 	free(command);
 	set_terminal(cost);
-	if (run->stable)
+	if (run->stable) {
 		steady_cost_set(cost, STEADY_CPU_PROFILE, steady_stable_cpu());
+		steady_cost_set(cost, STEADY_TIMING,
+				run->real_timing ? STEADY_TIMING_REAL : STEADY_TIMING_FIXED);
+	}
+	snprintf(seed, sizeof(seed), "%" PRIu64, run->seed);
+	steady_cost_set(cost, STEADY_SEED, run->seeded ? seed : NULL);
 	if (run->environment)
 		set_variables(cost, run->environment);
+}
+
+struct steady_cost *run_cost(const struct stat_analysis *run, struct steady_set *set,
+			     char *const argv[])
+{
+	struct steady_cost *cost = cli_need(steady_cost_of(set));
+
+	run_set_conditions(cost, run, argv);
+	if (run->only)
+		steady_cost_only(cost, run->only);
 	return cost;
 }
 
@@ -103,16 +117,25 @@ static void add_stable(json_t *json, const struct stat_analysis *run, struct ste
 	add_environment(object, run);
 }
 
+void run_add_cost(json_t *json, struct steady_cost *cost)
+{
+	char *text = steady_cost_error(cost) ? NULL : cli_need(steady_cost_json(cost));
+
+	json_add(json, "cost", text ? cli_need(json_loads(text, 0, NULL)) : json_null());
+	free(text);
+}
+
 void run_add_conditions(json_t *json, const struct stat_analysis *run, struct steady_set *set,
 			struct steady_cost *cost)
 {
 	json_t *object = json_add_object(json, "conditions");
 
-	for (int i = 0; i < CONDITION_COUNT; i++)
+	for (int i = 0; steady_condition_key(i); i++)
 		if (steady_cost_get(cost, i))
-			json_add_text(object, condition_names[i].key, steady_cost_get(cost, i));
+			json_add_text(object, steady_condition_key(i), steady_cost_get(cost, i));
 	if (run->stable)
 		add_stable(json, run, set);
+	run_add_cost(json, cost);
 }
 
 char *run_variations(struct steady_set *set)

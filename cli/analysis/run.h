@@ -9,13 +9,18 @@
 #include "render/text.h"
 #include "stat_analysis.h"
 
+/* Give @cost the conditions under which @argv runs. */
+void run_set_conditions(struct steady_cost *cost, const struct stat_analysis *run,
+			char *const argv[]);
 /* Return: the cost of @argv, which @set has run, with all its conditions. */
 struct steady_cost *run_cost(const struct stat_analysis *run, struct steady_set *set,
 			     char *const argv[]);
 /* Return: the rows of @profile, or none if it is NULL. */
 struct profile_rows run_rows(struct steady_profile *profile, bool by_line);
 
-/* Add "conditions", and "stable" for a stable run. */
+/* Add "cost", from which diff takes what readings do not hold. It is null if not measured. */
+void run_add_cost(json_t *json, struct steady_cost *cost);
+/* Add that, "conditions", and "stable" for a stable run. */
 void run_add_conditions(json_t *json, const struct stat_analysis *run, struct steady_set *set,
 			struct steady_cost *cost);
 /* Return: a sentence on what the command did that can vary, to free(), or NULL. */

@@ -9,17 +9,20 @@
 extern "C" {
 #endif
 
-/* The events of a cost, and how much each may grow unless told otherwise, in percent. */
+/* The least that a cost should hold, and how much each may grow by default, in percent. */
 #define STEADY_COST_EVENTS "instructions,rep-iterations"
 #define STEADY_DEFAULT_LIMIT 1.0
 
 /*
- * What a block or a command took: its counts, its profile and its conditions, or else why it could
- * not be measured. Every call treats a NULL cost as one that could not be.
+ * What a block, a span or a command took: a count of each event, its profile and its conditions, or
+ * else why it could not be measured. Every call treats a NULL cost as one that could not be.
  */
 struct steady_cost;
 
-/* The conditions of a cost. The first three key a baseline; a change in the rest is pointed out. */
+/*
+ * The conditions of a cost. The first three and the timing key a baseline, and costs that differ in
+ * STEADY_ONLY are not comparable. A change in the rest is pointed out.
+ */
 enum steady_condition {
 	STEADY_ARCHITECTURE,
 	STEADY_COUNTED_BY,  /* a source's name */
@@ -29,11 +32,19 @@ enum steady_condition {
 	STEADY_RUNTIME,	    /* an interpreter and its version */
 	STEADY_TERMINAL,    /* the standard streams that were a terminal */
 	STEADY_ENVIRONMENT, /* the names of a command's variables */
+	STEADY_COMPILER,    /* found from the profile unless set */
+	STEADY_TIMING,	    /* of a stable command: STEADY_TIMING_FIXED or STEADY_TIMING_REAL */
+	STEADY_ONLY,	    /* the function that steady_cost_only() narrowed it to */
+	STEADY_SEED,	    /* in decimal */
+	STEADY_SUITE,	    /* whose span it is */
 };
 
+#define STEADY_TIMING_FIXED "fixed"
+#define STEADY_TIMING_REAL "real"
+
 /*
- * Copy the cost of the last interval of @set, which is stopped and holds "instructions". Its
- * "rep-iterations" and its profile are taken if it has them.
+ * Copy the cost of the last interval of @set, which is stopped and holds "instructions". Its other
+ * events and its profile are taken too.
  * Return: a cost to release with steady_cost_free(), or NULL for lack of memory.
  */
 STEADY_API struct steady_cost *steady_cost_of(struct steady_set *set);
@@ -41,12 +52,28 @@ STEADY_API struct steady_cost *steady_cost_of(struct steady_set *set);
 STEADY_API struct steady_cost *steady_cost_new(uint64_t instructions, uint64_t rep_iterations);
 /* Read the JSON result of `stat` or `check`. Return: NULL if it is unreadable or malformed. */
 STEADY_API struct steady_cost *steady_cost_load(const char *path, struct steady_error *error);
+/* Return: @cost, which then takes one more steady_cost_free() to release. */
+STEADY_API struct steady_cost *steady_cost_share(struct steady_cost *cost);
 STEADY_API void steady_cost_free(struct steady_cost *cost);
 
 /* Return: NULL if @cost was measured in full, else why not. */
 STEADY_API const struct steady_error *steady_cost_error(const struct steady_cost *cost);
 STEADY_API uint64_t steady_cost_instructions(const struct steady_cost *cost);
 STEADY_API uint64_t steady_cost_rep_iterations(const struct steady_cost *cost);
+/* Store the total of @event. Return: 0 only if it was counted in full, else -ENODATA. */
+STEADY_API int steady_cost_count(const struct steady_cost *cost, const char *event,
+				 uint64_t *value);
+/* How often the work was done. It is 1 unless set; gates compare the cost of one iteration. */
+STEADY_API uint64_t steady_cost_iterations(const struct steady_cost *cost);
+STEADY_API int steady_cost_set_iterations(struct steady_cost *cost, uint64_t iterations);
+
+/* Return: the profile, which belongs to @cost, or NULL. A cost that was read from a file has none.
+ */
+STEADY_API struct steady_profile *steady_cost_profile(struct steady_cost *cost);
+/* Take over @profile in place of its own: a binding names its own functions and their calls. */
+STEADY_API void steady_cost_set_profile(struct steady_cost *cost, struct steady_profile *profile);
+/* Narrow @cost as steady_profile_only() does. If that fails, it is no longer measured. */
+STEADY_API void steady_cost_only(struct steady_cost *cost, const char *function);
 /*
  * Store the rows by function, as steady_profile_rows() does; none without a profile. In a name or
  * an object that is not UTF-8, each high byte is spelled \xNN, as in a baseline file.
@@ -63,6 +90,11 @@ STEADY_API void steady_cost_subtract(struct steady_cost *cost, struct steady_cos
 STEADY_API int steady_cost_set(struct steady_cost *cost, enum steady_condition condition,
 			       const char *value);
 STEADY_API const char *steady_cost_get(struct steady_cost *cost, enum steady_condition condition);
+
+/* Return: @cost as a JSON object in the form of a baseline's entry, to free(), or NULL. */
+STEADY_API char *steady_cost_json(struct steady_cost *cost);
+/* Return: the key of @condition in JSON, or NULL past the last one. */
+STEADY_API const char *steady_condition_key(enum steady_condition condition);
 
 /* An event or a function, before and after. */
 struct steady_change {
@@ -86,7 +118,8 @@ struct steady_comparison {
 
 /*
  * Compare two costs; @after passes if no event grew by more than @limit percent. For this, the
- * earlier "rep-iterations" are taken to be at least a hundredth of its instructions.
+ * earlier "rep-iterations" are taken to be at least a hundredth of its instructions. This is the
+ * short form of steady_judge(), in <steadycount/gate.h>.
  * Return: a result to release with steady_comparison_free() before either cost, or NULL if one was
  * not measured or the two are not comparable.
  */

@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <steadycount/baseline.h>
+#include <steadycount/gate.h>
 #include <steadycount/stable.h>
 
 #ifdef __cplusplus
@@ -41,6 +41,9 @@ STEADY_API bool steady_expect_at_most(struct steady_verdict *verdict, struct ste
 				      uint64_t instructions);
 STEADY_API bool steady_expect_cheaper(struct steady_verdict *verdict, struct steady_cost *cheaper,
 				      struct steady_cost *dearer);
+/* @cost holds "allocations". */
+STEADY_API bool steady_expect_no_allocations(struct steady_verdict *verdict,
+					     struct steady_cost *cost);
 /* @sizes rise, are at least three, and span a factor of four or more. */
 STEADY_API bool steady_expect_growth(struct steady_verdict *verdict, enum steady_order order,
 				     const size_t *sizes, struct steady_cost *const *costs,
@@ -50,7 +53,11 @@ STEADY_API bool steady_expect_baseline(struct steady_verdict *verdict,
 				       struct steady_baselines *baselines, const char *name,
 				       struct steady_cost *cost, double limit,
 				       const char *how_to_update);
-/* As above, but record the cost instead when the environment has STEADYCOUNT_UPDATE=1. */
+/* The same under any @rules, as steady_gate_cost() does. What it records is still to be saved. */
+STEADY_API bool steady_expect_gate(struct steady_verdict *verdict,
+				   struct steady_baselines *baselines, const char *name,
+				   struct steady_cost *cost, const struct steady_rules *rules);
+/* Compare with the file at @path, or record there when the environment has STEADYCOUNT_UPDATE=1. */
 STEADY_API bool steady_expect_baseline_file(struct steady_verdict *verdict, const char *path,
 					    const char *name, struct steady_cost *cost,
 					    double limit);
@@ -66,6 +73,8 @@ struct steady_meter {
 
 /* Open a profiled set on the translator (or STEADYCOUNT_SOURCE), bind calls and settle the heap. */
 STEADY_API void steady_meter_open(struct steady_meter *meter);
+/* The same with call stacks, for @events, which begin with STEADY_COST_EVENTS. */
+STEADY_API void steady_meter_open_events(struct steady_meter *meter, const char *events);
 /* Return: how far to lower the caller's stack, to give it the same place in a page each time. */
 STEADY_API size_t steady_meter_padding(void);
 /* Return: the cost of the block, as steady_cost_of() does. */
@@ -130,15 +139,20 @@ static inline const char *steady_baseline_path(const char *otherwise)
 #define STEADY_KEEP(value) __asm__ __volatile__("" : : "g"(value) : "memory")
 
 /* Run the block, and assign to @cost a struct steady_cost * to release with steady_cost_free(). */
+#define STEADY_MEASURE(cost, ...) \
+	STEADY_MEASURE_(steady_meter_open(&steady_meter_), cost, __VA_ARGS__)
+/* The same with call stacks and a list of @events, as steady_meter_open_events() takes. */
+#define STEADY_MEASURE_EVENTS(events, cost, ...) \
+	STEADY_MEASURE_(steady_meter_open_events(&steady_meter_, events), cost, __VA_ARGS__)
 /* clang-format off */
-#define STEADY_MEASURE(cost, ...)                                                                  \
+#define STEADY_MEASURE_(open, cost, ...)                                                           \
 	do {                                                                                       \
 		struct steady_meter steady_meter_ __attribute__((cleanup(steady_meter_close)));    \
 		_Pragma("GCC diagnostic push")                                                     \
 		_Pragma("GCC diagnostic ignored \"-Wvla\"")                                        \
 		__extension__ char steady_padding_[steady_meter_padding()];                        \
 		_Pragma("GCC diagnostic pop")                                                      \
-		steady_meter_open(&steady_meter_);                                                 \
+		open;                                                                              \
 		STEADY_KEEP(steady_padding_);                                                      \
 		steady_start(steady_meter_.set);                                                   \
 		do {                                                                               \
@@ -156,6 +170,15 @@ static inline const char *steady_baseline_path(const char *otherwise)
 		STEADY_COST_(steady_cost_);                                          \
 		STEADY_MEASURE(steady_cost_, __VA_ARGS__);                           \
 		steady_expect_at_most(&steady_verdict_, steady_cost_, instructions); \
+	})
+
+/* The block calls neither malloc() nor any other allocator. */
+#define STEADY_ASSERT_NO_ALLOCATIONS(...)                                              \
+	STEADY_JUDGE_({                                                                \
+		STEADY_COST_(steady_cost_);                                            \
+		STEADY_MEASURE_EVENTS(STEADY_COST_EVENTS ",allocations", steady_cost_, \
+				      __VA_ARGS__);                                    \
+		steady_expect_no_allocations(&steady_verdict_, steady_cost_);          \
 	})
 
 /* The block @cheaper takes fewer instructions than the second block. */
@@ -195,7 +218,7 @@ static inline const char *steady_baseline_path(const char *otherwise)
 #define STEADY_ASSERT_BASELINE_WITHIN(name, percent, ...)                                     \
 	STEADY_JUDGE_({                                                                       \
 		STEADY_COST_(steady_cost_);                                                   \
-		STEADY_MEASURE(steady_cost_, __VA_ARGS__);                                    \
+		STEADY_MEASURE_EVENTS(steady_gate_events(), steady_cost_, __VA_ARGS__);       \
 		steady_expect_baseline_file(&steady_verdict_,                                 \
 					    steady_baseline_path(STEADY_BASELINE_FILE), name, \
 					    steady_cost_, percent);                           \

@@ -146,18 +146,22 @@ static PyObject *expect_growth(PyObject *module, PyObject *arguments)
 	return result;
 }
 
-static PyObject *expect_baseline(PyObject *module, PyObject *arguments)
+/* Compare or record. The default limit widens to cover any noise. */
+static PyObject *expect_gate(PyObject *module, PyObject *arguments)
 {
+	struct steady_rules rules = { .size = sizeof(rules) };
 	struct steady_baselines *baselines;
-	const char *name, *how_to_update;
 	struct steady_verdict verdict;
 	struct steady_cost *cost;
-	double limit;
+	const char *name;
+	int update;
 
-	if (!PyArg_ParseTuple(arguments, "O&sO&ds", to_baselines, &baselines, &name, to_cost, &cost,
-			      &limit, &how_to_update))
+	if (!PyArg_ParseTuple(arguments, "O&sO&dps", to_baselines, &baselines, &name, to_cost,
+			      &cost, &rules.limit, &update, &rules.how_to_update))
 		return NULL;
-	steady_expect_baseline(&verdict, baselines, name, cost, limit, how_to_update);
+	rules.has_limit = rules.limit != STEADY_DEFAULT_LIMIT;
+	rules.update = update;
+	steady_expect_gate(&verdict, baselines, name, cost, &rules);
 	return verdict_pair(&verdict);
 }
 
@@ -192,20 +196,6 @@ static PyObject *baselines_open(PyObject *module, PyObject *arguments)
 	return capsule;
 }
 
-static PyObject *baselines_put(PyObject *module, PyObject *arguments)
-{
-	struct steady_baselines *baselines;
-	struct steady_error error;
-	struct steady_cost *cost;
-	const char *name;
-
-	if (!PyArg_ParseTuple(arguments, "O&sO&", to_baselines, &baselines, &name, to_cost, &cost))
-		return NULL;
-	if (steady_baselines_put(baselines, name, cost, &error))
-		return raise_error(&error);
-	Py_RETURN_NONE;
-}
-
 static PyObject *baselines_save(PyObject *module, PyObject *capsule)
 {
 	struct steady_baselines *baselines;
@@ -224,10 +214,9 @@ PyMethodDef cost_functions[] = {
 	{ "expect_at_most", expect_at_most, METH_VARARGS, NULL },
 	{ "expect_cheaper", expect_cheaper, METH_VARARGS, NULL },
 	{ "expect_growth", expect_growth, METH_VARARGS, NULL },
-	{ "expect_baseline", expect_baseline, METH_VARARGS, NULL },
+	{ "expect_gate", expect_gate, METH_VARARGS, NULL },
 	{ "update_requested", update_requested, METH_NOARGS, NULL },
 	{ "baselines_open", baselines_open, METH_VARARGS, NULL },
-	{ "baselines_put", baselines_put, METH_VARARGS, NULL },
 	{ "baselines_save", baselines_save, METH_O, NULL },
 	{ 0 },
 };

@@ -186,13 +186,11 @@ class Baselines:
         name = f"{name} ({sys.implementation.cache_tag})"
         seed = os.environ.get("PYTHONHASHSEED") or "random"
         _native.set_runtime(_handle(cost), f"Python {platform.python_version()}, hash seed {seed}")
-        if self.update:
-            _native.baselines_put(self._handle, name, _handle(cost))
-            return ""
-        verdict = _native.expect_baseline(
-            self._handle, name, _handle(cost), limit, self._how_to_update
+        verdict = _native.expect_gate(
+            self._handle, name, _handle(cost), limit, self.update, self._how_to_update
         )
-        return _require(verdict, cost)
+        notes = _require(verdict, cost)
+        return "" if self.update else notes
 
     def save(self) -> None:
         """Merge what was recorded into the file. Other processes may do so at the same time."""

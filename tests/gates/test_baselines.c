@@ -250,8 +250,8 @@ static void test_an_edited_file_is_read_and_keeps_what_was_added(void **state)
 	write_file(text, strlen(text));
 	assert_int_equal(record("m", "x", 4), 0);
 	assert_int_equal(stored("m", "x"), 4);
-	assert_non_null(strstr(contents(), "\"team\":\"ours\""));
-	assert_true(strstr(contents(), "u0061") < strstr(contents(), "\"m\""));
+	assert_non_null(strstr(contents(), "\"team\": \"ours\""));
+	assert_true(strstr(contents(), "\"a\"") < strstr(contents(), "\"m\""));
 	assert_true(strstr(contents(), "\"m\"") < strstr(contents(), "kept"));
 }
 
@@ -271,7 +271,7 @@ static void test_an_entry_that_a_merge_doubled_is_refused_until_recorded(void **
 	assert_int_equal(stored("a", "x"), 3);
 }
 
-static void test_a_line_that_a_merge_doubled_is_refused_until_recorded(void **state)
+static void test_a_line_that_a_merge_doubled_is_refused(void **state)
 {
 	char *doubled;
 	const char *text, *line;
@@ -284,9 +284,9 @@ static void test_a_line_that_a_merge_doubled_is_refused_until_recorded(void **st
 	write_file(doubled, strlen(doubled));
 	free(doubled);
 	assert_int_equal(stored("a", "x"), ABSENT);
-	assert_non_null(strstr(error.message, "\"instructions\" comes twice"));
-	record("a", "x", 3);
-	assert_int_equal(stored("a", "x"), 3);
+	assert_non_null(strstr(error.message, "duplicate object key"));
+	assert_non_null(strstr(error.message, "line 10"));
+	assert_int_equal(record("a", "x", 3), -EINVAL);
 }
 
 static void test_a_link_is_followed(void **state)
@@ -309,7 +309,7 @@ int main(void)
 		TEST(test_a_kill_in_mid_write_loses_nothing),
 		TEST(test_a_file_cut_anywhere_is_called_truncated),
 		TEST(test_other_damage_is_named_and_left_alone),
-		TEST(test_a_line_that_a_merge_doubled_is_refused_until_recorded),
+		TEST(test_a_line_that_a_merge_doubled_is_refused),
 		TEST(test_an_edited_file_is_read_and_keeps_what_was_added),
 		TEST(test_an_entry_that_a_merge_doubled_is_refused_until_recorded),
 		TEST(test_a_link_is_followed),

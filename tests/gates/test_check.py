@@ -3,6 +3,7 @@
 import json
 import os
 import platform
+import re
 import subprocess
 from pathlib import Path
 
@@ -26,7 +27,7 @@ def test_a_regression_fails_and_is_named():
     recorded = Path("perf.json").read_text()
     assert "Passed" in check("--limit", "0")
     check(command=work(19000))
-    assert "planted" in check(command=work(40000), status=1).splitlines()[5]
+    assert re.search(r"\+60,000 .* planted", check(command=work(40000), status=1))
     assert "| `planted` |" in check("--markdown", command=work(40000), status=1)
     result = json.loads(check("--json", command=work(40000), status=1))
     assert result["changes"][0] == {
@@ -37,8 +38,7 @@ def test_a_regression_fails_and_is_named():
     check("--limit", "5", command=work(40000))
     check("--update")
     assert Path("perf.json").read_text() == recorded
-    assert recorded == json.dumps(json.loads(recorded), indent=2) + "\n"
-    assert sum(map(len, json.loads(recorded)["entries"][0]["functions"].values())) == 50
+    assert len(recorded.splitlines()) < 150
 
 
 def test_names_that_are_not_utf8_match_their_baseline():
@@ -57,7 +57,7 @@ def test_names_that_are_not_utf8_match_their_baseline():
 def test_a_bigger_copy_fails_with_no_more_instructions():
     check("--update", command=(SUBJECT, "copy", 10000))
     events = json.loads(check("--json", command=(SUBJECT, "copy", 20000), status=1))["events"]
-    assert [(e["after"] - e["before"], e["over_limit"]) for e in events] == [
+    assert [(e["after"] - e["before"], e["over_limit"]) for e in events[:2]] == [
         (0, False), (10000, True),
     ]
 
@@ -92,7 +92,9 @@ def test_bad_input_is_refused_before_the_command_runs():
     touch = "touch", "ran"
     for options in ["--limit", "-1"], ["--env", "=x"], ["--name", ""], ["--baseline", "no/such"]:
         check("--update", *options, command=touch, status=2)
-    run(*CHECK, "--", *touch, status=2)
+    for options in ["--prune"], ["--html", "perf.json"], ["-e", "no-such"], ["--limit", "=1"]:
+        check("--update", *options, command=touch, status=2)
+    run(*CHECK, "--prune", "--", *touch, status=2)
     Path("perf.json").write_text("<<<<<<< ours\n")
     assert "merge-conflict" in check("--update", command=touch, status=2)
     assert [path.name for path in Path().iterdir()] == ["perf.json"]

@@ -109,7 +109,8 @@ def test_what_cannot_be_compared_does_not_pass(change, cause):
     ("", "empty"), ('{"format": 1, "readi', "truncated"), ('{"format": 2}', "newer"),
     ("<<<<<<< HEAD\n", "merge-conflict"), ('{"format": 1}', "readings"), ("[]", "format"),
     (json.dumps({"format": 1, "readings": [reading("instructions", -1)]}), "not a count"),
-    ('{"format": 1, "functions": [{"name": "f", "instructions": 1.5}]}', "functions"),
+    ('{"format": 1, "readings": [], "functions": [{"name": "f", "instructions": 1.5}]}',
+     "functions"),
     ('{"format": 2, "functions": {}}', "newer"),
 ])
 def test_a_bad_file_is_named(text, words):
@@ -135,7 +136,7 @@ def test_names_stay_text():
     assert "\x1b" not in diff(status=1).stdout
     html = run("sh", "-c", '"$0" diff --markdown old new | cmark-gfm -e table', STEADYCOUNT).stdout
     assert "<td><code>a|b\\|`c``?# &lt;img&gt; @all ?[2J</code></td>" in html
-    assert "&lt;b&gt;@all&lt;/b&gt;&quot;.</code></li>" in html
+    assert "&lt;b&gt;@all&lt;/b&gt;&quot;</code>.</li>" in html
     assert result(status=1)["changes"][0]["name"] == name
 
 

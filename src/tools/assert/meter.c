@@ -7,7 +7,7 @@
 
 #define PAGE 4096
 
-void steady_meter_open(struct steady_meter *meter)
+static void open_meter(struct steady_meter *meter, const char *events, bool stacks)
 {
 	static const char *const sources[] = { "translator", "pmu", NULL };
 	int saved_errno = errno;
@@ -16,19 +16,29 @@ void steady_meter_open(struct steady_meter *meter)
 		.size = sizeof(options),
 		.source = on_pmu ? STEADY_SOURCE_PMU : STEADY_SOURCE_TRANSLATOR,
 		.profile = !on_pmu,
+		.stacks = !on_pmu && stacks,
 		.threads = true, /* or work handed to a new thread would pass any budget */
 	};
 
 	meter->set = NULL;
 	if (on_pmu >= 0)
-		meter->set = steady_open(on_pmu ? "instructions" : STEADY_COST_EVENTS, &options,
-					 &meter->error);
+		meter->set = steady_open(on_pmu ? "instructions" : events, &options, &meter->error);
 	steady_bind_now();
 	/* A set allocates at its first start, which would disturb the settled heap. */
 	steady_start(meter->set);
 	steady_stop(meter->set);
 	meter->held = steady_heap_settle();
 	errno = saved_errno;
+}
+
+void steady_meter_open(struct steady_meter *meter)
+{
+	open_meter(meter, STEADY_COST_EVENTS, false);
+}
+
+void steady_meter_open_events(struct steady_meter *meter, const char *events)
+{
+	open_meter(meter, events, true);
 }
 
 size_t steady_meter_padding(void)

@@ -33,11 +33,17 @@ void verdict_add(struct steady_verdict *verdict, const char *format, ...)
 	va_end(arguments);
 }
 
-void verdict_add_function(struct steady_verdict *verdict, const char *name, const char *object)
+void verdict_add_name(struct steady_verdict *verdict, const char *name)
 {
 	int length = (int)whole_characters(name, LONGEST_NAME);
 
-	verdict_add(verdict, "  %.*s%s", length, name, name[length] ? "..." : "");
+	verdict_add(verdict, "%.*s%s", length, name, name[length] ? "..." : "");
+}
+
+void verdict_add_function(struct steady_verdict *verdict, const char *name, const char *object)
+{
+	verdict_add(verdict, "  ");
+	verdict_add_name(verdict, name);
 	verdict_add(verdict, *object ? "  (%s)\n" : "%s\n", basename(object));
 }
 

@@ -7,20 +7,68 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/utf8.h"
-#include "tools/baseline/cost.h"
+#include "tools/baseline/entry.h"
+
+/* How well an entry fits a cost, best first. */
+enum fit {
+	FIT_EXACT,
+	FIT_BEFORE_TIMING, /* one of the two dates from before the timing was part of a key */
+	FIT_OTHER_SUITE,   /* as when the program was renamed */
+	FIT_NONE,
+};
+
+json_t *baselines_entries(const struct document *document, struct steady_error *error)
+{
+	json_t *entries = json_object_get(document->root, "entries");
+	bool named = json_is_array(entries);
+
+	for (size_t i = 0; named && i < json_array_size(entries); i++)
+		named = json_text_in(json_array_get(entries, i), "name");
+	if (named)
+		return entries;
+	document_malformed(error, document->path,
+			   "a baseline file has one list of \"entries\", each with a \"name\"");
+	return NULL;
+}
+
+static int index_entries(struct steady_baselines *baselines, struct steady_error *error)
+{
+	json_t *entries = baselines_entries(&baselines->document, error);
+
+	for (size_t i = 0; i < json_array_size(entries); i++) {
+		json_t *entry = json_array_get(entries, i);
+		const char *name = json_text_in(entry, "name");
+		json_t *list = json_object_get(baselines->by_name, name)
+				       ?: json_add_list(baselines->by_name, name);
+
+		if (json_array_append(list, entry) < 0)
+			return error_no_memory(error);
+	}
+	return entries ? 0 : -EINVAL;
+}
 
 int baselines_refresh(struct steady_baselines *baselines, bool always, struct steady_error *error)
 {
-	const struct document *known = &baselines->outline.document;
+	struct document *document = &baselines->document;
 	struct stat now;
+	int ret;
 
 	/* A pipe, as from `git show`, cannot be read twice. */
-	if (!always && known->text &&
-	    (!S_ISREG(known->identity.st_mode) ||
-	     (stat(baselines->path, &now) == 0 && file_unchanged(&known->identity, &now))))
+	if (!always && document->root &&
+	    (!S_ISREG(document->identity.st_mode) ||
+	     (stat(baselines->path, &now) == 0 && file_unchanged(&document->identity, &now))))
 		return 0;
-	outline_release(&baselines->outline);
-	return outline_read(&baselines->outline, baselines->path, error);
+	document_release(document);
+	json_object_clear(baselines->by_name);
+	ret = document_read(document, error);
+	if (ret < 0)
+		return ret == -ENOENT ? 0 : ret;
+	/* A merge that kept both sides of a line would otherwise lose one of them in silence. */
+	ret = document_parse(document, JSON_REJECT_DUPLICATES, error)
+		      ?: index_entries(baselines, error);
+	if (ret < 0)
+		document_release(document);
+	return ret;
 }
 
 struct steady_baselines *steady_baselines_open(const char *path, struct steady_error *error)
@@ -32,7 +80,9 @@ struct steady_baselines *steady_baselines_open(const char *path, struct steady_e
 		return NULL;
 	}
 	baselines = calloc(1, sizeof(*baselines));
-	if (!baselines || !(baselines->path = strdup(path)))
+	if (!baselines || !(baselines->document.path = baselines->path = strdup(path)) ||
+	    !(baselines->by_name = json_object()) || !(baselines->recorded = json_object()) ||
+	    !(baselines->put = json_array()) || !(baselines->dropped = json_array()))
 		error_no_memory(error);
 	else if (baselines_refresh(baselines, true, error) == 0)
 		return baselines;
@@ -42,20 +92,19 @@ struct steady_baselines *steady_baselines_open(const char *path, struct steady_e
 
 void baselines_forget(struct steady_baselines *baselines)
 {
-	for (size_t i = 0; i < baselines->pending.count; i++) {
-		json_release(&baselines->pending.items[i].tree);
-		free(baselines->pending.items[i].text);
-	}
-	free(baselines->pending.items);
-	memset(&baselines->pending, 0, sizeof(baselines->pending));
+	json_array_clear(baselines->put);
+	json_array_clear(baselines->dropped);
 }
 
 void steady_baselines_close(struct steady_baselines *baselines)
 {
 	if (!baselines)
 		return;
-	outline_release(&baselines->outline);
-	baselines_forget(baselines);
+	document_release(&baselines->document);
+	json_decref(baselines->by_name);
+	json_decref(baselines->put);
+	json_decref(baselines->dropped);
+	json_decref(baselines->recorded);
 	free(baselines->path);
 	free(baselines);
 }
@@ -68,110 +117,201 @@ int baselines_check_name(const char *name, struct steady_error *error)
 	return 0;
 }
 
-const char *baselines_key(const struct json *entry, enum steady_condition part)
+const char *entry_condition(const json_t *entry, enum steady_condition condition)
 {
-	return json_get_text(entry, condition_names[part].key) ?: "";
+	return json_text_in(entry, condition_names[condition].key) ?: "";
 }
 
-static bool has_key(const struct json *entry, struct steady_cost *like)
+static bool has_same(const json_t *entry, struct steady_cost *like, enum steady_condition condition)
 {
-	for (int i = 0; i < KEY_COUNT; i++) {
-		if (strcmp(baselines_key(entry, i), steady_cost_get(like, i) ?: "") != 0)
-			return false;
+	return strcmp(entry_condition(entry, condition), steady_cost_get(like, condition) ?: "") ==
+	       0;
+}
+
+static enum fit fit_of(const json_t *entry, struct steady_cost *like)
+{
+	const char *timing = entry_condition(entry, STEADY_TIMING);
+	bool timed_alike = has_same(entry, like, STEADY_TIMING);
+
+	for (int i = 0; i < MACHINE_KEY_COUNT; i++) {
+		if (!has_same(entry, like, i))
+			return FIT_NONE;
 	}
-	return true;
+	if (has_same(entry, like, STEADY_SUITE) && timed_alike)
+		return FIT_EXACT;
+	if (has_same(entry, like, STEADY_SUITE))
+		return *timing && (cost_ran_stable(like) ||
+				   strcmp(timing, STEADY_TIMING_FIXED) != 0)
+			       ? FIT_NONE
+			       : FIT_BEFORE_TIMING;
+	return timed_alike && *entry_condition(entry, STEADY_SUITE) &&
+			       steady_cost_get(like, STEADY_SUITE)
+		       ? FIT_OTHER_SUITE
+		       : FIT_NONE;
+}
+
+bool entry_is_like(const json_t *entry, struct steady_cost *like)
+{
+	return fit_of(entry, like) == FIT_EXACT;
+}
+
+/* Return: the first entry that has the key and the suite of @like, or NULL. */
+static json_t *first_of_suite(const struct steady_baselines *baselines, struct steady_cost *like)
+{
+	const json_t *entries = json_object_get(baselines->document.root, "entries");
+
+	for (size_t i = 0; i < json_array_size(entries); i++) {
+		if (entry_is_like(json_array_get(entries, i), like))
+			return json_array_get(entries, i);
+	}
+	return NULL;
 }
 
 /* Return: a stored name that differs from @name only in case or outer spaces, or NULL. */
-static const char *similar_name(const struct outline *outline, const char *name)
+static const char *similar_name(const struct steady_baselines *baselines, const char *name)
 {
+	const char *stored;
+	json_t *list;
 	size_t length;
 
 	name += strspn(name, " \t");
 	for (length = strlen(name); length && strchr(" \t\r\n", name[length - 1]);)
 		length--;
-	for (size_t i = 0; i < outline->entries.count; i++) {
-		const char *stored = outline->entries.items[i].name;
-
+	json_object_foreach(baselines->by_name, stored, list)
+	{
 		if (strlen(stored) == length && strncasecmp(stored, name, length) == 0)
 			return stored;
 	}
 	return NULL;
 }
 
-/* @other_keys lists the keys under which @name is stored. */
-static void explain_absence(const struct steady_baselines *baselines, const char *name,
-			    struct steady_cost *like, const char *other_keys,
-			    struct steady_error *error)
+static void add_key(char *list, size_t size, const char *const parts[CONDITION_COUNT])
 {
-	const char *path = baselines->path, *profile = steady_cost_get(like, STEADY_CPU_PROFILE);
-	const char *similar = similar_name(&baselines->outline, name);
+	const char *suite = parts[STEADY_SUITE] ?: "";
+	bool real = strcmp(parts[STEADY_TIMING] ?: "", STEADY_TIMING_REAL) == 0;
+	size_t used = strlen(list);
 
-	if (!baselines->outline.document.text)
+	snprintf(list + used, size - used, "%s(%s, %s, %s%s%s%s)", used ? " and " : "",
+		 parts[STEADY_ARCHITECTURE] ?: "", parts[STEADY_COUNTED_BY] ?: "",
+		 parts[STEADY_CPU_PROFILE] ?: "", real ? ", real timing" : "",
+		 *suite ? ", suite " : "", suite);
+}
+
+/* Say how the one who reads this can fix glibc's choice of routines. */
+static void offer_fixed_routines(struct steady_cost *like, struct steady_error *error)
+{
+	if (!cost_is_host_profile(steady_cost_get(like, STEADY_CPU_PROFILE)) ||
+	    steady_cost_get(like, STEADY_ARGUMENTS))
+		return;
+	error_set_remedy(error,
+			 "glibc chose its routines for this CPU; %s, which fixes that choice",
+			 steady_cost_get(like, STEADY_RUNTIME)
+				 ? "run the pytest command itself, without --steadycount-no-reexec"
+				 : "run the test through CTest's steadycount_add_test()");
+}
+
+static void explain_other_keys(const struct steady_baselines *baselines, const char *name,
+			       struct steady_cost *like, struct steady_error *error)
+{
+	const json_t *entries = json_object_get(baselines->by_name, name);
+	const char *parts[CONDITION_COUNT];
+	char own[160] = "", others[256] = "";
+
+	for (size_t i = 0; i < json_array_size(entries); i++) {
+		for (int part = 0; part < CONDITION_COUNT; part++)
+			parts[part] = entry_condition(json_array_get(entries, i), part);
+		add_key(others, sizeof(others), parts);
+	}
+	add_key(own, sizeof(own), (const char *const *)like->conditions);
+	error_set(error, ENOENT, "other-key",
+		  "%s has no entry \"%s\" for this run's key %s, only for %s", baselines->path,
+		  name, own, others);
+	offer_fixed_routines(like, error);
+}
+
+static void explain_absence(const struct steady_baselines *baselines, const char *name,
+			    struct steady_cost *like, struct steady_error *error)
+{
+	const char *path = baselines->path, *similar = similar_name(baselines, name);
+
+	if (!baselines->document.root)
 		error_set(error, ENOENT, "no-baseline", "the baseline file %s does not exist",
 			  path);
-	else if (*other_keys)
-		error_set(error, ENOENT, "other-key",
-			  "%s has no entry \"%s\" for this architecture, source and CPU profile "
-			  "(%s, %s, %s), only for %s",
-			  path, name, steady_cost_get(like, STEADY_ARCHITECTURE) ?: "",
-			  steady_cost_get(like, STEADY_COUNTED_BY) ?: "", profile ?: "",
-			  other_keys);
+	else if (like && json_object_get(baselines->by_name, name))
+		explain_other_keys(baselines, name, like, error);
 	else if (similar)
 		error_set(error, ENOENT, "no-baseline", "%s has no entry \"%s\", but has \"%s\"",
 			  path, name, similar);
 	else
 		error_set(error, ENOENT, "no-baseline", "%s has no entry \"%s\"", path, name);
-	if (*other_keys && cost_is_host_profile(profile))
-		error_set_remedy(error,
-				 "glibc chose its routines for this CPU; run the test through "
-				 "CTest's steadycount_add_test() or the pytest plugin, which "
-				 "fix that choice");
 }
 
-static void list_key(char *list, size_t size, const struct json *entry)
+/* Return: how many entries of @name fit best. The first is stored in @found. */
+static size_t best_fits(const struct steady_baselines *baselines, const char *name,
+			struct steady_cost *like, json_t **found, enum fit *best)
 {
-	size_t used = strlen(list);
+	const json_t *entries = json_object_get(baselines->by_name, name);
+	size_t count = 0;
 
-	snprintf(list + used, size - used, "%s(%s, %s, %s)", used ? " and " : "",
-		 baselines_key(entry, STEADY_ARCHITECTURE), baselines_key(entry, STEADY_COUNTED_BY),
-		 baselines_key(entry, STEADY_CPU_PROFILE));
-}
+	*best = FIT_NONE;
+	for (size_t i = 0; i < json_array_size(entries); i++) {
+		enum fit fit = fit_of(json_array_get(entries, i), like);
 
-static const struct json *find_entry(struct steady_baselines *baselines, const char *name,
-				     struct steady_cost *like, struct steady_error *error)
-{
-	const struct outline *outline = &baselines->outline;
-	char other_keys[256] = "";
-	const struct json *found = NULL;
-
-	for (size_t i = outline_find(outline, name);
-	     i < outline->entries.count && strcmp(outline->entries.items[i].name, name) == 0; i++) {
-		const struct json *entry = outline->entries.items[i].json;
-
-		if (!has_key(entry, like)) {
-			list_key(other_keys, sizeof(other_keys), entry);
-		} else if (!found) {
-			found = entry;
-		} else {
-			document_malformed(error, baselines->path,
-					   "it has the entry \"%.100s\" twice for one key", name);
-			error_set_remedy(error, "delete one of them, or record it again");
-			return NULL;
+		if (fit < *best) {
+			*best = fit;
+			*found = json_array_get(entries, i);
+			count = 0;
 		}
+		count += fit == *best;
 	}
-	if (!found)
-		explain_absence(baselines, name, like, other_keys, error);
-	return found;
+	return count;
+}
+
+json_t *baselines_find_entry(struct steady_baselines *baselines, const char *name,
+			     struct steady_cost *like, struct steady_error *error)
+{
+	json_t *found = NULL;
+	enum fit fit;
+	size_t count;
+
+	if (baselines_check_name(name, error) < 0 || baselines_refresh(baselines, false, error) < 0)
+		return NULL;
+	count = best_fits(baselines, name, like, &found, &fit);
+	/* A suite that has entries of its own was not renamed, and only shares a name with another.
+	 */
+	if (fit == FIT_NONE ||
+	    (fit == FIT_OTHER_SUITE && (count > 1 || first_of_suite(baselines, like)))) {
+		explain_absence(baselines, name, like, error);
+		return NULL;
+	}
+	if (count == 1)
+		return found;
+	document_malformed(error, baselines->path, "it has the entry \"%.100s\" twice for one key",
+			   name);
+	error_set_remedy(error, "delete one of them, or record it again");
+	return NULL;
 }
 
 struct steady_cost *steady_baselines_find(struct steady_baselines *baselines, const char *name,
 					  struct steady_cost *like, struct steady_error *error)
 {
-	const struct json *entry = NULL;
+	const json_t *entry = baselines_find_entry(baselines, name, like, error);
 
-	if (baselines_check_name(name, error) == 0 &&
-	    baselines_refresh(baselines, false, error) == 0)
-		entry = find_entry(baselines, name, like, error);
 	return entry ? cost_from_entry(entry, baselines->path, error) : NULL;
+}
+
+char *steady_baselines_recall(struct steady_baselines *baselines, const char *name,
+			      struct steady_cost *like, enum steady_condition condition)
+{
+	const json_t *entries = json_object_get(baselines->document.root, "entries");
+	const json_t *entry = name ? baselines_find_entry(baselines, name, like, NULL)
+				   : first_of_suite(baselines, like);
+	const char *value;
+
+	for (size_t i = 0; !name && !entry && i < json_array_size(entries); i++) {
+		if (fit_of(json_array_get(entries, i), like) == FIT_OTHER_SUITE)
+			entry = json_array_get(entries, i);
+	}
+	value = json_text_in(entry, steady_condition_key(condition));
+	return value ? strdup(value) : NULL;
 }

@@ -1,5 +1,7 @@
+/* A cost's counts and conditions. */
 #include "tools/baseline/cost.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <steadycount/stable.h>
@@ -8,6 +10,9 @@
 #include "base/error.h"
 #include "base/utf8.h"
 #include "tools/profile/profile.h"
+
+/* A few more iterations are no regression in a program that hardly copies. */
+#define INSTRUCTIONS_PER_REP_ITERATION 100
 
 const struct condition_names condition_names[CONDITION_COUNT] = {
 	[STEADY_ARCHITECTURE] = { "architecture", "architecture" },
@@ -18,7 +23,17 @@ const struct condition_names condition_names[CONDITION_COUNT] = {
 	[STEADY_RUNTIME] = { "runtime", "runtime" },
 	[STEADY_TERMINAL] = { "terminal", "list of streams on a terminal" },
 	[STEADY_ENVIRONMENT] = { "variables", "list of environment variables" },
+	[STEADY_COMPILER] = { "compiler", "compiler" },
+	[STEADY_TIMING] = { "timing", "timing" },
+	[STEADY_ONLY] = { "only", "function that is counted" },
+	[STEADY_SEED] = { "seed", "seed" },
+	[STEADY_SUITE] = { "suite", "suite" },
 };
+
+const char *steady_condition_key(enum steady_condition condition)
+{
+	return (unsigned)condition < CONDITION_COUNT ? condition_names[condition].key : NULL;
+}
 
 static const char *architecture(void)
 {
@@ -36,9 +51,101 @@ bool cost_is_host_profile(const char *profile)
 	return profile && strncmp(profile, "host", strlen("host")) == 0;
 }
 
+bool cost_ran_stable(const struct steady_cost *cost)
+{
+	return cost->conditions[STEADY_TIMING];
+}
+
+char *text_storable(const char *text)
+{
+	char *stored, *end;
+
+	if (utf8_is_valid(text))
+		return strdup(text);
+	stored = end = malloc(strlen(text) * strlen("\\xNN") + 1);
+	for (; stored && *text; text++)
+		end += sprintf(end, *text & 0x80 ? "\\x%02x" : "%c", (unsigned char)*text);
+	return stored;
+}
+
+/* Users may spell an event in any case, and ":u" is what it means anyway. */
+static size_t bare_length(const char *event)
+{
+	size_t length = strlen(event);
+
+	return length > 2 && strcasecmp(event + length - 2, ":u") == 0 ? length - 2 : length;
+}
+
+bool event_is(const char *spelled, const char *event)
+{
+	size_t length = bare_length(event);
+
+	return bare_length(spelled) == length && strncasecmp(spelled, event, length) == 0;
+}
+
+static char *event_normal_name(const char *spelled)
+{
+	char *name = strndup(spelled, bare_length(spelled));
+
+	for (char *next = name; next && *next; next++)
+		*next = (char)tolower((unsigned char)*next);
+	return name;
+}
+
+struct event_count *cost_find(const struct steady_cost *cost, const char *event)
+{
+	for (size_t i = 0; cost && i < cost->events.count; i++) {
+		if (event_is(cost->events.items[i].event, event))
+			return &cost->events.items[i];
+	}
+	return NULL;
+}
+
+struct event_count *cost_counted(const struct steady_cost *cost, const char *event)
+{
+	struct event_count *count = cost_find(cost, event);
+
+	return count && !count->fault ? count : NULL;
+}
+
+struct event_count *cost_put(struct steady_cost *cost, const char *event, uint64_t value)
+{
+	struct event_count *count = cost_find(cost, event);
+
+	if (!count) {
+		char *name = event_normal_name(event);
+
+		if (!name || !array_append(&cost->events, .event = name)) {
+			free(name);
+			return NULL;
+		}
+		count = &cost->events.items[cost->events.count - 1];
+	}
+	free(count->fault);
+	count->fault = NULL;
+	count->value = value;
+	return count;
+}
+
+double cost_per_iteration(const struct steady_cost *cost, const struct event_count *count)
+{
+	return (double)count->value / (double)cost->iterations;
+}
+
+double cost_least_base(const struct steady_cost *cost, const char *event)
+{
+	uint64_t least = steady_cost_instructions(cost) / INSTRUCTIONS_PER_REP_ITERATION;
+
+	return event_is(event, REP_ITERATIONS) ? (double)least / (double)cost->iterations : 0;
+}
+
 struct steady_cost *cost_empty(void)
 {
-	return calloc(1, sizeof(struct steady_cost));
+	struct steady_cost *cost = calloc(1, sizeof(*cost));
+
+	if (cost)
+		cost->references = cost->iterations = 1;
+	return cost;
 }
 
 struct steady_cost *cost_unmeasured(const struct steady_error *why)
@@ -50,52 +157,102 @@ struct steady_cost *cost_unmeasured(const struct steady_error *why)
 	return cost;
 }
 
-static struct steady_cost *cost_made_here(enum steady_source source, uint64_t instructions)
+struct steady_cost *steady_cost_share(struct steady_cost *cost)
+{
+	if (cost)
+		cost->references++;
+	return cost;
+}
+
+/* Return: @cost, or NULL once it is released if it is not @fine. */
+static struct steady_cost *unless_broken(struct steady_cost *cost, bool fine)
+{
+	if (fine)
+		return cost;
+	steady_cost_free(cost);
+	return NULL;
+}
+
+static bool put_reading(struct steady_cost *cost, const struct steady_reading *reading)
+{
+	struct event_count *count = cost_put(cost, reading->event, reading->value);
+
+	if (!count || reading->status == STEADY_COUNTED)
+		return count;
+	if (asprintf(&count->fault, "%s: %s", steady_status_name(reading->status),
+		     reading->detail ?: reading->cause ?: "no cause was saved") >= 0)
+		return true;
+	count->fault = NULL;
+	return false;
+}
+
+/* Iterations are missing wherever nothing can count them, but a short count would hide a copy. */
+static bool spoils_cost(const struct steady_reading *reading)
+{
+	if (reading->status == STEADY_COUNTED)
+		return false;
+	return event_is(reading->event, INSTRUCTIONS) ||
+	       (event_is(reading->event, REP_ITERATIONS) && reading->status != STEADY_MISSING);
+}
+
+struct steady_cost *cost_of_readings(const struct steady_reading *readings, size_t count)
 {
 	struct steady_cost *cost = cost_empty();
+	bool fine = cost;
 
-	if (!cost || steady_cost_set(cost, STEADY_ARCHITECTURE, architecture()) < 0 ||
-	    steady_cost_set(cost, STEADY_COUNTED_BY, steady_source_name(source)) < 0 ||
-	    steady_cost_set(cost, STEADY_CPU_PROFILE, steady_cpu_profile()) < 0) {
-		steady_cost_free(cost);
-		return NULL;
+	for (size_t i = 0; fine && i < count; i++) {
+		const struct steady_reading *reading = &readings[i];
+
+		fine = put_reading(cost, reading);
+		if (fine && event_is(reading->event, INSTRUCTIONS))
+			fine = steady_cost_set(cost, STEADY_COUNTED_BY,
+					       steady_source_name(reading->source)) == 0;
+		if (fine && spoils_cost(reading) && !cost->error.code) {
+			error_set(&cost->error, ENODATA, reading->cause ?: "not-counted",
+				  "the count of %s is %s", reading->event,
+				  cost_find(cost, reading->event)->fault);
+			error_set_remedy(&cost->error, "%s", reading->remedy ?: "");
+		}
 	}
-	cost->measured = true;
-	cost->instructions = instructions;
-	return cost;
+	if (fine && !cost_find(cost, INSTRUCTIONS))
+		error_set(&cost->error, ENODATA, "not-counted",
+			  "there is no reading of instructions");
+	if (fine)
+		cost->measured = !cost->error.code;
+	return unless_broken(cost, fine);
+}
+
+static struct steady_cost *made_here(struct steady_cost *cost)
+{
+	return unless_broken(
+		cost, steady_cost_set(cost, STEADY_ARCHITECTURE, architecture()) == 0 &&
+			      steady_cost_set(cost, STEADY_CPU_PROFILE, steady_cpu_profile()) == 0);
 }
 
 struct steady_cost *steady_cost_new(uint64_t instructions, uint64_t rep_iterations)
 {
-	struct steady_cost *cost = cost_made_here(STEADY_SOURCE_TRANSLATOR, instructions);
+	const struct steady_reading readings[] = {
+		{ INSTRUCTIONS, instructions, STEADY_COUNTED, .source = STEADY_SOURCE_TRANSLATOR },
+		{ REP_ITERATIONS, rep_iterations, .status = STEADY_COUNTED },
+	};
 
-	if (cost) {
-		cost->has_rep_iterations = true;
-		cost->rep_iterations = rep_iterations;
-	}
-	return cost;
+	return made_here(cost_of_readings(readings, sizeof(readings) / sizeof(*readings)));
 }
 
 struct steady_cost *steady_cost_of(struct steady_set *set)
 {
-	struct steady_reading reading;
-	struct steady_error why;
+	size_t count = set ? steady_size(set) : 0;
+	struct steady_reading *readings = calloc(count + 1, sizeof(*readings));
 	struct steady_cost *cost;
 
-	if (!set || steady_read(set, "instructions", &reading) < 0) {
-		error_set(&why, EINVAL, "not-counted", "the set gave no reading of instructions");
-		return cost_unmeasured(&why);
-	}
-	if (reading.status != STEADY_COUNTED) {
-		error_set(&why, ENODATA, reading.cause, "the count of instructions is %s: %s",
-			  steady_status_name(reading.status), reading.detail ?: reading.cause);
-		error_set_remedy(&why, "%s", reading.remedy ?: "");
-		return cost_unmeasured(&why);
-	}
-	cost = cost_made_here(reading.source, reading.value);
-	if (cost) {
-		cost->has_rep_iterations =
-			steady_count(set, "rep-iterations", &cost->rep_iterations) == 0;
+	if (!readings)
+		return NULL;
+	if (count && steady_read_all(set, readings) < 0)
+		count = 0;
+	cost = made_here(cost_of_readings(readings, count));
+	free(readings);
+	if (cost && cost->measured) {
+		cost->variations = steady_variations(set);
 		cost->profile = steady_profile_of(set, NULL);
 	}
 	return cost;
@@ -103,12 +260,18 @@ struct steady_cost *steady_cost_of(struct steady_set *set)
 
 void steady_cost_free(struct steady_cost *cost)
 {
-	if (!cost)
+	if (!cost || --cost->references)
 		return;
+	for (size_t i = 0; i < cost->events.count; i++) {
+		free(cost->events.items[i].event);
+		free(cost->events.items[i].fault);
+		free(cost->events.items[i].runs.items);
+	}
+	free(cost->events.items);
 	for (int i = 0; i < CONDITION_COUNT; i++)
 		free(cost->conditions[i]);
-	steady_profile_free(cost->profile);
-	free(cost->functions.items);
+	free(cost->obstacle);
+	steady_cost_set_profile(cost, NULL);
 	free(cost->overhead.items);
 	free(cost);
 }
@@ -122,156 +285,73 @@ const struct steady_error *steady_cost_error(const struct steady_cost *cost)
 	return cost->measured ? NULL : &cost->error;
 }
 
+int steady_cost_count(const struct steady_cost *cost, const char *event, uint64_t *value)
+{
+	const struct event_count *count =
+		steady_cost_error(cost) ? NULL : cost_counted(cost, event);
+
+	*value = count ? count->value : 0;
+	return count ? 0 : -ENODATA;
+}
+
 uint64_t steady_cost_instructions(const struct steady_cost *cost)
 {
-	return cost ? cost->instructions : 0;
+	uint64_t value;
+
+	steady_cost_count(cost, INSTRUCTIONS, &value);
+	return value;
 }
 
 uint64_t steady_cost_rep_iterations(const struct steady_cost *cost)
 {
-	return cost ? cost->rep_iterations : 0;
+	uint64_t value;
+
+	steady_cost_count(cost, REP_ITERATIONS, &value);
+	return value;
 }
 
-/* The most that store() can need. What it leaves of a long list is never touched. */
-static size_t room_to_store(const char *text)
+uint64_t steady_cost_iterations(const struct steady_cost *cost)
 {
-	return strlen(text) * strlen("\\xNN") + 1;
+	return cost ? cost->iterations : 1;
 }
 
-/* Copy @text as a baseline file can hold it, so that it equals what is read back. */
-static char *store(char **space, const char *text)
+int steady_cost_set_iterations(struct steady_cost *cost, uint64_t iterations)
 {
-	char *stored = *space, *end = stored;
-
-	if (utf8_is_valid(text)) {
-		end = stpcpy(end, text);
-	} else {
-		for (; *text; text++)
-			end += sprintf(end, *text & 0x80 ? "\\x%02x" : "%c", (unsigned char)*text);
-	}
-	*space = end + 1;
-	return stored;
-}
-
-static int copy_rows(struct row_list *list, const struct steady_profile_row *rows, size_t count)
-{
-	size_t size = count * sizeof(*rows) + 1;
-	struct steady_profile_row *copies;
-	char *space;
-
-	for (size_t i = 0; i < count; i++)
-		size += room_to_store(rows[i].name ?: "") + room_to_store(rows[i].object ?: "");
-	copies = malloc(size);
-	if (!copies)
-		return -ENOMEM;
-	space = (char *)(copies + count);
-	for (size_t i = 0; i < count; i++) {
-		copies[i] = (struct steady_profile_row){ .instructions = rows[i].instructions };
-		copies[i].name = store(&space, rows[i].name ?: "");
-		copies[i].object = store(&space, rows[i].object ?: "");
-	}
-	free(list->items);
-	*list = (struct row_list){ copies, count };
+	if (!cost || !iterations || iterations > INT64_MAX)
+		return -EINVAL;
+	cost->iterations = iterations;
 	return 0;
-}
-
-static void take_from(uint64_t *value, uint64_t amount)
-{
-	*value -= amount < *value ? amount : *value;
-}
-
-/* Take out the overhead, add up rows of one function, and put the costliest first. */
-static void finish_rows(struct steady_cost *cost)
-{
-	struct row_list *list = &cost->functions;
-
-	list->count = rows_merge(list->items, list->count);
-	for (size_t i = 0; i < cost->overhead.count; i++) {
-		const struct steady_profile_row *extra = &cost->overhead.items[i];
-		struct steady_profile_row *row =
-			bsearch(extra, list->items, list->count, sizeof(*row), row_by_place);
-
-		if (row)
-			take_from(&row->instructions, extra->instructions);
-	}
-	cost->overhead.count = 0;
-	qsort(list->items, list->count, sizeof(*list->items), row_by_cost);
-	while (list->count && !list->items[list->count - 1].instructions)
-		list->count--;
-}
-
-int steady_cost_functions(struct steady_cost *cost, const struct steady_profile_row **rows,
-			  size_t *count)
-{
-	int ret = 0;
-
-	if (cost && cost->profile && !cost->functions.items) {
-		ret = steady_profile_rows(cost->profile, STEADY_BY_FUNCTION, rows, count)
-			      ?: copy_rows(&cost->functions, *rows, *count);
-		if (ret == 0)
-			finish_rows(cost);
-	}
-	*rows = cost ? cost->functions.items : NULL;
-	*count = cost ? cost->functions.count : 0;
-	return ret;
-}
-
-int steady_cost_set_functions(struct steady_cost *cost, const struct steady_profile_row *rows,
-			      size_t count)
-{
-	int ret = cost ? copy_rows(&cost->functions, rows, count) : -EINVAL;
-
-	if (ret == 0) {
-		cost->overhead.count = 0;
-		cost->unlisted_bound = 0;
-		finish_rows(cost);
-	}
-	return ret;
-}
-
-void steady_cost_subtract(struct steady_cost *cost, struct steady_cost *overhead)
-{
-	const struct steady_profile_row *rows;
-	size_t count;
-
-	if (steady_cost_error(cost) || steady_cost_error(overhead))
-		return;
-	take_from(&cost->instructions, overhead->instructions);
-	take_from(&cost->rep_iterations, overhead->rep_iterations);
-	if (cost->overhead.count)
-		steady_cost_functions(cost, &rows, &count);
-	if (steady_cost_functions(overhead, &rows, &count) == 0 &&
-	    copy_rows(&cost->overhead, rows, count) == 0 && cost->functions.items)
-		finish_rows(cost);
 }
 
 int steady_cost_set(struct steady_cost *cost, enum steady_condition condition, const char *value)
 {
-	char *copy, *space;
+	char *copy;
 
 	if (!cost || (unsigned)condition >= CONDITION_COUNT)
 		return -EINVAL;
-	copy = space = value ? malloc(room_to_store(value)) : NULL;
+	copy = value ? text_storable(value) : NULL;
 	if (value && !copy)
 		return -ENOMEM;
-	if (value)
-		store(&space, value);
 	free(cost->conditions[condition]);
 	cost->conditions[condition] = copy;
-	cost->libc_known |= condition == STEADY_LIBC;
+	cost->known[condition] = true;
 	return 0;
 }
 
 const char *steady_cost_get(struct steady_cost *cost, enum steady_condition condition)
 {
-	char libc[96];
+	char text[256];
 
 	if (!cost || (unsigned)condition >= CONDITION_COUNT)
 		return NULL;
-	if (condition == STEADY_LIBC && !cost->libc_known && cost->profile) {
-		bool ran = profile_describe_libc(cost->profile, libc, sizeof(libc));
+	if (cost->known[condition] || !cost->profile)
+		return cost->conditions[condition];
+	if (condition == STEADY_LIBC || condition == STEADY_COMPILER) {
+		bool found = condition == STEADY_LIBC
+				     ? profile_describe_libc(cost->profile, text, sizeof(text))
+				     : profile_describe_compiler(cost->profile, text, sizeof(text));
 
-		steady_cost_set(cost, STEADY_LIBC, ran ? libc : NULL);
+		steady_cost_set(cost, condition, found ? text : NULL);
 	}
 	return cost->conditions[condition];
 }

@@ -1,35 +1,35 @@
-/* A cost from the saved result of `stat` or `check`. */
+/* Costs from a saved file: a result of `stat` or `check`, or a baseline file. */
 #include <errno.h>
 #include <string.h>
 
 #include "base/error.h"
-#include "tools/baseline/cost.h"
-#include "json/yajl/document.h"
+#include "tools/baseline/baselines.h"
+#include "tools/baseline/entry.h"
+#include "tools/baseline/suite.h"
+#include "json/readings.h"
 
-#define RESULT_DEPTH 3 /* to reach the members of a reading or a function */
+/* Each of the readers that returns a text gives NULL, or what is wrong with its input. */
 
-/* Each of the readers returns NULL, or what is wrong with its input. */
-
-static const char *read_functions(struct steady_cost *cost, const struct json *functions)
+static const char *read_functions(struct steady_cost *cost, const json_t *functions)
 {
 	static const char misshapen[] =
 		"\"functions\" is not a list of names with their instructions";
+	size_t count = json_array_size(functions);
 	struct steady_profile_row *rows;
 	const char *fault = NULL;
-	size_t count = 0;
 
-	if (!functions || functions->type != JSON_LIST)
+	if (!json_is_array(functions))
 		return functions ? misshapen : NULL;
-	rows = calloc(functions->count + 1, sizeof(*rows));
+	rows = calloc(count + 1, sizeof(*rows));
 	if (!rows)
 		return COST_NO_MEMORY;
-	json_for_each (function, functions, JSON_LIST) {
-		struct steady_profile_row *row = &rows[count++];
+	for (size_t i = 0; i < count; i++) {
+		const json_t *function = json_array_get(functions, i);
 
-		row->name = json_get_text(function, "name");
-		row->object = json_get_text(function, "object");
-		if (!row->name ||
-		    !json_as_count(json_get(function, "instructions"), &row->instructions))
+		rows[i].name = json_text_in(function, "name");
+		rows[i].object = json_text_in(function, "object");
+		if (!rows[i].name ||
+		    !json_to_count(json_object_get(function, INSTRUCTIONS), &rows[i].instructions))
 			fault = misshapen;
 	}
 	if (!fault && steady_cost_set_functions(cost, rows, count) < 0)
@@ -38,117 +38,153 @@ static const char *read_functions(struct steady_cost *cost, const struct json *f
 	return fault;
 }
 
-/* Events are saved as the user spelled them. */
-static const struct json *reading_of(const struct json *readings, const char *event)
-{
-	size_t length = strlen(event);
-
-	json_for_each (reading, readings, JSON_LIST) {
-		const char *spelled = json_get_text(reading, "event") ?: "";
-
-		if (strncasecmp(spelled, event, length) == 0 &&
-		    (!spelled[length] || strcasecmp(spelled + length, ":u") == 0))
-			return reading;
-	}
-	return NULL;
-}
-
-static bool is_counted(const struct json *reading)
-{
-	return strcmp(json_get_text(reading, "status") ?: "", steady_status_name(STEADY_COUNTED)) ==
-	       0;
-}
-
-static const char *read_readings(struct steady_cost *cost, const struct json *readings,
-				 const char *path)
-{
-	const struct json *instructions = reading_of(readings, "instructions");
-	const struct json *iterations = reading_of(readings, "rep-iterations");
-	const char *status = json_get_text(iterations, "status");
-
-	if (json_type(readings) != JSON_LIST)
-		return "it has no \"readings\", so it is not a result of stat or check";
-	if (!is_counted(instructions)) {
-		error_set(&cost->error, ENODATA,
-			  json_get_text(instructions, "cause") ?: "not-counted",
-			  "%s has no full count of instructions: its reading is %s", path,
-			  json_get_text(instructions, "status") ?: "absent");
-		error_set_remedy(&cost->error, "%s",
-				 json_get_text(instructions, "remedy")
-					 ?: "save it with stat --stable --by function --json");
-		return NULL;
-	}
-	/* They are missing wherever nothing can count them, but a short count would hide a copy. */
-	if (iterations && !is_counted(iterations) &&
-	    strcmp(status ?: "", steady_status_name(STEADY_MISSING)) != 0) {
-		error_set(&cost->error, ENODATA, "not-counted",
-			  "%s has no full count of rep-iterations: its reading is %s", path,
-			  status ?: "without a status");
-		return NULL;
-	}
-	cost->measured = true;
-	cost->has_rep_iterations = is_counted(iterations);
-	if (!json_as_count(json_get(instructions, "value"), &cost->instructions) ||
-	    (cost->has_rep_iterations &&
-	     !json_as_count(json_get(iterations, "value"), &cost->rep_iterations)))
-		return "a reading's \"value\" is not a count";
-	if (steady_cost_set(cost, STEADY_COUNTED_BY, json_get_text(instructions, "source")) < 0)
-		return COST_NO_MEMORY;
-	return NULL;
-}
-
 /* A plain stat has no conditions, but names its machine as uname does. */
-static bool read_conditions(struct steady_cost *cost, const struct json *result)
+static const char *read_conditions(struct steady_cost *cost, const json_t *result)
 {
-	const char *machine = json_get_text(result, "architecture");
+	const char *machine = json_text_in(result, "architecture"), *fault;
 
 	if (machine && strcmp(machine, "x86_64") == 0)
 		machine = "x86-64";
 	else if (machine && strcmp(machine, "aarch64") == 0)
 		machine = "arm64";
-	if (steady_cost_set(cost, STEADY_ARCHITECTURE, machine) < 0 ||
-	    !cost_read_conditions(cost, json_get(result, "conditions")))
-		return false;
+	if (steady_cost_set(cost, STEADY_ARCHITECTURE, machine) < 0)
+		return COST_NO_MEMORY;
+	fault = cost_read_conditions(cost, json_object_get(result, "conditions"));
 	cost->unstable = cost_is_host_profile(cost->conditions[STEADY_CPU_PROFILE] ?: "host");
-	return true;
+	return fault;
 }
 
-static const char *read_result(struct steady_cost *cost, const struct document *document)
+/* A command that failed did not do its work, and would pass for a fast one. */
+static void explain_unmeasured(struct steady_cost *cost, const struct document *document)
 {
-	const struct json *result = document->root;
-	const char *path = document->path;
 	long status = document_exit_status(document);
-	const char *fault = read_functions(cost, json_get(result, "functions"))
-				    ?: read_readings(cost, json_get(result, "readings"), path);
+	struct steady_error why = cost->error;
 
-	/* A command that failed did not do its work, and would pass for a fast one. */
 	if (status) {
 		cost->measured = false;
 		error_set(&cost->error, ENODATA, "command-failed",
-			  "%s is of a command that failed, with status %ld", path, status);
+			  "%s is of a command that failed, with status %ld", document->path,
+			  status);
+	} else if (!cost->measured) {
+		error_set(&cost->error, ENODATA, why.cause, "in %s, %s", document->path,
+			  why.message);
+		error_set_remedy(&cost->error, "%s",
+				 *why.remedy ? why.remedy
+					     : "save it with stat --stable --by stack --json");
 	}
-	return fault ?: read_conditions(cost, result) ? NULL : COST_NO_MEMORY;
+}
+
+static struct steady_cost *cost_of_result(const struct document *document,
+					  struct steady_error *error)
+{
+	const json_t *result = document->root;
+	struct steady_reading *readings;
+	ssize_t count = saved_readings(document, &readings, error);
+	struct steady_cost *cost = count < 0 ? NULL : cost_of_readings(readings, count);
+	const char *fault =
+		cost ? read_functions(cost, json_object_get(result, "functions")) : COST_NO_MEMORY;
+
+	free(readings);
+	if (count < 0)
+		return NULL;
+	fault = fault ?: read_conditions(cost, result);
+	fault = fault ?: cost_read_details(cost, json_object_get(result, "cost"));
+	if (!fault) {
+		explain_unmeasured(cost, document);
+		return cost;
+	}
+	document_malformed(error, document->path, "%s", fault);
+	steady_cost_free(cost);
+	return NULL;
+}
+
+static int add(struct steady_suite *suite, const char *name, struct steady_cost *cost,
+	       struct steady_error *error)
+{
+	if (!cost)
+		return -EINVAL;
+	return steady_suite_add(suite, name, cost) < 0 ? error_no_memory(error) : 0;
+}
+
+static int add_entries(struct steady_suite *suite, const struct document *document,
+		       struct steady_error *error)
+{
+	const json_t *entries = baselines_entries(document, error);
+	int ret = entries ? 0 : -EINVAL;
+
+	for (size_t i = 0; ret == 0 && i < json_array_size(entries); i++) {
+		const json_t *entry = json_array_get(entries, i);
+
+		ret = add(suite, json_text_in(entry, "name"),
+			  cost_from_entry(entry, document->path, error), error);
+	}
+	return ret;
+}
+
+/* A benchmark that ran has "cost", which is null if it was not measured in full. */
+static int add_benchmarks(struct steady_suite *suite, const struct document *document,
+			  struct steady_error *error)
+{
+	const json_t *benchmarks = json_object_get(document->root, "benchmarks");
+	int ret = 0;
+
+	for (size_t i = 0; ret == 0 && i < json_array_size(benchmarks); i++) {
+		const json_t *benchmark = json_array_get(benchmarks, i);
+		const json_t *cost = json_object_get(benchmark, "cost");
+		struct steady_error why;
+
+		error_set(&why, ENODATA, "not-counted", "%s has no full count of it",
+			  document->path);
+		if (cost)
+			ret = add(suite, json_text_in(benchmark, "name"),
+				  json_is_null(cost) ? cost_unmeasured(&why)
+						     : cost_from_entry(cost, document->path, error),
+				  error);
+	}
+	return ret;
+}
+
+static int add_costs(struct steady_suite *suite, const struct document *document,
+		     struct steady_error *error)
+{
+	int ret;
+
+	if (json_object_get(document->root, "entries"))
+		return add_entries(suite, document, error);
+	ret = add_benchmarks(suite, document, error);
+	if (ret < 0 || suite->costs.count)
+		return ret;
+	suite->is_one_result = true;
+	return add(suite, json_text_in(document->root, "name"), cost_of_result(document, error),
+		   error);
+}
+
+static int open_document(struct document *document, struct steady_error *error)
+{
+	return document_read(document, error)
+		       ?: document_parse(document, JSON_REJECT_DUPLICATES, error);
+}
+
+struct steady_suite *steady_suite_load(const char *path, struct steady_error *error)
+{
+	struct document document = { .path = path };
+	struct steady_suite *suite = steady_suite_new();
+	int ret = suite ? open_document(&document, error) : error_no_memory(error);
+
+	ret = ret ?: add_costs(suite, &document, error);
+	document_release(&document);
+	if (ret == 0)
+		return suite;
+	steady_suite_free(suite);
+	return NULL;
 }
 
 struct steady_cost *steady_cost_load(const char *path, struct steady_error *error)
 {
 	struct document document = { .path = path };
-	struct steady_cost *cost = cost_empty();
-	const char *fault;
-	int ret;
+	struct steady_cost *cost =
+		open_document(&document, error) == 0 ? cost_of_result(&document, error) : NULL;
 
-	if (!cost) {
-		error_no_memory(error);
-		return NULL;
-	}
-	ret = document_read(&document, error)
-		      ?: document_parse(&document, RESULT_DEPTH, NULL, error);
-	fault = ret ? NULL : read_result(cost, &document);
-	if (fault)
-		ret = document_malformed(error, path, "%s", fault);
 	document_release(&document);
-	if (ret == 0)
-		return cost;
-	steady_cost_free(cost);
-	return NULL;
+	return cost;
 }

@@ -1,0 +1,333 @@
+#include "tools/baseline/joined.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "tools/baseline/names.h"
+#include "tools/baseline/summary.h"
+
+/* A baseline may hold cycles, and calls that branch out without end. */
+#define MAX_FOLDED_DEPTH 32
+#define MAX_FOLDED_STEPS 2000000
+
+/* One summary, as it is read into the graph. */
+struct source {
+	const json_t *summary;
+	json_t *objects;  /* by function */
+	json_t *incoming; /* by function: the cost of all the calls of it */
+	size_t column;
+	double iterations;
+};
+
+struct builder {
+	struct joined_graph *graph;
+	struct source sources[SIDE_COUNT];
+	enum side side; /* being read */
+	size_t steps;
+	bool failed;
+};
+
+static json_t *calls_of(const struct source *source, const char *name)
+{
+	return json_object_get(json_object_get(source->summary, "calls"), name);
+}
+
+static const json_t *self_of(const struct source *source, const char *name)
+{
+	const json_t *objects = json_object_get(source->summary, "self");
+
+	return json_object_get(json_object_get(objects, json_text_in(source->objects, name)), name);
+}
+
+static double incoming(const struct source *source, const char *name)
+{
+	return json_number_value(json_object_get(source->incoming, name));
+}
+
+static bool index_source(struct source *source)
+{
+	const char *group, *name;
+	json_t *members, *list;
+	bool fine = true;
+
+	source->objects = json_object();
+	source->incoming = json_object();
+	json_object_foreach(json_object_get(source->summary, "self"), group, members)
+	{
+		json_object_foreach(members, name, list) fine &=
+			json_add_text(source->objects, name, group) != NULL;
+	}
+	json_object_foreach(json_object_get(source->summary, "calls"), group, members)
+	{
+		json_object_foreach(members, name, list)
+		{
+			double sum = incoming(source, name) +
+				     (double)summary_count(list, source->column);
+
+			fine &= json_add_real(source->incoming, name, sum) != NULL;
+		}
+	}
+	return fine;
+}
+
+/* A program is often renamed between builds, so an object that one side lacks is its only stranger.
+ */
+static const char *counterpart(const json_t *symbols, const json_t *others, const char *object)
+{
+	const char *name, *found = NULL;
+	json_t *level;
+
+	if (json_object_get(others, object))
+		return object;
+	json_object_foreach((json_t *)others, name, level)
+	{
+		if (json_object_get(symbols, name) || name_is_runtime("", name))
+			continue;
+		if (found)
+			return NULL;
+		found = name;
+	}
+	return name_is_runtime("", object) ? NULL : found;
+}
+
+static const json_t *symbols_of(const struct builder *builder, enum side side)
+{
+	return json_object_get(builder->sources[side].summary, "symbols");
+}
+
+/* Whether the other side could not have named this function, which @call leads to. */
+static bool is_folded(const struct builder *builder, const char *name, const json_t *call)
+{
+	const char *object = json_text_in(builder->sources[builder->side].objects, name);
+	const json_t *ours = symbols_of(builder, builder->side);
+	const json_t *theirs = symbols_of(builder, !builder->side);
+	const char *level = json_text_in(ours, object);
+	const char *other = object ? json_text_in(theirs, counterpart(ours, theirs, object)) : NULL;
+
+	if (!level || !other || strcmp(level, other) == 0)
+		return false;
+	if (call && !summary_count(call, 0) && strcmp(level, SYMBOLS_DEBUG) == 0)
+		return true;
+	return (strcmp(level, SYMBOLS_NONE) == 0 || strcmp(other, SYMBOLS_NONE) == 0) &&
+	       !json_object_get(builder->sources[!builder->side].objects, name);
+}
+
+/* Return: the name, on the later side, of an object of the side that is being read. */
+static const char *later_object(const struct builder *builder, const char *object)
+{
+	if (builder->side == AFTER)
+		return object;
+	return counterpart(symbols_of(builder, BEFORE), symbols_of(builder, AFTER), object)
+		       ?: object;
+}
+
+/* With @as_object, return the function that stands for all the unnamed code of its object. */
+static struct joined_function *function_at(struct builder *builder, const char *name,
+					   bool as_object)
+{
+	struct joined_graph *graph = builder->graph;
+	const char *object = json_text_in(builder->sources[builder->side].objects, name);
+	struct joined_function *function;
+	const json_t *known;
+
+	if (as_object || strcmp(name, object) == 0)
+		name = later_object(builder, object);
+	known = json_object_get(graph->index, name);
+	if (known)
+		return graph->functions.items[json_integer_value(known)];
+	function = calloc(1, sizeof(*function));
+	if (!function || !array_append(&graph->functions, function)) {
+		free(function);
+		builder->failed = true;
+		return NULL;
+	}
+	function->name = strdup(name);
+	function->object = strdup(later_object(builder, object));
+	function->runtime = name_is_runtime(name, object);
+	builder->failed |= !function->name || !function->object ||
+			   !json_add_count(graph->index, name, graph->functions.count - 1);
+	return function;
+}
+
+static void add_figures(const struct builder *builder, struct side_figures *sides,
+			const json_t *list, double share, bool with_calls)
+{
+	const struct source *source = &builder->sources[builder->side];
+
+	share /= source->iterations;
+	sides[builder->side].present = true;
+	sides[builder->side].calls += with_calls ? share * (double)summary_count(list, 0) : 0;
+	sides[builder->side].cost += share * (double)summary_count(list, source->column);
+}
+
+static struct joined_call *call_at(struct builder *builder, struct joined_function *caller,
+				   struct joined_function *callee)
+{
+	for (size_t i = 0; i < caller->calls.count; i++) {
+		if (caller->calls.items[i].callee == callee)
+			return &caller->calls.items[i];
+	}
+	if (array_append(&caller->calls, .callee = callee))
+		return &caller->calls.items[caller->calls.count - 1];
+	builder->failed = true;
+	return NULL;
+}
+
+/* Give @share of the calls that @name makes to @host, and fold those that must be. */
+static void add_calls(struct builder *builder, struct joined_function *host, const char *name,
+		      double share, int depth)
+{
+	const struct source *source = &builder->sources[builder->side];
+	const char *callee;
+	json_t *list;
+
+	json_object_foreach(calls_of(source, name), callee, list)
+	{
+		double cost = (double)summary_count(list, source->column);
+		bool listed = self_of(source, callee);
+		struct joined_function *function = NULL;
+		struct joined_call *call;
+
+		if (listed && is_folded(builder, callee, list)) {
+			if (!cost || depth == MAX_FOLDED_DEPTH ||
+			    builder->steps++ > MAX_FOLDED_STEPS)
+				continue;
+			cost *= share / incoming(source, callee);
+			add_figures(builder, host->sides, self_of(source, callee), cost, false);
+			add_calls(builder, host, callee, cost, depth + 1);
+			continue;
+		}
+		if (listed)
+			function = function_at(builder, callee, false);
+		if (function != host && (call = call_at(builder, host, function)))
+			add_figures(builder, call->sides, list, share, true);
+	}
+}
+
+/* Return: the share of the cost of each function that is not folded into its callers. */
+static json_t *unfolded_shares(struct builder *builder)
+{
+	const struct source *source = &builder->sources[builder->side];
+	json_t *shares = json_object(), *calls, *list;
+	const char *caller, *callee;
+
+	json_object_foreach(json_object_get(source->summary, "calls"), caller, calls)
+	{
+		json_object_foreach(calls, callee, list)
+		{
+			const json_t *left = json_object_get(shares, callee);
+			double cost = (double)summary_count(list, source->column);
+
+			if (cost && is_folded(builder, callee, list))
+				builder->failed |=
+					!json_add_real(shares, callee,
+						       (left ? json_real_value(left) : 1) -
+							       cost / incoming(source, callee));
+		}
+	}
+	return shares;
+}
+
+static void read_side(struct builder *builder, enum side side)
+{
+	const struct source *source = &builder->sources[builder->side = side];
+	json_t *shares = unfolded_shares(builder), *object;
+	const char *name;
+
+	json_object_foreach(source->objects, name, object)
+	{
+		const json_t *left = json_object_get(shares, name);
+		double share = left ? json_real_value(left) : 1;
+		struct joined_function *function =
+			share > 1e-9 ? function_at(builder, name, is_folded(builder, name, NULL))
+				     : NULL;
+
+		if (function) {
+			add_figures(builder, function->sides, self_of(source, name), share, true);
+			add_calls(builder, function, name, share, 0);
+		}
+	}
+	json_decref(shares);
+}
+
+static void find_main_callers(struct joined_graph *graph)
+{
+	for (size_t i = 0; i < graph->functions.count; i++) {
+		struct joined_function *caller = graph->functions.items[i];
+
+		for (size_t j = 0; j < caller->calls.count; j++) {
+			const struct joined_call *call = &caller->calls.items[j];
+
+			if (call->callee && call->sides[AFTER].cost > call->callee->caller_cost) {
+				call->callee->caller = caller;
+				call->callee->caller_cost = call->sides[AFTER].cost;
+				call->callee->inlined = !call->sides[AFTER].calls;
+			}
+		}
+	}
+}
+
+static int open_source(struct builder *builder, enum side side, struct steady_cost *cost,
+		       const char *event)
+{
+	struct joined_graph *graph = builder->graph;
+	struct source *source = &builder->sources[side];
+	json_t *summary =
+		graph->has_calls ? json_incref(cost_summary(cost)) : summary_of_rows(cost);
+
+	graph->summaries[side] = summary;
+	*source = (struct source){ summary, .column = summary_column(summary, event),
+				   .iterations = (double)cost->iterations };
+	if (!summary || !index_source(source))
+		return -ENOMEM;
+	if (event_is(event, INSTRUCTIONS))
+		graph->unlisted[side] = json_number_value(json_object_get(summary, "unlisted")) /
+					source->iterations;
+	return source->column && json_object_size(source->objects) ? 0 : -ENODATA;
+}
+
+int joined_graph_build(struct joined_graph *graph, struct steady_cost *before,
+		       struct steady_cost *after, const char *event)
+{
+	struct builder builder = { .graph = graph };
+	int ret;
+
+	*graph =
+		(struct joined_graph){ .has_calls = cost_has_calls(before) && cost_has_calls(after),
+				       .index = json_object() };
+	ret = open_source(&builder, BEFORE, before, event)
+		      ?: open_source(&builder, AFTER, after, event);
+	if (ret == 0) {
+		read_side(&builder, AFTER);
+		read_side(&builder, BEFORE);
+		find_main_callers(graph);
+	}
+	for (int side = 0; side < SIDE_COUNT; side++) {
+		json_decref(builder.sources[side].objects);
+		json_decref(builder.sources[side].incoming);
+	}
+	return builder.failed ? -ENOMEM : ret;
+}
+
+void joined_graph_release(struct joined_graph *graph)
+{
+	for (size_t i = 0; i < graph->functions.count; i++) {
+		free((char *)graph->functions.items[i]->name);
+		free((char *)graph->functions.items[i]->object);
+		free(graph->functions.items[i]->calls.items);
+		free(graph->functions.items[i]);
+	}
+	free(graph->functions.items);
+	json_decref(graph->index);
+	json_decref(graph->summaries[BEFORE]);
+	json_decref(graph->summaries[AFTER]);
+}
+
+double joined_inclusive(const struct joined_function *function, enum side side)
+{
+	double sum = function->sides[side].cost;
+
+	for (size_t i = 0; i < function->calls.count; i++)
+		sum += function->calls.items[i].sides[side].cost;
+	return sum;
+}

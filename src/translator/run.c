@@ -64,6 +64,7 @@ static struct ledger *make_ledger(const struct translator_request *request)
 	shmctl(id, IPC_RMID, NULL);
 	if ((intptr_t)ledger == -1)
 		return NULL;
+	madvise(ledger, size, MADV_DONTDUMP);
 	ledger->layout = LEDGER_LAYOUT;
 	ledger->size = size;
 	ledger->id = id;

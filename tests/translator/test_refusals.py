@@ -15,10 +15,11 @@ import subprocess
 import unittest
 
 import harness
-from harness import ENVIRONMENT, PREFIX, STEADYCOUNT, TESTS, run, stat
+from harness import ENVIRONMENT, ISA, PREFIX, STEADYCOUNT, TESTS, run, stat
 
 FIRST, LAST = map(int, os.environ.get("STEADYCOUNT_SEEDS", "1-1").split("-"))
 UNIT = 4_000_000
+GROWS_DOWN = 0x100
 KILL, TRAP, ERRNO = 0x80000000, 0x30000, 0x50000
 # Without these the workload cannot report or wait, or run its handlers' ticks.
 THE_WORKLOAD_NEEDS = {"write", "wait4", "exit", "exit_group", "setitimer", "clock_nanosleep"}
@@ -111,6 +112,18 @@ class Refusals(harness.TestCase):
                 break
         self.assertGreater(index, 50)
         self.assertEqual(result.statuses, {"counted"}, result)
+
+    @unittest.skipUnless(ISA == "x86_64", "only x86-64 has gs")
+    def test_where_no_system_call_sets_gs(self):
+        under = ["./refuse", "gs", translator_calls()["arch_prctl"], 0]
+        result = stat("./workload", under=under)
+        self.assertEqual(result.statuses, {"counted"}, result)
+        self.assert_native_and_true(result, run("./workload"))
+
+    def test_where_no_stack_grows(self):
+        under = ["./refuse", "flag", translator_calls()["mmap"], GROWS_DOWN]
+        result = stat("./scenarios", "stack_takes_2_mib", options=["--stable"], under=under)
+        self.assert_ran(result)
 
     def as_the_kernel_would(self, seed):
         self.assert_ran(run("./random_filters", seed))

@@ -9,11 +9,29 @@
 #define MOST_CODE 256
 #define MOST_MARKS 24
 
+/*
+ * A region does not see the program call mlockall(), which counts all that is mapped. So there a
+ * chunk starts with a sixteenth of each array, and doubles when it is full.
+ */
+#define FIRST_HALVINGS 4
+#define ARRAY(name)                                                                \
+	{                                                                          \
+		offsetof(struct chunk, name), sizeof(((struct chunk *)NULL)->name) \
+	}
+
+static const struct {
+	size_t start, size;
+} arrays[] = { ARRAY(code),   ARRAY(stubs), ARRAY(constants), ARRAY(traces),
+	       ARRAY(blocks), ARRAY(exits), ARRAY(marks),     { CHUNK_SIZE, 0 } };
+
+#define ARRAY_COUNT (ARRAY_SIZE(arrays) - 1)
+
 /* Signal handlers read this without the lock, so an entry is never moved. */
 static struct placement {
 	uintptr_t code; /* 0 if the entry is free */
 	uintptr_t home; /* the program's address that it was made for */
 	struct chunk *chunk;
+	unsigned halvings; /* of each of its arrays, of which the rest is not mapped */
 } placements[CHUNK_LIMIT];
 static size_t placement_count;
 
@@ -54,7 +72,7 @@ static uintptr_t reserve_near(uintptr_t pc)
 
 static struct chunk *map_twice(uintptr_t code)
 {
-	long fd = sys_could(SYS_close) ? sys(SYS_memfd_create, "steadycount", MFD_CLOEXEC) : -EPERM;
+	long fd = memory_file("steadycount", MFD_CLOEXEC, CHUNK_SIZE);
 
 	if (sys_failed(fd))
 		return NULL;
@@ -97,6 +115,51 @@ static void unmap_chunk(struct chunk *chunk, uintptr_t code)
 	memory_free(chunk, CHUNK_SIZE);
 }
 
+static size_t first_page(size_t array)
+{
+	return align_down(arrays[array].start, page_size);
+}
+
+/* Return: where the pages of an array end. One that it shares with the next is the next one's. */
+static size_t mapped_end(size_t array, unsigned halvings)
+{
+	size_t end = align_up(arrays[array].start + (arrays[array].size >> halvings), page_size);
+
+	return halvings ? smaller(end, first_page(array + 1)) : first_page(array + 1);
+}
+
+static void unmap_between(uintptr_t code, size_t start, size_t end)
+{
+	memory_free((void *)(code + start), end - start);
+}
+
+/* Shrink the first @count arrays. */
+static void shrink(uintptr_t code, size_t count, unsigned from, unsigned to)
+{
+	for (size_t i = 0; i < count; i++)
+		unmap_between(code, mapped_end(i, to), mapped_end(i, from));
+}
+
+/* The program may have taken the room meanwhile. */
+static bool grow(struct placement *placement)
+{
+	unsigned halvings = placement->halvings;
+
+	if (!halvings || placement->chunk->retired_at)
+		return false;
+	for (size_t i = 0; i < ARRAY_COUNT; i++) {
+		size_t start = mapped_end(i, halvings), size = mapped_end(i, halvings - 1) - start;
+
+		if (size && !memory_map_near(placement->code + start, size, ALL_ACCESS,
+					     MAP_FIXED_NOREPLACE)) {
+			shrink(placement->code, i, halvings - 1, halvings);
+			return false;
+		}
+	}
+	STORE(placement->halvings, halvings - 1);
+	return true;
+}
+
 bool chunks_possible(void)
 {
 	uintptr_t code = reserve_anywhere();
@@ -126,6 +189,8 @@ struct chunk *chunk_create(uintptr_t pc)
 	/* A small program uses a few pages of each part, and would pay to clear huge ones. */
 	sys(SYS_madvise, chunk, CHUNK_SIZE, MADV_NOHUGEPAGE);
 	isa_emit_chunk_start(chunk);
+	placements[index].halvings = engine.regions && !two_views ? FIRST_HALVINGS : 0;
+	shrink(code, ARRAY_COUNT, 0, placements[index].halvings);
 	placements[index].chunk = chunk;
 	placements[index].home = pc;
 	STORE(placements[index].code, code);
@@ -134,13 +199,18 @@ struct chunk *chunk_create(uintptr_t pc)
 	return chunk;
 }
 
-static bool has_room(const struct chunk *chunk)
+static bool has_room(const struct placement *placement)
 {
-	return !chunk->retired_at && chunk->code_size + TRACE_LIMIT * MOST_CODE <= ISA_CHUNK_CODE &&
-	       chunk->block_count + TRACE_LIMIT + 1 <= ARRAY_SIZE(chunk->blocks) &&
-	       chunk->exit_count + 2 * (TRACE_LIMIT + 1) <= ARRAY_SIZE(chunk->exits) &&
-	       chunk->mark_count + TRACE_LIMIT * MOST_MARKS <= ARRAY_SIZE(chunk->marks) &&
-	       chunk->trace_count < ARRAY_SIZE(chunk->traces);
+	const struct chunk *chunk = placement->chunk;
+	unsigned halvings = placement->halvings;
+
+	return !chunk->retired_at &&
+	       chunk->code_size + TRACE_LIMIT * MOST_CODE <= ISA_CHUNK_CODE >> halvings &&
+	       chunk->block_count + TRACE_LIMIT + 1 <= ARRAY_SIZE(chunk->blocks) >> halvings &&
+	       chunk->exit_count + 2 * (TRACE_LIMIT + 1) <= ARRAY_SIZE(chunk->exits) >> halvings &&
+	       chunk->mark_count + TRACE_LIMIT * MOST_MARKS <= ARRAY_SIZE(chunk->marks) >>
+		       halvings &&
+	       chunk->trace_count < ARRAY_SIZE(chunk->traces) >> halvings;
 }
 
 static uintptr_t distance(uintptr_t a, uintptr_t b)
@@ -151,13 +221,13 @@ static uintptr_t distance(uintptr_t a, uintptr_t b)
 struct chunk *chunk_with_room(uintptr_t pc)
 {
 	for (size_t i = placement_count; i--;) {
-		const struct placement *placement = &placements[i];
+		struct placement *placement = &placements[i];
 
 		/* Where there was no room near a module, its chunk is far from it. */
 		if (placement->code &&
 		    (distance(placement->code, pc) < ISA_REACH ||
 		     distance(placement->home, pc) < ISA_REACH / 8) &&
-		    has_room(placement->chunk))
+		    (has_room(placement) || (grow(placement) && has_room(placement))))
 			return placement->chunk;
 	}
 	return NULL;
@@ -189,8 +259,19 @@ void chunks_free(uint64_t epoch)
 		if (!code || (epoch != UINT64_MAX && chunk->retired_at - 1 >= epoch))
 			continue;
 		STORE(placements[i].code, 0);
-		unmap_chunk(chunk, code);
+		if (!placements[i].halvings)
+			unmap_chunk(chunk, code);
+		for (size_t array = 0; placements[i].halvings && array < ARRAY_COUNT; array++)
+			unmap_between(code, first_page(array),
+				      mapped_end(array, placements[i].halvings));
 	}
+}
+
+/* Code and stubs are the first two arrays. What lies beyond their pages may be the program's. */
+static bool is_code(const struct placement *placement, size_t offset)
+{
+	return offset < mapped_end(offset >= first_page(1), LOAD(placement->halvings)) ||
+	       !placement->halvings;
 }
 
 struct chunk *chunk_running(uintptr_t code)
@@ -198,7 +279,7 @@ struct chunk *chunk_running(uintptr_t code)
 	uintptr_t start = align_down(code, CHUNK_SIZE);
 
 	for (size_t i = LOAD(placement_count); start && i--;)
-		if (LOAD(placements[i].code) == start)
+		if (LOAD(placements[i].code) == start && is_code(&placements[i], code - start))
 			return placements[i].chunk;
 	return NULL;
 }

@@ -3,6 +3,7 @@
 #include "translator/engine/filter.h"
 
 #include <linux/futex.h>
+#include <sys/resource.h>
 
 size_t page_size = SMALLEST_PAGE;
 
@@ -17,6 +18,16 @@ long sys_if_allowed(long a, long b, long c, long d, long e, long f, long number)
 bool sys_could(int number)
 {
 	return filters_all_allow(&(struct seccomp_data){ .nr = number });
+}
+
+long memory_file(const char *name, unsigned flags, size_t size)
+{
+	struct rlimit limit;
+
+	if (!sys_could(SYS_close) || sys(SYS_prlimit64, 0, RLIMIT_FSIZE, NULL, &limit) ||
+	    limit.rlim_cur < size)
+		return -EPERM;
+	return sys(SYS_memfd_create, name, flags);
 }
 
 /* The kernel reads the new mask before it finds that the operation is invalid. */

@@ -102,6 +102,9 @@ uintptr_t memory_owner_end(uintptr_t address, bool *ours);
 /* Set once the program may have called mlockall(), after which mapping takes more calls. */
 extern HIDDEN bool memory_may_be_locked;
 
+/* As memfd_create(), if the file could grow to @size with no SIGXFSZ, and then be closed. */
+long memory_file(const char *name, unsigned flags, size_t size);
+
 /* Memory for the program: as mmap() at exactly @address, but never over another mapping. */
 bool memory_map_at(uintptr_t address, size_t size, int protection, int flags, int fd);
 

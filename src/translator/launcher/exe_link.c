@@ -107,7 +107,8 @@ static bool write_own_file(int fd)
 /* Return: a sealed copy of the program's file, or -1. The lowest free descriptor stays free. */
 static int copy_own_file(void)
 {
-	long lowest = sys(SYS_memfd_create, "exe", MFD_CLOEXEC | MFD_ALLOW_SEALING), fd = -1;
+	long lowest = memory_file("exe", MFD_CLOEXEC | MFD_ALLOW_SEALING, own.status.st_size),
+	     fd = -1;
 
 	if (sys_failed(lowest))
 		return -1;
@@ -199,8 +200,8 @@ static long call_with_path(const struct context *context, int index, const char 
 
 	for (int i = 0; i < 5; i++)
 		arguments[i] = i == index ? (uintptr_t)path : context_argument(context, i);
-	return sys(context_syscall(context), arguments[0], arguments[1], arguments[2], arguments[3],
-		   arguments[4]);
+	return sys_unchecked(context_syscall(context), arguments[0], arguments[1], arguments[2],
+			     arguments[3], arguments[4]);
 }
 
 enum syscall_outcome syscall_exe_link(struct thread *thread)

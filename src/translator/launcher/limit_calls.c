@@ -61,7 +61,7 @@ static enum syscall_outcome open_table(struct thread *thread, const char *path, 
 	sys(SYS_close, fd);
 	correct_row(table, "Max data size", RLIMIT_DATA);
 	correct_row(table, "Max address space", RLIMIT_AS);
-	fd = sys(SYS_memfd_create, "limits", flags & O_CLOEXEC ? MFD_CLOEXEC : 0);
+	fd = memory_file("limits", flags & O_CLOEXEC ? MFD_CLOEXEC : 0, sizeof(table));
 	if (size > 0 && sys(SYS_pwrite64, fd, table, size, 0) == size)
 		return syscall_done(thread, fd);
 	sys(SYS_close, fd);

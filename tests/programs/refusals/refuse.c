@@ -1,8 +1,10 @@
 /*
  * refuse always NUMBER ACTION COMMAND...   give every system call NUMBER the seccomp ACTION
+ * refuse flag NUMBER BITS COMMAND...       fail it with EINVAL if its fourth argument has any BITS
+ * refuse gs NUMBER 0 COMMAND...            likewise for ARCH_SET_GS and ARCH_GET_GS, as gVisor does
  * refuse once INDEX ERRNO COMMAND...       fail the launcher's call number INDEX, counting from 1
  *
- * The second counts the calls that can fail for want of memory, descriptors or a working disk, and
+ * The last counts the calls that can fail for want of memory, descriptors or a working disk, and
  * prints "failed NUMBER" to standard error when it comes to that one.
  */
 #include "check.h"
@@ -11,6 +13,7 @@
 
 #include <linux/filter.h>
 #include <pthread.h>
+#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -115,6 +118,31 @@ static int fail_once(char **command)
 	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
+static bool refuse_by_argument(int number, int index, unsigned test, unsigned value)
+{
+	struct sock_filter code[] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
+		BPF_JUMP(BPF_JMP | BPF_JEQ, number, 0, 3),
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args) + 8 * index),
+		BPF_JUMP(BPF_JMP | test, value, 0, 1),
+		BPF_STMT(BPF_RET, SECCOMP_RET_ERRNO | EINVAL),
+		BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW),
+	};
+
+	return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+	       prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){ 6, code }) == 0;
+}
+
+static bool restrict_self(const char *how, int number, unsigned value)
+{
+	if (strcmp(how, "gs") == 0)
+		return refuse_by_argument(number, 0, BPF_JEQ, 0x1001) &&
+		       refuse_by_argument(number, 0, BPF_JEQ, 0x1004);
+	if (strcmp(how, "flag") == 0)
+		return refuse_by_argument(number, 3, BPF_JSET, value);
+	return filter_one_call(number, value, SECCOMP_RET_ALLOW);
+}
+
 int main(int argc, char **argv)
 {
 	CHECK(argc > 4);
@@ -123,7 +151,7 @@ int main(int argc, char **argv)
 		error = atol(argv[3]);
 		return fail_once(argv + 4);
 	}
-	if (!filter_one_call(atoi(argv[2]), strtoul(argv[3], NULL, 0), SECCOMP_RET_ALLOW))
+	if (!restrict_self(argv[1], atoi(argv[2]), strtoul(argv[3], NULL, 0)))
 		return 77;
 	return execv(argv[4], argv + 4);
 }

@@ -68,6 +68,15 @@ SCENARIO(region_after_mlockall, .kind = OWN_REGIONS, .own = 1)
 	CHECK_RANGE(memory_use("VmLck") - locked, 0, MIB / 2);
 }
 
+/* A later mlockall() counts all of it, and this program alone is close to the usual limit. */
+SCENARIO(region_maps_little, .kind = OWN_REGIONS, .own = 1)
+{
+	long size = memory_use("VmSize");
+
+	count_a_unit(open_instructions(false));
+	CHECK_RANGE(memory_use("VmSize") - size, 0, 3 * MIB);
+}
+
 static void check_room(int resource, long limit)
 {
 	struct rlimit shown;
@@ -105,4 +114,22 @@ SCENARIO(limit_on_address_space_survives_exec, .kind = NO_REGION, .elsewhere = 1
 {
 	limit_address_space();
 	CHECK(execl(program_path, program_path, "has_64_mib_of_address_space", NULL) == 0);
+}
+
+SCENARIO(stack_takes_2_mib, .kind = HELPER)
+{
+	volatile char frame[2 * MIB];
+
+	for (size_t i = sizeof(frame); i; i -= 4096)
+		frame[i - 1] = 1;
+}
+
+SCENARIO(aborts_in_a_known_place, .kind = HELPER)
+{
+	abort();
+}
+
+SCENARIO(faults_in_a_known_place, .kind = HELPER)
+{
+	CHECK(load(NULL));
 }

@@ -132,3 +132,22 @@ SCENARIO(exec_under_landlock_runs_natively, .kind = NO_REGION, .own = 1, .escape
 
 	CHECK(execl(program, program, "last", NULL) == 0);
 }
+
+SCENARIO(exec_of_own_link_that_is_not_followed_runs_the_program, .kind = NO_REGION, .own = 1,
+	 .escapes = "exe")
+{
+	work();
+	SKIP_UNLESS(filter_one_call(SYS_shmat, SECCOMP_RET_KILL_PROCESS, SECCOMP_RET_ALLOW));
+	CHECK(execl("/proc/self/exe", program_path, "one_unit", NULL) == 0);
+}
+
+/* Its heap shrinks and grows after that, which must be the same heap as before. */
+SCENARIO(heap_works_after_going_native, .kind = NO_REGION, .own = 1, .escapes = "scenarios")
+{
+	char *start = sbrk(MIB);
+
+	work();
+	SKIP_UNLESS(filter_one_call(SYS_gettid, SECCOMP_RET_KILL_PROCESS, SECCOMP_RET_ALLOW));
+	CHECK(sbrk(-MIB / 2) == start + MIB && sbrk(MIB) == start + MIB / 2);
+	memset(start, 1, MIB + MIB / 2);
+}

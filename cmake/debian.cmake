@@ -25,7 +25,7 @@ set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_NAME libsteadycount-dev)
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_DEPENDS "steadycount (= ${PROJECT_VERSION})")
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_RECOMMENDS
-  "libzydis-dev, libjansson-dev, libyajl-dev, libdw-dev, libiberty-dev") # to link statically
+  "libzydis-dev, libjansson-dev, libdw-dev, libiberty-dev") # to link statically
 set(CPACK_DEBIAN_DEVELOPMENT_DESCRIPTION
   "Headers, static libraries, and files for pkg-config and CMake.")
 

@@ -3,8 +3,8 @@
 # They come from the host's own apt sources, and nothing is installed on the host.
 
 cache=$(realpath -m "${XDG_CACHE_HOME:-$HOME/.cache}/steadycount-lab")
-root_packages=(busybox-static libc6 libstdc++6 libpfm4 libyajl2 libdw1 libcmocka0 libjansson4)
-sysroot_packages=(libc6-dev libstdc++6 libpfm4-dev libyajl-dev libdw-dev libiberty-dev
+root_packages=(busybox-static libc6 libstdc++6 libpfm4 libdw1 libcmocka0 libjansson4)
+sysroot_packages=(libc6-dev libstdc++6 libpfm4-dev libdw-dev libiberty-dev
 	libcmocka-dev libjansson-dev)
 
 # With private lists and nothing "installed", apt resolves whole sets of dependencies.

@@ -314,6 +314,7 @@ struct steady_site {
 	const char *object;
 	uint64_t offset; /* in the file or the vDSO; else the address */
 	uint64_t count;
+	int pid; /* the process that generated the code; else 0 */
 };
 
 /* Visit the sites of a stopped set. Return: -ENODATA if the translator made no profile. */

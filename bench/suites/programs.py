@@ -10,8 +10,8 @@ from inputs import c_source, generate, prose
 TITLE = "CPU time while counting instructions, as a multiple of native"
 
 
-def run(bench: Bench) -> Iterator[Table]:
-    table, ratios = slowdown.measure(bench, TITLE, {
+def eight(bench: Bench) -> slowdown.Programs:
+    return {
         "gzip": lambda: ["gzip", "-c", generate(bench, prose, 150000)],
         "xz": lambda: ["xz", "-T1", "-c", generate(bench, prose, 20000)],
         "sqlite3": lambda: ["sqlite3", ":memory:", f".read '{WORKLOADS / 'orders.sql'}'"],
@@ -23,7 +23,11 @@ def run(bench: Bench) -> Iterator[Table]:
             slowdown.compiler_proper(bench, "cc1"), "-quiet", "-O2", "-nostdinc",
             generate(bench, c_source, 60, ".c"), "-o", "/dev/null",
         ],
-    })
+    }
+
+
+def run(bench: Bench) -> Iterator[Table]:
+    table, ratios = slowdown.measure(bench, TITLE, eight(bench))
     yield table
     if ratios:
         (bench.chart or bench.work / "chart.svg").write_text(chart.draw(TITLE, ratios))

@@ -14,6 +14,7 @@ struct stack_tables {
 	struct steady_profile *profile;
 	size_t event;		      /* that orders the rows */
 	ARRAY(size_t) further_events; /* each with a column of inclusive costs */
+	char *alignment;
 };
 
 ssize_t stacks_event_of(const struct steady_profile *profile, const struct stat_result *result,
@@ -42,13 +43,8 @@ size_t stacks_main_event(const struct steady_profile *profile, const struct stat
 
 static struct table *begin_table(const struct stack_tables *tables, const char *title)
 {
-	size_t numbers = 4 + tables->further_events.count;
-	char *alignment = cli_need(calloc(numbers + 3, 1));
-	struct table *table;
+	struct table *table = table_new(tables->alignment);
 
-	memset(alignment, 'l', numbers + 2);
-	memset(alignment, 'r', numbers);
-	table = table_new(alignment);
 	table_title(table, steady_profile_event(tables->profile, tables->event));
 	table_title(table, "share");
 	table_title(table, "self");
@@ -58,7 +54,6 @@ static struct table *begin_table(const struct stack_tables *tables, const char *
 			    steady_profile_event(tables->profile, tables->further_events.items[i]));
 	table_title(table, "object");
 	table_title(table, title);
-	free(alignment);
 	return table;
 }
 
@@ -187,6 +182,7 @@ void stacks_write_tables(struct steady_profile *profile, const struct stat_resul
 	struct stack_tables tables = { .profile = profile,
 				       .event = stacks_main_event(profile, result) };
 	ssize_t count = steady_profile_frame_count(profile);
+	size_t numbers;
 
 	if (count < 0)
 		cli_need(NULL);
@@ -202,7 +198,12 @@ void stacks_write_tables(struct steady_profile *profile, const struct stat_resul
 		    !array_append(&tables.further_events, event))
 			cli_need(NULL);
 	}
+	numbers = 4 + tables.further_events.count;
+	tables.alignment = cli_need(calloc(numbers + sizeof("ll"), 1));
+	memset(tables.alignment, 'r', numbers);
+	memcpy(tables.alignment + numbers, "ll", sizeof("ll"));
 	write_tree(&tables, count, top, view);
 	write_functions(&tables, top, view);
 	free(tables.further_events.items);
+	free(tables.alignment);
 }

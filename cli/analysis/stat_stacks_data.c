@@ -39,18 +39,10 @@ int stacks_check_size(struct steady_profile *profile)
 			text_count(count).text);
 }
 
-/* In a row, "calls" says how often it was called, so the event of that name needs another key. */
-static const char *event_key(struct steady_profile *profile, size_t index)
-{
-	const char *event = steady_profile_event(profile, index);
-
-	return strcmp(event, "calls") == 0 ? "calls-made" : event;
-}
-
 static void add_counts(json_t *object, struct steady_profile *profile, const uint64_t *counts)
 {
 	for (size_t i = 0; i < steady_profile_event_count(profile); i++)
-		json_add_count(object, event_key(profile, i), counts[i]);
+		json_add_count(object, steady_profile_event(profile, i), counts[i]);
 }
 
 void stacks_add_functions(struct steady_profile *profile, json_t *json)
@@ -60,17 +52,17 @@ void stacks_add_functions(struct steady_profile *profile, json_t *json)
 
 	frame_count(profile);
 	for (size_t i = 0; (function = steady_profile_function(profile, i)); i++) {
-		json_t *row = json_add_object(list, NULL), *inclusive;
+		json_t *row = json_add_object(list, NULL);
 
 		json_add_text(row, "name", function->name);
 		json_add_text(row, "object", function->object);
 		add_counts(row, profile, function->self);
+		/* Here "calls" says how often it was called, so the event needs another key. */
+		if (json_object_get(row, "calls"))
+			json_object_set(row, "calls-made", json_object_get(row, "calls"));
 		json_add_count(row, "calls", function->calls);
 		json_add_flag(row, "inlined", function->inlined);
-		inclusive = json_add_object(row, "inclusive");
-		for (size_t event = 0; event < steady_profile_event_count(profile); event++)
-			json_add_count(inclusive, steady_profile_event(profile, event),
-				       function->inclusive[event]);
+		add_counts(json_add_object(row, "inclusive"), profile, function->inclusive);
 	}
 }
 
@@ -89,7 +81,7 @@ static void write_json_rows(struct steady_profile *profile, FILE *out)
 		json_add_text(names, NULL, frame->function->name);
 		json_add(row, "frames", json_incref(names));
 		add_counts(row, profile, frame->self);
-		json_add_count(row, "calls", frame->calls);
+		json_add_count(row, "called", frame->calls);
 		json_add_flag(row, "inlined", frame->inlined);
 		text = cli_need(json_dumps(row, 0));
 		fprintf(out, "%s\n    %s", i ? "," : "", text);
@@ -144,9 +136,9 @@ int stacks_write_csv(struct steady_profile *profile, FILE *out)
 
 	csv_text(&csv, "frames");
 	csv_text(&csv, "object");
-	csv_text(&csv, "calls");
+	csv_text(&csv, "called");
 	for (size_t i = 0; i < steady_profile_event_count(profile); i++)
-		csv_text(&csv, event_key(profile, i));
+		csv_text(&csv, steady_profile_event(profile, i));
 	csv_end_row(&csv);
 	for (size_t i = 0; i < count; i++)
 		write_csv_row(&csv, profile, steady_profile_frame(profile, i), names);

@@ -6,9 +6,6 @@
 #include "render/stat.h"
 #include "render/table.h"
 
-#pragma weak steady_span_count
-#pragma weak steady_span_read
-
 struct steady_reading *stat_span_readings(const struct stat_result *result, size_t span)
 {
 	return result->span_readings + span * result->count;
@@ -16,8 +13,7 @@ struct steady_reading *stat_span_readings(const struct stat_result *result, size
 
 void stat_read_spans(struct stat_result *result)
 {
-	size_t count =
-		result->times_only || !steady_span_count ? 0 : steady_span_count(result->set);
+	size_t count = result->times_only ? 0 : steady_span_count(result->set);
 
 	result->spans = cli_need(calloc(count + 1, sizeof(*result->spans)));
 	result->span_readings =

@@ -1,4 +1,5 @@
 /* Handing on what the translator's instruments have counted, by address or by call stack. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "set/set.h"
@@ -34,19 +35,20 @@ static int visit_nodes(struct steady_set *set, bool kept, translator_node_visito
 	return translator_profile_visit(profile, visit, context) ? 0 : -ENOMEM;
 }
 
-/* Only leaves have an exact address. A stack names generated code by its process; a site does not.
- */
+/* Only leaves have an exact address. A stack has a generating process in its object's name. */
 static void pass_site_on(const struct steady_stack_node *node, void *context)
 {
 	static const char generated[] = GENERATED, unattributed[] = "[unattributed]";
 	const struct site_visit *user = context;
 	struct steady_site site = { node->to.object, node->to.offset,
-				    node->counts[TRANSLATOR_INSTRUCTIONS] };
+				    node->counts[TRANSLATOR_INSTRUCTIONS], 0 };
 
 	if (node->kind != STEADY_NODE_CODE || strcmp(site.object, unattributed) == 0)
-		site = (struct steady_site){ unattributed, 0, site.count };
+		site = (struct steady_site){ unattributed, 0, site.count, 0 };
 	else if (strncmp(site.object, GENERATED, strlen(GENERATED) - 1) == 0)
-		site.object = generated;
+		site = (struct steady_site){ generated, site.offset, site.count,
+					     (int)strtol(site.object + strlen(GENERATED) - 1, NULL,
+							 10) };
 	if (site.count)
 		user->visit(&site, user->context);
 }

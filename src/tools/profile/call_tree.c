@@ -71,7 +71,9 @@ uint32_t call_tree_name(struct call_tree *tree, const char *text, const char *ob
 	if (!name)
 		return fail(tree);
 	space = stpcpy((char *)(name + 1), text) + 1;
-	*name = (struct tree_name){ key.index, (char *)(name + 1), strcpy(space, object) };
+	stpcpy(space, object);
+	*name = (struct tree_name){ key.index, (char *)(name + 1), space };
+	/* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
 	if (array_append(&tree->names, name) && tsearch(name, &tree->names_by_text, by_text))
 		return key.index;
 	tree->names.count = key.index;

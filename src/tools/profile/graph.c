@@ -143,17 +143,18 @@ static void place_frame(struct merging *merging, uint32_t number, uint32_t index
 	struct call_graph *graph = merging->graph;
 	struct merged_frame *merged = &merging->frames.items[number];
 	const struct steady_frame *caller =
-		merged->caller ? &graph->frames[merging->frames.items[merged->caller].index] : NULL;
+		&graph->frames[merging->frames.items[merged->caller].index];
 	const uint64_t *self = graph->frame_counts + 2 * graph->event_count * index;
 
 	merged->index = index;
-	graph->frames[index] = (struct steady_frame){ .function = function_of(merging, number),
-						      .caller = caller,
-						      .index = index,
-						      .depth = caller ? caller->depth + 1 : 0,
-						      .inlined = !merged->called,
-						      .self = self,
-						      .inclusive = self + graph->event_count };
+	graph->frames[index] =
+		(struct steady_frame){ .function = function_of(merging, number),
+				       .caller = merged->caller ? caller : NULL,
+				       .index = index,
+				       .depth = merged->caller ? caller->depth + 1 : 0,
+				       .inlined = !merged->called,
+				       .self = self,
+				       .inclusive = self + graph->event_count };
 }
 
 /* Depth first, a frame follows its caller and all that lies below its earlier siblings. */
@@ -353,12 +354,13 @@ bool call_graph_add_edges(struct call_graph *graph)
 	uint32_t *edge_of_frame = calloc(graph->frame_count + 1, sizeof(*edge_of_frame));
 	const struct steady_frame **stack = new_frame_list(graph->frame_count), **counted = NULL;
 
-	if (stack && number_edges(graph, edge_of_frame))
+	if (stack && edge_of_frame && number_edges(graph, edge_of_frame))
 		counted = new_frame_list(graph->edge_count);
 	free(graph->edge_counts);
 	graph->edge_counts = calloc(graph->edge_count + 1, graph->event_count * sizeof(uint64_t));
-	if (counted && graph->edge_counts)
-		graph->edges = calloc(graph->edge_count + 1, sizeof(*graph->edges));
+	graph->edges = counted && graph->edge_counts
+			       ? calloc(graph->edge_count + 1, sizeof(*graph->edges))
+			       : NULL;
 	if (graph->edges) {
 		add_up_edges(graph, edge_of_frame, counted, stack);
 		qsort(graph->edges, graph->edge_count, sizeof(*graph->edges), by_functions);

@@ -79,13 +79,21 @@ static bool stays_in_function(struct naming *naming, const struct recorded_node 
 		       to->function;
 }
 
-static struct position position_of_caller(struct naming *naming, const struct recorded_node *call)
+/* The binder calls a private function to look a name up, and then jumps to what that found. */
+static bool leaves_binder(struct naming *naming, const struct recorded_node *call,
+			  const struct location *to)
 {
-	const struct recorded_node *parent = &naming->recording->nodes.items[call->parent];
+	const char *symbol = to->function ? to->function->symbol : NULL;
 
-	/* The binder ends by jumping to the function that the program meant to call. */
-	if (naming->positions[call->parent].role == ROLE_BINDER &&
-	    call->to_object != parent->to_object) {
+	return naming->positions[call->parent].role == ROLE_BINDER &&
+	       (call->to_object != naming->recording->nodes.items[call->parent].to_object ||
+		(symbol && !strstr(symbol, "_fixup")));
+}
+
+static struct position position_of_caller(struct naming *naming, const struct recorded_node *call,
+					  const struct location *to)
+{
+	if (leaves_binder(naming, call, to)) {
 		const struct tree_node *binder =
 			node_at(naming, naming->positions[call->parent].node);
 
@@ -112,7 +120,7 @@ static struct position position_of_call(struct naming *naming, const struct reco
 
 	if (stays_in_function(naming, call, &to))
 		return naming->positions[call->parent];
-	at = position_of_caller(naming, call);
+	at = position_of_caller(naming, call, &to);
 	if (is_stub(&to))
 		return (struct position){ at.node, at.place, ROLE_STUB };
 	at = enter(naming, at, to.name, call->calls);
@@ -129,7 +137,8 @@ static struct position position_of_entry(struct naming *naming, const struct rec
 		at = enter(naming, at,
 			   call_tree_name(naming->tree, STEADY_UNKNOWN_CALLER, "[unattributed]"),
 			   0);
-	return enter(naming, at, to.name, entry->calls);
+	/* A thread or a region may begin in the middle of a function, which is no call of it. */
+	return enter(naming, at, to.name, to.distance ? 0 : entry->calls);
 }
 
 static uint32_t span_node(struct naming *naming, uint32_t parent, size_t span)

@@ -5,14 +5,13 @@
 #include <time.h>
 #include <unistd.h>
 
-#define PREFIX "[generated "
 #define START_TIME_FIELD 22 /* of /proc/PID/stat */
 
 int perf_map_pid(const char *object)
 {
-	if (strncmp(object, PREFIX, strlen(PREFIX)) != 0)
+	if (strncmp(object, GENERATED_PREFIX, strlen(GENERATED_PREFIX)) != 0)
 		return 0;
-	return (int)strtol(object + strlen(PREFIX), NULL, 10);
+	return (int)strtol(object + strlen(GENERATED_PREFIX), NULL, 10);
 }
 
 /* Return: the date at which this process began, to within a second or two; 0 without /proc. */

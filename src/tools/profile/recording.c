@@ -1,9 +1,11 @@
 #include "tools/profile/recording.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "tools/profile/pair_map.h"
+#include "tools/profile/perf_map.h"
 
 /* The state of a visit to a set's sites or stacks. */
 struct copying {
@@ -90,10 +92,15 @@ int recording_add_site(struct recording *recording, const char *object, uint64_t
 	return index >= 0 && add_site(recording, index, offset, count) ? 0 : -ENOMEM;
 }
 
-static uint32_t copy_object(struct copying *copying, const char *path)
+static uint32_t copy_object(struct copying *copying, const char *path, int pid)
 {
-	uint32_t *known = pair_map_at(&copying->objects, (uintptr_t)path, 0);
+	uint32_t *known = pair_map_at(&copying->objects, (uintptr_t)path, pid);
+	char generated[sizeof(GENERATED_PREFIX "-2147483648]")];
 
+	if (known && !*known && pid) {
+		snprintf(generated, sizeof(generated), GENERATED_PREFIX "%d]", pid);
+		path = generated;
+	}
 	if (known && !*known)
 		*known = object_at(copying->recording, path ?: "[unattributed]") + 1;
 	copying->failed |= !known || !*known;
@@ -103,7 +110,7 @@ static uint32_t copy_object(struct copying *copying, const char *path)
 static void copy_site(const struct steady_site *site, void *context)
 {
 	struct copying *copying = context;
-	uint32_t object = copy_object(copying, site->object);
+	uint32_t object = copy_object(copying, site->object, site->pid);
 
 	if (!copying->failed)
 		copying->failed = !add_site(copying->recording, object, site->offset, site->count);
@@ -131,12 +138,12 @@ static void copy_node(const struct steady_stack_node *given, void *context)
 			copying->failed |= !array_append(&recording->open_spans, given->spans[i]);
 	} else {
 		node.parent = given->parent;
-		node.to_object = copy_object(copying, given->to.object);
+		node.to_object = copy_object(copying, given->to.object, 0);
 		node.to = given->to.offset;
 	}
 	if (given->kind == STEADY_NODE_CALL) {
-		node.from_object =
-			given->from.object ? copy_object(copying, given->from.object) : NO_OBJECT;
+		node.from_object = given->from.object ? copy_object(copying, given->from.object, 0)
+						      : NO_OBJECT;
 		node.from = given->from.offset;
 	}
 	if (!copying->failed)

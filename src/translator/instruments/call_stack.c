@@ -177,6 +177,13 @@ static void follow_return(struct call_stack *stack, const struct path *path, uin
 	const struct caller *caller = call_stack_find(stack, stack->now.sp);
 	bool to_caller = caller->return_pc == (uint32_t)path->pc;
 
+	/* A region can return from the function in which it began, to one that it never saw. */
+	if (!caller->node && stack->now.node->kind == NODE_ENTRY &&
+	    call_stack_find(stack, sp)->return_pc != (uint32_t)path->pc) {
+		stack->now.node = stack->root;
+		enter(stack, NODE_ENTRY, path);
+		return;
+	}
 	/* A return may also pop arguments, and a retpoline returns to somewhere else. */
 	if (!caller->node || sp - stack->now.sp > (to_caller ? MOST_PUSHED : 0)) {
 		follow_indirect_jump(stack, path, sp);

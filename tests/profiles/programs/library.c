@@ -1,0 +1,7 @@
+#include "spin.h"
+
+void library_spin(long turns)
+{
+	spin(turns);
+	STAY();
+}

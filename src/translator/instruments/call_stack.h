@@ -78,7 +78,7 @@ static inline bool call_stack_call_quickly(struct call_stack *stack, const struc
 	if (!callee)
 		return false;
 	*caller = (struct caller){ now->leaving_sp, from->end, parent, now->sp };
-	callee->runs++;
+	node_add(callee, &callee->runs, 1);
 	now->node = callee->recursive ? tree_node(stack->tree, callee->folded) : callee;
 	now->sp = now->leaving_sp;
 	return true;

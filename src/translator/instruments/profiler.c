@@ -84,13 +84,13 @@ static inline struct node *count_path(const struct profiler *profiler, struct no
 			tree_child(tree, tree_id(tree, frame), NODE_CODE, 0, path->site);
 
 		if (leaf) {
-			leaf->runs++;
+			node_add(leaf, &leaf->runs, 1);
 			return leaf;
 		}
 	}
-	frame->counts[0] += path->counts[TRANSLATOR_INSTRUCTIONS];
+	node_add(frame, &frame->counts[0], path->counts[TRANSLATOR_INSTRUCTIONS]);
 	for (unsigned events = other_events, column = 1; events; events &= events - 1)
-		frame->counts[column++] += path->counts[__builtin_ctz(events)];
+		node_add(frame, &frame->counts[column++], path->counts[__builtin_ctz(events)]);
 	return frame;
 }
 
@@ -127,7 +127,7 @@ static void read_batch(struct log_reader *reader, struct thread *thread, const s
 			record += capture_operands(path->captures);
 		}
 	}
-	stack->root->runs += instructions;
+	node_add(stack->root, &stack->root->runs, instructions);
 	profiled->last_node = node;
 }
 
@@ -139,7 +139,7 @@ static void take_back_syscall(struct profiled_thread *profiled)
 
 	if (!node)
 		return;
-	tree_node(tree, node->root)->runs--;
+	node_add(node, &tree_node(tree, node->root)->runs, -1);
 	tree_count(tree, node, TRANSLATOR_INSTRUCTIONS, -1);
 	tree_count(tree, node, TRANSLATOR_SYSCALLS, -1);
 	profiled->last_node = NULL;
@@ -179,7 +179,7 @@ void profiler_attach(struct profiler *profiler, struct thread *thread, uint32_t 
 	FETCH_ADD(profiler->users, 1);
 	profiled->reader = (struct log_reader){ log->readers, read_batch, notice };
 	profiled->profiler = profiler;
-	profiled->owner = owner;
+	profiled->owner = tree_owner(owner);
 	log->readers = &profiled->reader;
 }
 
@@ -232,5 +232,5 @@ void profilers_after_fork(struct thread *thread, uint32_t owner)
 
 	detach(thread, NULL, false);
 	if (log && log->readers)
-		((struct profiled_thread *)log->readers)->owner = owner;
+		((struct profiled_thread *)log->readers)->owner = tree_owner(owner);
 }

@@ -71,6 +71,7 @@ struct node *tree_add(struct tree *tree, uint32_t parent, enum node_kind kind, u
 
 	*node = (struct node){ .to = to, .from = from, .parent = parent, .kind = kind };
 	node->root = parent ? tree_node(tree, parent)->root : id;
+	node->shared = parent ? tree_node(tree, parent)->shared : from >= SOLE_OWNERS;
 	node->folded = id;
 	if (kind == NODE_CALL || kind == NODE_ENTRY)
 		fold_recursion(tree, node);

@@ -1,7 +1,9 @@
 /*
  * Where instruments put what they count: a forest of nodes, each with a count for every event that
  * was asked for. A root stands for one thread while certain spans are open, so only that thread
- * writes to the nodes below it. A run's tree is shared by all its processes, and has no lock.
+ * writes to the nodes below it. Threads beyond the first few share roots, and add atomically, so
+ * that a thousand alike do not take a thousand copies. A run's tree is shared by all its processes,
+ * and has no lock.
  */
 #ifndef TRANSLATOR_INSTRUMENTS_TREE_H
 #define TRANSLATOR_INSTRUMENTS_TREE_H
@@ -12,9 +14,11 @@
 #define TREE_NODES ((size_t)1 << 21)
 #define TREE_BUCKETS ((size_t)1 << 19)
 #define NO_COLUMN 0xff
+#define SOLE_OWNERS 48
+#define SHARED_OWNERS 16
 
 enum node_kind {
-	NODE_ROOT,    /* @from is its thread, and @to its set of spans */
+	NODE_ROOT,    /* @from is its owner, and @to its set of spans */
 	NODE_CALL,    /* @from and @to are locations; @from is 0 in code with no lines */
 	NODE_ENTRY,   /* @to is where a thread or a handler began; 0 for calls that found no room */
 	NODE_UNKNOWN, /* @to is where a switch of stacks led */
@@ -28,7 +32,8 @@ struct node {
 	uint32_t next; /* in its bucket */
 	uint32_t kind : 3;
 	uint32_t recursive : 1; /* the same call is further up the stack */
-	uint32_t root : 28;
+	uint32_t shared : 1;	/* several threads may write to it at once */
+	uint32_t root : 27;
 	uint32_t folded; /* the node that stands for the stack after this call: mostly itself */
 	/* Calls; or how often a site ran; or for a root, the instructions that it has seen. */
 	uint64_t runs;
@@ -69,11 +74,26 @@ static inline uint64_t tree_column(const struct tree *tree, const struct node *n
 	return tree->columns[event] == NO_COLUMN ? 0 : node->counts[tree->columns[event]];
 }
 
+/* Return: the owner of the roots of a thread. */
+static inline uint32_t tree_owner(uint32_t thread)
+{
+	return thread < SOLE_OWNERS ? thread : SOLE_OWNERS + thread % SHARED_OWNERS;
+}
+
+/* Every change to a node's @runs or @counts goes through this. */
+static inline void node_add(const struct node *node, uint64_t *count, uint64_t amount)
+{
+	if (__builtin_expect(node->shared, 0))
+		__atomic_fetch_add(count, amount, __ATOMIC_RELAXED);
+	else
+		*count += amount;
+}
+
 static inline void tree_count(const struct tree *tree, struct node *node,
 			      enum translator_event event, uint64_t amount)
 {
 	if (tree->columns[event] != NO_COLUMN)
-		node->counts[tree->columns[event]] += amount;
+		node_add(node, &node->counts[tree->columns[event]], amount);
 }
 
 /* Neighbouring sites under one parent have neighbouring buckets, which spares the data cache. */

@@ -161,6 +161,20 @@ const struct steady_error *child_start_failure(void)
 	return failure.code ? &failure : NULL;
 }
 
+void child_blame_start(struct steady_reading *readings, size_t count)
+{
+	for (size_t i = 0; failure.code && i < count; i++) {
+		struct steady_reading *reading = &readings[i];
+
+		reading->status = STEADY_MISSING;
+		reading->value = 0;
+		reading->coverage = 0;
+		reading->cause = failure.cause;
+		reading->detail = failure.message;
+		reading->remedy = failure.remedy;
+	}
+}
+
 int child_fatal_signal(void)
 {
 	return fatal_signal;

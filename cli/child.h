@@ -32,6 +32,8 @@ int child_wait_uncounted(void);
 
 /* Return: why the last command could not be started, or NULL if it was. */
 const struct steady_error *child_start_failure(void);
+/* If there is such a reason, give it to @readings, whose set knows only that it never ran. */
+void child_blame_start(struct steady_reading *readings, size_t count);
 
 /* The signal that ended the last command waited for, or 0. */
 int child_fatal_signal(void);

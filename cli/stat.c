@@ -280,25 +280,6 @@ static void read_result(struct stat_result *result)
 		result->part_counts[i] = targets_part_count(result->targets, stat_splits[i].kind);
 }
 
-/* The set knows only that it never ran. */
-static void blame_start(struct stat_result *result)
-{
-	result->start_failure = child_start_failure();
-	for (size_t i = 0; result->start_failure && !result->ran && i < result->count; i++) {
-		struct steady_reading *reading = &result->readings[i];
-
-		if (result->times_only || strcmp(reading->cause ?: "", "not-started") == 0)
-			*reading =
-				(struct steady_reading){ .event = reading->event,
-							 .unit = reading->unit,
-							 .status = STEADY_MISSING,
-							 .source = reading->source,
-							 .cause = result->start_failure->cause,
-							 .detail = result->start_failure->message,
-							 .remedy = result->start_failure->remedy };
-	}
-}
-
 static bool fell_short(const struct stat_result *result)
 {
 	for (size_t i = 0; i < named_events; i++)
@@ -344,7 +325,9 @@ static int measure(struct cli_call *call, struct stat_result *result)
 			targets_stop(result->targets);
 		read_result(result);
 		scope_check_children(call, &scope);
-		blame_start(result);
+		result->start_failure = child_start_failure();
+		if (!result->ran)
+			child_blame_start(result->readings, result->count);
 	}
 	/* On a terminal, the message has said all; but a file must not keep an older result. */
 	if (!failure || result->ran || call->view.format != CLI_TABLE || call->has_output)

@@ -7,7 +7,8 @@ set(_steady_tunables "")
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   string(JOIN "," _steady_features
     -AVX512F -AVX512CD -AVX512BW -AVX512DQ -AVX512VL -RTM -ERMS -FMA4
-    -Prefer_ERMS -Prefer_FSRM -Prefer_No_VZEROUPPER -Slow_BSF -Slow_SSE4_2 -Avoid_STOSB
+    -Prefer_ERMS -Prefer_FSRM -Prefer_No_VZEROUPPER -Slow_BSF -Slow_SSE4_2
+    -Avoid_Non_Temporal_Memset
     Fast_Unaligned_Load Fast_Unaligned_Copy AVX_Fast_Unaligned_Load)
   string(JOIN ":" _steady_tunables
     glibc.cpu.hwcaps=${_steady_features}
@@ -16,7 +17,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
     glibc.cpu.x86_non_temporal_threshold=6291456
     glibc.cpu.x86_memset_non_temporal_threshold=6291456
     glibc.cpu.x86_rep_movsb_threshold=8192
-    glibc.cpu.x86_rep_stosb_threshold=2048)
+    glibc.cpu.x86_rep_stosb_threshold=6291456) # as glibc 2.41 forces on a CPU without ERMS
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   set(_steady_tunables glibc.cpu.name=generic)
 endif()

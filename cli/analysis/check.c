@@ -6,6 +6,7 @@
 #include "analysis/run.h"
 #include "base/file.h"
 #include "base/utf8.h"
+#include "child.h"
 #include "render/progress.h"
 #include "render/readings.h"
 
@@ -81,6 +82,8 @@ static json_t *begin_json(void)
 	json_add_text(json, "name", measurement.name);
 	json_add_text(json, "baseline", path);
 	steady_read_all(measurement.set, readings);
+	if (!measurement.whole)
+		child_blame_start(readings, count);
 	for (size_t i = 0; measurement.name && !steady_cost_error(measurement.whole) && i < count;
 	     i++) {
 		/* These are what was judged: a function's share, or the median of several runs. */

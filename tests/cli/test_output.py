@@ -142,13 +142,15 @@ def test_lists_add_up_and_one_value_may_be_repeated():
     assert len(json.loads(Path("a").read_text())["readings"]) == 2
 
 
-@pytest.mark.parametrize("command", ["stat", "stat -p {pid}", "watch", "watch -p {pid}"])
+@pytest.mark.parametrize("command", [
+    "stat -e task-clock", "stat -e task-clock -p {pid}", "watch -e task-clock",
+    "watch -e task-clock -p {pid}", "check --baseline b --name n"])
 @pytest.mark.parametrize("program, status, cause", [
     ("absent", 127, "command-not-found"), ("./plain", 126, "cannot-execute")])
 def test_json_says_why_a_command_did_not_start(command, program, status, cause):
     Path("plain").touch()
-    run(*command.format(pid=os.getpid()).split(), "-e", "task-clock", "--json", "-o", "result",
-        "--", program, status=status)
+    run(*command.format(pid=os.getpid()).split(), "--json", "-o", "result", "--", program,
+        status=status)
     document = json.loads(Path("result").read_text())
     assert document["error"]["cause"] == cause and program in document["error"]["detail"]
     assert all((each["value"], each["cause"]) == (None, cause) for each in document["readings"])

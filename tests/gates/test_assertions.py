@@ -81,6 +81,7 @@ def test_the_tunables_give_one_count_on_every_cpu_of_a_level():
     fixed = {"GLIBC_TUNABLES": tunables()}
     (intel,), (amd,), (old,) = (on(model, **fixed) for model in ("Haswell", "EPYC", "Nehalem"))
     assert intel == amd and intel.endswith(" glibc-x86-64-v3") and old.endswith(" glibc-x86-64-v2")
+    assert on("Skylake-Server", **fixed) == {intel}
     (here,) = first_calls(**fixed)
     assert here == intel or not here.endswith("v3")
     assert on("Haswell").pop().split()[0] != on("EPYC").pop().split()[0]

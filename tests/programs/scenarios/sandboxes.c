@@ -117,7 +117,8 @@ SCENARIO(filter_of_one_thread_spares_the_others, .kind = NO_REGION, .own = 1)
 /* The program may be run but none of the launcher's libraries read, and a static one needs none. */
 SCENARIO(exec_under_landlock_runs_natively, .kind = NO_REGION, .own = 1, .escapes = "workload")
 {
-	const struct landlock_ruleset_attr handled = { LANDLOCK_ACCESS_FS_READ_FILE };
+	const struct landlock_ruleset_attr handled = { .handled_access_fs =
+							       LANDLOCK_ACCESS_FS_READ_FILE };
 	long rules = syscall(SYS_landlock_create_ruleset, &handled, sizeof(handled), 0);
 	const struct landlock_path_beneath_attr build = { LANDLOCK_ACCESS_FS_READ_FILE,
 							  open(sibling(".."), O_PATH) };

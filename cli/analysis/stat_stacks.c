@@ -194,7 +194,7 @@ void stacks_write_tables(struct steady_profile *profile, const struct stat_resul
 	for (size_t i = 0; !result->default_events && i < result->count; i++) {
 		ssize_t event = stacks_event_of(profile, result, i);
 
-		if (event >= 0 && (size_t)event != tables.event &&
+		if (event >= 0 && (size_t)event != tables.event && !stat_whole_of(result, i) &&
 		    !array_append(&tables.further_events, event))
 			cli_need(NULL);
 	}

@@ -53,4 +53,9 @@ void stat_read_spans(struct stat_result *result);
 struct steady_reading *stat_span_readings(const struct stat_result *result, size_t span);
 void stat_add_spans(json_t *json, const struct stat_result *result);
 
+#define STAT_MODEL_CYCLES "model-cycles"
+#define STAT_CAUSE_PREFIX STAT_MODEL_CYCLES "-" /* of the events that add up to it */
+/* Return: if reading @index is a part of the model-cycles of @result, that whole; else NULL. */
+const struct steady_reading *stat_whole_of(const struct stat_result *result, size_t index);
+
 #endif

@@ -74,6 +74,42 @@ static void add_metric(struct table *table, const struct steady_metric *metric)
 		   counted ? "" : ")");
 }
 
+const struct steady_reading *stat_whole_of(const struct stat_result *result, size_t index)
+{
+	if (strncasecmp(result->readings[index].event, STAT_CAUSE_PREFIX,
+			strlen(STAT_CAUSE_PREFIX)) != 0)
+		return NULL;
+	for (size_t i = 0; i < result->count; i++)
+		if (strcasecmp(result->readings[i].event, STAT_MODEL_CYCLES) == 0)
+			return &result->readings[i];
+	return NULL;
+}
+
+static void write_causes(const struct stat_result *result, const struct view *view)
+{
+	struct table *table = NULL;
+
+	for (size_t i = 0; i < result->count; i++) {
+		const struct steady_reading *part = &result->readings[i],
+					    *whole = stat_whole_of(result, i);
+
+		if (!whole || whole->status == STEADY_MISSING || !whole->value)
+			continue;
+		if (!table) {
+			table = table_new("rrl");
+			table_heading(table, whole->event, "share", "cause");
+		}
+		table_text(table, reading_value(part).text);
+		table_cell(table, "%s%%",
+			   text_decimal(100 * (double)part->value / (double)whole->value, 1).text);
+		table_text(table, part->event + strlen(STAT_CAUSE_PREFIX));
+	}
+	if (table) {
+		fputc('\n', view->out);
+		table_finish(table, view->out, INDENT, view->colour);
+	}
+}
+
 static void write_totals(const struct stat_result *result, const struct view *view)
 {
 	struct steady_metric metrics[STEADY_MAX_METRICS];
@@ -83,6 +119,8 @@ static void write_totals(const struct stat_result *result, const struct view *vi
 	for (size_t i = 0; i < result->count; i++) {
 		const struct steady_reading *reading = &result->readings[i];
 
+		if (stat_whole_of(result, i))
+			continue;
 		table_text(table, reading_value(reading).text);
 		table_style(table, TEXT_BOLD);
 		table_text(table, reading_unit(reading));
@@ -111,13 +149,15 @@ static void add_id(struct table *table, int id)
 }
 
 static void add_part_value(struct table *table, const struct steady_reading *reading,
-			   const struct steady_reading *total)
+			   const struct stat_result *result, size_t index)
 {
+	const struct steady_reading *total = &result->readings[index];
 	const char *unit = reading_unit(reading);
 	bool counted = reading->status == STEADY_COUNTED;
 
-	if (reading->status == STEADY_MISSING &&
-	    (total->status == STEADY_MISSING || strcmp(reading->cause, "not-split") == 0)) {
+	if (stat_whole_of(result, index) ||
+	    (reading->status == STEADY_MISSING &&
+	     (total->status == STEADY_MISSING || strcmp(reading->cause, "not-split") == 0))) {
 		table_text(table, NULL);
 		return;
 	}
@@ -150,7 +190,7 @@ static void write_parts(const struct stat_result *result, size_t split, const st
 		add_id(table, part.tid);
 		table_text(table, part.name);
 		for (size_t event = 0; event < result->count; event++)
-			add_part_value(table, &readings[event], &result->readings[event]);
+			add_part_value(table, &readings[event], result, event);
 	}
 	fputc('\n', view->out);
 	table_finish(table, view->out, INDENT, view->colour);
@@ -173,8 +213,7 @@ static void write_spans(const struct stat_result *result, const struct view *vie
 		table_text(table, result->spans[i].name);
 		table_text(table, text_count(result->spans[i].iterations).text);
 		for (size_t event = 0; event < result->count; event++)
-			add_part_value(table, &stat_span_readings(result, i)[event],
-				       &result->readings[event]);
+			add_part_value(table, &stat_span_readings(result, i)[event], result, event);
 	}
 	fputc('\n', view->out);
 	table_finish(table, view->out, INDENT, view->colour);
@@ -229,6 +268,7 @@ void stat_write_table(const struct stat_result *result, const struct view *view)
 {
 	write_heading(result, view);
 	write_totals(result, view);
+	write_causes(result, view);
 	if (result->span_count)
 		write_spans(result, view);
 	for (size_t i = 0; i < STAT_SPLITS; i++) {

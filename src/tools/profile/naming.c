@@ -5,6 +5,8 @@
 
 #include "base/lock.h"
 
+#define FULL_TREE_AT_LEAST 500000 /* nodes */
+
 enum node_role {
 	ROLE_FRAME,
 	ROLE_STUB,   /* in a PLT; it has no frame, and its cost goes to the call that led to it */
@@ -74,9 +76,10 @@ static bool stays_in_function(struct naming *naming, const struct recorded_node 
 
 	if (!to->function || at->role != ROLE_FRAME || to->name != node_at(naming, at->node)->name)
 		return false;
-	return (to->distance || function_is_part(to->function)) &&
-	       locate_function(naming->locator, parent->to_object, parent->to).function !=
-		       to->function;
+	return to->distance ||
+	       (function_is_part(to->function) &&
+		locate_function(naming->locator, parent->to_object, parent->to).function !=
+			to->function);
 }
 
 /* The binder calls a private function to look a name up, and then jumps to what that found. */
@@ -190,6 +193,31 @@ static void add_cost(struct naming *naming, struct position at, const uint64_t *
 	counts_add(call_tree_counts(tree, at.node), counts, tree->event_count);
 }
 
+/* Once its tree is full, the translator gives a frame the cost that was meant for a new leaf. */
+static bool lacks_leaves(const struct recording *recording, const struct recorded_node *node)
+{
+	return recording->nodes.count > FULL_TREE_AT_LEAST && node->kind == STEADY_NODE_CALL &&
+	       recording->objects.items[node->to_object].has_leaves;
+}
+
+static void name_node(struct naming *naming, size_t index)
+{
+	const struct recorded_node *node = &naming->recording->nodes.items[index];
+	const uint64_t *counts =
+		&naming->recording->counts.items[index * naming->tree->event_count];
+	uint64_t offset = node->to;
+
+	naming->tree->lost_detail |= counts[0] && lacks_leaves(naming->recording, node);
+	naming->positions[index] = position_of(naming, node);
+	add_cost(naming, naming->positions[index], counts);
+	for (uint64_t steps = node->kind == STEADY_NODE_CODE ? node->steps : 0; steps;
+	     steps >>= STEP_BITS) {
+		offset += steps % (1 << STEP_BITS);
+		add_cost(naming, position_of_code(naming, node->parent, node->to_object, offset),
+			 counts);
+	}
+}
+
 static void name_nodes(struct naming *naming)
 {
 	const struct recording *recording = naming->recording;
@@ -197,11 +225,8 @@ static void name_nodes(struct naming *naming)
 	/* A span in which nothing ran must still be known by its name. */
 	for (size_t i = 0; i < recording->spans.count; i++)
 		span_node(naming, CALL_TREE_ROOT, i);
-	for (size_t i = 0; i < recording->nodes.count && !naming->tree->failed; i++) {
-		naming->positions[i] = position_of(naming, &recording->nodes.items[i]);
-		add_cost(naming, naming->positions[i],
-			 &recording->counts.items[i * naming->tree->event_count]);
-	}
+	for (size_t i = 0; i < recording->nodes.count && !naming->tree->failed; i++)
+		name_node(naming, i);
 }
 
 struct call_tree *name_recording(const struct recording *recording, size_t event_count,

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "tools/profile/match.h"
+#include "tools/profile/perf_map.h"
 #include "tools/profile/profile.h"
 
 struct copied_node {
@@ -55,6 +56,13 @@ static bool has_unknown_callers(const struct call_tree *tree, const struct tree_
 	return strcmp(tree->names.items[node->name]->object, "[unattributed]") == 0;
 }
 
+static bool may_be_hidden(const struct call_tree *tree, const struct tree_node *node)
+{
+	return tree->lost_detail &&
+	       (node->kind == TREE_INLINED ||
+		strcmp(tree->names.items[node->name]->object, GENERATED_OBJECT) == 0);
+}
+
 static bool copy_node(uint32_t index, void *context)
 {
 	struct narrowing *narrowing = context;
@@ -66,7 +74,10 @@ static bool copy_node(uint32_t index, void *context)
 
 	*copy = narrowing->copies[node->parent];
 	place = copy->kept ? copy_place(narrowing, node->place) : 0;
-	copy->kept = copy->kept || is_wanted(narrowing, node);
+	if (!copy->kept && is_wanted(narrowing, node)) {
+		copy->kept = true;
+		narrowing->result->incomplete |= may_be_hidden(narrowing->source, node);
+	}
 	if (!copy->kept && !narrowing->span && has_unknown_callers(narrowing->source, node))
 		narrowing->result->incomplete = true;
 	/* A function's profile keeps every span, so that it can be narrowed further. */
@@ -98,6 +109,7 @@ static struct steady_profile *narrow(struct steady_profile *profile, struct narr
 	       recording_copy_objects(&result->recording, &profile->recording) == 0;
 	if (fine) {
 		result->incomplete = profile->incomplete;
+		result->tree->lost_detail = source->lost_detail;
 		call_tree_walk(source, copy_node, NULL, narrowing);
 	}
 	free(narrowing->copies);
@@ -161,9 +173,9 @@ int steady_profile_check_complete(const struct steady_profile *profile, struct s
 {
 	if (!profile || !profile->incomplete)
 		return 0;
-	return error_set_words(why, ENODATA, "unknown-callers",
-			       "some work had unknown callers, and the function may be one of them",
-			       "look under " STEADY_UNKNOWN_CALLER
-			       " and [unattributed] with --by stack, "
-			       "or mark the work as a span");
+	return error_set_words(
+		why, ENODATA, "unknown-callers",
+		"the stacks of some work are not fully known, and the function may be on them",
+		"look under " STEADY_UNKNOWN_CALLER " and [unattributed] with --by stack, "
+		"or mark the work as a span");
 }

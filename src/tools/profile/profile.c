@@ -156,7 +156,8 @@ static int copy_stacks(struct steady_set *set, struct steady_profile **profile)
 	*profile = count ? profile_new(names, count) : NULL;
 	if (*profile) {
 		(*profile)->recorded = (*profile)->has_stacks = true;
-		ret = recording_copy_stacks(&(*profile)->recording, set, indices, count);
+		ret = recording_copy_stacks(&(*profile)->recording, set, indices, count,
+					    (*profile)->totals);
 	}
 	free(indices);
 	free(names);
@@ -171,14 +172,11 @@ struct steady_profile *steady_profile_of(struct steady_set *set, struct steady_e
 	if (ret == -ENODATA) {
 		steady_profile_free(profile);
 		profile = steady_profile_new();
-		ret = profile ? recording_copy_sites(&profile->recording, set) : -ENOMEM;
+		ret = profile ? recording_copy_sites(&profile->recording, set, profile->totals)
+			      : -ENOMEM;
 	}
-	if (ret == 0) {
-		for (size_t i = 0; i < profile->recording.counts.count; i += profile->events.count)
-			counts_add(profile->totals, &profile->recording.counts.items[i],
-				   profile->events.count);
+	if (ret == 0)
 		return profile;
-	}
 	steady_profile_free(profile);
 	if (ret == -ENODATA) {
 		error_set(error, ENODATA, "no-profile", "the translator made no profile");

@@ -13,6 +13,8 @@ struct copying {
 	const size_t *events;
 	size_t event_count;
 	struct pair_map objects; /* from the set's pointer to the index plus one */
+	ARRAY(uint32_t) indices; /* in the recording, of each node that was visited */
+	uint64_t *totals;
 	bool failed;
 };
 
@@ -56,19 +58,48 @@ int recording_copy_objects(struct recording *recording, const struct recording *
 	return 0;
 }
 
+/* Return: whether the last node has taken in @leaf. Profiles need a third of the memory for it. */
+static bool extend_leaf(struct recording *recording, const struct recorded_node *leaf,
+			const uint64_t *counts, const size_t *events, size_t event_count)
+{
+	struct recorded_node *last = &recording->nodes.items[recording->nodes.count - 1];
+	const uint64_t *last_counts =
+		&recording->counts.items[recording->counts.count - event_count];
+	uint64_t step = leaf->to - recording->latest_offset;
+	unsigned shift = 0;
+
+	if (last->kind != STEADY_NODE_CODE || last->parent != leaf->parent ||
+	    last->to_object != leaf->to_object || !step || step >> STEP_BITS ||
+	    last->steps >> (64 - STEP_BITS))
+		return false;
+	for (size_t i = 0; i < event_count; i++) {
+		if (last_counts[i] != counts[events[i]])
+			return false;
+	}
+	while (last->steps >> shift)
+		shift += STEP_BITS;
+	last->steps |= step << shift;
+	recording->latest_offset = leaf->to;
+	return true;
+}
+
 /* Nothing is added unless all of it fits. */
 static bool add_node(struct recording *recording, struct recorded_node node, const uint64_t *counts,
 		     const size_t *events, size_t event_count)
 {
 	bool fine = recording->nodes.count < UINT32_MAX;
 
+	if (node.kind == STEADY_NODE_CODE &&
+	    extend_leaf(recording, &node, counts, events, event_count))
+		return true;
 	for (size_t i = 0; fine && i < event_count; i++)
-		fine = array_append(&recording->counts, counts ? counts[events[i]] : 0);
+		fine = array_append(&recording->counts, counts[events[i]]);
 	if (!fine || !array_append(&recording->nodes, 0)) {
 		recording->counts.count = recording->nodes.count * event_count;
 		return false;
 	}
 	recording->nodes.items[recording->nodes.count - 1] = node;
+	recording->latest_offset = node.to;
 	if (node.kind == STEADY_NODE_CODE)
 		recording->objects.items[node.to_object].has_leaves = true;
 	return true;
@@ -80,7 +111,8 @@ static bool add_site(struct recording *recording, uint32_t object, uint64_t offs
 	struct recorded_node root = { .kind = STEADY_NODE_ROOT };
 	struct recorded_node leaf = { .kind = STEADY_NODE_CODE, .to_object = object, .to = offset };
 
-	return (recording->nodes.count || add_node(recording, root, NULL, &only_event, 1)) &&
+	return (recording->nodes.count ||
+		add_node(recording, root, &(uint64_t){ 0 }, &only_event, 1)) &&
 	       add_node(recording, leaf, &count, &only_event, 1);
 }
 
@@ -112,13 +144,14 @@ static void copy_site(const struct steady_site *site, void *context)
 	struct copying *copying = context;
 	uint32_t object = copy_object(copying, site->object, site->pid);
 
+	*copying->totals += site->count;
 	if (!copying->failed)
 		copying->failed = !add_site(copying->recording, object, site->offset, site->count);
 }
 
-int recording_copy_sites(struct recording *recording, struct steady_set *set)
+int recording_copy_sites(struct recording *recording, struct steady_set *set, uint64_t *total)
 {
-	struct copying copying = { .recording = recording };
+	struct copying copying = { .recording = recording, .totals = total };
 	int ret = steady_sites(set, copy_site, &copying);
 
 	free(copying.objects.slots);
@@ -129,15 +162,20 @@ static void copy_node(const struct steady_stack_node *given, void *context)
 {
 	struct copying *copying = context;
 	struct recording *recording = copying->recording;
-	struct recorded_node node = { .kind = given->kind, .calls = given->calls };
+	struct recorded_node node = { .kind = given->kind };
 
+	if (copying->failed)
+		return;
+	for (size_t i = 0; i < copying->event_count; i++)
+		copying->totals[i] += given->counts[copying->events[i]];
 	if (given->kind == STEADY_NODE_ROOT) {
 		node.from = recording->open_spans.count;
 		node.to = node.from + given->span_count;
 		for (size_t i = 0; i < given->span_count; i++)
 			copying->failed |= !array_append(&recording->open_spans, given->spans[i]);
 	} else {
-		node.parent = given->parent;
+		node.parent = copying->indices.items[given->parent];
+		node.calls = given->kind == STEADY_NODE_CODE ? 0 : given->calls;
 		node.to_object = copy_object(copying, given->to.object, 0);
 		node.to = given->to.offset;
 	}
@@ -148,7 +186,8 @@ static void copy_node(const struct steady_stack_node *given, void *context)
 	}
 	if (!copying->failed)
 		copying->failed = !add_node(recording, node, given->counts, copying->events,
-					    copying->event_count);
+					    copying->event_count) ||
+				  !array_append(&copying->indices, recording->nodes.count - 1);
 }
 
 static bool copy_spans(struct recording *recording, struct steady_set *set)
@@ -169,13 +208,15 @@ static bool copy_spans(struct recording *recording, struct steady_set *set)
 }
 
 int recording_copy_stacks(struct recording *recording, struct steady_set *set, const size_t *events,
-			  size_t event_count)
+			  size_t event_count, uint64_t *totals)
 {
 	struct copying copying = { .recording = recording,
+				   .totals = totals,
 				   .events = events,
 				   .event_count = event_count };
 	int ret = steady_stacks(set, copy_node, &copying);
 
 	free(copying.objects.slots);
+	free(copying.indices.items);
 	return ret ?: copying.failed || !copy_spans(recording, set) ? -ENOMEM : 0;
 }

@@ -8,6 +8,8 @@
 
 #define NO_OBJECT UINT32_MAX /* for a call whose site is unknown */
 
+#define STEP_BITS 4
+
 struct recorded_object {
 	char *path;
 	bool has_leaves; /* its cost is known by instruction, and not just by function */
@@ -19,7 +21,12 @@ struct recorded_node {
 	enum steady_node_kind kind;
 	uint32_t from_object, to_object;
 	uint64_t from, to; /* a root has its spans at these indices of @open_spans instead */
-	uint64_t calls;
+	union {
+		uint64_t calls;
+		/* A leaf also stands for the next instructions that have the same counts. These
+		 * are the distances between them, the first in the lowest bits. */
+		uint64_t steps;
+	};
 };
 
 /* Starts zeroed. */
@@ -29,16 +36,18 @@ struct recording {
 	ARRAY(uint64_t) counts; /* of each event for each node */
 	ARRAY(char *) spans;
 	ARRAY(size_t) open_spans;
-	size_t latest_object; /* addresses come in runs from one object */
+	uint64_t latest_offset; /* of the last instruction of the last leaf */
+	size_t latest_object;	/* addresses come in runs from one object */
 };
 
 /* Each returns 0 or a negative errno value: -ENODATA if @set has no such profile. */
 int recording_add_site(struct recording *recording, const char *object, uint64_t offset,
 		       uint64_t count);
-int recording_copy_sites(struct recording *recording, struct steady_set *set);
+/* These two add what they copy to @totals. */
+int recording_copy_sites(struct recording *recording, struct steady_set *set, uint64_t *totals);
 /* Keep the @event_count events of @set whose indices are in @events. */
 int recording_copy_stacks(struct recording *recording, struct steady_set *set, const size_t *events,
-			  size_t event_count);
+			  size_t event_count, uint64_t *totals);
 int recording_copy_objects(struct recording *recording, const struct recording *source);
 void recording_release(struct recording *recording);
 

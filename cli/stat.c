@@ -347,25 +347,50 @@ static int prepare_analysis(void)
 	return stat_analysis_begin(&analysis);
 }
 
-/* Stacks always hold instructions, whatever else is in @list. */
-static struct targets *add_instructions(struct targets *targets, const char *list,
-					const struct steady_options *request,
-					struct steady_error *error)
+static bool holds(struct targets *targets, const char *event)
 {
 	struct steady_reading reading;
-	char *longer;
 
-	if (!list || steady_read(targets_first(targets), "instructions", &reading) == 0)
-		return targets;
-	targets_close(targets);
-	if (asprintf(&longer, "%s,instructions", list) < 0)
-		cli_need(NULL);
-	targets = targets_open(longer, request, &scope.tasks, error);
-	free(longer);
+	return steady_read(targets_first(targets), event, &reading) == 0;
+}
+
+struct implied_events {
+	struct targets *targets;
+	struct draft list;
+	bool any;
+};
+
+static void imply(const struct steady_event_info *event, void *context)
+{
+	struct implied_events *implied = context;
+
+	if (holds(implied->targets, event->name))
+		return;
+	fprintf(implied->list.out, ",%s", event->name);
+	implied->any = true;
+}
+
+/* Whatever is in @list, stacks hold instructions, and a table splits model-cycles by cause. */
+static struct targets *add_implied(struct targets *targets, const char *list, bool for_table,
+				   const struct steady_options *request, struct steady_error *error)
+{
+	struct implied_events implied = { .targets = targets };
+
+	fputs(list, draft_open(&implied.list));
+	if (request->stacks)
+		imply(&(struct steady_event_info){ .name = "instructions" }, &implied);
+	if (for_table && holds(targets, STAT_MODEL_CYCLES))
+		steady_list(STAT_CAUSE_PREFIX "*", request, imply, &implied, NULL);
+	draft_close(&implied.list);
+	if (implied.any) {
+		targets_close(targets);
+		targets = targets_open(implied.list.text, request, &scope.tasks, error);
+	}
+	free(implied.list.text);
 	return targets;
 }
 
-static struct targets *open_targets(const struct steady_options *request,
+static struct targets *open_targets(const struct steady_options *request, bool for_table,
 				    struct steady_error *error)
 {
 	char *detailed = perf.details.count
@@ -375,8 +400,8 @@ static struct targets *open_targets(const struct steady_options *request,
 
 	if (targets && events && !detailed)
 		named_events = steady_size(targets_first(targets));
-	if (targets && request->stacks)
-		targets = add_instructions(targets, detailed ?: events, request, error);
+	if (targets && (detailed || events))
+		targets = add_implied(targets, detailed ?: events, for_table, request, error);
 	free(detailed);
 	return targets;
 }
@@ -397,7 +422,8 @@ static int run(struct cli_call *call)
 		signal(SIGINT, SIG_DFL);
 	child_catch_signals();
 	progress_during("opening counters");
-	result.targets = open_targets(&request, &error);
+	result.targets =
+		open_targets(&request, call->view.format == CLI_TABLE && !perf_form(&perf), &error);
 	progress_erase();
 	if (!result.targets)
 		return cli_report(cli_status_of(&error), &error);

@@ -44,7 +44,11 @@ bool gate_is_only_an_error(const struct gate *gate)
 
 const char *gate_update_word(const struct steady_judgement *judgement)
 {
-	return judgement->kept ? "unchanged" : judgement->before ? "changed" : "added";
+	bool changed = false;
+
+	for (size_t i = 0; i < judgement->event_count; i++)
+		changed |= judgement->events[i]->before != judgement->events[i]->after;
+	return !judgement->before ? "added" : changed && !judgement->kept ? "changed" : "unchanged";
 }
 
 struct gate_title gate_title(const struct gate *gate)
@@ -120,7 +124,7 @@ static void summarise_single(const struct steady_judgement *judgement, FILE *out
 		fprintf(out, "%s instructions", amount(first->after).text);
 		if (judgement->kept && first->before != first->after)
 			fputs(", within the spread of the stored entry, which stays", out);
-		else if (judgement->kept)
+		else if (first->before == first->after)
 			fputs(", unchanged", out);
 		else if (has_both_sides(judgement))
 			fprintf(out, ", in place of %s", amount(first->before).text);

@@ -14,8 +14,7 @@
 static const struct steady_frame *leaving_call(const struct steady_frame *frame)
 {
 	while (frame->caller &&
-	       (name_is_runtime(frame->caller->function->name, frame->caller->function->object) ||
-		name_is_stub(frame->caller->function->name)))
+	       name_is_runtime(frame->caller->function->name, frame->caller->function->object))
 		frame = frame->caller;
 	return frame;
 }

@@ -65,11 +65,6 @@ bool name_is_address(const char *name, const char *object)
 	return strncmp(name, file, length) == 0 && strncmp(name + length, "+0x", 3) == 0;
 }
 
-bool name_is_stub(const char *name)
-{
-	return fnmatch("?*@plt", name, 0) == 0;
-}
-
 bool name_releases_memory(const char *name)
 {
 	static const char *const names[] = { "free", "operator delete*", "__r*_dealloc", NULL };
@@ -77,10 +72,29 @@ bool name_releases_memory(const char *name)
 	return matches_any(names, name);
 }
 
+/* glibc has a strlen() for each kind of CPU, with names such as __strlen_avx2_rtm. */
+static void drop_cpu_variant(char *name)
+{
+	static const char *const variants[] = {
+		"_avx*",    "_evex*", "_sse*", "_ssse3*", "_erms", "_fma*",
+		"_generic", "_asimd", "_sve*", "_mte",	  NULL,
+	};
+
+	if (fnmatch("__[a-z]*", name, 0) != 0)
+		return;
+	for (char *mark = name + 2; (mark = strchr(mark + 1, '_'));) {
+		if (matches_any(variants, mark)) {
+			*mark = '\0';
+			memmove(name, name + 2, strlen(name + 2) + 1);
+			return;
+		}
+	}
+}
+
 char *name_plain(const char *name)
 {
-	static const char *const marks[] = { " [clone ",   ".isra.", ".constprop.", ".part.",
-					     ".lto_priv.", ".llvm.", "@plt" };
+	static const char *const marks[] = { " [clone ", ".isra.",     ".constprop.",
+					     ".part.",	 ".lto_priv.", ".llvm." };
 	char *plain = text_storable(name), *mark;
 
 	for (size_t i = 0; plain && i < sizeof(marks) / sizeof(*marks); i++) {
@@ -91,5 +105,7 @@ char *name_plain(const char *name)
 		*strrchr(plain, '.') = '\0';
 	if (plain && fnmatch(RUST_HASH, plain, 0) == 0)
 		plain[strlen(plain) - (strlen(RUST_HASH) - 1)] = '\0';
+	if (plain)
+		drop_cpu_variant(plain);
 	return plain;
 }

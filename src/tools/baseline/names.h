@@ -12,8 +12,6 @@ bool name_is_runtime(const char *name, const char *object);
 bool name_is_system_source(const char *file);
 /* Whether it has no symbol, so that it is named by an address that the next build will move. */
 bool name_is_address(const char *name, const char *object);
-/* Whether it is the stub through which a shared library's function is called. */
-bool name_is_stub(const char *name);
 bool name_releases_memory(const char *name);
 
 /*

@@ -16,7 +16,6 @@ struct label {
 struct place {
 	struct label owner;  /* takes its self cost */
 	struct label caller; /* if the owner is a runtime's: the function that called it, if any */
-	const char *stub;    /* if it is a stub: the name that it stands for */
 	bool in_runtime;
 };
 
@@ -121,9 +120,7 @@ static void enter_runtime(struct summariser *state, const struct steady_frame *f
 {
 	const struct steady_function *function = frame->function;
 	bool named = place->owner.name && !name_is_address(function->name, function->object);
-	/* A stub has the name that the source used, where the routine behind it is the CPU's own.
-	 */
-	const char *name = place->stub ?: named ? function->name : basename(function->object);
+	const char *name = named ? function->name : basename(function->object);
 
 	*place = (struct place){ label_of(state, name, function->object), place->owner,
 				 .in_runtime = true };
@@ -155,23 +152,20 @@ static void add_frame(struct summariser *state, const struct steady_frame *frame
 {
 	const struct steady_function *function = frame->function;
 	bool runtime = name_is_runtime(function->name, function->object);
+	/* What is inlined from the headers of the system is its host's own code. */
+	bool merged = frame->depth && frame->inlined &&
+		      (runtime || name_is_system_source(function->file));
 	struct place place = { 0 };
 
 	state->path.count = frame->depth;
 	if (frame->depth)
 		place = state->path.items[frame->depth - 1];
-	if (frame->depth && name_is_stub(function->name))
-		place.stub = function->name;
-	else if (frame->depth && frame->inlined &&
-		 (runtime || name_is_system_source(function->file)))
-		place.stub = NULL; /* its code is its host's */
-	else if (!runtime)
+	if (!merged && !runtime)
 		enter_function(state, frame, &place);
-	else if (!place.in_runtime)
+	else if (!merged && !place.in_runtime)
 		enter_runtime(state, frame, &place);
 	add_own(state, &place, 0, frame->self);
-	state->failed |= !array_append(&state->path, place.owner, place.caller, place.stub,
-				       place.in_runtime);
+	state->failed |= !array_append(&state->path, place.owner, place.caller, place.in_runtime);
 }
 
 /* For each object: its instructions, those of them with no symbol, and whether it has lines. */

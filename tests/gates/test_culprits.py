@@ -1,0 +1,123 @@
+"""Which function a gate blames."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from conftest import ROOT, STEADYCOUNT, run
+
+SOURCE = ROOT / "tests/gates/programs/blamed.c"
+ROUNDS = 10000
+
+
+@pytest.fixture(scope="module")
+def build(tmp_path_factory):
+    folder, built = tmp_path_factory.mktemp("builds"), {}
+
+    def as_app(change, *flags, name="app"):
+        if (change, flags) not in built:
+            built[change, flags] = folder / str(len(built))
+            run("cc", "-O2", f"-DCHANGE={change}", *flags, SOURCE, "-o", built[change, flags])
+        shutil.copy(built[change, flags], name)
+        return f"./{name}"
+    return as_app
+
+
+def check(app, *options, status=0):
+    return run(STEADYCOUNT, "check", "--baseline", "perf.json", "--name", "job", "-einstructions",
+               *options, app, status=status).stderr
+
+
+def result(app, *options, status=0):
+    return json.loads(check(app, "--json", *options, status=status))
+
+
+@pytest.fixture(scope="module")
+def recorded(build, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("recorded")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        check(build("NONE", "-g"), "--update")
+    return folder / "perf.json"
+
+
+@pytest.mark.parametrize("change, path, reason", [
+    ("INLINED_ALLOCATES", "parse number", "now calls malloc 10,000 more times, and free 10,000"),
+    ("CALLS_MORE", "parse", "now calls store 10,000 more times"),
+    ("LOOPS_LONGER", "parse lookup", "more instructions in its own code"),
+    ("CALLS_ANOTHER", "parse lookup", "now calls checksum 10,000 more times"),
+    ("SCANS_MORE", "parse measure", "that now take"),
+    ("RECURSES_DEEPER", "parse descend", "more instructions in its own code"),
+])
+def test_the_function_that_changed_is_blamed_alone(build, recorded, change, path, reason):
+    shutil.copy(recorded, ".")
+    verdict = result(build(change, "-g"), status=1)
+    (culprit,) = verdict["culprits"]
+    assert (culprit["name"], culprit["object"]) == (path.split()[-1], "app")
+    assert culprit["path"] == ["main", *path.split()] and reason in culprit["reason"]
+    rise = verdict["events"][0]["after"] - verdict["events"][0]["before"]
+    assert culprit["rise"] == pytest.approx(rise, rel=0.1)
+
+
+def test_each_format_names_the_culprit_before_what_it_calls(build, recorded):
+    shutil.copy(recorded, ".")
+    app = build("INLINED_ALLOCATES", "-g")
+    text = check(app, "--html", "page.html", status=1)
+    assert "number now calls malloc 10,000 more times" in text.splitlines()[2]
+    assert "main > parse > number" in text.splitlines()[3]
+    assert "<code>number</code> now calls <code>malloc</code>" in Path("page.html").read_text()
+    (line,) = check(app, "--markdown", "-o", "out.md", status=1).splitlines()
+    assert 'Failed "job"' in line and "number now calls malloc" in line
+    assert "- `number` now calls `malloc` 10,000" in Path("out.md").read_text()
+
+
+def test_a_renamed_function_and_program_are_not_blamed(build, recorded):
+    shutil.copy(recorded, ".")
+    verdict = result(build("LOOPS_LONGER", "-g", "-DRENAMED", name="app-2"), status=1)
+    assert [(each["name"], each["object"]) for each in verdict["culprits"]] == [("lookup", "app-2")]
+
+
+@pytest.mark.parametrize("old, new", [
+    (["-g"], []), ([], ["-g"]), (["-g"], ["-s"]), (["-s"], ["-g"]),
+])
+def test_other_symbols_alone_change_no_row(build, old, new):
+    check(build("NONE", *old), "--update")
+    verdict = result(build("NONE", *new))
+    # What the baseline leaves out of a function that is folded into another is under 0.3%.
+    least = 0.003 * verdict["events"][0]["before"]
+    assert [row for row in verdict["changes"] if abs(row["after"] - row["before"]) > least] == []
+    culprits = result(build("LOOPS_LONGER", *new), status=1)["culprits"]
+    assert [each["name"] for each in culprits] == ["app" if "-s" in old + new else "lookup"]
+
+
+def test_diff_blames_as_check_does(build):
+    for change, name in ("NONE", "old"), ("INLINED_ALLOCATES", "new"):
+        run(STEADYCOUNT, "stat", "--stable", "--by=stack", "--json", "-o", name, build(change, "-g"))
+        check(build(change, "-g"), "--update")
+        Path("perf.json").rename(f"{name}.baseline")
+    for files in ("old", "new"), ("old.baseline", "new.baseline"), ("old.baseline", "new"):
+        verdict = json.loads(run(STEADYCOUNT, "diff", "--json", *files, status=1).stdout)
+        assert [each["name"] for each in verdict["culprits"]] == ["number"]
+
+
+def test_another_compiler_is_noted(build, recorded):
+    entry = json.loads(recorded.read_text())
+    assert "GCC" in entry["entries"][0]["compiler"] or "clang" in entry["entries"][0]["compiler"]
+    entry["entries"][0]["compiler"] = "GCC 3.4"
+    Path("perf.json").write_text(json.dumps(entry))
+    assert 'compiler differs: it was "GCC 3.4"' in check(build("NONE", "-g"))
+
+
+def test_only_one_function_is_judged(build):
+    app = build("NONE", "-g")
+    recorded = result(app, "--update", "--only", "lookup")["readings"][0]["value"]
+    assert 20 * ROUNDS < recorded < 100 * ROUNDS
+    check(build("CALLS_MORE", "-g"), "--only", "lookup", "--limit", "0")
+    assert "the same --only" in check(app, status=125)
+    assert "lookup" in check(app, "--only", "lokup", status=125)
+    assert result(build("LOOPS_LONGER", "-g"), "--only", "lookup", status=1)["culprits"]
+
+
+def test_a_baseline_stays_small(recorded):
+    assert len(recorded.read_text().splitlines()) < 100

@@ -155,20 +155,23 @@ static void summarise_suite(const struct steady_report *report, FILE *out)
 	static const char *const order[] = { "failed", "no verdict", "passed",
 					     "added",  "changed",    "unchanged",
 					     "new",    "not run",    "pruned" };
-	const char *separator = ": ";
+	bool first = true;
 
-	fprintf(out, "%zu benchmark%s", report->count, report->count == 1 ? "" : "s");
 	for (size_t i = 0; i < sizeof(order) / sizeof(*order); i++) {
 		size_t count = 0;
 
 		for (size_t j = 0; j < report->count; j++)
 			count += strcmp(outcome_words(report->judgements[j]), order[i]) == 0;
-		if (count)
-			fprintf(out, "%s%zu %s%s", *separator == ':' ? " (" : separator, count,
-				i == 1 ? "with " : "", order[i]);
-		separator = count ? ", " : separator;
+		if (!count)
+			continue;
+		fprintf(out, "%s%zu %s%s%s", first ? "" : ", ", count,
+			!first	     ? ""
+			: count == 1 ? "benchmark "
+				     : "benchmarks ",
+			strcmp(order[i], "no verdict") == 0 ? "with " : "", order[i]);
+		first = false;
 	}
-	fputs(").", out);
+	fputs(first ? "no benchmarks." : ".", out);
 }
 
 void gate_write_summary(const struct gate *gate, FILE *out)

@@ -1,19 +1,27 @@
 /*
- * Instructions by Python function. A native profile would name only the interpreter, so a profile
- * hook stops the count at each event, and charges it to the function that was running.
+ * Instructions by stack of Python functions. A native profile would name only the interpreter, so a
+ * profile hook stops the count at each event, and charges it to the function that was running.
  */
 #include "binding.h"
 
+#include "base/array.h"
+
 #define CAPSULE "steadycount.attribution"
+
+struct stack_node {
+	size_t caller;
+	PyObject *code; /* kept alive by the key of its number */
+	uint64_t calls, instructions;
+};
 
 struct attribution {
 	struct steady_set *set;
 	uint64_t hook_cost; /* left out of each interval */
 	uint64_t shortest;  /* interval */
-	uint64_t unbooked;  /* instructions of the running function */
 	bool complete;
-	PyObject *stack;  /* of code objects, above None for the time outside any */
-	PyObject *totals; /* by code object */
+	PyObject *numbers; /* of the nodes, by the pair of a caller's number and a code object */
+	ARRAY(struct stack_node) nodes;
+	size_t running; /* node 0 stands for the time outside any function */
 };
 
 static void end_interval(struct attribution *state)
@@ -25,35 +33,47 @@ static void end_interval(struct attribution *state)
 		return;
 	}
 	state->shortest = Py_MIN(state->shortest, count);
-	state->unbooked += count - Py_MIN(count, state->hook_cost);
+	state->nodes.items[state->running].instructions += count - Py_MIN(count, state->hook_cost);
 }
 
-static int book(struct attribution *state)
+static int add_node(struct attribution *state, PyObject *key, PyObject *code)
 {
-	PyObject *code = PyList_GetItem(state->stack, PyList_Size(state->stack) - 1);
-	PyObject *before = PyDict_GetItem(state->totals, code);
-	PyObject *after = PyLong_FromUnsignedLongLong(
-		state->unbooked + (before ? PyLong_AsUnsignedLongLong(before) : 0));
-	int ret = after ? PyDict_SetItem(state->totals, code, after) : -1;
+	PyObject *number = PyLong_FromSize_t(state->nodes.count);
+	int ret = number ? PyDict_SetItem(state->numbers, key, number) : -1;
 
-	state->unbooked = 0;
-	Py_XDECREF(after);
+	Py_XDECREF(number);
+	if (ret == 0 && !array_append(&state->nodes, state->running, .code = code)) {
+		PyErr_NoMemory();
+		return -1;
+	}
+	return ret;
+}
+
+static int enter(struct attribution *state, PyObject *code)
+{
+	PyObject *key = Py_BuildValue("nO", (Py_ssize_t)state->running, code);
+	PyObject *number = key ? PyDict_GetItem(state->numbers, key) : NULL;
+	int ret = number ? 0 : key ? add_node(state, key, code) : -1;
+
+	if (ret == 0) {
+		state->running = number ? PyLong_AsSize_t(number) : state->nodes.count - 1;
+		state->nodes.items[state->running].calls++;
+	}
+	Py_XDECREF(key);
 	return ret;
 }
 
 static int follow(struct attribution *state, PyObject *frame, PyObject *event)
 {
-	Py_ssize_t depth = PyList_Size(state->stack);
-
 	if (!PyUnicode_CompareWithASCIIString(event, "call")) {
 		PyObject *code = (PyObject *)PyFrame_GetCode((PyFrameObject *)frame);
-		int ret = book(state) || PyList_Append(state->stack, code);
+		int ret = enter(state, code);
 
 		Py_DECREF(code);
 		return ret;
 	}
-	if (depth > 1 && !PyUnicode_CompareWithASCIIString(event, "return"))
-		return book(state) || PyList_SetSlice(state->stack, depth - 1, depth, NULL);
+	if (!PyUnicode_CompareWithASCIIString(event, "return"))
+		state->running = state->nodes.items[state->running].caller;
 	return 0;
 }
 
@@ -101,7 +121,24 @@ static int call_hooked(struct attribution *state, PyObject *function, PyObject *
 	Py_XDECREF(result);
 	Py_XDECREF(hooked);
 	Py_XDECREF(capsule);
-	return result ? book(state) : -1;
+	return result ? 0 : -1;
+}
+
+/* Return: (caller, code, calls, instructions) for each node, or none if a count was not full. */
+static PyObject *list_nodes(const struct attribution *state)
+{
+	PyObject *list = PyList_New(state->complete ? (Py_ssize_t)state->nodes.count : 0);
+
+	for (size_t i = 0; list && state->complete && i < state->nodes.count; i++) {
+		const struct stack_node *node = &state->nodes.items[i];
+		PyObject *item = Py_BuildValue("nOKK", (Py_ssize_t)node->caller, node->code,
+					       (unsigned long long)node->calls,
+					       (unsigned long long)node->instructions);
+
+		if (!item || PyList_SetItem(list, (Py_ssize_t)i, item))
+			Py_CLEAR(list);
+	}
+	return list;
 }
 
 PyObject *attribute(PyObject *module, PyObject *parameters)
@@ -119,15 +156,13 @@ PyObject *attribute(PyObject *module, PyObject *parameters)
 		return NULL;
 	state.set = lease->meter.set;
 	state.hook_cost = hook_cost;
-	state.stack = Py_BuildValue("[O]", Py_None);
-	state.totals = state.stack ? PyDict_New() : NULL;
-	if (state.totals && !call_hooked(&state, function, arguments)) {
-		if (!state.complete)
-			PyDict_Clear(state.totals);
-		answer = Py_BuildValue("OK", state.totals, (unsigned long long)state.shortest);
-	}
+	state.numbers =
+		array_append(&state.nodes, .code = Py_None) ? PyDict_New() : PyErr_NoMemory();
+	if (state.numbers && !call_hooked(&state, function, arguments))
+		answer =
+			Py_BuildValue("NK", list_nodes(&state), (unsigned long long)state.shortest);
 	counter_give_back((struct counter *)counter, lease);
-	Py_XDECREF(state.totals);
-	Py_XDECREF(state.stack);
+	Py_XDECREF(state.numbers);
+	free(state.nodes.items);
 	return answer;
 }

@@ -52,9 +52,46 @@ static PyObject *set_runtime(PyObject *module, PyObject *arguments)
 	return none_or_no_memory(steady_cost_set(cost, STEADY_RUNTIME, runtime));
 }
 
-static PyObject *set_functions(PyObject *module, PyObject *arguments)
+/* A stack of Python functions. Its strings belong to the list that it was read from. */
+struct python_stack {
+	Py_ssize_t caller; /* an earlier stack, or -1 */
+	struct steady_frame_name innermost;
+	uint64_t calls, instructions;
+};
+
+/* @frames has room for the deepest stack there can be. */
+static int add_stacks(struct steady_profile *profile, const struct python_stack *stacks,
+		      Py_ssize_t count, struct steady_frame_name *frames)
 {
-	struct steady_profile_row *rows;
+	int ret = 0;
+
+	for (Py_ssize_t i = 0; ret == 0 && i < count; i++) {
+		Py_ssize_t first = count;
+
+		for (Py_ssize_t at = i; at >= 0; at = Py_MIN(stacks[at].caller, at - 1))
+			frames[--first] = stacks[at].innermost;
+		ret = steady_profile_add_stack(profile, NULL, frames + first, count - first,
+					       stacks[i].calls, &stacks[i].instructions);
+	}
+	return ret;
+}
+
+static PyObject *give_stacks(struct steady_cost *cost, const struct python_stack *stacks,
+			     Py_ssize_t count)
+{
+	struct steady_profile *profile =
+		steady_profile_new_events((const char *[]){ "instructions" }, 1, true);
+	struct steady_frame_name *frames = PyMem_Calloc(count, sizeof(*frames));
+	int ret = profile && frames ? add_stacks(profile, stacks, count, frames) : -1;
+
+	PyMem_Free(frames);
+	steady_cost_set_profile(ret ? NULL : cost, profile);
+	return none_or_no_memory(ret);
+}
+
+static PyObject *set_stacks(PyObject *module, PyObject *arguments)
+{
+	struct python_stack *stacks;
 	PyObject *list, *result = NULL;
 	struct steady_cost *cost;
 	Py_ssize_t count, i = 0;
@@ -62,15 +99,17 @@ static PyObject *set_functions(PyObject *module, PyObject *arguments)
 	if (!PyArg_ParseTuple(arguments, "O&O!", to_cost, &cost, &PyList_Type, &list))
 		return NULL;
 	count = PyList_Size(list);
-	rows = PyMem_Calloc(count, sizeof(*rows));
-	if (!rows)
+	stacks = PyMem_Calloc(count, sizeof(*stacks));
+	if (!stacks)
 		return PyErr_NoMemory();
-	while (i < count && PyArg_ParseTuple(PyList_GetItem(list, i), "yyO&", &rows[i].name,
-					     &rows[i].object, to_count, &rows[i].instructions))
+	while (i < count &&
+	       PyArg_ParseTuple(PyList_GetItem(list, i), "nyyO&O&", &stacks[i].caller,
+				&stacks[i].innermost.name, &stacks[i].innermost.object, to_count,
+				&stacks[i].calls, to_count, &stacks[i].instructions))
 		i++;
 	if (i == count)
-		result = none_or_no_memory(steady_cost_set_functions(cost, rows, count));
-	PyMem_Free(rows);
+		result = give_stacks(cost, stacks, count);
+	PyMem_Free(stacks);
 	return result;
 }
 
@@ -210,7 +249,7 @@ static PyObject *baselines_save(PyObject *module, PyObject *capsule)
 
 PyMethodDef cost_functions[] = {
 	{ "set_runtime", set_runtime, METH_VARARGS, NULL },
-	{ "set_functions", set_functions, METH_VARARGS, NULL },
+	{ "set_stacks", set_stacks, METH_VARARGS, NULL },
 	{ "expect_at_most", expect_at_most, METH_VARARGS, NULL },
 	{ "expect_cheaper", expect_cheaper, METH_VARARGS, NULL },
 	{ "expect_growth", expect_growth, METH_VARARGS, NULL },

@@ -1,6 +1,5 @@
 """Costs that repeat, and assertions on them. The pytest fixture `steady` offers all of these."""
 
-import collections
 import functools
 import gc
 import math
@@ -104,22 +103,22 @@ def _name_python_functions(
     cost: Cost, function: Callable[..., object], arguments: tuple[object, ...]
 ) -> None:
     counter = counter_for("instructions", cost.reading("instructions").source or "auto", False)
-    by_code = _native.attribute(counter, function, arguments, _hook_cost(counter))[0]
-    if not any(by_code):
+    nodes = _native.attribute(counter, function, arguments, _hook_cost(counter))[0]
+    if len(nodes) < 2:
         return
-    by_name: collections.Counter[tuple[str, str]] = collections.Counter()
-    for code, instructions in by_code.items():
-        if code:
-            by_name[getattr(code, "co_qualname", code.co_name), code.co_filename] += instructions
-        elif not isinstance(function, types.FunctionType):
-            by_name["[outside Python functions]", "[unattributed]"] += instructions
+    # The first node is the time outside any function.
+    stacks = [
+        (caller - 1, getattr(code, "co_qualname", code.co_name).encode(errors="replace"),
+         code.co_filename.encode(errors="replace"), calls, instructions)
+        for caller, code, calls, instructions in nodes if code
+    ]
+    if not isinstance(function, types.FunctionType):
+        stacks.append((-1, b"[outside Python functions]", b"[unattributed]", 0, nodes[0][3]))
     # The hook sees one thread, and only ever adds to its count.
-    if (elsewhere := cost.instructions - sum(by_code.values())) > cost.instructions * THREAD_SHARE:
-        by_name["[other threads]", "[unattributed]"] += elsewhere
-    _native.set_functions(_handle(cost), [
-        (name.encode(errors="replace"), file.encode(errors="replace"), instructions)
-        for (name, file), instructions in by_name.items() if instructions
-    ])
+    elsewhere = cost.instructions - sum(node[3] for node in nodes)
+    if elsewhere > cost.instructions * THREAD_SHARE:
+        stacks.append((-1, b"[other threads]", b"[unattributed]", 0, elsewhere))
+    _native.set_stacks(_handle(cost), stacks)
     setattr(cost, "_hooked", True)
 
 

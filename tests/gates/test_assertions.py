@@ -38,7 +38,15 @@ def test_a_baseline_is_recorded_and_then_guards(framework):
     assert "STEADYCOUNT_UPDATE=1" in case(framework, "baseline", 1)
     assert "recorded" in case(framework, "baseline", 0, STEADYCOUNT_UPDATE="1")
     case(framework, "baseline", 0, WORK="1099")
-    assert "functions that grew: +202 planted" in case(framework, "baseline", 1, WORK="1101")
+    output = case(framework, "baseline", 1, WORK="1101")
+    assert "culprit: planted now takes 202 more instructions" in output
+    assert "functions that grew: +202 planted" in output
+
+
+def test_one_name_cannot_be_recorded_twice():
+    assert "already recorded" in case("c", "same_name", 1, STEADYCOUNT_UPDATE="1")
+    (entry,) = json.loads(Path("steadycount-baseline.json").read_text())["entries"]
+    assert entry["instructions"] < 300
 
 
 def test_settings_are_read_as_typed_or_refused():

@@ -1,5 +1,6 @@
 """steadycount check with no --name, which gates each span."""
 
+import html
 import json
 import shutil
 from pathlib import Path
@@ -31,8 +32,8 @@ def stored():
 
 
 def test_each_span_is_judged_and_the_worst_comes_first():
-    assert "3 added" in check("--update")
-    assert "3 passed" in check("--limit", "0", spans=SUITE[::-1])
+    assert "3 benchmarks added" in check("--update")
+    assert "3 benchmarks passed" in check("--limit", "0", spans=SUITE[::-1])
     spans = "fast=1100", "slow=10000", "same=2000"
     result = json.loads(check("--json", spans=spans, status=1))
     assert [
@@ -42,7 +43,7 @@ def test_each_span_is_judged_and_the_worst_comes_first():
     assert result["benchmarks"][0]["culprits"][0]["name"] == "planted"
     assert result["culprits"][0]["name"] == "planted"
     lines = check(spans=spans, status=1).splitlines()
-    assert lines[0] == "Failed: 3 benchmarks (2 failed, 1 passed)."
+    assert lines[0] == "Failed: 2 benchmarks failed, 1 passed."
     assert sum("command line differs" in line for line in lines) == 1
 
 
@@ -73,7 +74,7 @@ def test_an_update_says_what_it_changed_and_deletes_nothing_unasked():
     ]
     assert len(stored()) == 4
     before = Path("perf.json").read_text()
-    assert "3 unchanged, 1 not run" in check("--update", spans=spans)
+    assert "3 benchmarks unchanged, 1 not run" in check("--update", spans=spans)
     assert Path("perf.json").read_text() == before
 
 
@@ -102,7 +103,7 @@ def test_one_table_in_every_format():
     cell = "<code>a|&lt;b&gt;&amp;`c</code>"
     assert f'<td>{cell}</td>' in run("cmark-gfm", "-e", "table", "out.md").stdout
     page = Path("out.html").read_text()
-    assert cell in page and name not in page
+    assert f"<td class='l '><code>{name}</code>" in html.unescape(page) and name not in page
     assert json.loads(Path("out.json").read_text())[name]["instructions"] == {
         "value": pytest.approx(4001, abs=15),
     }

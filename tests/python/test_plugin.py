@@ -155,3 +155,29 @@ def test_an_unclear_request_to_update_is_a_usage_error(gated):
 
 def test_the_example_catches_its_planted_regression(project):
     assert "caught, and named" in project.run(EXAMPLE / "try", sys.executable, "-m", "pytest")
+
+
+def test_the_function_that_calls_more_is_the_culprit(project):
+    project.write("test_calls.py", """
+        import os
+
+        TIMES = int(os.getenv("TIMES", 1))
+
+        def clean(word):
+            return word.strip().lower().replace("a", "b") * 2
+
+        def handle(word):
+            for _ in range(TIMES):
+                clean(word)
+
+        def work():
+            for _ in range(100):
+                handle(" Word ")
+
+        def test_work(steady):
+            steady.assert_baseline(steady.warm(work))
+    """)
+    project.pytest("--steadycount-update")
+    output = project.pytest(status=1, TIMES="3")
+    assert "culprit:  handle now calls clean 200 more times" in output
+    assert "work > handle" in output

@@ -68,7 +68,8 @@ void judgement_refuse(struct judgement *judgement)
 void judgement_ask_to_record(struct judgement *judgement, const char *what)
 {
 	if (judgement->rules.how_to_update)
-		error_set_remedy(&judgement->error, "%s: %s", what, judgement->rules.how_to_update);
+		error_set_remedy(&judgement->error, "to %s, %s", what,
+				 judgement->rules.how_to_update);
 	else
 		error_set_remedy(&judgement->error, "%s", what);
 	judgement_refuse(judgement);

@@ -43,3 +43,9 @@ CASE(baseline)
 		planted(sizes[1]);
 	});
 }
+
+CASE(same_name)
+{
+	STEADY_ASSERT_BASELINE("twice", spin(100));
+	STEADY_ASSERT_BASELINE("twice", spin(10000));
+}

@@ -243,7 +243,7 @@ STEADY_API int steady_spawn(struct steady_set *set, char *const argv[], char *co
  */
 STEADY_API int steady_wait(struct steady_set *set, int *status);
 
-/* What a translated command did that can change its count from one run to the next. */
+/* What a translated command did that can change its count, at least after an unrelated edit. */
 enum steady_variation {
 	STEADY_SAW_THREADS = 1 << 0,
 	STEADY_SAW_CLOCKS = 1 << 1,
@@ -254,8 +254,11 @@ enum steady_variation {
 	STEADY_SAW_FIXED_RANDOMNESS = 1 << 5, /* asked for random bytes, and got fixed ones */
 	STEADY_SAW_MACHINE = 1 << 6,	      /* asked about CPUs, memory or its own mappings */
 	STEADY_SAW_OUTSIDE = 1 << 7,	      /* took input from, or waited for, something else */
+	STEADY_SAW_DATE = 1 << 8,	      /* read the date, which starts at the real one */
 };
 STEADY_API unsigned steady_variations(const struct steady_set *set);
+/* Those of them that turns and seeds did not fix, so that the very same run may count otherwise. */
+STEADY_API unsigned steady_unfixed(const struct steady_set *set);
 /* The CPU that a stable command sees on this machine, such as "x86-64-v3". */
 STEADY_API const char *steady_stable_cpu(void);
 

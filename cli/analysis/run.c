@@ -7,19 +7,6 @@
 
 #include "render/draft.h"
 
-static const struct {
-	enum steady_variation bit;
-	const char *word, *phrase;
-} variations[] = {
-	{ STEADY_SAW_THREADS, "threads", "started threads" },
-	{ STEADY_SAW_CHILDREN, "children", "started other processes" },
-	{ STEADY_SAW_SIGNALS, "signals", "handled signals" },
-	{ STEADY_SAW_CLOCKS, "clocks", "read clocks" },
-	{ STEADY_SAW_RANDOMNESS, "randomness", "read random bytes (--seed N fixes them)" },
-};
-
-#define VARIATION_COUNT (sizeof(variations) / sizeof(*variations))
-
 /* The C library buffers a terminal by the line, which costs more. */
 static void set_terminal(struct steady_cost *cost)
 {
@@ -101,18 +88,10 @@ static void add_environment(json_t *json, const struct stat_analysis *run)
 
 static void add_stable(json_t *json, const struct stat_analysis *run, struct steady_set *set)
 {
-	/* The last is fixed only by a seed. */
-	static const char *const fixed[] = { "environment",    "hash-seeds", "stack",
-					     "address-layout", "cpu",	     "randomness" };
-	json_t *object = json_add_object(json, "stable"), *list;
+	json_t *object = json_add_object(json, "stable");
 
 	json_add_text(object, "cpu_profile", steady_stable_cpu());
-	json_add_texts(object, "fixed", fixed, sizeof(fixed) / sizeof(*fixed) - !run->seeded);
-	list = json_add_list(object, "varies");
-	for (size_t i = 0; i < VARIATION_COUNT; i++) {
-		if (steady_variations(set) & variations[i].bit)
-			json_add_text(list, NULL, variations[i].word);
-	}
+	run_add_varies(object, run, set);
 	json_add_count_if(object, "seed", run->seeded, run->seed);
 	add_environment(object, run);
 }
@@ -136,25 +115,4 @@ void run_add_conditions(json_t *json, const struct stat_analysis *run, struct st
 	if (run->stable)
 		add_stable(json, run, set);
 	run_add_cost(json, cost);
-}
-
-char *run_variations(struct steady_set *set)
-{
-	unsigned left = steady_variations(set);
-	const char *separator = "The count may vary, as the command ";
-	struct draft sentence;
-	FILE *out;
-
-	if (!left)
-		return NULL;
-	out = draft_open(&sentence);
-	for (size_t i = 0; i < VARIATION_COUNT; i++) {
-		if (left & variations[i].bit) {
-			left &= ~variations[i].bit;
-			fprintf(out, "%s%s", separator, variations[i].phrase);
-			separator = left & (left - 1) ? ", " : " and ";
-		}
-	}
-	fputc('.', out);
-	return draft_close(&sentence);
 }

@@ -23,6 +23,8 @@ void run_add_cost(json_t *json, struct steady_cost *cost);
 /* Add that, "conditions", and "stable" for a stable run. */
 void run_add_conditions(json_t *json, const struct stat_analysis *run, struct steady_set *set,
 			struct steady_cost *cost);
+/* varies.c: add "fixed" and "varies" to @stable. */
+void run_add_varies(json_t *stable, const struct stat_analysis *run, struct steady_set *set);
 /* Return: a sentence on what the command did that can vary, to free(), or NULL. */
 char *run_variations(struct steady_set *set);
 

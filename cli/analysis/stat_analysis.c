@@ -139,12 +139,14 @@ static int write_files(const struct stat_analysis *analysis, const struct stat_r
 	return status;
 }
 
-static void write_stable(struct steady_set *set, const struct view *view)
+static void write_stable(struct steady_set *set, bool real_timing, const struct view *view)
 {
 	char *variations = run_variations(set), *text;
 
-	if (asprintf(&text, "Stable: a fixed environment, address layout and CPU (%s). %s",
-		     steady_stable_cpu(), variations ?: "Nothing was seen that can vary.") < 0)
+	if (asprintf(&text, "Stable: a fixed environment, address layout and CPU (%s)%s. %s",
+		     steady_stable_cpu(),
+		     real_timing ? "" : ", with threads in turns on a fixed clock",
+		     variations ?: "Nothing was seen that can vary.") < 0)
 		cli_need(NULL);
 	fputc('\n', view->out);
 	text_wrap(view->out, text, 0, 0, view->width);
@@ -175,7 +177,7 @@ int stat_analysis_end(struct stat_analysis *analysis, struct cli_call *call,
 	if (json)
 		run_add_conditions(json, analysis, result->set, cost);
 	else if (analysis->stable && view->format == CLI_TABLE)
-		write_stable(result->set, view);
+		write_stable(result->set, analysis->real_timing, view);
 	if (analysis->profile)
 		status = write_files(analysis, result, steady_cost_get(cost, STEADY_ARGUMENTS));
 	if (by_stack && view->format == CLI_TABLE)

@@ -227,6 +227,8 @@ SET_CALL(int, steady_wait, (struct steady_set * set, int *status))
 	if (!result && wait4(set->command.pid, status, 0, &rusage) < 0)
 		result = -errno;
 	set->command.pid = 0;
+	if (set->pass->translated && set->translation.run)
+		translator_run_finish(set->translation.run);
 	if (!result && set->state == SET_RUNNING)
 		finish(set, &rusage, &set->command.orphans);
 	if (set->pass->translated && set->translation.run)
@@ -241,6 +243,13 @@ SET_CALL(unsigned, steady_variations, (const struct steady_set *set))
 {
 	return set->translation.run && !set->command.pid
 		       ? translator_run_variations(set->translation.run)
+		       : 0;
+}
+
+SET_CALL(unsigned, steady_unfixed, (const struct steady_set *set))
+{
+	return set->translation.run && !set->command.pid
+		       ? translator_run_unfixed(set->translation.run)
 		       : 0;
 }
 

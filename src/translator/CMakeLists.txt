@@ -7,7 +7,8 @@ if(NOT CMAKE_SIZEOF_VOID_P EQUAL 8 OR NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${i
 endif()
 
 file(GLOB engine CONFIGURE_DEPENDS engine/*.c instruments/*.c ${isa}/*.c ${isa}/switch.S)
-file(GLOB launcher CONFIGURE_DEPENDS launcher/*.c)
+file(GLOB launcher CONFIGURE_DEPENDS launcher/*.c turns/*.c)
+list(FILTER launcher EXCLUDE REGEX "/watchdog.c$")
 file(GLOB regions CONFIGURE_DEPENDS region/*.c ${isa}/gate.S)
 # This code runs between the program's instructions: see engine/sys.h.
 set(freestanding -ffreestanding -fno-stack-protector -fno-sanitize=all -mgeneral-regs-only
@@ -21,7 +22,8 @@ endif()
 set_source_files_properties(${engine} ${launcher} region/client.c region/faults.c
   PROPERTIES COMPILE_OPTIONS "${freestanding}")
 
-add_library(steady_translator OBJECT ${engine} ${regions} gaps.c results.c run.c span_results.c)
+add_library(steady_translator OBJECT ${engine} ${regions} gaps.c results.c run.c span_results.c
+  turns/queue.c turns/tasks.c turns/time.c turns/watchdog.c)
 target_include_directories(steady_translator PRIVATE ${isa})
 target_link_libraries(steady_translator PUBLIC steady_flags ${decoder})
 

@@ -70,6 +70,15 @@ int translator_run_exec(struct translator_run *run, const char *path, char *cons
 void translator_run_read(struct translator_run *run, struct translator_result *result)
 {
 }
+void translator_run_finish(struct translator_run *run)
+{
+}
+
+unsigned translator_run_unfixed(const struct translator_run *run)
+{
+	return 0;
+}
+
 unsigned translator_run_variations(const struct translator_run *run)
 {
 	return 0;

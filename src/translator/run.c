@@ -6,6 +6,7 @@
 #include "translator/gaps.h"
 #include "translator/instruments/profiler.h"
 #include "translator/results.h"
+#include "translator/turns/watchdog.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -16,9 +17,14 @@
 #include <unistd.h>
 
 #define PART_ALIGNMENT (64 * KiB)
+/* How long a stable command's helpers may go on after it: asleep, and in all. */
+#define GRACE_ASLEEP (300 * MILLISECOND)
+#define GRACE_LIMIT (3 * SECOND)
+#define GRACE_NAP (2 * MILLISECOND)
 
 struct translator_run {
 	struct ledger *ledger;
+	struct watchdog *watchdog; /* while the command takes turns */
 	char detail[256];
 	struct translator_profile profile;
 	struct translator_span *spans; /* as of the last read */
@@ -34,6 +40,11 @@ static const struct translator_gap no_segment = {
 	"no-shared-memory",
 	"the translator could not make the System V segment that holds its counts",
 	"allow shmget(), and raise kernel.shmmax or the limit on address space (ulimit -v)"
+};
+
+static const struct translator_gap no_watchdog = {
+	"no-thread", "steadycount could not start the thread that a stable run needs",
+	"raise the limit on processes (ulimit -u), or use --real-timing"
 };
 
 static size_t add_part(size_t *size, size_t part)
@@ -54,6 +65,9 @@ static struct ledger *make_ledger(const struct translator_request *request)
 	size_t spans_at = add_part(&size, sizeof(struct spans));
 	size_t sites_at = records ? add_part(&size, sizeof(struct sites)) : 0;
 	size_t tree_at = records ? add_part(&size, tree_size(request->events)) : 0;
+	size_t schedule_at = request->stable && !request->real_timing
+				     ? add_part(&size, sizeof(struct schedule))
+				     : 0;
 	int id = shmget(IPC_PRIVATE, size, SHM_NORESERVE | 0600);
 
 	if (id < 0)
@@ -71,6 +85,7 @@ static struct ledger *make_ledger(const struct translator_request *request)
 	ledger->request = *request;
 	ledger->threads_at = threads_at;
 	ledger->rows_at = rows_at;
+	ledger->schedule_at = schedule_at;
 	ledger->spans_at = spans_at;
 	ledger->sites_at = sites_at;
 	ledger->tree_at = tree_at;
@@ -107,6 +122,11 @@ struct translator_run *translator_run_open(const struct translator_request *requ
 		translator_run_close(run);
 		return NULL;
 	}
+	if (run->ledger->schedule_at && !(run->watchdog = watchdog_start(run->ledger))) {
+		*why = no_watchdog;
+		translator_run_close(run);
+		return NULL;
+	}
 	if (stat("/", &root) == 0) {
 		run->ledger->root_device = root.st_dev;
 		run->ledger->root_inode = root.st_ino;
@@ -117,6 +137,7 @@ struct translator_run *translator_run_open(const struct translator_request *requ
 
 void translator_run_close(struct translator_run *run)
 {
+	watchdog_stop(run->watchdog);
 	if (run->ledger)
 		shmdt(run->ledger);
 	free(run->spans);
@@ -143,21 +164,42 @@ int translator_run_exec(struct translator_run *run, const char *path, char *cons
 /* A zombie can still be signalled, so only its state tells. */
 static bool is_running(const struct slot *slot)
 {
-	char path[64], text[256] = "";
+	return !strchr("ZX", thread_state(slot->pid, slot->tid));
+}
 
-	if (task_is_gone(slot->pid, slot->tid))
-		return false;
-	snprintf(path, sizeof(path), "/proc/%d/task/%d/stat", slot->pid, slot->tid);
-	FILE *file = fopen(path, "re");
+/* Return: 'R' if any of the run's threads is at work, 'S' if all are asleep, and 0 with none. */
+static char state_of_threads(const struct ledger *ledger)
+{
+	char found = 0;
 
-	if (!file)
-		return !task_is_gone(slot->pid, slot->tid);
-	size_t size = fread(text, 1, sizeof(text) - 1, file);
+	for (size_t i = 0; i < LOAD(ledger->slot_count); i++) {
+		const struct slot *slot = &ledger->slots[i];
 
-	fclose(file);
-	const char *name_end = memrchr(text, ')', size);
+		if (!LOAD(slot->taken) || slot->space)
+			continue;
+		char state = LOAD(slot->tid) ? thread_state(slot->pid, slot->tid) : 'S';
 
-	return name_end && !strchr("ZX", name_end[2]);
+		if (strchr("RD", state))
+			return 'R';
+		if (!strchr("ZX", state))
+			found = 'S';
+	}
+	return found;
+}
+
+/* A helper, such as Python's resource tracker, ends only when it sees that the command has. */
+void translator_run_finish(struct translator_run *run)
+{
+	uint64_t end = real_time(CLOCK_MONOTONIC) + GRACE_LIMIT, asleep = 0;
+	char state;
+
+	while (run->ledger->request.stable && (state = state_of_threads(run->ledger)) &&
+	       asleep < GRACE_ASLEEP && real_time(CLOCK_MONOTONIC) < end) {
+		nanosleep(&(struct timespec){ 0, GRACE_NAP }, NULL);
+		asleep += state == 'S' ? GRACE_NAP : 0;
+	}
+	watchdog_stop(run->watchdog);
+	run->watchdog = NULL;
 }
 
 static enum escape escape_of(const struct ledger *ledger, size_t index)
@@ -219,6 +261,11 @@ void translator_run_read(struct translator_run *run, struct translator_result *r
 unsigned translator_run_variations(const struct translator_run *run)
 {
 	return run->ledger->variations;
+}
+
+unsigned translator_run_unfixed(const struct translator_run *run)
+{
+	return run->ledger->schedule_at ? run->ledger->unfixed : run->ledger->variations;
 }
 
 void translator_run_rows(struct translator_run *run,

@@ -96,6 +96,7 @@ enum translator_variation {
 	TRANSLATOR_SAW_FIXED_RANDOMNESS = 1 << 5,
 	TRANSLATOR_SAW_MACHINE = 1 << 6,
 	TRANSLATOR_SAW_OUTSIDE = 1 << 7,
+	TRANSLATOR_SAW_DATE = 1 << 8,
 };
 
 /* One thread, for as long as it ran one program. */
@@ -115,9 +116,11 @@ void translator_run_close(struct translator_run *run);
  */
 int translator_run_exec(struct translator_run *run, const char *path, char *const argv[],
 			char *const envp[]);
-/* Call these once the command has been waited for. */
+/* Call these once the command has been waited for, and this first. */
+void translator_run_finish(struct translator_run *run);
 void translator_run_read(struct translator_run *run, struct translator_result *result);
 unsigned translator_run_variations(const struct translator_run *run);
+unsigned translator_run_unfixed(const struct translator_run *run);
 /* Visit the rows in the order in which they began. */
 void translator_run_rows(struct translator_run *run,
 			 void (*visit)(const struct translator_row *row, void *context),

@@ -18,6 +18,7 @@ LAYERS = [line.split() for line in """
     src/set
     src/translator/launcher src/translator/region
     src/translator/x86_64 src/translator/arm64 src/translator
+    src/translator/turns
     src/translator/instruments
     src/translator/engine
     src/translator/x86_64/machine.h src/translator/arm64/machine.h

@@ -70,8 +70,8 @@ def test_random_bytes_stay_random_unless_seeded():
 
 @pytest.mark.parametrize("mode", ["threads", "clocks", "randomness"])
 def test_what_can_vary_is_recorded(mode):
-    assert mode in stat("--stable", SUBJECT, mode)["stable"]["varies"]
-    assert mode not in stat("--stable", SUBJECT, "work")["stable"]["varies"]
+    assert mode in stat("--stable", "--real-timing", SUBJECT, mode)["stable"]["varies"]
+    assert mode not in stat("--stable", "--real-timing", SUBJECT, "work")["stable"]["varies"]
 
 
 def test_mallocs_own_random_key_is_not_said_to_vary():

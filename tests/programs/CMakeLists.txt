@@ -62,6 +62,9 @@ test_program(oracle oracle.c)
 file(GLOB scenarios CONFIGURE_DEPENDS scenarios/*.c scenarios/*.cpp ${isa}/scenarios.c)
 test_program(scenarios ${scenarios} ${isa}/machine.S LINK steadycount pthread m)
 
+file(GLOB turns CONFIGURE_DEPENDS turns/*.c)
+test_program(turns ${turns} LINK pthread)
+
 test_program(facts facts.c LINK -pie)
 test_program(facts_fixed facts.c LINK -no-pie)
 test_program(facts_static facts.c LINK -static)

@@ -69,6 +69,7 @@ static void put_indirect(struct builder *builder, const struct instruction *inst
 	}
 	retire(builder);
 	set_state(builder, AT_TARGET);
+	put_countdown(builder, instruction);
 	put_thread_access(builder, OP_LOAD, SCRATCH, SPILL_TABLE);
 	put(builder, OP_INSERT_INDEX | LINK << 5 | SCRATCH);
 	put_access(builder, OP_LOAD, SCRATCH, SCRATCH, 0);
@@ -90,6 +91,7 @@ static void put_conditional(struct builder *builder, const struct instruction *i
 
 	put(builder, NOP);
 	put_counting(builder);
+	put_countdown(builder, instruction);
 	isa_emit_jump(builder, instruction->target);
 	builder_mark(builder);
 	builder->now = mark;
@@ -117,6 +119,7 @@ void put_branch(struct builder *builder, const struct instruction *instruction)
 		hide_registers(builder);
 		if (instruction->flow == FLOW_CALL)
 			put_constant(builder, LINK, next);
+		put_countdown(builder, instruction);
 		if (!builder_follows(builder, instruction))
 			isa_emit_jump(builder, instruction->target);
 		break;

@@ -32,6 +32,8 @@
 /* The extensions that the CPU has, and those of them that translated code has used. */
 extern HIDDEN uint8_t cpu_extensions, cpu_extensions_used;
 
+/* Whether the instruction is left to isa_emulate(). */
+bool stable_emulates(uint32_t word);
 /* Return: false if a stable run reads the system register itself. */
 bool stable_register(uint32_t mrs, uint64_t *value);
 

@@ -99,7 +99,9 @@ static void decode_system(struct instruction *instruction, uint32_t word)
 {
 	uint64_t value;
 
-	if (word == NOP || matches(word, 0xffffff3f, 0xd503241f)) { /* bti */
+	if (stable_emulates(word)) {
+		instruction->flow = FLOW_EMULATED;
+	} else if (word == NOP || matches(word, 0xffffff3f, 0xd503241f)) { /* bti */
 		instruction->shape.form = FORM_NOP;
 	} else if (matches(word, 0xffffff1f, 0xd503211f)) { /* pacia1716 and its kin */
 		instruction->shape.mentions = 1 << 16 | 1 << 17;

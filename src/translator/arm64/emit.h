@@ -50,6 +50,10 @@ void put_record(struct builder *builder, uint32_t path);
 /* Complete the block's record, which has been added, just before its last instruction. */
 void put_captures(struct builder *builder);
 
+/* countdown.c: if @branch, which is being taken, counts towards the end of a turn, test for that.
+ */
+void put_countdown(struct builder *builder, const struct instruction *branch);
+
 /* block.c and branch.c */
 void put_instruction(struct builder *builder, const struct instruction *instruction);
 void put_branch(struct builder *builder, const struct instruction *instruction);

@@ -138,6 +138,16 @@ static inline bool builder_follows(const struct builder *builder, const struct i
 	return branch != builder->last;
 }
 
+/*
+ * Every loop has such a branch. They are chosen by the program's code alone, so a turn ends at the
+ * same instruction however that has been translated.
+ */
+static inline bool branch_counts_down(const struct instruction *branch)
+{
+	return engine.counts_down && branch->flow != FLOW_RETURN &&
+	       (branch->flow > FLOW_JUMP || branch->target <= branch->pc);
+}
+
 /* The kind of exit that ends a block of its own. */
 static inline enum exit_kind builder_exit_kind(const struct instruction *instruction)
 {

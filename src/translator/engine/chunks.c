@@ -207,7 +207,7 @@ static bool has_room(const struct placement *placement)
 	return !chunk->retired_at &&
 	       chunk->code_size + TRACE_LIMIT * MOST_CODE <= ISA_CHUNK_CODE >> halvings &&
 	       chunk->block_count + TRACE_LIMIT + 1 <= ARRAY_SIZE(chunk->blocks) >> halvings &&
-	       chunk->exit_count + 2 * (TRACE_LIMIT + 1) <= ARRAY_SIZE(chunk->exits) >> halvings &&
+	       chunk->exit_count + 3 * (TRACE_LIMIT + 1) <= ARRAY_SIZE(chunk->exits) >> halvings &&
 	       chunk->mark_count + TRACE_LIMIT * MOST_MARKS <= ARRAY_SIZE(chunk->marks) >>
 		       halvings &&
 	       chunk->trace_count < ARRAY_SIZE(chunk->traces) >> halvings;

@@ -42,7 +42,8 @@ enum exit_kind {
 	EXIT_ABORTED, /* a restartable sequence did not run the block, which has been counted */
 	EXIT_STALE,   /* the program has changed the code */
 	EXIT_LOG_FULL,
-	EXIT_MARKER, /* plus the marker's number */
+	EXIT_COUNTED_OUT, /* the thread's countdown has reached zero */
+	EXIT_MARKER,	  /* plus the marker's number */
 };
 
 /* A direct jump out of a block. Until it is linked, it leads through a stub to the dispatcher. */

@@ -100,6 +100,8 @@ void engine_dispatch(struct thread *thread)
 	thread->debt = (struct debt){ 0 };
 	if (!engine.regions)
 		thread->escape = ESCAPE_NONE; /* an exec that was let go has failed */
+	if (!exit && engine.counts_down && thread->countdown <= 0)
+		engine.client->counted_out(thread);
 	if (!exit)
 		run_block(thread, NULL);
 	thread->context.pc = exit->target;
@@ -116,6 +118,10 @@ void engine_dispatch(struct thread *thread)
 		syscall_dispatch(thread);
 	case EXIT_ABORTED:
 		recover_before_block(thread, exit_block(exit));
+		break;
+	case EXIT_COUNTED_OUT:
+		recover_debt(thread);
+		engine.client->counted_out(thread);
 		break;
 	case EXIT_EMULATED:
 		isa_emulate(thread);

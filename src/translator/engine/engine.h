@@ -28,6 +28,13 @@ struct client {
 	void (*marker)(struct thread *thread, int marker);
 	void (*handler_entered)(struct thread *thread, const void *frame); /* not for faults */
 	void (*handler_returned)(struct thread *thread, const void *frame);
+
+	/* Only with @engine.counts_down: the thread's countdown has run out, or it is spinning. */
+	void (*counted_out)(struct thread *thread);
+	bool (*paused)(struct thread *thread);
+	/* Only with @engine.stable. Return: false if the thread is to read the real counter. */
+	bool (*read_counter)(struct thread *thread, uint64_t *ns);
+	unsigned (*cpu_of)(const struct thread *thread);
 };
 
 struct engine {
@@ -35,6 +42,8 @@ struct engine {
 	const struct client *client;
 	bool regions;	      /* the program also runs natively, where the engine cannot see */
 	bool stable;	      /* show a fixed CPU */
+	bool own_clock;	      /* and a fixed number of CPUs, whose counter the client keeps */
+	bool counts_down;     /* translated code comes to the dispatcher at the end of a turn */
 	unsigned events;      /* a bit for each enum translator_event that translated code counts */
 	unsigned log;	      /* the enum log_feature of the log that translated code keeps, or 0 */
 	struct sites *sites;  /* NULL until there is a log */

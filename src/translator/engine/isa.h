@@ -105,7 +105,10 @@ void isa_syscall_effects(struct context *context);
 void isa_query(struct query *query);
 
 /* The stable CPU */
+#define STABLE_CPUS 4
 const char *isa_stable_name(void);
+/* Return: the lines of /proc/cpuinfo that say what it is, with no newline at the end. */
+const char *isa_stable_description(void);
 /* Carry out the FLOW_EMULATED instruction that ends at the context's pc. */
 void isa_emulate(struct thread *thread);
 /* Return: what a stable run shows for AT_HWCAP, AT_HWCAP2 or AT_MINSIGSTKSZ. */

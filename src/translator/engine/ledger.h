@@ -37,10 +37,11 @@ struct ledger {
 	char launcher[PATH_MAX];
 	uint64_t root_device, root_inode;
 	size_t threads_at, rows_at, spans_at;
+	size_t schedule_at;	  /* 0 unless the run takes turns */
 	size_t sites_at, tree_at; /* 0 unless the run needs instruments */
 
 	uint32_t slot_count, row_count, space_count;
-	uint32_t variations;
+	uint32_t variations, unfixed; /* the second has those that turns and seeds leave open */
 	/* The first escape of a thread whose slot has since been reused. */
 	uint32_t escape;
 	int escaped_pid;
@@ -69,6 +70,19 @@ static inline struct row *ledger_rows(const struct ledger *ledger)
 static inline void *ledger_part(const struct ledger *ledger, size_t offset)
 {
 	return offset ? (char *)ledger + offset : NULL;
+}
+
+static inline void ledger_note_seen(struct ledger *ledger, enum translator_variation variation)
+{
+	if (!(LOAD(ledger->variations) & variation))
+		__atomic_fetch_or(&ledger->variations, variation, __ATOMIC_RELAXED);
+}
+
+static inline void ledger_note_unfixed(struct ledger *ledger, enum translator_variation variation)
+{
+	ledger_note_seen(ledger, variation);
+	if (!(LOAD(ledger->unfixed) & variation))
+		__atomic_fetch_or(&ledger->unfixed, variation, __ATOMIC_RELAXED);
 }
 
 /* Store the counts of the whole run so far. */

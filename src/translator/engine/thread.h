@@ -87,6 +87,8 @@ struct thread {
 	const int *tid_word;	/* that the kernel clears as a followed thread ends, if known */
 
 	/* Runs */
+	struct task *task; /* NULL unless it takes turns */
+	int64_t countdown; /* the backward and indirect branches that are left of its turn */
 	char program[PROGRAM_NAME_SIZE];
 	uint64_t random; /* the state of a seeded run's generator */
 	bool traced;

@@ -134,7 +134,8 @@ static bool should_follow(const struct instruction *branch)
 {
 	uintptr_t target = branch->target;
 
-	if ((branch->flow != FLOW_JUMP && branch->flow != FLOW_CALL) || !lasts_with_source(target))
+	if ((branch->flow != FLOW_JUMP && branch->flow != FLOW_CALL) ||
+	    !lasts_with_source(target) || branch_counts_down(branch))
 		return false;
 	if (!is_translated(target))
 		return !instruction_at(target);

@@ -1,9 +1,15 @@
 /* Clocks and random bytes, which can make two runs of one program differ. */
 #include "translator/engine/syscalls.h"
 #include "translator/launcher/process.h"
+#include "translator/turns/turns.h"
 
 #include <sys/random.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
+
+#ifndef GRND_INSECURE
+#define GRND_INSECURE 4
+#endif
 
 #define DEV_RANDOM 0x108
 #define DEV_URANDOM 0x109
@@ -25,12 +31,12 @@ void chance_fill(struct thread *thread, void *bytes, size_t size)
 		((uint8_t *)bytes)[i] = chance_next(thread);
 }
 
-static bool is_random_device(int fd)
+/* A disturbance changes the bytes that are fixed, as another version of the program might. */
+uint64_t chance_seed(const struct translator_request *request)
 {
-	struct stat status;
+	bool disturbed = request->disturbance % 4 == DISTURB_RANDOM_BYTES;
 
-	return sys(SYS_fstat, fd, &status) == 0 && S_ISCHR(status.st_mode) &&
-	       (status.st_rdev == DEV_RANDOM || status.st_rdev == DEV_URANDOM);
+	return request->seed + (disturbed ? (uint64_t)request->disturbance << 56 : 0);
 }
 
 /*
@@ -48,37 +54,80 @@ static bool is_malloc_key(const struct context *context)
 	       !__atomic_exchange_n(&drawn, true, __ATOMIC_RELAXED);
 }
 
-/* The real call is made first, to check the buffer. */
-static enum syscall_outcome draw(struct thread *thread, int buffer_argument)
+/* The real call is made first, to check the buffer. Old kernels know only its usual flags. */
+static enum syscall_outcome get_random(struct thread *thread)
 {
-	if (!process.ledger->request.seeded) {
-		if (!is_malloc_key(&thread->context))
-			note_variation(TRANSLATOR_SAW_RANDOMNESS);
+	const struct context *context = &thread->context;
+	void *buffer = (void *)context_argument(context, 0);
+	bool no_secret = (unsigned)context_argument(context, 2) == GRND_INSECURE ||
+			 (unsigned)context_argument(context, 2) == (GRND_INSECURE | GRND_NONBLOCK);
+	bool harmless = is_malloc_key(context) || !context_argument(context, 1);
+
+	if (!process.ledger->request.seeded && !(no_secret && takes_turns())) {
+		if (!harmless)
+			ledger_note_unfixed(process.ledger, TRANSLATOR_SAW_RANDOMNESS);
 		return SYSCALL_UNHANDLED;
 	}
-	long size = syscall_make(&thread->context);
+	long size = no_secret ? sys(SYS_getrandom, buffer, context_argument(context, 1), 0)
+			      : syscall_make(context);
 
 	if (size > 0)
-		chance_fill(thread, (void *)context_argument(&thread->context, buffer_argument),
-			    size);
+		chance_fill(thread, buffer, size);
+	if (!harmless && takes_turns())
+		note_variation(TRANSLATOR_SAW_FIXED_RANDOMNESS);
 	return syscall_done(thread, size);
 }
 
-enum syscall_outcome syscall_chance(struct thread *thread)
+static enum syscall_outcome read_random(struct thread *thread)
+{
+	const struct context *context = &thread->context;
+	struct iovec buffer = { (void *)context_argument(context, 1),
+				context_argument(context, 2) };
+	const struct iovec *piece =
+		context_syscall(context) == SYS_readv ? buffer.iov_base : &buffer;
+
+	if (!process.ledger->request.seeded) {
+		ledger_note_unfixed(process.ledger, TRANSLATOR_SAW_RANDOMNESS);
+		return SYSCALL_UNHANDLED;
+	}
+	long size = syscall_make(context);
+
+	for (long left = size; left > 0; left -= (long)piece++->iov_len)
+		chance_fill(thread, piece->iov_base, smaller(left, piece->iov_len));
+	if (takes_turns())
+		note_variation(TRANSLATOR_SAW_FIXED_RANDOMNESS);
+	return syscall_done(thread, size);
+}
+
+static enum syscall_outcome look_at_read(struct thread *thread)
 {
 	const struct translator_request *request = &process.ledger->request;
+	struct stat status;
 
+	if (!(request->seeded || request->stable) ||
+	    sys(SYS_fstat, context_argument(&thread->context, 0), &status))
+		return SYSCALL_UNHANDLED;
+	if (S_ISCHR(status.st_mode) &&
+	    (status.st_rdev == DEV_RANDOM || status.st_rdev == DEV_URANDOM))
+		return read_random(thread);
+	turns_note_input(&status);
+	return SYSCALL_UNHANDLED;
+}
+
+/* Under turns, the calls that come this far are those of a process that has left them. */
+enum syscall_outcome syscall_chance(struct thread *thread)
+{
 	switch (context_syscall(&thread->context)) {
 	case SYS_getrandom:
-		return draw(thread, 0);
+		return get_random(thread);
 	case SYS_read:
-		if ((request->seeded || request->stable) &&
-		    is_random_device((int)context_argument(&thread->context, 0)))
-			return draw(thread, 1);
-		return SYSCALL_UNHANDLED;
+	case SYS_readv:
+	case SYS_recvfrom:
+	case SYS_recvmsg:
+		return look_at_read(thread);
 	case SYS_rseq:
 		/* Some kernels and containers refuse it, so a stable run does too. */
-		return request->stable ? syscall_done(thread, -ENOSYS) : SYSCALL_UNHANDLED;
+		return engine.stable ? syscall_done(thread, -ENOSYS) : SYSCALL_UNHANDLED;
 #ifdef SYS_time
 	case SYS_time:
 #endif
@@ -86,7 +135,7 @@ enum syscall_outcome syscall_chance(struct thread *thread)
 	case SYS_gettimeofday:
 	case SYS_getrusage:
 	case SYS_times:
-		note_variation(TRANSLATOR_SAW_CLOCKS);
+		ledger_note_unfixed(process.ledger, TRANSLATOR_SAW_CLOCKS);
 		return SYSCALL_UNHANDLED;
 	default:
 		return SYSCALL_UNHANDLED;

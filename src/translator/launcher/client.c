@@ -6,6 +6,7 @@
 #include "translator/gate.h"
 #include "translator/launcher/exe_link.h"
 #include "translator/launcher/process.h"
+#include "translator/turns/turns.h"
 
 #include <linux/sched.h>
 
@@ -14,8 +15,9 @@ struct process process;
 static enum syscall_outcome first_look(struct thread *thread)
 {
 	note_code_writes(thread);
-	return syscall_exec(thread) || syscall_exe_link(thread) || syscall_layout(thread) ||
-			       syscall_limits(thread) || syscall_chance(thread)
+	return turns_syscall(thread) || syscall_exec(thread) || syscall_exe_link(thread) ||
+			       syscall_layout(thread) || syscall_limits(thread) ||
+			       syscall_chance(thread) || turns_syscall_last(thread)
 		       ? SYSCALL_DONE
 		       : SYSCALL_UNHANDLED;
 }
@@ -35,6 +37,7 @@ static struct thread *child_create(struct thread *parent, struct stack *stack, u
 	else
 		instruments_add_thread(child, parent);
 	child->random = chance_next(parent);
+	turns_create_child(child, parent, flags);
 	note_variation(flags & CLONE_THREAD ? TRANSLATOR_SAW_THREADS : TRANSLATOR_SAW_CHILDREN);
 	return child;
 }
@@ -46,17 +49,19 @@ static bool child_start(struct thread *child, uint64_t flags)
 	/* A parent that has no number here is outside a new PID namespace. So may one unknown. */
 	if (!(flags & CLONE_THREAD) && sys(SYS_getppid) <= 0)
 		space = 1 + FETCH_ADD(process.ledger->space_count, 1);
+	ledger_claim(process.ledger, child, space);
+	turns_start_child(child, flags, space);
 	if (!(flags & CLONE_VM)) {
 		process.space = space;
 		instruments_after_fork(child);
 	}
-	ledger_claim(process.ledger, child, space);
 	ledger_begin_row(process.ledger, child);
 	return true;
 }
 
 static void thread_end(struct thread *thread)
 {
+	turns_end_thread(thread);
 	family_leave(thread);
 	ledger_release(process.ledger, thread);
 }
@@ -75,6 +80,7 @@ static void doubted(struct thread *thread, enum escape why)
 static void handler_entered(struct thread *thread, const void *frame)
 {
 	note_variation(TRANSLATOR_SAW_SIGNALS);
+	turns_handler_entered(thread, (int)context_argument(&thread->context, 0));
 	nested_handler_entered(thread, frame);
 }
 
@@ -97,4 +103,8 @@ const struct client run_client = {
 	.marker = marker,
 	.handler_entered = handler_entered,
 	.handler_returned = nested_handler_returned,
+	.counted_out = turns_count_out,
+	.paused = turns_pause,
+	.read_counter = turns_read_counter,
+	.cpu_of = turns_cpu_of,
 };

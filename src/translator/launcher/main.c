@@ -10,6 +10,7 @@
 #include "translator/engine/text.h"
 #include "translator/launcher/process.h"
 #include "translator/launcher/start.h"
+#include "translator/turns/turns.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -118,6 +119,7 @@ static NORETURN void start_program(struct thread *thread)
 	thread->deferred = handoff.unblock;
 	isa_bind_thread(thread);
 	signals_new_process(thread->actions, true);
+	turns_start_program(process.ledger, thread);
 	isa_start_program(thread, image.start, sp);
 	engine_resume(thread);
 }
@@ -125,13 +127,14 @@ static NORETURN void start_program(struct thread *thread)
 static struct thread *join_run(struct ledger *ledger)
 {
 	struct thread *thread = ledger_thread(ledger, handoff.slot);
-	uint64_t random = thread->life ? thread->random : ledger->request.seed;
+	uint64_t random = thread->life ? thread->random : chance_seed(&ledger->request);
 	struct stack *stack = stack_take();
 
 	process.ledger = ledger;
 	process.space = ledger->slots[handoff.slot].space;
 	engine.client = &run_client;
 	engine.stable = ledger->request.stable;
+	engine.own_clock = takes_turns();
 	engine.events |= ledger->request.events;
 	if (!stack || !isa_init() || !cache_init())
 		return NULL;

@@ -16,8 +16,13 @@ extern const struct client run_client;
 
 static inline void note_variation(enum translator_variation variation)
 {
-	if (!(LOAD(process.ledger->variations) & variation))
-		__atomic_fetch_or(&process.ledger->variations, variation, __ATOMIC_RELAXED);
+	ledger_note_seen(process.ledger, variation);
+}
+
+/* Whether the run has turns, and a clock and a machine of its own. */
+static inline bool takes_turns(void)
+{
+	return process.ledger->schedule_at;
 }
 
 /* exec_calls.c: exec, and what one process of the run does to another. */
@@ -39,6 +44,7 @@ uintptr_t layout_next(size_t size);
 enum syscall_outcome syscall_layout(struct thread *thread);
 
 /* chance.c: clocks and random bytes. */
+uint64_t chance_seed(const struct translator_request *request);
 uint64_t chance_next(struct thread *thread);
 void chance_fill(struct thread *thread, void *bytes, size_t size);
 enum syscall_outcome syscall_chance(struct thread *thread);

@@ -141,7 +141,7 @@ static bool adjust(Elf64_auxv_t *entry, struct thread *thread, const struct imag
 	case AT_RANDOM:
 		*top -= RANDOM_SIZE;
 		*value = (uintptr_t)bytes_copy((void *)*top, (const void *)*value, RANDOM_SIZE);
-		if (request->seeded)
+		if (request->seeded || takes_turns())
 			chance_fill(thread, (void *)*value, RANDOM_SIZE);
 		return true;
 	case AT_HWCAP:

@@ -72,6 +72,13 @@ static void put_target_load(struct builder *builder, const struct instruction *i
 			PUT(builder, instruction->bytes[i]);
 }
 
+void put_lookup(struct builder *builder)
+{
+	PUT(builder, 0x41, 0x0f, 0xb7, 0xcb); /* movzx %r11w, %ecx */
+	PUT(builder, 0xff, 0x24, 0xcd);	      /* jmp *...(,%rcx,8) */
+	put(builder, (uintptr_t)isa_lookup_table, 4);
+}
+
 static void put_indirect(struct builder *builder, const struct instruction *instruction)
 {
 	bool pops = instruction->shape.form == FORM_RETURN_AND_POP;
@@ -95,9 +102,10 @@ static void put_indirect(struct builder *builder, const struct instruction *inst
 	}
 	builder_retire(builder);
 	builder_set_state(builder, MOVED_ASIDE(RCX) | STATE_AT_TARGET);
-	PUT(builder, 0x41, 0x0f, 0xb7, 0xcb); /* movzx %r11w, %ecx */
-	PUT(builder, 0xff, 0x24, 0xcd);	      /* jmp *...(,%rcx,8) */
-	put(builder, (uintptr_t)isa_lookup_table, 4);
+	if (branch_counts_down(instruction))
+		put_lookup_counting_down(builder);
+	else
+		put_lookup(builder);
 }
 
 /* The instruction jumps over a short jump, which itself jumps over the exit. */
@@ -129,6 +137,8 @@ static void put_conditional(struct builder *builder, const struct instruction *i
 		/* A transaction may always abort; one that ran would undo its own counting. */
 		PUT(builder, 0xb8, 0, 0, 0, 0);
 		isa_emit_jump(builder, instruction->target);
+	} else if (branch_counts_down(instruction)) {
+		put_conditional_counting_down(builder, opcode & 15, instruction->target);
 	} else {
 		put_exit(builder, opcode & 15, EXIT_BRANCH, instruction->target);
 	}
@@ -147,7 +157,9 @@ void put_branch(struct builder *builder, const struct instruction *instruction)
 	case FLOW_JUMP:
 		if (instruction->flow == FLOW_CALL)
 			put_push(builder, next);
-		if (!builder_follows(builder, instruction))
+		if (branch_counts_down(instruction))
+			put_jump_counting_down(builder, instruction->target);
+		else if (!builder_follows(builder, instruction))
 			isa_emit_jump(builder, instruction->target);
 		break;
 	case FLOW_INDIRECT_CALL:

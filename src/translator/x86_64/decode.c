@@ -144,6 +144,12 @@ static void find_marker(struct instruction *instruction)
 	}
 }
 
+static bool is_emulated(enum form form)
+{
+	return ((form == FORM_IDENTIFY || form == FORM_COUNTER) && engine.stable) ||
+	       (form == FORM_PAUSE && engine.counts_down);
+}
+
 bool isa_decode(struct instruction *instruction, uintptr_t pc, size_t available)
 {
 	const struct isa_shape *shape = &instruction->shape;
@@ -169,7 +175,7 @@ bool isa_decode(struct instruction *instruction, uintptr_t pc, size_t available)
 		instruction->target = next + displacement_at(instruction->bytes + shape->modrm + 1);
 	else if (shape->form == FORM_NOP)
 		find_marker(instruction);
-	else if (shape->form == FORM_IDENTIFY && engine.stable)
+	else if (is_emulated(shape->form))
 		instruction->flow = FLOW_EMULATED;
 	return true;
 }

@@ -189,5 +189,12 @@ void put_instruction(struct builder *builder, const struct instruction *instruct
 void put_pair_stores(struct builder *builder, unsigned changed);
 /* The last instruction of a block, if it is not FLOW_NEXT or FLOW_TRAP. */
 void put_branch(struct builder *builder, const struct instruction *instruction);
+/* Jump to the target in r11, with rcx moved aside. */
+void put_lookup(struct builder *builder);
+
+/* countdown.c: the same three, for branches that count towards the end of a turn. */
+void put_jump_counting_down(struct builder *builder, uintptr_t target);
+void put_conditional_counting_down(struct builder *builder, int condition, uintptr_t target);
+void put_lookup_counting_down(struct builder *builder);
 
 #endif

@@ -59,10 +59,12 @@ enum form {
 	FORM_NOP,
 	FORM_REP,
 	FORM_POP_FLAGS,
-	FORM_XSAVE,	    /* and the others that take a mask of components in eax */
-	FORM_SHORT_BRANCH,  /* loop and jrcxz, which have no 32-bit form */
-	FORM_TRANSACTION,   /* xbegin */
-	FORM_IDENTIFY,	    /* cpuid and xgetbv */
+	FORM_XSAVE,	   /* and the others that take a mask of components in eax */
+	FORM_SHORT_BRANCH, /* loop and jrcxz, which have no 32-bit form */
+	FORM_TRANSACTION,  /* xbegin */
+	FORM_IDENTIFY,	   /* cpuid and xgetbv */
+	FORM_PAUSE,
+	FORM_COUNTER,	    /* rdtsc and rdtscp */
 	FORM_RETURN_AND_POP /* ret imm16 */
 };
 

@@ -93,6 +93,11 @@ static enum form form_of(const ZydisDecodedInstruction *is)
 	case ZYDIS_MNEMONIC_CPUID:
 	case ZYDIS_MNEMONIC_XGETBV:
 		return FORM_IDENTIFY;
+	case ZYDIS_MNEMONIC_PAUSE:
+		return FORM_PAUSE;
+	case ZYDIS_MNEMONIC_RDTSC:
+	case ZYDIS_MNEMONIC_RDTSCP:
+		return FORM_COUNTER;
 	case ZYDIS_MNEMONIC_RET:
 		return is->raw.imm[0].size ? FORM_RETURN_AND_POP : FORM_PLAIN;
 	default:

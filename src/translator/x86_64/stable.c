@@ -1,5 +1,6 @@
 /* The one CPU that a stable run sees, so that libraries pick the same routines on every machine. */
 #include "cpu.h"
+#include "translator/engine/engine.h"
 #include "translator/engine/isa.h"
 
 #include <cpuid.h>
@@ -70,6 +71,24 @@ const char *isa_stable_name(void)
 	return names[level() - 1];
 }
 
+#define V1_DESCRIPTION                                                                         \
+	"vendor_id\t: GenuineIntel\ncpu family\t: 6\nmodel\t\t: 60\n"                          \
+	"model name\t: steadycount stable CPU\ncpu MHz\t\t: 1000.000\ncache size\t: 8192 KB\n" \
+	"flags\t\t: fpu tsc cx8 cmov clflush mmx fxsr sse sse2 syscall nx lm"
+#define V2_DESCRIPTION V1_DESCRIPTION " pni ssse3 cx16 sse4_1 sse4_2 popcnt lahf_lm"
+#define V3_DESCRIPTION V2_DESCRIPTION " fma movbe xsave avx f16c abm bmi1 avx2 bmi2"
+
+const char *isa_stable_description(void)
+{
+	return level() == 3 ? V3_DESCRIPTION : level() == 2 ? V2_DESCRIPTION : V1_DESCRIPTION;
+}
+
+/* Without the flag for hyper-threading, glibc ignores this and so starts as it does with one. */
+static uint32_t cores(void)
+{
+	return engine.own_clock ? STABLE_CPUS : 1;
+}
+
 /* 32 KiB each for data and instructions, 256 KiB, and 8 MiB, with 64-byte lines. */
 static struct answer cache(uint32_t index)
 {
@@ -79,7 +98,8 @@ static struct answer cache(uint32_t index)
 
 	if (index >= ARRAY_SIZE(caches))
 		return (struct answer){ 0 };
-	return (struct answer){ .eax = caches[index].type | caches[index].level << 5 | 1 << 8,
+	return (struct answer){ .eax = caches[index].type | caches[index].level << 5 | 1 << 8 |
+				       (cores() - 1) << 26,
 				.ebx = (caches[index].ways - 1) << 22 | 63,
 				.ecx = caches[index].sets - 1 };
 }
@@ -110,7 +130,7 @@ static struct answer cpuid(uint32_t leaf, uint32_t index)
 		return (struct answer){ 0xd, signature_INTEL_ebx, signature_INTEL_ecx,
 					signature_INTEL_edx };
 	case 1:
-		return (struct answer){ HASWELL, 0x10800,
+		return (struct answer){ HASWELL, cores() << 16 | 0x800,
 					from_level(2, V2_LEAF1_ECX) | from_level(3, V3_LEAF1_ECX),
 					LEAF1_EDX };
 	case 2:

@@ -1,0 +1,116 @@
+/* Who runs next: ready tasks in the order in which they became ready. */
+#include "translator/turns/schedule.h"
+
+#include <linux/futex.h>
+
+/* How often tasks look for input from outside while others are running, on the run's clock. */
+#define LOOK_INTERVAL (4 * MILLISECOND)
+
+void bell_ring(uint32_t *bell)
+{
+	FETCH_ADD(*bell, 1);
+	sys(SYS_futex, bell, FUTEX_WAKE, 1);
+}
+
+void bell_await(uint32_t *bell, uint32_t seen, uint64_t ns)
+{
+	struct timespec timeout = timespec_of(ns);
+
+	sys(SYS_futex, bell, FUTEX_WAIT, seen, &timeout);
+}
+
+void queue_add(struct schedule *schedule, struct task *task)
+{
+	task->ticket = ++schedule->ticket_count;
+	task->reasons = 0;
+	STORE(task->state, TASK_READY);
+}
+
+void queue_tell_events(struct schedule *schedule)
+{
+	if (!schedule->events)
+		return;
+	FOR_LIVE_TASKS (task, schedule) {
+		unsigned reasons = task->wanted & schedule->events;
+
+		if (task->state == TASK_WAITING && reasons) {
+			queue_add(schedule, task);
+			task->reasons = reasons;
+		} else if (task->reasons) {
+			task->reasons |= reasons;
+		}
+	}
+	schedule->events = 0;
+}
+
+void queue_note_signal(struct schedule *schedule, int pid, int tid, int number)
+{
+	schedule->signals_sent |= number ? 1ULL << (number - 1) : 0;
+	schedule->events |= EVENT_CALL; /* for sigwait() and signalfd() */
+	FOR_LIVE_TASKS (task, schedule)
+		if (task->state != TASK_AWAY && !task->suspended &&
+		    (tid ? task->tid == tid : !pid || task->pid == pid))
+			task->signalled = true;
+}
+
+/*
+ * The kernel has chosen a thread for each signal, the main one if it can. Any other thread that
+ * changed its mask first would take the signal instead, so each gets a moment before any goes on.
+ */
+static struct task *first_signalled(struct schedule *schedule)
+{
+	struct task *first = NULL;
+
+	FOR_LIVE_TASKS (task, schedule)
+		if (task->signalled && (!first || task->tid == task->pid))
+			first = task;
+	return first;
+}
+
+static void wake_if_due(struct schedule *schedule, struct task *task, uint64_t now)
+{
+	if (task->state == TASK_WAITING && task->deadline <= now) {
+		queue_add(schedule, task);
+	} else if (task->state != TASK_READY && LOAD(task->knocking)) {
+		queue_add(schedule, task);
+		task->reasons = EVENT_LOOK;
+	}
+}
+
+static struct task *first_ready(struct schedule *schedule)
+{
+	uint64_t now = time_now(schedule);
+	struct task *first = NULL;
+
+	if (now >= schedule->next_look) {
+		schedule->events |= EVENT_LOOK;
+		schedule->next_look = now + LOOK_INTERVAL;
+	}
+	queue_tell_events(schedule);
+	FOR_LIVE_TASKS (task, schedule) {
+		wake_if_due(schedule, task, now);
+		if (task->state == TASK_READY && (!first || task->ticket < first->ticket))
+			first = task;
+	}
+	return first;
+}
+
+uint32_t queue_next(struct schedule *schedule)
+{
+	time_fire_timers(schedule);
+	struct task *next = first_signalled(schedule) ?: first_ready(schedule);
+
+	if (!next && schedule->has_run) {
+		schedule->has_run = false;
+		schedule->events |= EVENT_IDLE;
+		next = first_ready(schedule);
+	}
+	return next ? (uint32_t)(next - schedule->tasks) : HOLDER_WATCHDOG;
+}
+
+void queue_hand_over(struct schedule *schedule, uint32_t next)
+{
+	schedule->progress++;
+	STORE(schedule->holder, next);
+	bell_ring(next == HOLDER_WATCHDOG ? &schedule->bell : &schedule->tasks[next].bell);
+}

@@ -1,0 +1,174 @@
+/* A thread's start, its execs and its end; and the signals that it sends. */
+#include "translator/engine/signals.h"
+#include "translator/turns/turn.h"
+
+#include <linux/sched.h>
+
+/* The caller of a clone has the schedule to itself until the call returns. */
+static struct task *newest_child;
+
+void turns_create_child(struct thread *child, struct thread *parent, uint64_t flags)
+{
+	const struct task *from = parent->task;
+	struct task *task = newest_child = from ? task_add(schedule) : NULL;
+
+	child->countdown = INT64_MAX;
+	if (from && !task)
+		turn_release(parent);
+	if (!task)
+		return;
+	child->task = task;
+	task->slot = ledger_slot_of(run_ledger, child);
+	task->pid = flags & CLONE_THREAD ? from->pid : 0;
+	task->parent_pid = flags & (CLONE_THREAD | CLONE_PARENT) ? from->parent_pid : from->pid;
+	task->memory = flags & CLONE_VM ? from->memory : ++schedule->memory_count;
+	task->cpus = from->cpus;
+	task->date_step = from->date_step;
+	task->counted = task->paused_at = instructions_of(child);
+	task->vfork_parent = flags & CLONE_VFORK ? task_index(from) + 1 : 0;
+	if (schedule->live_tasks == 2)
+		bell_ring(&schedule->bell);
+}
+
+static void set_ids(struct task *task, int pid, int tid)
+{
+	task->pid = pid;
+	STORE(task->tid, tid);
+}
+
+/* The parent stays in the kernel until the child's exec, so the child takes over its turn. */
+static void take_over(struct thread *child)
+{
+	struct task *parent = &schedule->tasks[child->task->vfork_parent - 1];
+
+	parent->wanted = 0;
+	parent->suspended = true;
+	STORE(parent->state, TASK_WAITING);
+	STORE(schedule->holder, task_index(child->task) | HOLDER_BUSY);
+	child->countdown = schedule->turn_length;
+}
+
+void turns_start_child(struct thread *child, uint64_t flags, bool in_own_namespace)
+{
+	if (!child->task)
+		return;
+	if (flags & CLONE_VFORK) {
+		if (!in_own_namespace)
+			set_ids(child->task, (int)sys(SYS_getpid), (int)sys(SYS_gettid));
+		take_over(child);
+	} else if (!turn_await(child)) {
+		return;
+	}
+	/* Its numbers for threads and processes would mean nothing to the others. */
+	if (in_own_namespace)
+		turn_release(child);
+	turn_leave(child);
+}
+
+long call_clone(struct thread *thread)
+{
+	struct task *self = thread->task, *child;
+
+	turn_account(thread);
+	newest_child = NULL;
+	if (!syscall_clone(thread))
+		return ASK_KERNEL;
+	long result = context_result(&thread->context);
+
+	if (!thread->task)
+		return result;
+	if (LOAD(schedule->holder) != (task_index(self) | HOLDER_BUSY)) {
+		/* Its child may have gone native, and then nothing else will queue it. */
+		STORE(self->suspended, false);
+		STORE(self->knocking, true);
+		turn_await(thread);
+	} else if ((child = newest_child) && sys_failed(result)) {
+		child->parent_pid = 0;
+		task_remove(schedule, child);
+	} else if (child) {
+		set_ids(child, child->pid ?: (int)result, (int)result);
+	}
+	return result;
+}
+
+static struct task *task_of_exec(const struct thread *thread, int pid)
+{
+	FOR_LIVE_TASKS (task, schedule)
+		if (task->slot == ledger_slot_of(run_ledger, thread) &&
+		    (task->pid == pid || !schedule->memory_count))
+			return task;
+	return NULL;
+}
+
+void turns_start_program(struct ledger *ledger, struct thread *thread)
+{
+	int pid = (int)sys(SYS_getpid);
+
+	run_ledger = ledger;
+	schedule = ledger_schedule(ledger);
+	struct task *self = thread->task = schedule ? task_of_exec(thread, pid) : NULL;
+
+	if (!self)
+		return;
+	set_ids(self, pid, pid);
+	if (!turn_enter(thread))
+		return;
+	FOR_LIVE_TASKS (task, schedule)
+		if (task != self && task->pid == pid)
+			task_remove(schedule, task);
+	self->memory = ++schedule->memory_count;
+	timers_after_exec(pid);
+	task_wake_vfork_parent(schedule, self);
+	schedule->events |= EVENT_CALL; /* It has closed descriptors. */
+	/* A parent that is about to wait for it gets there first, so it needs no countdown. */
+	turn_yield(thread);
+	turn_leave(thread);
+}
+
+/* This is called under the engine's lock, so it cannot wait for a turn that it has lost. */
+void turns_end_thread(struct thread *thread)
+{
+	struct task *task = thread->task;
+
+	if (!task || !SWAP_IF(schedule->holder, task_index(task), task_index(task) | HOLDER_BUSY))
+		return;
+	turn_account(thread);
+	if (context_syscall(&thread->context) == SYS_exit)
+		task->state = TASK_ENDING;
+	STORE(schedule->holder, task_index(task));
+	if (schedule->live_tasks > 1)
+		bell_ring(&schedule->bell);
+}
+
+/* The turn ends before the sender can see what its signal did. */
+long call_kill(struct thread *thread)
+{
+	long number = context_syscall(&thread->context);
+	bool by_both = number == SYS_tgkill || number == SYS_rt_tgsigqueueinfo;
+	int target = (int)argument(thread, by_both), signal = (int)argument(thread, by_both + 1);
+	bool to_thread = by_both || number == SYS_tkill;
+
+	if (signal < 1 || signal >= SIGNAL_COUNT)
+		return ASK_KERNEL;
+	if (to_thread && target == thread->task->tid) {
+		schedule->signals_sent |= SIGNAL_BIT(signal);
+		return ASK_KERNEL;
+	}
+	if (target > 0 && number != SYS_pidfd_send_signal)
+		queue_note_signal(schedule, target, to_thread ? target : 0, signal);
+	else
+		queue_note_signal(schedule, 0, 0, signal);
+	if (!to_thread)
+		bell_ring(&schedule->bell); /* It may be the end of a process. */
+	thread->countdown = 1;
+	return ASK_KERNEL;
+}
+
+void turns_handler_entered(struct thread *thread, int number)
+{
+	/* The signal may have come just as the countdown ran out. */
+	if (thread->countdown < 1)
+		thread->countdown = 1;
+	if (schedule && !((schedule->signals_sent | SIGNAL_BIT(SIGPIPE)) & SIGNAL_BIT(number)))
+		ledger_note_unfixed(run_ledger, TRANSLATOR_SAW_SIGNALS);
+}

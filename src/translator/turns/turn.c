@@ -1,0 +1,253 @@
+/* Taking the turn, and giving it up. */
+#include "translator/turns/turn.h"
+
+#include "translator/engine/cache.h"
+#include "translator/engine/log.h"
+
+/* A pause takes as long as this many instructions, so that a spin does not outlast a short sleep.
+ */
+#define PAUSE_WORK 4000
+#define WORK_PER_BRANCH 10
+/* Once spinning tasks have had this many turns in vain, each gets one more pause in its turn. */
+#define SPINS_PER_EXTRA_PAUSE 16
+
+struct ledger *run_ledger;
+struct schedule *schedule;
+
+uint64_t signals_waiting(const struct thread *thread)
+{
+	uint64_t pending = 0;
+
+	if (LOAD(thread->deferred))
+		sys(SYS_rt_sigpending, &pending, sizeof(pending));
+	return pending & LOAD(thread->deferred);
+}
+
+static bool is_released(const struct task *task)
+{
+	return !task_is_live(task) || LOAD(schedule->over);
+}
+
+static bool go_free(struct thread *thread)
+{
+	struct task *task = thread->task;
+
+	thread->task = NULL;
+	thread->countdown = INT64_MAX;
+	timers_release(task->pid);
+	SWAP_IF(task->state, TASK_RELEASED, TASK_FREE);
+	return false;
+}
+
+static bool claim(const struct task *task)
+{
+	return SWAP_IF(schedule->holder, task_index(task), task_index(task) | HOLDER_BUSY);
+}
+
+/* Return: false if the task was released instead. */
+static bool sleep_until_turn(struct thread *thread)
+{
+	struct task *task = thread->task;
+
+	for (uint64_t signals = LOAD(thread->deferred);;) {
+		uint32_t bell = LOAD(task->bell);
+		bool called = LOAD(schedule->holder) == task_index(task);
+
+		if (is_released(task))
+			return false;
+		/* A signal that has been sent arrives, or kills, at the end of any system call. */
+		if (called && task->signalled)
+			sys(SYS_getpid);
+		if (called && claim(task))
+			return true;
+		if (!LOAD(task->knocking) &&
+		    (LOAD(task->state) == TASK_AWAY || LOAD(thread->deferred) != signals)) {
+			STORE(task->knocking, true);
+			if (LOAD(schedule->holder) == HOLDER_WATCHDOG)
+				bell_ring(&schedule->bell);
+		}
+		bell_await(&task->bell, bell, SECOND);
+		if (LOAD(task->bell) == bell && schedule->watchdog_tid &&
+		    task_is_gone(schedule->watchdog_pid, schedule->watchdog_tid))
+			STORE(schedule->over, true);
+	}
+}
+
+/* The turn came only for this: see first_signalled(). */
+static void take_signals(struct thread *thread)
+{
+	struct task *task = thread->task;
+
+	task->signalled = false;
+	timers_update_descriptors(task->pid);
+	if (task->state == TASK_WAITING && signals_waiting(thread))
+		queue_add(schedule, task);
+}
+
+/* Give the turn to whoever is next, until that is this task and it is ready to run. */
+static bool pass(struct thread *thread, bool has_turn)
+{
+	struct task *task = thread->task;
+
+	for (;; has_turn = true) {
+		uint32_t next = has_turn ? queue_next(schedule) : HOLDER_WATCHDOG;
+
+		if (has_turn && next != task_index(task))
+			queue_hand_over(schedule, next);
+		if (next != task_index(task) && !sleep_until_turn(thread))
+			return go_free(thread);
+		STORE(task->knocking, false);
+		if (!task->signalled)
+			break;
+		take_signals(thread);
+	}
+	thread->countdown = schedule->turn_length;
+	task->pauses = 0;
+	return true;
+}
+
+bool turn_await(struct thread *thread)
+{
+	return pass(thread, false);
+}
+
+bool turn_enter(struct thread *thread)
+{
+	struct task *task = thread->task;
+
+	if (!task || ((is_released(task) || !claim(task)) && !turn_await(thread)))
+		return false;
+	schedule->progress++;
+	return true;
+}
+
+static bool give_up(struct thread *thread)
+{
+	turn_account(thread);
+	log_flush(thread); /* Instruments then see all threads' work in the order that it ran. */
+	return pass(thread, true);
+}
+
+bool turn_yield(struct thread *thread)
+{
+	queue_tell_events(schedule);
+	queue_add(schedule, thread->task);
+	return give_up(thread);
+}
+
+bool turn_wait(struct thread *thread, unsigned events)
+{
+	struct task *task = thread->task;
+
+	/* What has happened so far was there to be seen by the attempt that just failed. */
+	queue_tell_events(schedule);
+	task->wanted = events;
+	task->reasons = 0;
+	STORE(task->state, TASK_WAITING);
+	return give_up(thread);
+}
+
+void turn_release(struct thread *thread)
+{
+	ledger_note_unfixed(run_ledger, TRANSLATOR_SAW_OUTSIDE);
+	tasks_release_process(schedule, thread->task->pid);
+	go_free(thread);
+	/* The holder must never be a task that is not there, even if futex() is refused. */
+	queue_hand_over(schedule, HOLDER_WATCHDOG);
+}
+
+/* A parent that only waits for this process to end, as a shell does, needs nothing from it. */
+static bool needs_countdown(const struct task *self)
+{
+	FOR_LIVE_TASKS (task, schedule)
+		if (task != self &&
+		    (task->state != TASK_WAITING || task->pid == self->pid || task->signalled ||
+		     task->deadline != NEVER || task->wanted & EVENT_CALL))
+			return true;
+	FOR_TIMERS (timer, schedule)
+		if (timer->deadline != NEVER)
+			return true;
+	return false;
+}
+
+void turn_leave(struct thread *thread)
+{
+	struct task *task = thread->task;
+
+	if (!task)
+		return;
+	if (schedule->idle_since)
+		time_end_idling(schedule,
+				time_until(real_time(CLOCK_MONOTONIC), schedule->idle_since));
+	schedule->has_run = true;
+	task->deadline = NEVER;
+	task->reasons = 0;
+	if (!engine.counts_down && needs_countdown(task)) {
+		lock_take(&engine.lock);
+		engine.counts_down = true;
+		cache_flush();
+		lock_release(&engine.lock);
+	}
+	STORE(schedule->holder, task_index(task));
+}
+
+static void add_work(struct task *task, uint64_t work)
+{
+	task->work += work;
+	schedule->work += work;
+}
+
+uint64_t turn_account(struct thread *thread)
+{
+	uint64_t counted = instructions_of(thread);
+
+	add_work(thread->task, counted - thread->task->counted);
+	thread->task->counted = counted;
+	return time_now(schedule);
+}
+
+bool turn_charge(struct thread *thread, uint64_t work)
+{
+	add_work(thread->task, work);
+	thread->countdown -= (int64_t)(work / WORK_PER_BRANCH);
+	return thread->countdown > 0 || turn_yield(thread);
+}
+
+bool turn_is_alone(void)
+{
+	return schedule->live_tasks == 1 && time_to_next_deadline(schedule) == NEVER;
+}
+
+void turns_count_out(struct thread *thread)
+{
+	if (!turn_enter(thread)) {
+		thread->countdown = INT64_MAX;
+		return;
+	}
+	schedule->empty_spins = 0;
+	turn_yield(thread);
+	turn_leave(thread);
+}
+
+/*
+ * A pause ends the turn. But tasks that only spin, going the same way round each time, would then
+ * spend all their time handing it to each other; so their turns grow while nothing else happens.
+ */
+bool turns_pause(struct thread *thread)
+{
+	if (!turn_enter(thread))
+		return false;
+	struct task *task = thread->task;
+
+	turn_account(thread);
+	uint64_t spin = task->counted - task->paused_at;
+
+	schedule->empty_spins = spin == task->last_spin ? schedule->empty_spins + 1 : 0;
+	task->paused_at = task->counted;
+	task->last_spin = spin;
+	if (++task->pauses > schedule->empty_spins / SPINS_PER_EXTRA_PAUSE)
+		thread->countdown = 0;
+	turn_charge(thread, PAUSE_WORK);
+	turn_leave(thread);
+	return true;
+}

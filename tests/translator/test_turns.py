@@ -1,0 +1,94 @@
+"""Under --stable, threads take turns on a clock and a machine of our own."""
+
+import os
+import time
+
+import harness
+from harness import PREFIX, run, stat
+
+CASES = run("./turns").output.split()
+SEEDS = range(int(os.environ.get("STEADYCOUNT_RANDOM_TURNS", 8)))
+ONE_CPU = [] if PREFIX else ["taskset", "-c", min(os.sched_getaffinity(0))]
+MILLISECOND = 1_000_000
+
+
+def stable(*words, options=(), **settings):
+    result = stat("./turns", *words, options=["--stable", *options], **settings)
+    result.varies = result.document["stable"]["varies"]
+    return result
+
+
+class Turns(harness.TestCase):
+    def repeats(self, *words):
+        """On any number of CPUs, and however the code is translated."""
+        first = stable(*words)
+        self.assert_ran(first)
+        self.assertEqual(first.varies, [], first)
+        for again in stable(*words, under=ONE_CPU), stable(*words, options=["--by", "function"]):
+            self.assert_counts(again, first.counts)
+            self.assertEqual(again.output, first.output)
+
+    def finishes(self, name):
+        result = stable(name)
+        self.assert_ran(result)
+        self.assertEqual(result.statuses, {"counted"})
+
+    def test_a_call_that_was_not_foreseen_is_reported(self):
+        self.assertEqual(stable("finishes_after_an_unforeseen_call").varies, ["outside"])
+
+    def test_a_pause_ends_the_turn(self):
+        # The other thread takes a million backward branches, which is a few turns.
+        self.assertLess(int(stable("repeats_spin_with_pause").output), 20)
+
+    def test_a_process_that_outlives_the_command_goes_on(self):
+        done = self.directory() / "done"
+        result = stable("outlives", done)
+        self.assertEqual(result.document["readings"][0]["cause"], "outlived", result)
+        for _ in range(600):
+            if not done.exists():
+                time.sleep(0.05)
+        self.assertTrue(done.exists())
+
+    def test_the_clock_follows_instructions_and_sleeps(self):
+        began = time.monotonic()
+        counter, cpu, wall = map(int, stable("shows_time_of_instructions").output.split())
+        self.assertGreater(time.monotonic() - began, 0.030)
+        # It runs 16 million instructions, at 8 a nanosecond, and sleeps for 30 ms.
+        self.assertAlmostEqual(cpu, 2 * MILLISECOND, delta=MILLISECOND / 20)
+        self.assertAlmostEqual(wall, 32 * MILLISECOND, delta=MILLISECOND / 20)
+        self.assertAlmostEqual(counter, 32 * MILLISECOND, delta=MILLISECOND / 20)
+
+    def test_the_date_is_the_real_one_even_with_a_seed(self):
+        before = int(time.time())
+        result = stable("shows_date", options=["--seed", "1"])
+        self.assertTrue(before <= int(result.output) <= time.time())
+        self.assertEqual(result.varies, ["date"])
+
+    def test_the_machine_is_fixed(self):
+        result = stable("shows_machine", under=ONE_CPU)
+        self.assertEqual(result.output, f"4 4 {8 << 30}\n4 0\n1 3\n", result)
+
+    def test_hash_seeds_are_fixed_but_all_differ(self):
+        first, second = stable("shows_hash_seeds"), stable("shows_hash_seeds")
+        self.assertEqual(first.output, second.output)
+        self.assertEqual(len(set(first.output.split())), 5)
+        self.assertEqual(first.varies, [])
+
+    def test_secrets_stay_random(self):
+        first, second = stable("shows_secret"), stable("shows_secret")
+        self.assertNotEqual(first.output, second.output)
+        self.assertEqual(first.varies, ["randomness"])
+
+    def test_real_timing_leaves_everything_alone(self):
+        first, second = (stable("shows_hash_seeds", options=["--real-timing"]) for _ in range(2))
+        self.assertFalse(set(first.output.split()) & set(second.output.split()))
+        self.assertEqual(first.varies, ["children", "randomness"])
+
+
+for case in CASES:
+    if case.startswith("repeats_"):
+        Turns.add(case, Turns.repeats, case)
+    elif case.startswith("finishes_"):
+        Turns.add(case, Turns.finishes, case)
+for seed in SEEDS:
+    Turns.add(f"random_program_{seed}", Turns.repeats, "random_program", seed)

@@ -11,6 +11,7 @@ import os
 import random
 import re
 import resource
+import shutil
 import subprocess
 import unittest
 
@@ -39,6 +40,7 @@ def translator_calls():
 
 
 @unittest.skipIf(PREFIX, "an emulator has no seccomp")
+@unittest.skipUnless(shutil.which("cc"), "the lab has no compiler to give the calls' numbers")
 class Refusals(harness.TestCase):
     def setUp(self):
         limits = resource.getrlimit(resource.RLIMIT_CORE)

@@ -152,7 +152,6 @@ static struct steady_set *open_set(const struct measurement *measurement, unsign
 		.scope = STEADY_SCOPE_COMMAND,
 		/* Only the first run's profile is kept. */
 		.stacks = conditions->stable && (!disturbance || measurement->only),
-		.profile = conditions->stable && !disturbance,
 		.stable = conditions->stable,
 		.real_timing = conditions->real_timing,
 		.disturbance = conditions->stable ? disturbance : 0,

@@ -17,6 +17,7 @@ class Case:
     quick: bool = False
     excuse: Optional[str] = None  # the one cause for which the count may be partial
     options: Sequence[str] = ()  # of stat
+    under: Sequence[str] = ()  # a sandbox that runs the command, and steadycount with it
     unprivileged: bool = False  # it refuses to run as root
 
 
@@ -43,6 +44,9 @@ wait4 faulthandler resource select fcntl pty gc re decimal hashlib zlib""".split
 SANITIZERS = {"gcc": ["address", "thread", "leak", "undefined"],
               "clang": ["address", "thread", "memory"]}
 
+MODES = [("", []), ("-stable", ["--stable"])]
+GVISOR = ["runsc", "--rootless", "--network=none", "do", "--force-overlay=false"]
+
 CASES = {
     "luajit": Case(["luajit"], 'exec luajit "$SOURCES/traces.lua"', quick=True),
     "musl": compiled("musl-gcc", "posix.c", "-O2", quick=True),
@@ -61,11 +65,14 @@ CASES = {
     "rust": compiled("rustc", "panics.rs", "-O", status=101),
     "rustc": Case(["rustc"], 'rustc -O --emit=obj "$SOURCES/panics.rs"; cksum panics.o'),
     "chromium": Case(["chromium"], '. "$SOURCES/browser.sh"', unprivileged=True),
+    **{f"gvisor{suffix}": Case(["runsc", "gcc"], "exec ../program",
+                               'gcc -o program "$SOURCES/posix.c" -pthread', under=GVISOR,
+                               options=options) for suffix, options in MODES},
     "postgresql": Case(["/usr/lib/postgresql"], '. "$SOURCES/database.sh"', unprivileged=True),
     **{f"{compiler}-{name}-sanitizer{suffix}":
        compiled(compiler, "allocations.c", f"-fsanitize={name}", options=options)
        for compiler, names in SANITIZERS.items() for name in names
-       for suffix, options in [("", []), ("-stable", ["--stable"])]},
+       for suffix, options in MODES},
     "cpython-mmap": cpython("test_mmap", quick=True),
     # One test leaves "sleep 3" running.
     "cpython-subprocess": cpython("test_subprocess -i test_user", linger=4),

@@ -63,15 +63,16 @@ def compare(case, build, work):
         if subprocess.run(["test", "-r", HERE, "-a", "-w", work], user=user, group=user).returncode:
             return "skipped", "needs a checkout that a user other than root can reach"
     command = ["sh", "-ec", case.command]
-    native_status, native_text, native_cpu = execute(command, work / "run", user)
+    native_status, native_text, native_cpu = execute([*case.under, *command], work / "run", user)
     if case.status is not None and native_status != case.status:
         return "FAILED", f"natively, status {native_status}:\n{native_text[-2000:]}"
 
     result = work / "result.json"
     result.unlink(missing_ok=True)
     stat = [build / "bin" / "steadycount", "stat", "--source", "translator", "-e", "instructions"]
-    status, text, cpu = execute([*stat, *case.options, "--json", "-o", result, "--", *command],
-                                work / "run", user)
+    status, text, cpu = execute(
+        [*case.under, *stat, *case.options, "--json", "-o", result, "--", *command],
+        work / "run", user)
     difference = list(difflib.unified_diff(
         case.essence(native_text), case.essence(text), "native", "counted", lineterm="", n=0))
     if difference or not case.essence(text):

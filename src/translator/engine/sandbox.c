@@ -73,6 +73,8 @@ static const struct needed_call {
 #endif
 
 	{ NEED_LITTLE, SYS_futex, { POINTER, FUTEX_WAKE_PRIVATE, 1 } },
+	{ NEED_LITTLE, SYS_sigaltstack, { POINTER } },
+	{ NEED_LITTLE, SYS_lseek, { ID } },
 	{ NEED_LITTLE, SYS_sched_yield, { 0 } },
 	{ NEED_LITTLE, SYS_tgkill, { OWN_PID, OWN_TID, 0 } },
 	{ NEED_LITTLE, SYS_kill, { OWN_PID, 0 } },

@@ -6,6 +6,7 @@
 #include "translator/engine/recover.h"
 #include "translator/engine/rseq.h"
 #include "translator/engine/sandbox.h"
+#include "translator/engine/spare_stack.h"
 #include "translator/engine/syscalls.h"
 
 #define MASK_SIZE sizeof(uint64_t)
@@ -118,6 +119,8 @@ void signals_new_process(struct action *actions, bool reset)
 {
 	if (reset) {
 		signals_adopt(actions, FAULT_SIGNALS | CORE_SIGNALS);
+		if (!engine.regions)
+			spare_stack_set_up();
 		return;
 	}
 	for (uint64_t signals = is_init() ? CORE_SIGNALS : 0; signals;) {

@@ -5,6 +5,7 @@
 #include "translator/engine/recover.h"
 #include "translator/engine/rseq.h"
 #include "translator/engine/sandbox.h"
+#include "translator/engine/spare_stack.h"
 #include "translator/engine/stacks.h"
 
 long syscall_make(const struct context *context)
@@ -81,6 +82,7 @@ void syscall_dispatch(struct thread *thread)
 	STORE(thread->epoch, 0); /* the call may take long, and must not keep old chunks alive */
 	thread->counters.direct[TRANSLATOR_SYSCALLS]++;
 	isa_syscall_effects(&thread->context);
+	spare_stack_review(&thread->context);
 	if (LOAD(engine.given_up))
 		syscall_leave(thread, engine.given_up);
 	/* A call that the kernel is going to refuse must reach it just as it is. */

@@ -1,5 +1,4 @@
 /* Usage: shapes NAME. Each shape of control flow calls spin() from stacks that tests know. */
-#define _GNU_SOURCE
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -261,7 +260,7 @@ WHOLE void children(void)
 			in_child();
 		wait(NULL);
 	}
-	if (!vfork()) {
+	if (!vfork()) { /* NOLINT(clang-analyzer-security.insecureAPI.vfork) */
 		execl("/proc/self/exe", "shapes", "plain", NULL);
 		_exit(1);
 	}

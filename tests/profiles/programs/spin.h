@@ -14,5 +14,9 @@ __asm__(".pushsection .text\n .balign 16\n .type spin, %function\n spin:\n" SPIN
 	"ret\n .size spin, . - spin\n .popsection");
 
 /* A function that the compiler must leave whole, and a statement that forbids a tail call. */
+#if __has_attribute(noipa)
 #define WHOLE __attribute__((noipa))
+#else
+#define WHOLE __attribute__((noinline))
+#endif
 #define STAY() __asm__ volatile("")

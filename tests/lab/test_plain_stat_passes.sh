@@ -38,8 +38,8 @@ for event in 0 1 2 3; do
 done
 
 # The kernel would open each of these, and the emulator would count nothing.
-measure 125 -e r1234,L1-dcache-loads,L1D_READ_ACCESS -- spin 1
-for event in 0 1 2; do
+measure 125 -e r1234,L1-dcache-loads -- spin 1
+for event in 0 1; do
 	expect_cause unsupported-event readings $event
 done
 

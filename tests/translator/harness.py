@@ -75,7 +75,8 @@ def run(*command, cwd=PROGRAMS, env=ENVIRONMENT, timeout=TIMEOUT):
 
 def stat(*command, events=EVENTS[:1], options=(), under=(), **settings):
     """`under` is a command that runs steadycount."""
-    result = run(*under, STEADYCOUNT, "stat", "--json", "--source", "translator",
+    source = [] if "--source" in options else ["--source", "translator"]
+    result = run(*under, STEADYCOUNT, "stat", "--json", *source,
                  "-e", ",".join(events), *options, "--", *command, **settings)
     # The result is the last thing on standard error, and only its first brace starts a line.
     start = ("\n" + result.errors).rfind("\n{")

@@ -59,7 +59,8 @@ endforeach()
 test_program(call_body call_body.c ${isa}/bracket.S LINK steadycount)
 test_program(oracle oracle.c)
 
-file(GLOB scenarios CONFIGURE_DEPENDS scenarios/*.c scenarios/*.cpp ${isa}/scenarios.c)
+file(GLOB scenarios CONFIGURE_DEPENDS scenarios/*.c scenarios/*.cpp ${isa}/scenarios.c
+  ${isa}/sequences.S)
 test_program(scenarios ${scenarios} ${isa}/machine.S LINK steadycount pthread m)
 
 file(GLOB turns CONFIGURE_DEPENDS turns/*.c)

@@ -4,6 +4,9 @@
 #include "translator/engine/isa.h"
 #include "translator/gate.h"
 
+#define SHADOW_STACK_PUSH 0xf800865e /* str x30, [x18], 8 */
+#define SHADOW_STACK_POP 0xf85f8e5e  /* ldr x30, [x18, -8]! */
+
 /* The fields that can name a general register. */
 enum {
 	RD = 1 << 0, /* or Rt */
@@ -276,6 +279,9 @@ bool isa_decode(struct instruction *instruction, uintptr_t pc, size_t available)
 	instruction->shape = (struct isa_shape){ .word = word };
 	/* These sign or check a return address by their own address, which would be the cache's. */
 	if (matches(word, 0xffffc000, 0xdac18000) || matches(word, 0xff80001f, 0xf380001f))
+		return false;
+	/* A region's handlers run natively with the engine's x18, and would push onto its state. */
+	if (engine.regions && (word == SHADOW_STACK_PUSH || word == SHADOW_STACK_POP))
 		return false;
 	if ((group & 14) == 10)
 		return decode_branch(instruction, word);

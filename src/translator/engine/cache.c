@@ -78,6 +78,17 @@ struct block *cache_find(uintptr_t pc, struct debt debt, bool padded)
 	return NULL;
 }
 
+bool cache_holds(uintptr_t start, uintptr_t end)
+{
+	for (size_t i = 0; i < SPAN_BUCKETS; i++)
+		for (const struct trace *trace = spans[i]; trace; trace = trace->next)
+			for (const struct block *block = trace->blocks;
+			     block < trace->blocks + trace->block_count; block++)
+				if (block->pc < end && block_pc(block, block->count) > start)
+					return true;
+	return false;
+}
+
 void cache_add(struct trace *trace)
 {
 	struct trace **span = &spans[trace->blocks->pc / SPAN_SIZE % SPAN_BUCKETS];

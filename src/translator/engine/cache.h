@@ -10,6 +10,8 @@ extern HIDDEN uint64_t cache_epoch;
 bool cache_init(void);
 /* Return: the block to run for @pc, if any. With @padded, one that indirect branches can reach. */
 struct block *cache_find(uintptr_t pc, struct debt debt, bool padded);
+/* Whether any instruction in this range is translated. It looks at every block. */
+bool cache_holds(uintptr_t start, uintptr_t end);
 /* Return: a chunk near @pc with room for a trace, or NULL. It may flush the cache. */
 struct chunk *cache_reserve(uintptr_t pc);
 void cache_add(struct trace *trace);

@@ -74,7 +74,7 @@ static NORETURN void run_block(struct thread *thread, struct exit *exit)
 	struct block *block = cache_find(pc, thread->debt, !exit);
 
 	if (!block && !why)
-		block = translate(&thread->context, thread->debt, !exit, &why);
+		block = translate(thread, !exit, &why);
 	if (block) {
 		if (!exit)
 			cache_chain(block);
@@ -97,6 +97,9 @@ void engine_dispatch(struct thread *thread)
 	struct exit *exit = thread->exit;
 
 	signals_note_dispatch(thread);
+	if (exit)
+		thread->context.pc = exit->target;
+	rseq_dispatch(thread);
 	thread->debt = (struct debt){ 0 };
 	if (!engine.regions)
 		thread->escape = ESCAPE_NONE; /* an exec that was let go has failed */
@@ -104,7 +107,6 @@ void engine_dispatch(struct thread *thread)
 		engine.client->counted_out(thread);
 	if (!exit)
 		run_block(thread, NULL);
-	thread->context.pc = exit->target;
 	thread->debt = exit->debt;
 	switch (exit->kind) {
 	case EXIT_BRANCH:

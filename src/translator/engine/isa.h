@@ -13,6 +13,7 @@ struct chunk;
 struct exit;
 struct instruction;
 struct query;
+struct rseq_cs;
 struct section;
 
 /* Set-up, called natively. Return: false if there is no memory. */
@@ -46,9 +47,6 @@ void isa_emit_entry(struct builder *builder, const struct instruction *first, bo
 /* Leave by EXIT_LOG_FULL unless the log has room for a path that starts at @first. */
 void isa_emit_log_test(struct builder *builder, const struct instruction *first);
 void isa_emit_block(struct builder *builder, const struct instruction *first);
-/* A block of one instruction, in a restartable sequence. Count it first; leave by EXIT_ABORTED. */
-void isa_emit_guarded(struct builder *builder, const struct instruction *instruction,
-		      const struct section *section);
 void isa_emit_jump(struct builder *builder, uintptr_t target);
 /* Return to native code at @pc, the start of a gate. */
 void isa_emit_gate(struct builder *builder, uintptr_t pc);
@@ -56,6 +54,21 @@ void isa_emit_gate(struct builder *builder, uintptr_t pc);
 void isa_link(struct exit *exit, uintptr_t code);
 /* Make newly written code visible to every core. */
 void isa_publish(uintptr_t code, size_t size);
+
+/* Restartable sequences */
+/* Return: a bit for each general register that @instruction may change, as in its mentions. */
+uint64_t isa_registers_changed(const struct instruction *instruction);
+/* Whether it reads the thread pointer, or stores relative to that. */
+bool isa_finds_thread_area(const struct instruction *instruction);
+bool isa_may_store_pointer(const struct instruction *instruction);
+/* Make @descriptor the thread's. */
+void isa_emit_section_start(struct builder *builder, const struct rseq_cs *descriptor);
+/*
+ * A block of one instruction. Count it, and leave by EXIT_ABORTED if the thread has no descriptor.
+ * Any @guard is filled in to cover the rest. Return: false if it could not cover the instruction.
+ */
+bool isa_emit_guarded(struct builder *builder, const struct instruction *instruction,
+		      const struct section *section, struct rseq_cs *guard);
 
 /* The heads of the chains of pads, and the end of every chain. */
 extern HIDDEN uintptr_t *isa_lookup_table;

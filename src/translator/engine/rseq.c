@@ -1,54 +1,49 @@
 #include "translator/engine/rseq.h"
 
+#include "base/rseq.h"
+#include "translator/engine/areas.h"
+#include "translator/engine/cache.h"
 #include "translator/engine/isa.h"
 
 #define MOST_SECTIONS 4096
-#define NEARBY 256 /* bytes from where a section is announced to where it starts */
-#define LONGEST_SECTION 4096
-#define DESCRIPTORS_AT_ONCE 512
+#define LONGEST_SECTION (64 * KiB)
+#define MOST_DESCRIPTORS 32768
+#define MOST_CANDIDATES 4
+#define MOST_CUTS 16
+#define ANNOUNCEMENT 16 /* instructions from finding an address to storing it, or storing to it */
 
+static const uint32_t signature[2] = { GLIBC_RSEQ_SIGNATURE };
+const struct rseq_cs rseq_empty = { .start_ip = (uintptr_t)signature,
+				    .abort_ip = (uintptr_t)&signature[1] };
+
+static uint32_t rseq_signature = GLIBC_RSEQ_SIGNATURE; /* as last registered */
 static struct section sections[MOST_SECTIONS];
 static size_t section_count;
 
+/* They are never reused, since the kernel may read one at any time. */
+static struct rseq_cs *descriptors;
+static size_t descriptor_count;
+
+/* Where the latest traces that were cut short after a store go on. */
+static uintptr_t cuts[MOST_CUTS];
+static size_t cut_count;
+
+/* What is known in the trace that is being translated. */
+static struct {
+	struct thread *thread;
+	size_t index;
+	uintptr_t candidates[MOST_CANDIDATES]; /* addresses taken since the last store */
+	size_t candidate_count;
+	size_t wary_until;     /* up to this index, a store may be to the thread's rseq area */
+	struct rseq_cs *armed; /* that the start of a section has set, for the next guard */
+} trace;
+
 const struct section *rseq_section_at(uintptr_t pc)
 {
-	for (size_t i = 0; i < section_count; i++)
+	for (size_t i = 0; i < LOAD(section_count); i++)
 		if (pc >= sections[i].start && pc < sections[i].end)
 			return &sections[i];
 	return NULL;
-}
-
-static bool is_descriptor(const struct rseq_cs *descriptor, uintptr_t pc)
-{
-	return user_readable(descriptor, sizeof(*descriptor)) && descriptor->version == 0 &&
-	       descriptor->start_ip - (pc - NEARBY) < 2 * (uintptr_t)NEARBY &&
-	       descriptor->post_commit_offset - 1 < LONGEST_SECTION &&
-	       descriptor->abort_ip - descriptor->start_ip >= descriptor->post_commit_offset &&
-	       user_readable((void *)(descriptor->abort_ip - sizeof(uint32_t)), sizeof(uint32_t));
-}
-
-/* A program announces a section by taking its descriptor's address, and at once storing that. */
-bool rseq_notice(const struct instruction *instruction, uintptr_t limit)
-{
-	const struct rseq_cs *descriptor = (const struct rseq_cs *)instruction->target;
-	uintptr_t pc = instruction->pc + instruction->length;
-	struct instruction store;
-
-	if (!descriptor || instruction->target % sizeof(*descriptor) ||
-	    instruction->flow != FLOW_NEXT || instruction->loads || instruction->stores ||
-	    !isa_decode(&store, pc, limit - pc) || store.flow != FLOW_NEXT || !store.stores ||
-	    !is_descriptor(descriptor, pc))
-		return true;
-	struct section section = { larger(descriptor->start_ip, pc + store.length),
-				   descriptor->start_ip + descriptor->post_commit_offset,
-				   descriptor->abort_ip };
-
-	if (section.start >= section.end || rseq_section_at(section.start))
-		return true;
-	if (section_count == MOST_SECTIONS)
-		return false;
-	sections[section_count++] = section;
-	return true;
 }
 
 void rseq_forget(uintptr_t start, uintptr_t end)
@@ -58,14 +53,207 @@ void rseq_forget(uintptr_t start, uintptr_t end)
 			sections[i] = sections[--section_count];
 }
 
-struct rseq_cs *rseq_descriptor(void)
+/*
+ * Running on after an interruption is harmless up to a store, or a load through an address that the
+ * section has found. A branch can mislead once it compares two loads, and a loop may never end.
+ */
+static void plan(struct section *section)
 {
-	static struct rseq_cs *spare;
-	static size_t spare_count;
+	struct instruction at;
+	uint64_t used = 0;
+	unsigned loads = 0;
 
-	if (!spare_count && (spare = memory_allocate(DESCRIPTORS_AT_ONCE * sizeof(*spare))))
-		spare_count = DESCRIPTORS_AT_ONCE;
-	return spare_count ? &spare[--spare_count] : NULL;
+	section->guarded_from = section->tested_from = section->end;
+	for (uintptr_t pc = section->start; pc < section->end; pc += at.length) {
+		if (!isa_decode(&at, pc, areas_readable(pc, ISA_INSTRUCTION_SIZE)) ||
+		    (at.flow != FLOW_NEXT && at.target <= pc && at.target >= section->start)) {
+			section->guarded_from = section->tested_from = section->start;
+			return;
+		}
+		if (at.stores || (at.loads && at.shape.mentions & used))
+			section->guarded_from = smaller(section->guarded_from, pc);
+		loads += at.loads;
+		if (loads > 1 || at.stores)
+			section->tested_from = smaller(section->tested_from, pc);
+		used |= isa_registers_changed(&at);
+	}
+}
+
+static bool is_descriptor(const struct rseq_cs *descriptor)
+{
+	return user_readable(descriptor, sizeof(*descriptor)) && descriptor->version == 0 &&
+	       descriptor->start_ip && descriptor->post_commit_offset - 1 < LONGEST_SECTION &&
+	       descriptor->abort_ip - descriptor->start_ip >= descriptor->post_commit_offset;
+}
+
+/* Return: the section, if it is a new one. */
+static const struct section *add(struct thread *thread, const struct rseq_cs *descriptor)
+{
+	struct section section = { .start = descriptor->start_ip,
+				   .end = descriptor->start_ip + descriptor->post_commit_offset,
+				   .abort = descriptor->abort_ip };
+
+	if (rseq_section_at(section.end - 1) ||
+	    !user_readable((void *)(section.abort - sizeof(uint32_t)), sizeof(uint32_t)) ||
+	    section_signature(&section) != rseq_signature)
+		return NULL;
+	if (section_count == MOST_SECTIONS) {
+		engine_doubt(thread, ESCAPE_SEQUENCE);
+		return NULL;
+	}
+	plan(&section);
+	sections[section_count] = section;
+	STORE(section_count, section_count + 1);
+	return &sections[section_count - 1];
+}
+
+/* The thread has announced a section that no trace was seen to. If it has run, it was unguarded. */
+static void add_announced(struct thread *thread, const struct rseq_cs *descriptor)
+{
+	uintptr_t pc = thread->context.pc;
+	const struct section *section = add(thread, descriptor);
+
+	isa_decode_end();
+	if (!section)
+		return;
+	if (cache_holds(rseq_section_at(pc) == section ? pc : section->start, section->end))
+		engine_doubt(thread, ESCAPE_SEQUENCE);
+	if (cache_holds(section->start, section->end))
+		areas_discard_code(section->start, section->end);
+}
+
+void rseq_dispatch(struct thread *thread)
+{
+	const struct rseq_cs *descriptor = (const struct rseq_cs *)LOAD(*thread->section);
+
+	/* Ours names code in the cache, which may be freed while the thread sleeps. */
+	if ((uintptr_t)descriptor - (uintptr_t)descriptors <
+	    descriptor_count * sizeof(*descriptor)) {
+		*thread->section = 0;
+	} else if (descriptor && descriptor != &rseq_empty && is_descriptor(descriptor)) {
+		lock_take(&engine.lock);
+		add_announced(thread, descriptor);
+		lock_release(&engine.lock);
+	}
+}
+
+/* The kernel may have cleared the pointer since that store, but its value is still in a register.
+ */
+static void look_after_cut(struct thread *thread)
+{
+	const struct context *context = &thread->context;
+	size_t cut = 0;
+
+	while (cut < MOST_CUTS && cuts[cut] != context->pc)
+		cut++;
+	for (size_t i = 0; cut < MOST_CUTS && i < ARRAY_SIZE(context->registers); i++) {
+		const struct rseq_cs *descriptor = (const struct rseq_cs *)context->registers[i];
+
+		if ((uintptr_t)descriptor % sizeof(*descriptor) == 0 && is_descriptor(descriptor))
+			add_announced(thread, descriptor);
+	}
+}
+
+void rseq_begin_trace(struct thread *thread)
+{
+	uintptr_t area = (uintptr_t)thread->section - offsetof(struct rseq, rseq_cs);
+
+	look_after_cut(thread);
+	trace.thread = thread->section == &thread->no_section ? NULL : thread;
+	trace.index = trace.candidate_count = trace.wary_until = 0;
+	trace.armed = NULL;
+	for (size_t i = 0; i < ARRAY_SIZE(thread->context.registers); i++)
+		if (thread->context.registers[i] - area < 2 * sizeof(uint64_t))
+			trace.wary_until = TRACE_LIMIT;
+}
+
+static bool announces_section(void)
+{
+	bool found = false;
+
+	while (trace.candidate_count) {
+		const struct rseq_cs *descriptor =
+			(void *)trace.candidates[--trace.candidate_count];
+
+		if (is_descriptor(descriptor) && areas_known(descriptor->start_ip)) {
+			add(trace.thread, descriptor);
+			found |= rseq_section_at(descriptor->start_ip) != NULL;
+		}
+	}
+	return found;
+}
+
+/*
+ * Most programs take a descriptor's address, and soon store it. For the others, a trace ends with
+ * any store that may well be to the rseq area, so that the dispatcher sees what was stored.
+ */
+bool rseq_notice(const struct instruction *instruction)
+{
+	if (!trace.thread || instruction->flow != FLOW_NEXT)
+		return false;
+	trace.index++;
+	if (isa_finds_thread_area(instruction))
+		trace.wary_until = larger(trace.wary_until, trace.index + ANNOUNCEMENT);
+	if (instruction->stores) {
+		if (announces_section() || trace.index > trace.wary_until ||
+		    !isa_may_store_pointer(instruction) || rseq_section_at(instruction->pc))
+			return false;
+		cuts[cut_count++ % MOST_CUTS] = instruction->pc + instruction->length;
+		return true;
+	}
+	if (instruction->target && instruction->target % sizeof(struct rseq_cs) == 0 &&
+	    !instruction->loads && trace.candidate_count < MOST_CANDIDATES)
+		trace.candidates[trace.candidate_count++] = instruction->target;
+	return false;
+}
+
+static bool needs_guard(const struct section *section, const struct instruction *instruction)
+{
+	return (instruction->loads || instruction->stores) && instruction->flow == FLOW_NEXT &&
+	       instruction->pc >= section->guarded_from;
+}
+
+bool rseq_protects(const struct instruction *instruction)
+{
+	const struct section *section = rseq_section_at(instruction->pc);
+
+	return section &&
+	       (needs_guard(section, instruction) ||
+		instruction->pc + instruction->length >= section->end ||
+		(instruction->flow != FLOW_NEXT && instruction->pc >= section->tested_from));
+}
+
+/* Return: a descriptor that is valid but empty, or NULL. */
+static struct rseq_cs *new_descriptor(const struct section *section)
+{
+	if (!descriptors)
+		descriptors = memory_allocate(MOST_DESCRIPTORS * sizeof(*descriptors));
+	if (!descriptors || descriptor_count == MOST_DESCRIPTORS) {
+		engine_doubt(isa_bound_thread(), ESCAPE_SEQUENCE);
+		return NULL;
+	}
+	descriptors[descriptor_count].abort_ip = section->abort;
+	return &descriptors[descriptor_count++];
+}
+
+void rseq_emit_block(struct builder *builder, const struct instruction *first)
+{
+	const struct section *section = rseq_section_at(first->pc);
+	struct rseq_cs *guard = NULL;
+
+	if (section && first->pc == section->start && (trace.armed = new_descriptor(section)))
+		isa_emit_section_start(builder, trace.armed);
+	if (!section || !rseq_protects(first)) {
+		isa_emit_block(builder, first);
+		return;
+	}
+	/* The last instruction may load what the section is to return. */
+	if (needs_guard(section, first) || (first->loads && first->flow == FLOW_NEXT)) {
+		guard = trace.armed ? trace.armed : new_descriptor(section);
+		trace.armed = NULL;
+	}
+	if (!isa_emit_guarded(builder, first, section, guard))
+		engine_doubt(isa_bound_thread(), ESCAPE_SEQUENCE);
 }
 
 void rseq_interrupt(struct thread *thread)
@@ -80,9 +268,11 @@ enum syscall_outcome syscall_rseq(struct thread *thread)
 	struct rseq *area = (struct rseq *)context_argument(context, 0);
 	long result = syscall_make(context);
 
-	if (result == 0)
+	if (result == 0) {
 		thread->section = context_argument(context, 2) & RSEQ_FLAG_UNREGISTER
 					  ? &thread->no_section
 					  : (uint64_t *)&area->rseq_cs;
+		rseq_signature = (uint32_t)context_argument(context, 3);
+	}
 	return syscall_done(thread, result);
 }

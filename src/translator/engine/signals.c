@@ -313,13 +313,17 @@ static bool show_program_state(struct thread *thread, int number, siginfo_t *inf
 	if (!recover(thread, &context))
 		return false;
 	log_flush(thread); /* the signal may be the end of the thread */
+	if ((is_fault(number) || number == SIGSYS) && info->si_code > 0 && info->si_addr == code)
+		info->si_addr = (void *)context.pc;
+	const struct section *section = rseq_section_at(context.pc);
+
+	if (section)
+		context.pc = section->abort;
 	thread->context = context;
 	isa_write_frame(frame, &context);
 	/* What the engine was holding back is no part of the program's mask. */
 	if (code >= isa_window_start && code <= isa_released)
 		*(uint64_t *)&frame->uc_sigmask &= ~thread->deferred;
-	if ((is_fault(number) || number == SIGSYS) && info->si_code > 0 && info->si_addr == code)
-		info->si_addr = (void *)context.pc;
 	return true;
 }
 

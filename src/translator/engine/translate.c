@@ -12,9 +12,9 @@
 #include "translator/engine/rseq.h"
 
 #define SELF_WRITE_RANGE 256
-#define LOOKAHEAD (2 * ISA_INSTRUCTION_SIZE) /* rseq_notice() decodes the next one too */
-#define LONGEST_STUB 2			     /* instructions */
-#define SHORT_LOOP 32			     /* bytes */
+#define HAND_WRITTEN_TRACES 2048
+#define LONGEST_STUB 2 /* instructions */
+#define SHORT_LOOP 32  /* bytes */
 
 struct source {
 	struct area area;
@@ -86,7 +86,7 @@ static uint64_t registers_pointing_at_source(const struct context *context)
 /* Decoding runs ahead of the program, and so may come to pages that it never touches. */
 static size_t available_at(uintptr_t pc)
 {
-	return areas_readable(pc, smaller(source.limit - pc, LOOKAHEAD));
+	return areas_readable(pc, smaller(source.limit - pc, ISA_INSTRUCTION_SIZE));
 }
 
 /* A trace that may run on into the next area must stay in one piece, to be removed with that. */
@@ -142,22 +142,43 @@ static bool should_follow(const struct instruction *branch)
 	return branch->flow == FLOW_CALL && is_stub(target);
 }
 
-static void decode(const struct context *context)
+/*
+ * A store may change the very next instructions, so in writable code a trace ends at each one. That
+ * would slow the output of a compiler, which never does so, and which is known by its amount.
+ */
+static bool may_be_hand_written(void)
 {
+	static uint64_t seen[HAND_WRITTEN_TRACES / 16];
+	static size_t count;
+	size_t bit = (source.start * 0x9e3779b97f4a7c15 >> 32) % (8 * sizeof(seen));
+
+	if (count > HAND_WRITTEN_TRACES || !(source.area.writable || source.area.shared))
+		return false;
+	count += !(seen[bit / 64] >> bit % 64 & 1);
+	seen[bit / 64] |= 1ULL << bit % 64;
+	if (count > HAND_WRITTEN_TRACES)
+		areas_discard_code(source.area.start, source.area.end);
+	return count <= HAND_WRITTEN_TRACES;
+}
+
+static void decode(struct thread *thread)
+{
+	const struct context *context = &thread->context;
 	uint64_t pointers = source.changes ? registers_pointing_at_source(context) : 0;
-	bool cautious = false;
+	bool cautious = ISA_FETCHES_OWN_STORES && may_be_hand_written();
 	uintptr_t pc = source.start;
 
+	rseq_begin_trace(thread);
 	for (source.count = 0; source.count < TRACE_LIMIT && !is_gate(pc);) {
 		struct instruction *instruction = &source.instructions[source.count];
-		size_t available = available_at(pc);
 
-		if (!isa_decode(instruction, pc, available) ||
-		    !rseq_notice(instruction, pc + available))
+		if (!isa_decode(instruction, pc, available_at(pc)))
 			return;
 		instruction->starts_block = false;
 		pc = end_of(instruction);
 		source.count++;
+		if (rseq_notice(instruction))
+			return;
 		if (instruction->flow > FLOW_CONDITIONAL) {
 			if (!should_follow(instruction))
 				return;
@@ -189,9 +210,12 @@ static void find_blocks(void)
 {
 	for (size_t i = 0; i < source.count; i++) {
 		struct instruction *instruction = &source.instructions[i], *target;
+		const struct section *section = rseq_section_at(instruction->pc);
 
-		if (instruction->flow >= FLOW_SYSCALL || rseq_section_at(instruction->pc) ||
-		    (i && rseq_section_at(instruction[-1].pc)))
+		if (instruction->flow >= FLOW_SYSCALL ||
+		    (section &&
+		     (instruction->pc == section->start || rseq_protects(instruction))) ||
+		    (i && rseq_protects(instruction - 1)))
 			instruction->starts_block = true;
 		if (instruction->flow != FLOW_CONDITIONAL && instruction->flow != FLOW_JUMP)
 			continue;
@@ -227,8 +251,7 @@ static bool should_defer(const struct block *block, const struct instruction *la
 {
 	if (last->flow == FLOW_NEXT || last + 1 == source.instructions + source.count ||
 	    paths_end_at(last, &source.area) || !debt_is_payable(block_chain(block)) ||
-	    last[1].starts_block || rseq_section_at(last->pc) || rseq_section_at(last->target) ||
-	    rseq_section_at(last[1].pc) || is_gate(last->target))
+	    last[1].starts_block || rseq_protects(last) || is_gate(last->target))
 		return false;
 	if (last->flow != FLOW_CONDITIONAL ||
 	    (!source.changes && last->pc - last->target < SHORT_LOOP))
@@ -283,7 +306,6 @@ static void emit(struct builder *builder, struct trace *trace, bool pad)
 	builder->last = last;
 	while (next <= last) {
 		struct block *block = open_block(builder, trace, next->pc);
-		const struct section *section = rseq_section_at(next->pc);
 
 		describe(block, next);
 		builder->block_end = next + block->count;
@@ -292,10 +314,7 @@ static void emit(struct builder *builder, struct trace *trace, bool pad)
 		if (block->path && !block->debt.path)
 			isa_emit_log_test(builder, next);
 		builder->debt = block_debt_after(block);
-		if (section)
-			isa_emit_guarded(builder, next, section);
-		else
-			isa_emit_block(builder, next);
+		rseq_emit_block(builder, next);
 		next += block->count;
 		pad = false;
 	}
@@ -362,9 +381,11 @@ static struct block *build(struct chunk *chunk, bool pad)
 	return trace->blocks;
 }
 
-struct block *translate(const struct context *context, struct debt debt, bool pad, enum escape *why)
+struct block *translate(struct thread *thread, bool pad, enum escape *why)
 {
-	source.debt = debt;
+	const struct context *context = &thread->context;
+
+	source.debt = thread->debt;
 	*why = ESCAPE_INSTRUCTION;
 	if (!find_source(context->pc))
 		return NULL;
@@ -374,11 +395,11 @@ struct block *translate(const struct context *context, struct debt debt, bool pa
 		*why = ESCAPE_NO_MEMORY;
 		return NULL;
 	}
-	decode(context);
+	decode(thread);
 	/* Code that cannot be compared as a region starts must verify itself. */
 	if (!keep_originals()) {
-		source.changes = true;
-		decode(context);
+		source.changes = source.area.writable = true;
+		decode(thread);
 	}
 	find_blocks();
 	struct block *block = source.count || is_gate(context->pc) ? build(chunk, pad) : NULL;

@@ -5,10 +5,9 @@
 #include "translator/engine/chunks.h"
 
 /*
- * Translate from @context's pc, under the lock. With @pad, indirect branches can land there.
+ * Translate from the thread's pc, under the lock. With @pad, indirect branches can land there.
  * Return: the first block, or NULL with the reason in @why.
  */
-struct block *translate(const struct context *context, struct debt debt, bool pad,
-			enum escape *why);
+struct block *translate(struct thread *thread, bool pad, enum escape *why);
 
 #endif

@@ -7,6 +7,7 @@
  * natively, but the engine learns of one that never returns.
  */
 #include "base/rseq.h"
+#include "translator/engine/rseq.h"
 #include "translator/engine/signals.h"
 #include "translator/region/regions.h"
 
@@ -14,14 +15,6 @@ static int lock;
 static unsigned holders;
 static uint64_t known; /* the fault signals that had handlers at the last look */
 static uint64_t adopted;
-
-/*
- * The kernel forgets a thread's current sequence whenever it preempts or signals the thread. An
- * empty one that is still there thus shows, with no system call, that no handler has run.
- */
-static const uint32_t signature[2] = { GLIBC_RSEQ_SIGNATURE };
-static const struct rseq_cs empty_sequence = { .start_ip = (uintptr_t)signature,
-					       .abort_ip = (uintptr_t)&signature[1] };
 
 uint64_t *current_sequence(void)
 {
@@ -50,6 +43,10 @@ void faults_note_installed(int number)
 	}
 }
 
+/*
+ * The kernel forgets a thread's current sequence whenever it preempts or signals the thread. An
+ * empty one that is still there thus shows, with no system call, that no handler has run.
+ */
 void faults_hold(void)
 {
 	volatile uint64_t *sequence = current_sequence();
@@ -60,7 +57,7 @@ void faults_hold(void)
 		known = adopted |= signals_adopt(process_actions, known & ~adopted);
 	lock_release(&lock);
 	if (sequence)
-		*sequence = (uintptr_t)&empty_sequence;
+		*sequence = (uintptr_t)&rseq_empty;
 }
 
 static void drop_holder(void)
@@ -102,7 +99,7 @@ bool faults_release(void)
 	uint64_t missed = 0;
 
 	if (sequence) {
-		if (*sequence != (uintptr_t)&empty_sequence)
+		if (*sequence != (uintptr_t)&rseq_empty)
 			missed = signals_unadopted(FAULT_SIGNALS);
 		*sequence = 0;
 	}

@@ -84,8 +84,9 @@ struct isa_shape {
 	bool ignores_flags : 1; /* known neither to read nor to write them */
 	bool may_fault : 1;	/* it reaches beyond the stack and its module */
 	bool loads : 1, stores : 1;
+	bool only_compares : 1;
 	bool fs : 1, address32 : 1;
-	uint16_t mentions; /* a bit for each general register that it may read */
+	uint16_t mentions; /* a bit for each general register that it may read or write */
 };
 
 static inline int32_t displacement_at(const void *code)

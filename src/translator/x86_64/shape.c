@@ -200,12 +200,6 @@ static unsigned pair_changed(const struct decoded *decoded)
 	return written >> R10 & 3;
 }
 
-static bool only_overwrites(const ZydisDecodedOperand *operand)
-{
-	return operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
-	       operand->actions == ZYDIS_OPERAND_ACTION_WRITE;
-}
-
 /* An instruction that may fault has none, since the handler may need the old value. */
 static int dead_register(const struct decoded *decoded, const struct isa_shape *shape)
 {
@@ -330,6 +324,8 @@ int shape_of(struct isa_shape *shape, const uint8_t *bytes, size_t available)
 		.modrm = is->raw.modrm.offset,
 		.relative_size = is->raw.imm[0].is_relative ? is->raw.imm[0].size / 8 : 0,
 		.changes_pair = flow == FLOW_NEXT ? pair_changed(&decoded) : 0,
+		.only_compares =
+			is->mnemonic == ZYDIS_MNEMONIC_CMP || is->mnemonic == ZYDIS_MNEMONIC_TEST,
 		.kills_flags = kills_flags(is->mnemonic),
 		.reads_flags = is->cpu_flags && is->cpu_flags->tested,
 		.fs = is->attributes & ZYDIS_ATTRIB_HAS_SEGMENT_FS,
@@ -340,7 +336,7 @@ int shape_of(struct isa_shape *shape, const uint8_t *bytes, size_t available)
 		shape->rex_xb = is->raw.rex.X << 1 | is->raw.rex.B;
 	note_accesses(&decoded, shape);
 	shape->dead = dead_register(&decoded, shape);
-	shape->mentions = registers_used(&decoded, only_overwrites(&decoded.operands[0]));
+	shape->mentions = registers_used(&decoded, 0);
 	shape->ignores_flags = flow == FLOW_NEXT && ignores_flags(is->mnemonic);
 	if (is->attributes & ZYDIS_ATTRIB_HAS_MODRM && is->raw.modrm.mod == 0 &&
 	    is->raw.modrm.rm == RBP && is->raw.disp.size && shape->form != FORM_NOP) {

@@ -21,6 +21,24 @@ SCENARIO(code_changes_its_next_instruction)
 		CHECK_EQUAL(function(), i);
 }
 
+SCENARIO(code_changes_its_next_instruction_through_a_loaded_address)
+{
+	/* mov (%rdi), %rax; incb (%rax); mov $0, %eax; ret */
+	char *code = CODE("\x48\x8b\x07\xfe\0\xb8\0\0\0\0\xc3"), *place = code + 6;
+	int result;
+
+	for (int i = 1; i < 200; i++) {
+		/* No register holds an address in the code. */
+		__asm__ volatile(
+			"sub $128, %%rsp; .irp r, ax, bx, cx, dx, si; xor %%e\\r, %%e\\r; .endr\n"
+			"call *8(%%rdi); add $128, %%rsp"
+			: "=a"(result)
+			: "D"((char *volatile[]){ place, code })
+			: "rbx", "rcx", "rdx", "rsi", "memory", "cc");
+		CHECK_EQUAL(result, i);
+	}
+}
+
 SCENARIO(code_changes_the_target_of_a_linked_jump)
 {
 	/* jmp 1f; 1: mov $1, %eax; ret; mov $2, %eax; ret */

@@ -1,0 +1,104 @@
+/* Restartable sequences, however their descriptors are announced. */
+#include <sched.h>
+#include <sys/rseq.h>
+
+#include "scenario.h"
+
+#define ADDITIONS 100000
+
+typedef bool adder(long *total, struct rseq *area);
+
+/* From sequences.S. Each adds 1 slowly, and returns false if it was aborted. */
+adder add_after_a_gap, add_with_a_loaded_descriptor, add_through_the_thread_pointer,
+	add_with_the_store_inside, add_with_two_stores, add_with_everything_loaded;
+/* Run a section that stores 1 and then loads from @address. Return: false if it was aborted. */
+bool store_and_load(long *total, struct rseq *area, const void *address);
+extern const char store_and_load_abort[];
+
+static long total[2];
+
+static struct rseq *own_area(void)
+{
+	SKIP_UNLESS(__rseq_size > 0);
+	return (void *)((char *)__builtin_thread_pointer() + __rseq_offset);
+}
+
+static void *add_many(void *add)
+{
+	for (int i = 0; i < ADDITIONS; i++)
+		while (!((adder *)add)(total, own_area()) || (i % 1000 == 0 && usleep(1)))
+			continue;
+	return NULL;
+}
+
+/* On one CPU, each thread that wakes preempts another. */
+static void add_on_one_cpu(adder *add)
+{
+	cpu_set_t here;
+
+	CPU_ZERO(&here);
+	CPU_SET(sched_getcpu(), &here);
+	CHECK(sched_setaffinity(0, sizeof(here), &here) == 0);
+	pthread_t first = start_thread(add_many, add), second = start_thread(add_many, add);
+
+	add_many(add);
+	join_thread(first);
+	join_thread(second);
+	CHECK_EQUAL(total[0], 3 * ADDITIONS);
+}
+
+#define ATOMIC(adder)                                     \
+	SCENARIO(rseq_is_atomic_in_##adder, .slack = ANY) \
+	{                                                 \
+		add_on_one_cpu(adder);                    \
+	}
+
+ATOMIC(add_after_a_gap)
+ATOMIC(add_with_a_loaded_descriptor)
+ATOMIC(add_through_the_thread_pointer)
+ATOMIC(add_with_the_store_inside)
+ATOMIC(add_with_two_stores)
+
+static struct rseq *volatile hidden_area;
+
+/* The sleep leaves the area's address in no register. */
+static void hide_area(void)
+{
+	hidden_area = own_area();
+	usleep(1);
+}
+
+SCENARIO(rseq_that_ran_unrecognised_is_partial, .prepare = hide_area, .leaves = true,
+	 .escapes = "scenarios")
+{
+	for (int i = 0; i < 100; i++) {
+		add_with_everything_loaded(total, (void *)&hidden_area);
+		getppid();
+	}
+}
+
+/* A few may be preempted, but none is aborted for being new. */
+SCENARIO(rseq_completes_the_first_time)
+{
+	adder *const adders[] = { add_after_a_gap, add_with_a_loaded_descriptor,
+				  add_through_the_thread_pointer, add_with_two_stores };
+
+	for (int i = 0; i < 4; i++)
+		adders[i](total, own_area());
+	CHECK_RANGE(total[0], 2, 4);
+}
+
+static const void *interrupted_at;
+
+static void note_pc(int signal, siginfo_t *info, void *context)
+{
+	interrupted_at = (void *)CONTEXT_PC(context);
+}
+
+SCENARIO(rseq_fault_is_seen_at_the_abort_handler)
+{
+	handle(SIGSEGV, note_pc, 0);
+	while (!interrupted_at)
+		CHECK(!store_and_load(total, own_area(), NULL));
+	CHECK(interrupted_at == store_and_load_abort && total[0] == 1);
+}

@@ -104,7 +104,7 @@ struct steady_event_change {
 /* Words to follow a culprit's name, such as "now calls", "malloc", "100,000 more times". */
 struct steady_reason {
 	const char *action; /* "" if it is that of the reason before */
-	const char *callee; /* NULL if the change is in its own code */
+	const char *callee; /* without parameters; NULL if the change is in its own code */
 	const char *amount;
 };
 

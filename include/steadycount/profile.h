@@ -99,6 +99,7 @@ struct steady_frame {
 	size_t index;
 	size_t depth; /* how many frames lie outside it */
 	bool inlined;
+	bool partly_inlined; /* its caller also has copies of it, which @calls leaves out */
 	uint64_t calls;
 	const uint64_t *self, *inclusive;
 };

@@ -72,7 +72,7 @@ def test_an_entry_within_its_spread_is_left_alone():
     assert Path("perf.json").read_text() == recorded
 
 
-@pytest.mark.parametrize("mode, cause", [("wild", "too-noisy")])
+@pytest.mark.parametrize("mode, cause", [("wild", "too-noisy"), ("timed", "self-timed")])
 def test_what_moves_too_far_gets_no_baseline(mode, cause):
     error = json.loads(check("--update", "--json", NOISY, mode, status=125))["error"]
     assert error["cause"] == cause and error["remedy"]

@@ -13,6 +13,7 @@
 #include "tools/baseline/joined.h"
 #include "tools/baseline/judgement.h"
 #include "tools/baseline/names.h"
+#include "tools/profile/short_name.h"
 
 #define MAX_CULPRITS 5
 #define MAX_REASONS 3
@@ -22,6 +23,8 @@
 #define LEAST_EXPLAINED 0.3
 /* The share of what a culprit added from which a further reason is given. */
 #define LEAST_REASON 0.15
+/* Unlisted calls below this share of the new ones were of others, such as the dynamic linker. */
+#define STRAY_CALLS 0.02
 /* Two growths that differ by less than this share of one of them have a common cause. */
 #define SAME_GROWTH 0.1
 
@@ -69,7 +72,7 @@ static double demand(const struct search *search, const struct joined_function *
 	const struct side_figures *sides = function->sides;
 
 	for (int depth = 0; search->by_demand && depth < MAX_PATH; depth++) {
-		if (sides[BEFORE].calls > 0 && sides[AFTER].calls > 0)
+		if (sides[BEFORE].calls > 0 && sides[AFTER].calls > 0 && !function->calls_unknown)
 			return fmax(sides[AFTER].calls / sides[BEFORE].calls, 1);
 		if (!function->caller || is_new(function))
 			break;
@@ -122,9 +125,9 @@ static void add_new_call(struct blame *blame, const struct joined_call *call, do
 	const struct side_figures *now = &call->sides[AFTER], *all = call->callee->sides;
 	double extra = now->calls;
 
-	if (!is_new(call->callee) && all[BEFORE].calls > 0)
+	if (!is_new(call->callee) && !call->callee->calls_unknown)
 		extra = fmax(fmin(extra, all[AFTER].calls - all[BEFORE].calls), 0);
-	else if (is_new(call->callee))
+	else if (is_new(call->callee) && unlisted > STRAY_CALLS * extra)
 		extra = fmax(extra - unlisted, 0);
 	if (call->callee->runtime)
 		add_term(blame, call, now->cost, extra > now->calls / 2 ? extra : 0);
@@ -166,7 +169,9 @@ static double bound_by_callers(const struct search *search, const struct blame *
 
 	for (int depth = 0; old && is_new(old) && depth < MAX_PATH; depth++)
 		old = old->caller;
-	if (!old || old == blame->function)
+	if (!old)
+		return blame->amount - search->graph.unlisted[BEFORE];
+	if (old == blame->function)
 		return blame->amount;
 	moved = fmax(old->sides[BEFORE].cost - old->sides[AFTER].cost, 0) +
 		demand(search, old) * fmax(calls_gone(old).cost, 0);
@@ -178,11 +183,9 @@ static struct blame blame_of(const struct search *search, const struct joined_fu
 	struct blame blame = { .function = function };
 	struct side_figures gone = calls_gone(function);
 	double ratio = demand(search, function);
-	double before = is_new(function) && !search->graph.has_calls
-				? search->graph.unlisted[BEFORE]
-				: function->sides[BEFORE].cost;
 
-	add_term(&blame, NULL, function->sides[AFTER].cost - ratio * before, 0);
+	add_term(&blame, NULL, function->sides[AFTER].cost - ratio * function->sides[BEFORE].cost,
+		 0);
 	blame.amount -= ratio * gone.cost;
 	for (size_t i = 0; i < function->calls.count; i++) {
 		const struct joined_call *call = &function->calls.items[i];
@@ -235,26 +238,39 @@ static double rank(struct search *search)
 	return explained;
 }
 
-static bool is_in(const char *const *path, size_t depth, const char *name)
+static bool is_in(const struct joined_function *const *path, size_t depth,
+		  const struct joined_function *function)
 {
-	while (depth && strcmp(path[depth - 1], name) != 0)
+	while (depth && path[depth - 1] != function)
 		depth--;
 	return depth;
+}
+
+/* In a path or a sentence, parameters and template arguments would bury the names. */
+static const char *brief_name(struct judgement *judgement, const struct joined_function *function)
+{
+	char *brief = short_name(function->name, 0);
+	const char *name =
+		judgement_text(judgement, "%s", brief && *brief ? brief : function->name);
+
+	free(brief);
+	return name;
 }
 
 /* What lies outside main() is the same for every function. */
 static void trace_path(struct judgement *judgement, const struct joined_function *function,
 		       struct steady_culprit *culprit)
 {
-	const char *path[MAX_PATH], **start = path + MAX_PATH;
+	const struct joined_function *callers[MAX_PATH];
+	const char *path[MAX_PATH] = { 0 };
 	size_t depth = 0;
 
-	for (; function && depth < MAX_PATH && !is_in(start, depth, function->name);
-	     function = strcmp(function->name, "main") == 0 ? NULL : function->caller) {
-		*--start = judgement_text(judgement, "%s", function->name);
-		depth++;
-	}
-	culprit->path = judgement_copy(judgement, start, depth * sizeof(*path));
+	for (; function && depth < MAX_PATH && !is_in(callers, depth, function);
+	     function = strcmp(function->name, "main") == 0 ? NULL : function->caller)
+		callers[depth++] = function;
+	for (size_t i = 0; i < depth; i++)
+		path[i] = brief_name(judgement, callers[depth - 1 - i]);
+	culprit->path = judgement_copy(judgement, path, sizeof(path));
 	culprit->depth = depth;
 }
 
@@ -271,8 +287,7 @@ static struct steady_reason reason_of(struct judgement *judgement, const struct 
 {
 	const char *each = judgement->public.after->iterations > 1 ? " in each iteration" : "";
 	struct digits amount = amount_text(fmin(term->amount, culprit->rise));
-	const char *callee =
-		term->call ? judgement_text(judgement, "%s", term->call->callee->name) : NULL;
+	const char *callee = term->call ? brief_name(judgement, term->call->callee) : NULL;
 
 	if (is_more_calls(term))
 		return (struct steady_reason){ "now calls", callee,

@@ -250,7 +250,7 @@ static void read_side(struct builder *builder, enum side side)
 	json_decref(shares);
 }
 
-static void find_main_callers(struct joined_graph *graph)
+static void study_callers(struct joined_graph *graph)
 {
 	for (size_t i = 0; i < graph->functions.count; i++) {
 		struct joined_function *caller = graph->functions.items[i];
@@ -258,6 +258,9 @@ static void find_main_callers(struct joined_graph *graph)
 		for (size_t j = 0; j < caller->calls.count; j++) {
 			const struct joined_call *call = &caller->calls.items[j];
 
+			for (int side = 0; call->callee && side < SIDE_COUNT; side++)
+				call->callee->calls_unknown |=
+					call->sides[side].cost > 0 && !call->sides[side].calls;
 			if (call->callee && call->sides[AFTER].cost > call->callee->caller_cost) {
 				call->callee->caller = caller;
 				call->callee->caller_cost = call->sides[AFTER].cost;
@@ -280,9 +283,11 @@ static int open_source(struct builder *builder, enum side side, struct steady_co
 				   .iterations = (double)cost->iterations };
 	if (!summary || !index_source(source))
 		return -ENOMEM;
-	if (event_is(event, INSTRUCTIONS))
-		graph->unlisted[side] = json_number_value(json_object_get(summary, "unlisted")) /
-					source->iterations;
+	graph->unlisted[side] =
+		json_number_value(json_object_get(summary, "unlisted")) / source->iterations;
+	if (graph->unlisted[side] > 0 && !event_is(event, INSTRUCTIONS))
+		graph->unlisted[side] =
+			BASELINE_LEAST_SHARE * cost_per_iteration(cost, cost_find(cost, event));
 	return source->column && json_object_size(source->objects) ? 0 : -ENODATA;
 }
 
@@ -300,7 +305,7 @@ int joined_graph_build(struct joined_graph *graph, struct steady_cost *before,
 	if (ret == 0) {
 		read_side(&builder, AFTER);
 		read_side(&builder, BEFORE);
-		find_main_callers(graph);
+		study_callers(graph);
 	}
 	for (int side = 0; side < SIDE_COUNT; side++) {
 		json_decref(builder.sources[side].objects);

@@ -29,7 +29,8 @@ struct joined_function {
 	ARRAY(struct joined_call) calls;
 	struct joined_function *caller; /* that it costs most under, after the change */
 	double caller_cost;
-	bool inlined; /* in that caller */
+	bool calls_unknown; /* as some of them were inlined */
+	bool inlined;	    /* in that caller */
 };
 
 struct joined_graph {

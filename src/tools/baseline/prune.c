@@ -9,7 +9,7 @@
 static const struct extent {
 	size_t functions;
 	double least_share; /* a function below this share of every event is left out */
-} for_baselines = { 40, 0.003 }, for_results = { 1000, 0.00001 };
+} for_baselines = { 40, BASELINE_LEAST_SHARE }, for_results = { 1000, 0.00001 };
 
 struct candidate {
 	const char *name, *object;

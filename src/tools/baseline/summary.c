@@ -23,6 +23,7 @@ struct summariser {
 	struct steady_profile *profile;
 	size_t width; /* of each list */
 	json_t *summary, *self, *calls;
+	json_t *inlined;	  /* by caller and callee, as in @calls */
 	json_t *texts;		  /* each name as it is stored, by the name as given */
 	json_t *objects;	  /* the object of each function; the first is kept */
 	ARRAY(struct place) path; /* of the frame in hand, outermost first */
@@ -146,6 +147,8 @@ static void enter_function(struct summariser *state, const struct steady_frame *
 	if (caller.name && caller.name != label.name)
 		add_to(state, state->calls, caller.name, label.name, frame->calls,
 		       recursive ? NULL : frame->inclusive);
+	if (caller.name && (frame->inlined || frame->partly_inlined))
+		state->failed |= !summary_list(state->inlined, caller.name, label.name, 0);
 }
 
 static void add_frame(struct summariser *state, const struct steady_frame *frame)
@@ -230,6 +233,25 @@ static json_t *end(struct summariser *state)
 	return NULL;
 }
 
+/* If some calls were inlined, the number of the others follows the compiler and not the source. */
+static void forget_partial_calls(struct summariser *state)
+{
+	const char *caller, *callee;
+	json_t *callees, *mark;
+
+	json_object_foreach(state->inlined, caller, callees)
+	{
+		json_object_foreach(callees, callee, mark)
+		{
+			json_t *list =
+				json_object_get(json_object_get(state->calls, caller), callee);
+
+			json_integer_set(json_array_get(list, 0), 0);
+		}
+	}
+	json_decref(state->inlined);
+}
+
 static json_t *summary_of_profile(struct steady_profile *profile)
 {
 	struct summariser state = { .failed = steady_profile_frame_count(profile) < 0 };
@@ -238,11 +260,13 @@ static json_t *summary_of_profile(struct steady_profile *profile)
 	json_t *tallies = json_object();
 
 	begin(&state, steady_profile_event_count(profile));
+	state.inlined = json_object();
 	state.calls = json_add_object(state.summary, "calls");
 	for (size_t i = 0; i < steady_profile_event_count(profile); i++)
 		add_column(&state, steady_profile_event(profile, i));
 	for (size_t i = 0; !state.failed && (frame = steady_profile_frame(profile, i)); i++)
 		add_frame(&state, frame);
+	forget_partial_calls(&state);
 	for (size_t i = 0; (function = steady_profile_function(profile, i)); i++)
 		tally_symbols(&state, tallies, function->name, function->object, function->self[0],
 			      function->file || function->inlined);

@@ -10,7 +10,8 @@
  * Functions are known by name alone. What happens within a call of the C library, or of any other
  * runtime, counts as that call's own cost, so that nothing depends on the runtime's inner names; a
  * function that it calls back counts as called by its caller. A call's counts are inclusive, and
- * one that was inlined has no calls. A summary without "calls" comes from a profile with no stacks.
+ * one that was ever inlined has no calls. A summary without "calls" comes from a profile with no
+ *stacks.
  */
 #ifndef TOOLS_BASELINE_SUMMARY_H
 #define TOOLS_BASELINE_SUMMARY_H
@@ -21,6 +22,9 @@
 #define SYMBOLS_NONE "none"
 #define SYMBOLS_NAMES "names"
 #define SYMBOLS_DEBUG "debug" /* inlined functions too */
+
+/* A baseline leaves out the functions that take less of every event than this. */
+#define BASELINE_LEAST_SHARE 0.003
 
 /* In "calls": the sum of those that were too small to keep. */
 #define OTHER_CALLS "[other]"

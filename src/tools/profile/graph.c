@@ -7,7 +7,7 @@ struct merged_frame {
 	uint32_t caller, name;
 	uint32_t size;	/* the frames from this one down */
 	uint32_t index; /* among the graph's frames */
-	bool called;
+	bool called, inlined;
 };
 
 struct merging {
@@ -36,6 +36,7 @@ static bool merge_nodes(struct merging *merging)
 				break;
 			*frame = *frame ?: merging->frames.count - 1;
 			merging->frames.items[*frame].called |= node->kind == TREE_CALLED;
+			merging->frames.items[*frame].inlined |= node->kind == TREE_INLINED;
 		}
 		merging->frame_of_node[i] = *frame;
 	}
@@ -153,6 +154,7 @@ static void place_frame(struct merging *merging, uint32_t number, uint32_t index
 				       .index = index,
 				       .depth = merged->caller ? caller->depth + 1 : 0,
 				       .inlined = !merged->called,
+				       .partly_inlined = merged->called && merged->inlined,
 				       .self = self,
 				       .inclusive = self + graph->event_count };
 }

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "analysis/cargo.h"
 #include "analysis/repeat.h"
 #include "analysis/run.h"
 #include "base/error.h"
@@ -204,8 +205,10 @@ static void take_spans(const struct measurement *measurement, struct attempt *at
 	} else if (!steady_span_count(attempt->set)) {
 		error_set(&attempt->error, ENODATA, "no-spans",
 			  "the command named no spans or benchmarks");
-		error_set_remedy(&attempt->error, "gate all of it with --name NAME, or mark its "
-						  "parts with <steadycount/span.h>");
+		error_set_remedy(&attempt->error,
+				 "gate all of it with --name NAME, or mark its "
+				 "parts with <steadycount/span.h>; Google Benchmark "
+				 "needs its symbols, and Rust the steadycount crate");
 	} else {
 		attempt->suite = cli_need(steady_suite_of_spans(attempt->set, attempt->whole));
 	}
@@ -234,6 +237,7 @@ static void take_costs(const struct measurement *measurement, struct attempt *at
 static int run_once(const struct measurement *measurement, char *const argv[], unsigned disturbance,
 		    struct attempt *attempt)
 {
+	char *shell[] = { "/bin/sh", "-c", NULL, NULL };
 	int failure;
 
 	*attempt = (struct attempt){ 0 };
@@ -242,7 +246,12 @@ static int run_once(const struct measurement *measurement, char *const argv[], u
 		return cli_report(cli_status_of(&attempt->error), &attempt->error);
 	if (!can_count(attempt) || !prepare(measurement->prepare, &attempt->error))
 		return 0;
-	failure = child_spawn(attempt->set, argv, measurement->conditions.environment);
+	if (!measurement->name && cargo_is_bench(argv) &&
+	    !(shell[2] = cargo_build(argv, &attempt->error)))
+		return 0;
+	failure = child_spawn(attempt->set, shell[2] ? shell : argv,
+			      measurement->conditions.environment);
+	free(shell[2]);
 	if (failure) {
 		error_set(&attempt->error, EINTR, "interrupted", "the command was interrupted");
 		attempt->error = *(child_start_failure() ?: &attempt->error);

@@ -28,6 +28,11 @@
 #define STEADY_RESET_MODELS() STEADY_MARKER_(7, 0UL)
 /* For harnesses: 1 if the translator is running the program, and else 0. */
 #define STEADY_IS_TRANSLATED() STEADY_ASK_(8)
+/*
+ * For harnesses: call this before and after one warm iteration. The second call gives the number
+ * of iterations to count, which is from 1 to 1,000, or 0 natively.
+ */
+#define STEADY_CHOOSE_ITERATIONS() STEADY_ASK_(9)
 
 #if defined(__GNUC__) && defined(__x86_64__) && defined(__LP64__)
 /* A long no-op, with the marker's number in its displacement. */

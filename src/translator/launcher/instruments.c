@@ -3,6 +3,7 @@
 #include "translator/gate.h"
 #include "translator/instruments/profiler.h"
 #include "translator/instruments/spans.h"
+#include "translator/launcher/harness.h"
 #include "translator/launcher/process.h"
 
 static struct profiler profiler;
@@ -45,6 +46,16 @@ void instruments_after_fork(struct thread *child)
 	profilers_after_fork(child, slot_of(child));
 }
 
+static uint64_t choose_iterations(void)
+{
+	static uint64_t at_last_call;
+	uint64_t totals[TRANSLATOR_EVENT_COUNT], before = at_last_call;
+
+	ledger_total(process.ledger, totals);
+	at_last_call = totals[TRANSLATOR_INSTRUCTIONS];
+	return harness_iterations(at_last_call - before);
+}
+
 void instruments_marker(struct thread *thread, int marker)
 {
 	uint64_t totals[TRANSLATOR_EVENT_COUNT];
@@ -52,6 +63,8 @@ void instruments_marker(struct thread *thread, int marker)
 	log_flush(thread);
 	if (marker == TRANSLATOR_MARKER_IS_TRANSLATED) {
 		context_set_result(&thread->context, 1);
+	} else if (marker == TRANSLATOR_MARKER_CHOOSE_ITERATIONS) {
+		context_set_result(&thread->context, (long)choose_iterations());
 	} else if (marker != TRANSLATOR_MARKER_RESET_MODELS) {
 		ledger_total(process.ledger, totals);
 		spans_mark(run_spans(), thread->life * LEDGER_SLOTS + slot_of(thread), marker,

@@ -25,7 +25,7 @@ KILL, TRAP, ERRNO = 0x80000000, 0x30000, 0x50000
 # Without these the workload cannot report or wait, or run its handlers' ticks.
 THE_WORKLOAD_NEEDS = {"write", "wait4", "exit", "exit_group", "setitimer", "clock_nanosleep"}
 # Steadycount is a program too, and dies of some filters before it starts anything.
-STEADYCOUNT_NEEDS = {"clone", "getpid", "gettid", "getrusage", "prctl", "readlink", "shmdt"}
+STEADYCOUNT_NEEDS = {"clone", "getpid", "gettid", "prctl", "readlink", "shmdt"}
 LOADER_CALLS = ("access", "uname", "set_tid_address", "set_robust_list", "rseq")
 
 
@@ -64,14 +64,19 @@ class Refusals(harness.TestCase):
             error = errors.choice([errno.EPERM, errno.ENOSYS, errno.EACCES])
             yield name, number, [ERRNO | error, KILL, TRAP][(seed + number) % kinds]
 
-    def by_own_filter(self, seed):
+    def by_own_filter(self, seed, options=()):
         counted = set()
         for name, number, action in self.each_call(seed):
+            if options and name == "rseq":
+                continue  # a stable run has none, so its threads do not ask for it
             with self.subTest(name, action=hex(action)):
-                result = stat("./workload", number, action, timeout=20)
+                result = stat("./workload", number, action, options=options, timeout=20)
                 self.assert_native_and_true(result, run("./workload", number, action, timeout=20))
                 counted |= {name} if result.statuses == {"counted"} else set()
         self.assertLessEqual({"futex", "tgkill", "getppid", "memfd_create", "mlock2"}, counted)
+
+    def by_own_filter_in_a_stable_run(self, seed):
+        self.by_own_filter(seed, ["--stable"])
 
     def by_own_filter_in_a_region(self, seed):
         for name, number, action in self.each_call(seed):
@@ -90,9 +95,9 @@ class Refusals(harness.TestCase):
         for name, number, action in self.each_call(seed, kinds=2):
             under = ["./refuse", "always", number, action]
             with self.subTest(name, action=hex(action)):
-                if name in STEADYCOUNT_NEEDS or "\n}" not in run(
+                if name in STEADYCOUNT_NEEDS or run(
                         *under, STEADYCOUNT, "stat", "--json", "-e", "page-faults", "--",
-                        "./workload", "last", timeout=20).errors:
+                        "./workload", "last", timeout=20).status:
                     continue
                 result = stat("./workload", under=under, timeout=20)
                 if result.statuses == {"missing"}:
@@ -132,7 +137,8 @@ class Refusals(harness.TestCase):
 
 
 for seed in range(FIRST, LAST + 1):
-    for check in (Refusals.by_own_filter, Refusals.by_own_filter_in_a_region,
+    for check in (Refusals.by_own_filter, Refusals.by_own_filter_in_a_stable_run,
+                  Refusals.by_own_filter_in_a_region,
                   Refusals.by_inherited_filter, Refusals.by_a_passing_failure,
                   Refusals.as_the_kernel_would):
         Refusals.add(f"{check.__name__}_{seed}", check, seed)

@@ -20,7 +20,7 @@ struct bpf_machine {
 
 struct filter *filter_create(size_t length)
 {
-	struct filter *filter = memory_allocate(sizeof(*filter) + length * sizeof(*filter->code));
+	struct filter *filter = memory_allocate(filter_size(length));
 
 	if (filter)
 		filter->length = length;

@@ -20,6 +20,11 @@ struct filter {
 /* The newest of the process. sys() obeys them all, since it does not know its thread. */
 extern HIDDEN struct filter *all_filters;
 
+static inline size_t filter_size(size_t length)
+{
+	return sizeof(struct filter) + length * sizeof(struct sock_filter);
+}
+
 /* Return: a filter of @length blank instructions, or NULL. */
 struct filter *filter_create(size_t length);
 /* From now on, sys() makes no call that @filter would refuse. */

@@ -8,8 +8,12 @@
 #include <fcntl.h>
 #include <linux/futex.h>
 #include <linux/prctl.h>
+#include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/shm.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #define SYSCALL_USER_DISPATCH 59
@@ -72,7 +76,26 @@ static const struct needed_call {
 	{ NEED_START, SYS_uname, { POINTER } },
 #endif
 
-	{ NEED_LITTLE, SYS_futex, { POINTER, FUTEX_WAKE_PRIVATE, 1 } },
+	{ NEED_TURNS, SYS_futex, { POINTER, FUTEX_WAKE, 1 } },
+	{ NEED_TURNS, SYS_futex, { POINTER, FUTEX_WAIT, 0, POINTER } },
+	{ NEED_TURNS, SYS_clock_gettime, { CLOCK_MONOTONIC, POINTER } },
+	{ NEED_TURNS, SYS_nanosleep, { POINTER } },
+	{ NEED_TURNS, SYS_fstat, { ID, POINTER } },
+	{ NEED_TURNS, SYS_fcntl, { ID, F_GETFL } },
+	{ NEED_TURNS, SYS_fcntl, { ID, F_SETFL, O_NONBLOCK } },
+	{ NEED_TURNS, SYS_getsockopt, { ID, SOL_SOCKET, SO_RCVTIMEO, POINTER } },
+	{ NEED_TURNS, SYS_ppoll, { POINTER, 1, POINTER } },
+	{ NEED_TURNS, SYS_pselect6, { 1, POINTER } },
+	{ NEED_TURNS, SYS_epoll_pwait, { ID, POINTER, 1 } },
+	{ NEED_TURNS, SYS_waitid, { P_PID, ID, POINTER, WEXITED | WNOHANG } },
+	{ NEED_TURNS, SYS_timerfd_gettime, { ID, POINTER } },
+	{ NEED_TURNS, SYS_timerfd_settime, { ID, 0, POINTER } },
+	{ NEED_TURNS, SYS_rt_sigpending, { POINTER, 8 } },
+	{ NEED_TURNS, SYS_rt_sigqueueinfo, { OWN_PID, SIGALRM, POINTER } },
+	{ NEED_TURNS, SYS_rt_tgsigqueueinfo, { OWN_PID, OWN_TID, SIGALRM, POINTER } },
+
+	{ NEED_LITTLE, SYS_ioctl, { ID, TCGETS, POINTER } },
+	{ NEED_LITTLE, SYS_sched_getscheduler, { ID } },
 	{ NEED_LITTLE, SYS_sigaltstack, { POINTER } },
 	{ NEED_LITTLE, SYS_lseek, { ID } },
 	{ NEED_LITTLE, SYS_sched_yield, { 0 } },
@@ -87,7 +110,6 @@ static const struct needed_call {
 	{ NEED_LITTLE, SYS_memfd_create, { POINTER, MFD_CLOEXEC } },
 	{ NEED_LITTLE, SYS_ftruncate, { ID } },
 	{ NEED_LITTLE, SYS_pwrite64, { ID, POINTER } },
-	{ NEED_LITTLE, SYS_fcntl, { ID, F_DUPFD } },
 	{ NEED_LITTLE, SYS_fgetxattr, { ID, POINTER } },
 };
 
@@ -189,50 +211,81 @@ static long install(struct thread *thread, struct filter *filter, unsigned flags
 	return result;
 }
 
-static enum syscall_outcome set_filter(struct thread *thread, unsigned flags)
-{
-	const struct sock_fprog *program = (const void *)context_argument(&thread->context, 2);
+enum request {
+	ASKS_NOTHING,
+	ASKS_FILTER,
+	ASKS_STRICT_MODE,
+	ASKS_DISPATCH,
+};
 
-	/* Libraries make such calls to learn what the kernel offers, and it refuses them. */
-	if (!user_readable(program, sizeof(*program)) || !program->len ||
-	    program->len > BPF_MAXINSNS ||
-	    !user_readable(program->filter, program->len * sizeof(*program->filter)))
-		return SYSCALL_UNHANDLED;
+static const struct sock_fprog *program_of(const struct context *context)
+{
+	return (const struct sock_fprog *)context_argument(context, 2);
+}
+
+static bool is_sound(const struct sock_fprog *program)
+{
+	return user_readable(program, sizeof(*program)) && program->len &&
+	       program->len <= BPF_MAXINSNS &&
+	       user_readable(program->filter, program->len * sizeof(*program->filter));
+}
+
+/* Libraries make unsound calls to learn what the kernel offers, and it refuses them. */
+static enum request request_of(const struct context *context)
+{
+	bool by_prctl = context_syscall(context) == SYS_prctl;
+	unsigned first = context_argument(context, 0);
+	uint64_t second = context_argument(context, 1);
+
+	if (by_prctl && first == SYSCALL_USER_DISPATCH && second)
+		return ASKS_DISPATCH;
+	if (by_prctl ? first != PR_SET_SECCOMP : context_syscall(context) != SYS_seccomp)
+		return ASKS_NOTHING;
+	if (by_prctl ? second == SECCOMP_MODE_FILTER : first == SECCOMP_SET_MODE_FILTER)
+		return is_sound(program_of(context)) ? ASKS_FILTER : ASKS_NOTHING;
+	if (by_prctl
+		    ? second == SECCOMP_MODE_STRICT
+		    : first == SECCOMP_SET_MODE_STRICT && !(unsigned)second && !program_of(context))
+		return ASKS_STRICT_MODE;
+	return ASKS_NOTHING;
+}
+
+static struct filter *copy_of(const struct sock_fprog *program)
+{
 	struct filter *filter = filter_create(program->len);
 
 	if (filter)
 		bytes_copy(filter->code, program->filter, filter->length * sizeof(*filter->code));
-	if (!filter || filter_reads_address(filter) || !allows(filter, needs_of(thread)))
-		leave_before(thread, filter);
-	return syscall_done(thread, install(thread, filter, flags));
+	return filter;
 }
 
-/* To the engine, strict mode is as a filter with no instructions, which allows nothing. */
-static NORETURN void set_strict(struct thread *thread)
+bool sandbox_will_allow(const struct context *context, unsigned needs)
 {
-	leave_before(thread, filter_create(0));
+	enum request request = request_of(context);
+
+	if (request != ASKS_FILTER)
+		return request == ASKS_NOTHING;
+	struct filter *filter = copy_of(program_of(context));
+	bool allowed = filter && allows(filter, needs);
+
+	memory_free(filter, filter ? filter_size(filter->length) : 0);
+	return allowed;
 }
 
 enum syscall_outcome syscall_sandbox(struct thread *thread)
 {
 	const struct context *context = &thread->context;
-	unsigned first = context_argument(context, 0);
-	uint64_t second = context_argument(context, 1);
+	unsigned flags = context_syscall(context) == SYS_seccomp ? context_argument(context, 1) : 0;
+	enum request request = request_of(context);
 
-	if (context_syscall(context) == SYS_seccomp) {
-		if (first == SECCOMP_SET_MODE_FILTER)
-			return set_filter(thread, second);
-		if (first == SECCOMP_SET_MODE_STRICT && !(unsigned)second &&
-		    !context_argument(context, 2))
-			set_strict(thread);
-	} else if (context_syscall(context) == SYS_prctl) {
-		if (first == PR_SET_SECCOMP && second == SECCOMP_MODE_FILTER)
-			return set_filter(thread, 0);
-		if (first == PR_SET_SECCOMP && second == SECCOMP_MODE_STRICT)
-			set_strict(thread);
-		/* This too sorts calls by the address that they come from. */
-		if (first == SYSCALL_USER_DISPATCH && second)
-			leave_before(thread, NULL);
-	}
-	return SYSCALL_UNHANDLED;
+	if (request == ASKS_NOTHING)
+		return SYSCALL_UNHANDLED;
+	/* Dispatch sorts calls by their address. Strict mode is as a filter that allows nothing. */
+	if (request != ASKS_FILTER)
+		leave_before(thread, request == ASKS_STRICT_MODE ? filter_create(0) : NULL);
+	struct filter *filter = copy_of(program_of(context));
+
+	if (!filter || filter_reads_address(filter) || !allows(filter, needs_of(thread)))
+		leave_before(thread, filter);
+	return syscall_done(thread, install(thread, filter, flags));
 }

@@ -17,11 +17,14 @@ enum need {
 	NEED_LAUNCHER = 1 << 2, /* following an exec */
 	NEED_START = 1 << 3, /* what the launcher and its libc try before they know of any filter */
 	NEED_EXEC = NEED_RUNNING | NEED_LAUNCHER | NEED_START,
+	NEED_TURNS = 1 << 4,  /* without these, a process leaves the turns and is still counted */
 	NEED_LITTLE = 1 << 7, /* there is a way round the call */
 };
 
 /* Whether the filters of the process allow all the calls of @needs. */
 bool sandbox_allows(unsigned needs);
+/* Whether they would still do so after the context's system call, which may install another. */
+bool sandbox_will_allow(const struct context *context, unsigned needs);
 /* Whether the engine can go on with @thread's present handlers. */
 bool sandbox_allows_thread(const struct thread *thread);
 

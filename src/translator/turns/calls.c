@@ -1,5 +1,6 @@
 /* Which system calls the scheduler carries out, and which can end another task's wait. */
 #include "translator/engine/recover.h"
+#include "translator/engine/sandbox.h"
 #include "translator/turns/fixed_machine.h"
 #include "translator/turns/turn.h"
 
@@ -113,13 +114,24 @@ static const struct {
 	[SYS_statx] = { .quiet = true },
 };
 
+/* The filters that a process starts with are judged once, and others before they are installed. */
+static bool sandbox_keeps_turns(const struct thread *thread)
+{
+	static int judged_pid;
+
+	if (judged_pid != thread->task->pid && !sandbox_allows(NEED_TURNS))
+		return false;
+	judged_pid = thread->task->pid;
+	return sandbox_will_allow(&thread->context, NEED_TURNS);
+}
+
 static long carry_out(struct thread *thread, size_t number)
 {
 	bool listed = number < ARRAY_SIZE(calls);
 	unsigned events = listed && calls[number].quiet ? 0 : EVENT_CALL;
 
 	/* A seccomp filter may take away what the scheduler needs. */
-	if (!sys_could(SYS_futex) || !sys_could(SYS_clock_gettime) || !sys_could(SYS_fcntl))
+	if (!sandbox_keeps_turns(thread))
 		return call_released(thread);
 	thread->task->writes_outside = false;
 	schedule->events |= events;

@@ -87,7 +87,7 @@ def diff(bench: Bench) -> Table:
 def baselines(bench: Bench) -> Table:
     table = Table(
         "CPU time of check on `true`, by the size of its baseline file",
-        ["Entries", "File", "Check", "Update"], note="Each entry has 50 functions.",
+        ["Entries", "File", "Check", "Update"],
     )
     path = bench.work / "entries.json"
     path.unlink(missing_ok=True)

@@ -37,7 +37,7 @@ size_t utf8_decode(const char *text, wchar_t *character)
 
 bool utf8_is_valid(const char *text)
 {
-	for (size_t length; *text && (length = utf8_decode(text, NULL));)
+	for (size_t length; *text && (length = *text & 0x80 ? utf8_decode(text, NULL) : 1);)
 		text += length;
 	return !*text;
 }

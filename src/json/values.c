@@ -8,8 +8,8 @@
 
 json_t *json_add(json_t *parent, const char *key, json_t *value)
 {
-	char *valid = key ? utf8_repair(key) : NULL;
-	int ret = key ? json_object_set_new(parent, valid, value)
+	char *valid = key && !utf8_is_valid(key) ? utf8_repair(key) : NULL;
+	int ret = key ? json_object_set_new(parent, valid ?: key, value)
 		      : json_array_append_new(parent, value);
 
 	free(valid);
@@ -50,8 +50,8 @@ json_t *json_add_real(json_t *parent, const char *key, double value)
 
 json_t *json_add_text(json_t *parent, const char *key, const char *text)
 {
-	char *valid = text ? utf8_repair(text) : NULL;
-	json_t *value = text ? json_string(valid) : json_null();
+	char *valid = text && !utf8_is_valid(text) ? utf8_repair(text) : NULL;
+	json_t *value = text ? json_string(valid ?: text) : json_null();
 
 	free(valid);
 	return json_add(parent, key, value);

@@ -42,7 +42,7 @@ struct blame {
 };
 
 struct search {
-	struct joined_graph graph;
+	const struct joined_graph *graph;
 	bool by_demand; /* whether a function that is called more may cost more */
 	ARRAY(struct blame) blames;
 };
@@ -170,7 +170,7 @@ static double bound_by_callers(const struct search *search, const struct blame *
 	for (int depth = 0; old && is_new(old) && depth < MAX_PATH; depth++)
 		old = old->caller;
 	if (!old)
-		return blame->amount - search->graph.unlisted[BEFORE];
+		return blame->amount - search->graph->unlisted[BEFORE];
 	if (old == blame->function)
 		return blame->amount;
 	moved = fmax(old->sides[BEFORE].cost - old->sides[AFTER].cost, 0) +
@@ -221,8 +221,8 @@ static double rank(struct search *search)
 	double explained = 0;
 
 	search->blames.count = 0;
-	for (size_t i = 0; i < search->graph.functions.count; i++) {
-		const struct joined_function *function = search->graph.functions.items[i];
+	for (size_t i = 0; i < search->graph->functions.count; i++) {
+		const struct joined_function *function = search->graph->functions.items[i];
 		struct blame blame;
 
 		if (!function->sides[AFTER].present || (function->runtime && function->caller))
@@ -286,15 +286,17 @@ static struct steady_reason reason_of(struct judgement *judgement, const struct 
 				      const struct steady_culprit *culprit)
 {
 	const char *each = judgement->public.after->iterations > 1 ? " in each iteration" : "";
-	struct digits amount = amount_text(fmin(term->amount, culprit->rise));
+	struct digits amount = amount_text(*each ? fmin(term->amount, culprit->rise)
+						 : round(fmin(term->amount, culprit->rise)));
 	const char *callee = term->call ? brief_name(judgement, term->call->callee) : NULL;
+	/* What a function was expected to call is not whole, but one run's calls are. */
+	double calls = *each ? term->extra_calls : fmax(round(term->extra_calls), 1);
 
 	if (is_more_calls(term))
 		return (struct steady_reason){ "now calls", callee,
 					       judgement_text(judgement, "%s more time%s%s",
-							      amount_text(term->extra_calls).text,
-							      term->extra_calls == 1 ? "" : "s",
-							      each) };
+							      amount_text(calls).text,
+							      calls == 1 ? "" : "s", each) };
 	if (callee)
 		return (struct steady_reason){ "makes calls of", callee,
 					       judgement_text(judgement,
@@ -348,15 +350,13 @@ static void add_culprit(struct judgement *judgement, const struct blame *blame, 
 		&judgement->culprits, judgement_copy(judgement, &culprit, sizeof(culprit)));
 }
 
-static void add_culprits(struct judgement *judgement, const struct steady_event_change *event)
+/* @ret is what building the graph gave. */
+static void add_culprits(struct judgement *judgement, const struct steady_event_change *event,
+			 const struct joined_graph *graph, int ret)
 {
-	struct search search = { .by_demand = true };
-	double rise = event->after - event->before, explained = 0;
-	int ret = joined_graph_build(&search.graph, judgement->public.before,
-				     judgement->public.after, event->event);
+	struct search search = { graph, .by_demand = true };
+	double rise = event->after - event->before, explained = ret == 0 ? rank(&search) : 0;
 
-	if (ret == 0)
-		explained = rank(&search);
 	/* Deeper recursion looks like more calls that nobody made. */
 	if (ret == 0 && explained < LEAST_EXPLAINED * rise) {
 		search.by_demand = false;
@@ -374,7 +374,6 @@ static void add_culprits(struct judgement *judgement, const struct steady_event_
 			       event_is(event->event, INSTRUCTIONS) ? INSTRUCTIONS
 								    : "count of that event");
 	free(search.blames.items);
-	joined_graph_release(&search.graph);
 }
 
 static int by_growth(const void *left, const void *right)
@@ -415,7 +414,12 @@ void culprits_find(struct judgement *judgement, const struct steady_event_change
 	for (size_t i = 0; ret == 0 && i < graph.functions.count; i++)
 		add_row(judgement, &graph, graph.functions.items[i]);
 	array_sort(&judgement->functions, by_growth);
-	joined_graph_release(&graph);
+	if (event && !event_is(event->event, INSTRUCTIONS)) {
+		joined_graph_release(&graph);
+		ret = joined_graph_build(&graph, judgement->public.before, judgement->public.after,
+					 event->event);
+	}
 	if (event)
-		add_culprits(judgement, event);
+		add_culprits(judgement, event, &graph, ret);
+	joined_graph_release(&graph);
 }

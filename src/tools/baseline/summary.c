@@ -20,12 +20,12 @@ struct place {
 };
 
 struct summariser {
-	struct steady_profile *profile;
 	size_t width; /* of each list */
 	json_t *summary, *self, *calls;
 	json_t *inlined;	  /* by caller and callee, as in @calls */
 	json_t *texts;		  /* each name as it is stored, by the name as given */
 	json_t *objects;	  /* the object of each function; the first is kept */
+	bool *runtime;		  /* of each function of the profile */
 	ARRAY(struct place) path; /* of the frame in hand, outermost first */
 	bool failed;
 };
@@ -68,8 +68,9 @@ static const char *stored(struct summariser *state, const char *name)
 
 	if (plain) {
 		text = json_object_get(state->texts, plain)
-			       ?: json_add_text(state->texts, plain, plain);
-		json_object_set_nocheck(state->texts, name, text);
+			       ?: json_add(state->texts, plain, json_string_nocheck(plain));
+		if (strcmp(name, plain) != 0)
+			json_object_set_nocheck(state->texts, name, text);
 		free(plain);
 	}
 	state->failed |= !text;
@@ -154,7 +155,7 @@ static void enter_function(struct summariser *state, const struct steady_frame *
 static void add_frame(struct summariser *state, const struct steady_frame *frame)
 {
 	const struct steady_function *function = frame->function;
-	bool runtime = name_is_runtime(function->name, function->object);
+	bool runtime = state->runtime[function->index];
 	/* What is inlined from the headers of the system is its host's own code. */
 	bool merged = frame->depth && frame->inlined &&
 		      (runtime || name_is_system_source(function->file));
@@ -254,22 +255,27 @@ static void forget_partial_calls(struct summariser *state)
 
 static json_t *summary_of_profile(struct steady_profile *profile)
 {
-	struct summariser state = { .failed = steady_profile_frame_count(profile) < 0 };
+	ssize_t count = steady_profile_function_count(profile);
+	struct summariser state = { .runtime = count < 0 ? NULL : calloc(count + 1, sizeof(bool)) };
 	const struct steady_function *function;
 	const struct steady_frame *frame;
 	json_t *tallies = json_object();
 
 	begin(&state, steady_profile_event_count(profile));
+	state.failed = !state.runtime;
 	state.inlined = json_object();
 	state.calls = json_add_object(state.summary, "calls");
 	for (size_t i = 0; i < steady_profile_event_count(profile); i++)
 		add_column(&state, steady_profile_event(profile, i));
+	for (size_t i = 0; !state.failed && (function = steady_profile_function(profile, i)); i++) {
+		state.runtime[i] = name_is_runtime(function->name, function->object);
+		tally_symbols(&state, tallies, function->name, function->object, function->self[0],
+			      function->file || function->inlined);
+	}
 	for (size_t i = 0; !state.failed && (frame = steady_profile_frame(profile, i)); i++)
 		add_frame(&state, frame);
 	forget_partial_calls(&state);
-	for (size_t i = 0; (function = steady_profile_function(profile, i)); i++)
-		tally_symbols(&state, tallies, function->name, function->object, function->self[0],
-			      function->file || function->inlined);
+	free(state.runtime);
 	add_symbols(&state, tallies);
 	return end(&state);
 }

@@ -163,3 +163,11 @@ def test_damage_that_python_refuses_is_refused():
             message = diff(status=2).stderr
             assert "new is not valid JSON: line" in message or "new is truncated" in message
     assert accepted < 200
+
+
+def test_functions_that_one_side_cannot_name_are_not_blamed():
+    save("old", {"main": 1000, "app+0x1200": 5000, "app+0x1300": 700})
+    save("new", {"main": 1000, "parse": 5000, "print": 700}, binary="app")
+    assert result()["changes"] == []
+    save("new", {"main": 1000, "app+0x1240": 5000, "app+0x1340": 900})
+    assert [(row["name"], row["after"]) for row in result(status=1)["changes"]] == [("app", 5900)]

@@ -368,11 +368,10 @@ static void add_culprits(struct judgement *judgement, const struct steady_event_
 			add_culprit(judgement, &search.blames.items[i], event->event);
 	}
 	if (ret == -ENODATA && event->outcome != STEADY_GATE_PASSED)
-		judgement_note(judgement,
-			       "No culprit is named, as a side has no %s by function. Record with "
-			       "check, or save with stat --by stack.",
-			       event_is(event->event, INSTRUCTIONS) ? INSTRUCTIONS
-								    : "count of that event");
+		judgement_note(
+			judgement,
+			"No culprit is named, as the two sides do not both have that "
+			"event by function. Record with check, or save with stat --by stack.");
 	free(search.blames.items);
 }
 

@@ -12,7 +12,7 @@
 
 /* One summary, as it is read into the graph. */
 struct source {
-	const json_t *summary;
+	json_t *summary;
 	json_t *objects;  /* by function */
 	json_t *incoming; /* by function: the cost of all the calls of it */
 	size_t column;
@@ -70,8 +70,7 @@ static bool index_source(struct source *source)
 	return fine;
 }
 
-/* A program is often renamed between builds, so an object that one side lacks is its only stranger.
- */
+/* Programs get renamed: an object that only one side has matches the only such one of the other. */
 static const char *counterpart(const json_t *symbols, const json_t *others, const char *object)
 {
 	const char *name, *found = NULL;
@@ -90,25 +89,38 @@ static const char *counterpart(const json_t *symbols, const json_t *others, cons
 	return name_is_runtime("", object) ? NULL : found;
 }
 
+static const char *object_of(const struct builder *builder, const char *name)
+{
+	return json_text_in(builder->sources[builder->side].objects, name);
+}
+
 static const json_t *symbols_of(const struct builder *builder, enum side side)
 {
 	return json_object_get(builder->sources[side].summary, "symbols");
 }
 
+/* Return: the other side's symbols for @object, if they differ from this side's @own. */
+static const char *other_symbols(const struct builder *builder, const char *object,
+				 const char **own)
+{
+	const json_t *ours = symbols_of(builder, builder->side);
+	const json_t *theirs = symbols_of(builder, !builder->side);
+	const char *other = object ? json_text_in(theirs, counterpart(ours, theirs, object)) : NULL;
+
+	*own = json_text_in(ours, object);
+	return *own && other && strcmp(*own, other) != 0 ? other : NULL;
+}
+
 /* Whether the other side could not have named this function, which @call leads to. */
 static bool is_folded(const struct builder *builder, const char *name, const json_t *call)
 {
-	const char *object = json_text_in(builder->sources[builder->side].objects, name);
-	const json_t *ours = symbols_of(builder, builder->side);
-	const json_t *theirs = symbols_of(builder, !builder->side);
-	const char *level = json_text_in(ours, object);
-	const char *other = object ? json_text_in(theirs, counterpart(ours, theirs, object)) : NULL;
+	const char *own, *other = other_symbols(builder, object_of(builder, name), &own);
 
-	if (!level || !other || strcmp(level, other) == 0)
+	if (!other)
 		return false;
-	if (call && !summary_count(call, 0) && strcmp(level, SYMBOLS_DEBUG) == 0)
+	if (call && !summary_count(call, 0) && strcmp(own, SYMBOLS_DEBUG) == 0)
 		return true;
-	return (strcmp(level, SYMBOLS_NONE) == 0 || strcmp(other, SYMBOLS_NONE) == 0) &&
+	return (strcmp(own, SYMBOLS_NONE) == 0 || strcmp(other, SYMBOLS_NONE) == 0) &&
 	       !json_object_get(builder->sources[!builder->side].objects, name);
 }
 
@@ -121,16 +133,15 @@ static const char *later_object(const struct builder *builder, const char *objec
 		       ?: object;
 }
 
-/* With @as_object, return the function that stands for all the unnamed code of its object. */
+/* The function that has the name of its object stands for all the unnamed code there. */
 static struct joined_function *function_at(struct builder *builder, const char *name,
-					   bool as_object)
+					   const char *object)
 {
 	struct joined_graph *graph = builder->graph;
-	const char *object = json_text_in(builder->sources[builder->side].objects, name);
 	struct joined_function *function;
 	const json_t *known;
 
-	if (as_object || strcmp(name, object) == 0)
+	if (strcmp(name, object) == 0)
 		name = later_object(builder, object);
 	known = json_object_get(graph->index, name);
 	if (known)
@@ -143,7 +154,7 @@ static struct joined_function *function_at(struct builder *builder, const char *
 	}
 	function->name = strdup(name);
 	function->object = strdup(later_object(builder, object));
-	function->runtime = name_is_runtime(name, object);
+	function->runtime = graph->has_calls && name_is_runtime(name, object);
 	builder->failed |= !function->name || !function->object ||
 			   !json_add_count(graph->index, name, graph->functions.count - 1);
 	return function;
@@ -198,7 +209,7 @@ static void add_calls(struct builder *builder, struct joined_function *host, con
 			continue;
 		}
 		if (listed)
-			function = function_at(builder, callee, false);
+			function = function_at(builder, callee, object_of(builder, callee));
 		if (function != host && (call = call_at(builder, host, function)))
 			add_figures(builder, call->sides, list, share, true);
 	}
@@ -238,8 +249,10 @@ static void read_side(struct builder *builder, enum side side)
 	{
 		const json_t *left = json_object_get(shares, name);
 		double share = left ? json_real_value(left) : 1;
+		const char *label =
+			is_folded(builder, name, NULL) ? json_string_value(object) : name;
 		struct joined_function *function =
-			share > 1e-9 ? function_at(builder, name, is_folded(builder, name, NULL))
+			share > 1e-9 ? function_at(builder, label, json_string_value(object))
 				     : NULL;
 
 		if (function) {
@@ -270,44 +283,120 @@ static void study_callers(struct joined_graph *graph)
 	}
 }
 
-static int open_source(struct builder *builder, enum side side, struct steady_cost *cost,
-		       const char *event)
+static int join_calls(struct builder *builder, struct steady_cost *const *costs, const char *event)
 {
 	struct joined_graph *graph = builder->graph;
-	struct source *source = &builder->sources[side];
-	json_t *summary =
-		graph->has_calls ? json_incref(cost_summary(cost)) : summary_of_rows(cost);
 
-	graph->summaries[side] = summary;
-	*source = (struct source){ summary, .column = summary_column(summary, event),
-				   .iterations = (double)cost->iterations };
-	if (!summary || !index_source(source))
-		return -ENOMEM;
-	graph->unlisted[side] =
-		json_number_value(json_object_get(summary, "unlisted")) / source->iterations;
-	if (graph->unlisted[side] > 0 && !event_is(event, INSTRUCTIONS))
+	for (int side = 0; side < SIDE_COUNT; side++) {
+		struct source *source = &builder->sources[side];
+		struct steady_cost *cost = costs[side];
+
+		source->summary = json_incref(cost_summary(cost));
+		source->column = summary_column(source->summary, event);
+		if (!source->summary || !index_source(source))
+			return -ENOMEM;
+		if (!source->column || !json_object_size(source->objects))
+			return -ENODATA;
 		graph->unlisted[side] =
-			BASELINE_LEAST_SHARE * cost_per_iteration(cost, cost_find(cost, event));
-	return source->column && json_object_size(source->objects) ? 0 : -ENODATA;
+			json_number_value(json_object_get(source->summary, "unlisted")) /
+			source->iterations;
+		if (graph->unlisted[side] > 0 && !event_is(event, INSTRUCTIONS))
+			graph->unlisted[side] = BASELINE_LEAST_SHARE *
+						cost_per_iteration(cost, cost_find(cost, event));
+	}
+	read_side(builder, AFTER);
+	read_side(builder, BEFORE);
+	study_callers(graph);
+	return 0;
+}
+
+static void add_self(struct builder *builder, const char *name, const char *object, double cost)
+{
+	struct joined_function *function = name ? function_at(builder, name, object) : NULL;
+
+	builder->failed |= !function;
+	if (function) {
+		function->sides[builder->side].present = true;
+		function->sides[builder->side].cost += cost;
+	}
+}
+
+static void read_rows(struct builder *builder, enum side side, const struct row_list *rows)
+{
+	builder->side = side;
+	for (size_t i = 0; i < rows->count; i++) {
+		const char *name = rows->items[i].name, *object = basename(rows->items[i].object);
+		char *plain = name_plain(name_is_address(name, object) ? object : name);
+
+		add_self(builder, plain, object,
+			 (double)rows->items[i].instructions / builder->sources[side].iterations);
+		free(plain);
+	}
+}
+
+/* With no callers to fold into, a function that the other side could not name joins its object. */
+static void fold_rows(struct builder *builder, enum side side)
+{
+	builder->side = side;
+	for (size_t i = 0; !builder->failed && i < builder->graph->functions.count; i++) {
+		struct joined_function *function = builder->graph->functions.items[i];
+		double cost = function->sides[side].cost;
+		const char *own, *object = function->object;
+
+		if (function->sides[!side].present || !function->sides[side].present)
+			continue;
+		if (side == BEFORE)
+			object = counterpart(symbols_of(builder, AFTER),
+					     symbols_of(builder, BEFORE), object)
+					 ?: object;
+		if (other_symbols(builder, object, &own)) {
+			function->sides[side] = (struct side_figures){ 0 };
+			add_self(builder, object, object, cost);
+		}
+	}
+}
+
+static int join_rows(struct builder *builder, struct steady_cost *const *costs, const char *event)
+{
+	for (int side = 0; side < SIDE_COUNT; side++) {
+		struct source *source = &builder->sources[side];
+		const struct steady_profile_row *rows;
+		size_t count;
+
+		/* A summary's rows have the runtime folded in, and would not match the other
+		 * side's. */
+		if (costs[side]->summary && !costs[side]->profile && !costs[side]->functions.items)
+			return -ENODATA;
+		if (steady_cost_functions(costs[side], &rows, &count) < 0 ||
+		    !(source->summary = summary_of_symbols(rows, count)))
+			return -ENOMEM;
+		if (!count || !event_is(event, INSTRUCTIONS))
+			return -ENODATA;
+		builder->graph->unlisted[side] =
+			(double)costs[side]->unlisted_bound / source->iterations;
+	}
+	read_rows(builder, AFTER, &costs[AFTER]->functions);
+	read_rows(builder, BEFORE, &costs[BEFORE]->functions);
+	fold_rows(builder, AFTER);
+	fold_rows(builder, BEFORE);
+	return 0;
 }
 
 int joined_graph_build(struct joined_graph *graph, struct steady_cost *before,
 		       struct steady_cost *after, const char *event)
 {
+	struct steady_cost *const costs[SIDE_COUNT] = { before, after };
 	struct builder builder = { .graph = graph };
 	int ret;
 
 	*graph =
 		(struct joined_graph){ .has_calls = cost_has_calls(before) && cost_has_calls(after),
 				       .index = json_object() };
-	ret = open_source(&builder, BEFORE, before, event)
-		      ?: open_source(&builder, AFTER, after, event);
-	if (ret == 0) {
-		read_side(&builder, AFTER);
-		read_side(&builder, BEFORE);
-		study_callers(graph);
-	}
+	for (int side = 0; side < SIDE_COUNT; side++)
+		builder.sources[side].iterations = (double)costs[side]->iterations;
+	ret = (graph->has_calls ? join_calls : join_rows)(&builder, costs, event);
 	for (int side = 0; side < SIDE_COUNT; side++) {
+		json_decref(builder.sources[side].summary);
 		json_decref(builder.sources[side].objects);
 		json_decref(builder.sources[side].incoming);
 	}
@@ -324,8 +413,6 @@ void joined_graph_release(struct joined_graph *graph)
 	}
 	free(graph->functions.items);
 	json_decref(graph->index);
-	json_decref(graph->summaries[BEFORE]);
-	json_decref(graph->summaries[AFTER]);
 }
 
 double joined_inclusive(const struct joined_function *function, enum side side)

@@ -37,8 +37,7 @@ struct joined_graph {
 	ARRAY(struct joined_function *) functions;
 	bool has_calls;
 	double unlisted[SIDE_COUNT]; /* the most that an absent function may have cost */
-	json_t *summaries[SIDE_COUNT];
-	json_t *index; /* of @functions, by name */
+	json_t *index;		     /* of @functions, by name */
 };
 
 /*

@@ -81,8 +81,11 @@ static struct steady_cost *cost_of_result(const struct document *document,
 	struct steady_reading *readings;
 	ssize_t count = saved_readings(document, &readings, error);
 	struct steady_cost *cost = count < 0 ? NULL : cost_of_readings(readings, count);
-	const char *fault =
-		cost ? read_functions(cost, json_object_get(result, "functions")) : COST_NO_MEMORY;
+	/* Beside stacks, functions have what is inlined apart, and "cost" says all that is needed.
+	 */
+	const json_t *functions =
+		json_object_get(result, "stacks") ? NULL : json_object_get(result, "functions");
+	const char *fault = cost ? read_functions(cost, functions) : COST_NO_MEMORY;
 
 	free(readings);
 	if (count < 0)

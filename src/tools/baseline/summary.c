@@ -280,28 +280,17 @@ static json_t *summary_of_profile(struct steady_profile *profile)
 	return end(&state);
 }
 
-json_t *summary_of_rows(struct steady_cost *cost)
+json_t *summary_of_symbols(const struct steady_profile_row *rows, size_t count)
 {
-	const struct steady_profile_row *rows;
-	size_t count;
-	struct summariser state = { .failed = steady_cost_functions(cost, &rows, &count) < 0 };
+	struct summariser state = { 0 };
 	json_t *tallies = json_object();
 
 	begin(&state, 1);
 	add_column(&state, INSTRUCTIONS);
-	for (size_t i = 0; i < count; i++) {
-		const char *name = rows[i].name, *object = rows[i].object;
-		struct place place = {
-			.owner = label_of(&state,
-					  name_is_address(name, object) ? basename(object) : name,
-					  object)
-		};
-
-		add_own(&state, &place, 0, &rows[i].instructions);
-		tally_symbols(&state, tallies, name, object, rows[i].instructions, false);
-	}
+	for (size_t i = 0; i < count; i++)
+		tally_symbols(&state, tallies, rows[i].name, rows[i].object, rows[i].instructions,
+			      false);
 	add_symbols(&state, tallies);
-	state.failed |= !json_add_count(state.summary, "unlisted", cost->unlisted_bound);
 	return end(&state);
 }
 

@@ -10,8 +10,7 @@
  * Functions are known by name alone. What happens within a call of the C library, or of any other
  * runtime, counts as that call's own cost, so that nothing depends on the runtime's inner names; a
  * function that it calls back counts as called by its caller. A call's counts are inclusive, and
- * one that was ever inlined has no calls. A summary without "calls" comes from a profile with no
- *stacks.
+ * one that was ever inlined has no calls.
  */
 #ifndef TOOLS_BASELINE_SUMMARY_H
 #define TOOLS_BASELINE_SUMMARY_H
@@ -33,8 +32,8 @@
 bool cost_has_calls(const struct steady_cost *cost);
 /* Return: the summary, which belongs to @cost, of one that has calls; or NULL. */
 json_t *cost_summary(struct steady_cost *cost);
-/* Return: a new summary of the rows of @cost, with no calls, or NULL. */
-json_t *summary_of_rows(struct steady_cost *cost);
+/* Return: a new summary that has only the "symbols" of @rows, or NULL. */
+json_t *summary_of_symbols(const struct steady_profile_row *rows, size_t count);
 /* Return: the self instructions, to free(), or NULL. The strings belong to @summary. */
 struct steady_profile_row *summary_rows(const json_t *summary, size_t *count);
 

@@ -1,4 +1,4 @@
-# Registers tests so that their counts are the same on every CPU of one level.
+# Registers tests to run under `steadycount check`, so that their counts are the same everywhere.
 include_guard(GLOBAL)
 
 # glibc picks its routines and thresholds before main(), from the CPU and its caches. A tunable can
@@ -28,7 +28,8 @@ unset(_steady_tunables)
 
 # steadycount_add_test(NAME name COMMAND command [argument...] [BASELINE file]
 #                      [WORKING_DIRECTORY directory])
-# As add_test(). BASELINE is relative to the current source directory.
+# As add_test(). BASELINE is relative to the current source directory. A cross-compiled test runs
+# by itself, with only glibc's choice of routines fixed.
 function(steadycount_add_test)
   cmake_parse_arguments(PARSE_ARGV 0 test "" "NAME;BASELINE;WORKING_DIRECTORY" COMMAND)
   if(NOT DEFINED test_NAME OR NOT DEFINED test_COMMAND OR DEFINED test_UNPARSED_ARGUMENTS)
@@ -42,7 +43,24 @@ function(steadycount_add_test)
     set(test_WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
   endif()
   get_filename_component(baseline "${test_BASELINE}" ABSOLUTE)
-  add_test(NAME "${test_NAME}" COMMAND ${test_COMMAND} WORKING_DIRECTORY "${test_WORKING_DIRECTORY}")
-  set_property(TEST "${test_NAME}" APPEND PROPERTY ENVIRONMENT
-    "GLIBC_TUNABLES=${STEADYCOUNT_TUNABLES}" LD_BIND_NOW=1 "STEADYCOUNT_BASELINE=${baseline}")
+  set(environment LD_BIND_NOW=1 "STEADYCOUNT_BASELINE=${baseline}")
+  if(CMAKE_CROSSCOMPILING)
+    add_test(NAME "${test_NAME}" COMMAND ${test_COMMAND}
+      WORKING_DIRECTORY "${test_WORKING_DIRECTORY}")
+    list(APPEND environment "GLIBC_TUNABLES=${STEADYCOUNT_TUNABLES}")
+  else()
+    list(GET test_COMMAND 0 program)
+    string(REGEX REPLACE "^.*[:/]|>+$" "" suite "${program}")
+    # add_test() looks a target up only in a command's first word. It may be defined later.
+    if(program MATCHES "^[A-Za-z0-9_.:+-]+$")
+      set(exists "$<TARGET_EXISTS:${program}>")
+      set(target "$<TARGET_FILE:$<IF:${exists},${program},steadycount::command>>")
+      set(program "$<IF:${exists},${target},${program}>")
+    endif()
+    string(REGEX REPLACE "^[^;]+;?(.*)$" "\\1" arguments "${test_COMMAND}")
+    add_test(NAME "${test_NAME}" WORKING_DIRECTORY "${test_WORKING_DIRECTORY}"
+      COMMAND steadycount::command check --test --baseline "${baseline}" --suite "${suite}" --
+        "${program}" ${arguments})
+  endif()
+  set_property(TEST "${test_NAME}" APPEND PROPERTY ENVIRONMENT ${environment})
 endfunction()

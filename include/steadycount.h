@@ -104,7 +104,12 @@ struct steady_options {
 	bool real_timing;    /* with @stable: keep the host's scheduling, clocks, CPUs and memory */
 	uint8_t disturbance; /* with @stable: 0, or a number for STEADY_DISTURBANCE_KIND() */
 	bool children; /* a process's scope takes in the processes that it starts from now on */
-	bool reserved[3];
+	/*
+	 * With @threads, in a program that steadycount is running: take in every other thread and
+	 * process of that command too, as a span does. Elsewhere this does nothing.
+	 */
+	bool whole_command;
+	bool reserved[2];
 };
 
 /* Sets */
@@ -261,6 +266,15 @@ STEADY_API unsigned steady_variations(const struct steady_set *set);
 STEADY_API unsigned steady_unfixed(const struct steady_set *set);
 /* The CPU that a stable command sees on this machine, such as "x86-64-v3". */
 STEADY_API const char *steady_stable_cpu(void);
+
+/* How steadycount is running this very program, if it is. */
+enum steady_outer_run {
+	STEADY_OUTER_NONE,
+	STEADY_OUTER_PLAIN,
+	STEADY_OUTER_REAL_TIMING, /* stable, with @real_timing */
+	STEADY_OUTER_STABLE,
+};
+STEADY_API enum steady_outer_run steady_outer_run(void);
 
 /*
  * A disturbance changes a stable run as an unrelated edit might, to show how far its count can

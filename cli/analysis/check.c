@@ -4,6 +4,7 @@
 #include "analysis/gate.h"
 #include "analysis/measure.h"
 #include "analysis/run.h"
+#include "analysis/test_program.h"
 #include "base/file.h"
 #include "base/utf8.h"
 #include "child.h"
@@ -11,6 +12,7 @@
 #include "render/readings.h"
 
 static const char *path;
+static bool is_test;
 static struct measurement measurement;
 static struct gate gate = { .rules.how_to_update = "run the same check with --update" };
 
@@ -23,6 +25,10 @@ static const struct cli_option options[] = {
 	{ "update", 0, NULL, "record this run as the baseline", .flag = &gate.rules.update },
 	{ "prune", 0, NULL, "with --update: delete the suite's entries that did not run",
 	  .flag = &gate.rules.prune },
+	{ "test", 0, NULL,
+	  "the command is a test: keep its environment and exit status, need no spans, and obey "
+	  "STEADYCOUNT_UPDATE",
+	  .flag = &is_test },
 	GATE_OPTIONS(gate),
 	MEASURE_OPTIONS(measurement),
 	{ 0 },
@@ -110,6 +116,9 @@ static int check_command(struct steady_baselines *baselines, struct cli_call *ca
 	int failure = measure_suite(&measurement, call, gate.rules.update), status;
 	struct steady_error unsaved;
 
+	if (is_test && measurement.whole &&
+	    (measurement.exit_status || (!measurement.name && !steady_span_count(measurement.set))))
+		return measurement.exit_status;
 	if (!measurement.set || (failure && call->view.format == CLI_TABLE && !call->has_output))
 		return failure;
 	progress_during("comparing with the baseline");
@@ -129,8 +138,10 @@ static int check_command(struct steady_baselines *baselines, struct cli_call *ca
 static int run(struct cli_call *call)
 {
 	struct steady_baselines *baselines = NULL;
-	int status = check_options(call) ?: gate_begin(&gate, call, (const char *[]){ path, NULL });
+	int status = is_test ? test_program_begin(call, &path, &gate.rules) : 0;
 
+	test_program_add_variables(&measurement, is_test);
+	status = status ?: check_options(call) ?: gate_begin(&gate, call, (const char *[]){ path, NULL });
 	status = status ?: measure_begin(&measurement, call, &gate) ?: open_baselines(&baselines);
 	if (!status) {
 		recall_seed(baselines, call->argv);

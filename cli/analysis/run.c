@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <steadycount/stable.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -14,6 +15,16 @@ static void set_terminal(struct steady_cost *cost)
 
 	steady_cost_set(cost, STEADY_TERMINAL,
 			streams[isatty(STDIN_FILENO) | isatty(STDOUT_FILENO) << 1]);
+}
+
+/* Return: whether `--env NAME` was given. */
+static bool passes_on(const struct stat_analysis *run, const char *name)
+{
+	for (size_t i = 0; i < run->env.count; i++) {
+		if (strcmp(run->env.items[i], name) == 0)
+			return true;
+	}
+	return false;
 }
 
 /* Names alone: values differ between machines, and may be secret. */
@@ -44,7 +55,7 @@ void run_set_conditions(struct steady_cost *cost, const struct stat_analysis *ru
 	}
 	snprintf(seed, sizeof(seed), "%" PRIu64, run->seed);
 	steady_cost_set(cost, STEADY_SEED, run->seeded ? seed : NULL);
-	if (run->environment)
+	if (run->environment && !passes_on(run, STEADY_ALL_VARIABLES))
 		set_variables(cost, run->environment);
 }
 
@@ -77,11 +88,9 @@ static void add_environment(json_t *json, const struct stat_analysis *run)
 	for (char *const *entry = run->environment; *entry; entry++) {
 		size_t length = strcspn(*entry, "=");
 		char *name = cli_need(strndup(*entry, length));
-		const char *value = *entry + length + 1;
+		bool secret = passes_on(run, name) || passes_on(run, STEADY_ALL_VARIABLES);
 
-		for (size_t i = 0; i < run->env.count; i++)
-			value = strcmp(run->env.items[i], name) == 0 ? NULL : value;
-		json_add_text(object, name, value);
+		json_add_text(object, name, secret ? NULL : *entry + length + 1);
 		free(name);
 	}
 }

@@ -14,6 +14,9 @@ extern "C" {
 /* The list of events to measure for a gate: those that it judges, and those that explain them. */
 STEADY_API const char *steady_gate_events(void);
 
+/* `steadycount check` sets this variable for a command whose spans it judges. */
+#define STEADY_GATED_VARIABLE "STEADYCOUNT_GATED"
+
 /* Suites */
 
 /* Costs with names, such as the benchmarks of one program. */

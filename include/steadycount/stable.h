@@ -8,6 +8,9 @@
 extern "C" {
 #endif
 
+/* Among the extra variables below: keep the caller's whole environment, and add only hash seeds. */
+#define STEADY_ALL_VARIABLES "*"
+
 /*
  * Build the environment of a stable run: the caller's variables that decide which code runs, fixed
  * locale, time zone and hash seeds, then @extra. That is NULL, or a NULL-terminated list of

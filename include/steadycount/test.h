@@ -5,9 +5,16 @@
 #ifndef STEADYCOUNT_TEST_H
 #define STEADYCOUNT_TEST_H
 
+/* GCC and Clang have variadic macros in C89 too, but -pedantic objects to them outside the system.
+ */
+#if !defined(__cplusplus) && (!defined(__STDC_VERSION__) || __STDC_VERSION__ < 199901L)
+#pragma GCC system_header
+#endif
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <steadycount/gate.h>
+#include <steadycount/span.h>
 #include <steadycount/stable.h>
 
 #ifdef __cplusplus
@@ -64,24 +71,37 @@ STEADY_API bool steady_expect_baseline_file(struct steady_verdict *verdict, cons
 /* Return: 1 if STEADYCOUNT_UPDATE asks to record, 0 if not, or -EINVAL if it is unclear. */
 STEADY_API int steady_update_requested(struct steady_error *error);
 
+/* Whether this program is running under a `steadycount check` that judges its spans. */
+STEADY_API bool steady_spans_are_gated(void);
+/*
+ * Leave the baseline @name to that check. @verdict passes unless the name or @limit cannot be used.
+ * Return: the name to give STEADY_BEGIN(), which lasts as long as the process; else NULL.
+ */
+STEADY_API const char *steady_expect_span(struct steady_verdict *verdict, const char *name,
+					  double limit);
+
 /* A set that is ready to measure one block, or why there is none. */
 struct steady_meter {
 	struct steady_set *set;
-	void *held; /* see steady_heap_settle() */
+	void *held; /* private */
 	struct steady_error error;
 };
 
 /* Open a profiled set on the translator (or STEADYCOUNT_SOURCE), bind calls and settle the heap. */
 STEADY_API void steady_meter_open(struct steady_meter *meter);
-/* The same with call stacks, for @events, which begin with STEADY_COST_EVENTS. */
+/* The same with call stacks, for @events, which begin with STEADY_COST_EVENTS. NULL: no set. */
 STEADY_API void steady_meter_open_events(struct steady_meter *meter, const char *events);
 /* Return: how far to lower the caller's stack, to give it the same place in a page each time. */
 STEADY_API size_t steady_meter_padding(void);
-/* Return: the cost of the block, as steady_cost_of() does. */
+/*
+ * Under steadycount, a cost takes in every thread and child of the command. Elsewhere, it is not
+ * measured if the block waited while one of those that it leaves out was working.
+ * Return: the cost of the block, as steady_cost_of() does.
+ */
 STEADY_API struct steady_cost *steady_meter_cost(struct steady_meter *meter);
 STEADY_API void steady_meter_close(struct steady_meter *meter);
 
-static inline void steady_cost_cleanup(struct steady_cost **cost)
+static __inline__ void steady_cost_cleanup(struct steady_cost **cost)
 {
 	steady_cost_free(*cost);
 }
@@ -92,14 +112,14 @@ struct steady_series {
 	size_t count;
 };
 
-static inline void steady_series_cleanup(struct steady_series *series)
+static __inline__ void steady_series_cleanup(struct steady_series *series)
 {
 	while (series->count)
 		steady_cost_free(series->costs[--series->count]);
 }
 
 /* Return: STEADYCOUNT_BASELINE from the environment, or else @otherwise. */
-static inline const char *steady_baseline_path(const char *otherwise)
+static __inline__ const char *steady_baseline_path(const char *otherwise)
 {
 	const char *path = getenv("STEADYCOUNT_BASELINE");
 
@@ -140,12 +160,12 @@ static inline const char *steady_baseline_path(const char *otherwise)
 
 /* Run the block, and assign to @cost a struct steady_cost * to release with steady_cost_free(). */
 #define STEADY_MEASURE(cost, ...) \
-	STEADY_MEASURE_(steady_meter_open(&steady_meter_), cost, __VA_ARGS__)
+	STEADY_MEASURE_(steady_meter_open(&steady_meter_), , , cost, __VA_ARGS__)
 /* The same with call stacks and a list of @events, as steady_meter_open_events() takes. */
 #define STEADY_MEASURE_EVENTS(events, cost, ...) \
-	STEADY_MEASURE_(steady_meter_open_events(&steady_meter_, events), cost, __VA_ARGS__)
+	STEADY_MEASURE_(steady_meter_open_events(&steady_meter_, events), , , cost, __VA_ARGS__)
 /* clang-format off */
-#define STEADY_MEASURE_(open, cost, ...)                                                           \
+#define STEADY_MEASURE_(open, begin, end, cost, ...)                                               \
 	do {                                                                                       \
 		struct steady_meter steady_meter_ __attribute__((cleanup(steady_meter_close)));    \
 		_Pragma("GCC diagnostic push")                                                     \
@@ -154,11 +174,13 @@ static inline const char *steady_baseline_path(const char *otherwise)
 		_Pragma("GCC diagnostic pop")                                                      \
 		open;                                                                              \
 		STEADY_KEEP(steady_padding_);                                                      \
+		begin                                                                              \
 		steady_start(steady_meter_.set);                                                   \
 		do {                                                                               \
 			__VA_ARGS__;                                                               \
 		} while (0);                                                                       \
 		steady_stop(steady_meter_.set);                                                    \
+		end                                                                                \
 		STEADY_KEEP(steady_padding_);                                                      \
 		(cost) = steady_meter_cost(&steady_meter_);                                        \
 	} while (0)
@@ -215,14 +237,25 @@ static inline const char *steady_baseline_path(const char *otherwise)
 /* The block takes at most 1% more, or @percent more, than the baseline @name. */
 #define STEADY_ASSERT_BASELINE(name, ...) \
 	STEADY_ASSERT_BASELINE_WITHIN(name, STEADY_DEFAULT_LIMIT, __VA_ARGS__)
-#define STEADY_ASSERT_BASELINE_WITHIN(name, percent, ...)                                     \
-	STEADY_JUDGE_({                                                                       \
-		STEADY_COST_(steady_cost_);                                                   \
-		STEADY_MEASURE_EVENTS(steady_gate_events(), steady_cost_, __VA_ARGS__);       \
-		steady_expect_baseline_file(&steady_verdict_,                                 \
-					    steady_baseline_path(STEADY_BASELINE_FILE), name, \
-					    steady_cost_, percent);                           \
+/* clang-format off */
+#define STEADY_ASSERT_BASELINE_WITHIN(name, percent, ...)                                          \
+	STEADY_JUDGE_({                                                                            \
+		STEADY_COST_(steady_cost_);                                                        \
+		const bool steady_gated_ = steady_spans_are_gated();                               \
+		const char *steady_span_ =                                                         \
+			steady_gated_ ? steady_expect_span(&steady_verdict_, name, percent) : NULL;\
+		STEADY_MEASURE_(                                                                   \
+			steady_meter_open_events(&steady_meter_,                                   \
+						 steady_gated_ ? NULL : steady_gate_events()),     \
+			if (steady_span_) { STEADY_RESET_MODELS(); STEADY_BEGIN(steady_span_); },  \
+			if (steady_span_) { STEADY_END(); },                                       \
+			steady_cost_, __VA_ARGS__);                                                \
+		if (!steady_gated_)                                                                \
+			steady_expect_baseline_file(&steady_verdict_,                              \
+						    steady_baseline_path(STEADY_BASELINE_FILE),    \
+						    name, steady_cost_, percent);                  \
 	})
+/* clang-format on */
 
 /* Names that end in an underscore are private. Costs are released before a framework jumps away. */
 #define STEADY_UNWRAP_(...) __VA_ARGS__

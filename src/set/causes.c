@@ -42,17 +42,30 @@ const struct cause cause_ended_early = {
 	"use a shorter --delay",
 };
 
-const struct cause cause_translated = {
-	"translator",
-	"the translator was running, and its own cost is in this count",
-	"add --rerun, which takes it from a native run",
-};
+/* The author of a region has no command line to add an option to. */
+#define TRANSLATOR_CAUSES(detail)                                                                  \
+	{                                                                                          \
+		{ "translator", detail,                                                            \
+		  "count it by itself, in a run of the code that the translator does not count" }, \
+			{ "translator", detail, "add --rerun, which takes it from a native run" }, \
+	}
 
-const struct cause cause_beside_translator = {
-	"translator",
-	"the translator was running, so the counter would show its code and not the program's",
-	"add --rerun, which takes it from a native run",
-};
+const struct cause *cause_translated(bool of_command)
+{
+	static const struct cause causes[] =
+		TRANSLATOR_CAUSES("the translator was running, and its own cost is in this count");
+
+	return &causes[of_command];
+}
+
+const struct cause *cause_beside_translator(bool of_command)
+{
+	static const struct cause causes[] = TRANSLATOR_CAUSES(
+		"the translator was running, so the counter would show its code and not the "
+		"program's");
+
+	return &causes[of_command];
+}
 
 const struct cause cause_usage_short = {
 	"unseen-tasks",

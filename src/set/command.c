@@ -253,6 +253,17 @@ SET_CALL(unsigned, steady_unfixed, (const struct steady_set *set))
 		       : 0;
 }
 
+enum steady_outer_run steady_outer_run(void)
+{
+	struct translator_request outer;
+
+	if (!translator_outer_request(&outer))
+		return STEADY_OUTER_NONE;
+	if (!outer.stable)
+		return STEADY_OUTER_PLAIN;
+	return outer.real_timing ? STEADY_OUTER_REAL_TIMING : STEADY_OUTER_STABLE;
+}
+
 const char *steady_stable_cpu(void)
 {
 	return translator_stable_cpu();

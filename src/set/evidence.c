@@ -85,9 +85,11 @@ bool slot_circumstances(const struct steady_set *set, const struct slot *slot,
 	if (!evidence->absence && slot_is_native(slot) &&
 	    (translating || pass->overlapped || set->scope.under_translator)) {
 		if (slot_measures_cost(slot))
-			evidence->excess = &cause_translated;
+			evidence->excess =
+				cause_translated(set->scope.options.scope == STEADY_SCOPE_COMMAND);
 		else
-			evidence->absence = &cause_beside_translator;
+			evidence->absence = cause_beside_translator(set->scope.options.scope ==
+								    STEADY_SCOPE_COMMAND);
 	}
 	return !evidence->absence;
 }
@@ -201,9 +203,10 @@ SET_CALL(int, steady_forecast,
 		.tally = { .expected_ns = 1, .running_ns = 1 },
 		.absence = slot->absence ? slot->absence : slot->busy,
 		.shortfall = slot->shortfall,
-		.excess = (pass->translated || set->scope.under_translator) && slot_is_native(slot)
-				  ? &cause_translated
-				  : slot->excess,
+		.excess =
+			(pass->translated || set->scope.under_translator) && slot_is_native(slot)
+				? cause_translated(set->scope.options.scope == STEADY_SCOPE_COMMAND)
+				: slot->excess,
 	};
 	if (slot->on_perf && slot->usage == USAGE_NONE && pass->failure)
 		evidence.absence = &pass->failure->cause;

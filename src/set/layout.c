@@ -166,7 +166,8 @@ static void drop_beside_translator(struct steady_set *set)
 		if (is_hardware(slot) && !slot_measures_cost(slot)) {
 			slot->source = STEADY_SOURCE_AUTO;
 			slot->on_perf = false;
-			slot->absence = &cause_beside_translator;
+			slot->absence = cause_beside_translator(set->scope.options.scope ==
+								STEADY_SCOPE_COMMAND);
 		}
 	}
 }

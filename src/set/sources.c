@@ -359,6 +359,7 @@ int sources_choose_all(struct steady_set *set)
 		.profile = options->profile,
 		.stacks = options->stacks,
 		.threads = options->threads,
+		.whole_command = options->threads && options->whole_command,
 		.rows = options->per_thread || options->per_process,
 		.stable = options->stable,
 		.seeded = options->seeded,

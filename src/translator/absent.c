@@ -16,6 +16,11 @@ const struct translator_gap *translator_unavailable(void)
 	return &no_translator;
 }
 
+bool translator_outer_request(struct translator_request *request)
+{
+	return false;
+}
+
 bool translator_is_outer(void)
 {
 	return false;

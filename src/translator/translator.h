@@ -44,6 +44,7 @@ struct translator_request {
 	bool profile;	     /* also count by instruction address */
 	bool stacks;	     /* also count by call stack */
 	bool threads;	     /* regions: also count the threads that the region starts */
+	bool whole_command;  /* regions under a run: count all of the run's threads */
 	bool rows;	     /* runs: keep a row for each thread and program */
 	bool stable;	     /* runs: a fixed CPU, stack and address layout */
 	bool seeded;	     /* runs: the kernel's random bytes follow from @seed */
@@ -57,6 +58,8 @@ const struct translator_gap *translator_unavailable(void);
 
 /* Whether this whole process, and so any command that it runs, is under an outer translator. */
 bool translator_is_outer(void);
+/* Store whether that run is stable, and its timing. Return: false if there is none that tells. */
+bool translator_outer_request(struct translator_request *request);
 
 /*
  * Regions. Public calls that may be made inside one are gates (gate.h): their bodies run natively,

@@ -197,16 +197,32 @@ static void add_key(char *list, size_t size, const char *const parts[CONDITION_C
 		 *suite ? ", suite " : "", suite);
 }
 
+/* Whether one of @entries was made by an assertion that no stable run surrounded, as one now does.
+ */
+static bool predates_stable_run(const json_t *entries, struct steady_cost *like)
+{
+	for (size_t i = 0; cost_ran_stable(like) && i < json_array_size(entries); i++) {
+		const json_t *entry = json_array_get(entries, i);
+
+		if (has_same(entry, like, STEADY_ARCHITECTURE) &&
+		    has_same(entry, like, STEADY_COUNTED_BY) &&
+		    !*entry_condition(entry, STEADY_TIMING) &&
+		    !*entry_condition(entry, STEADY_ARGUMENTS))
+			return true;
+	}
+	return false;
+}
+
 /* Say how the one who reads this can fix glibc's choice of routines. */
 static void offer_fixed_routines(struct steady_cost *like, struct steady_error *error)
 {
 	if (!cost_is_host_profile(steady_cost_get(like, STEADY_CPU_PROFILE)) ||
 	    steady_cost_get(like, STEADY_ARGUMENTS))
 		return;
-	error_set_remedy(error,
-			 "glibc chose its routines for this CPU; %s, which fixes that choice",
+	error_set_remedy(error, "this run's conditions are not fixed; %s, which fixes them",
 			 steady_cost_get(like, STEADY_RUNTIME)
-				 ? "run the pytest command itself, without --steadycount-no-reexec"
+				 ? "run the pytest command itself, without --pdb or "
+				   "--steadycount-no-reexec"
 				 : "run the test through CTest's steadycount_add_test()");
 }
 
@@ -237,6 +253,9 @@ static void explain_absence(const struct steady_baselines *baselines, const char
 	if (!baselines->document.root)
 		error_set(error, ENOENT, "no-baseline", "the baseline file %s does not exist",
 			  path);
+	else if (like && predates_stable_run(json_object_get(baselines->by_name, name), like))
+		error_set(error, ENOENT, "record-again",
+			  "\"%s\" was not recorded under stable conditions: record it again", name);
 	else if (like && json_object_get(baselines->by_name, name))
 		explain_other_keys(baselines, name, like, error);
 	else if (similar)

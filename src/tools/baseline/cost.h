@@ -12,6 +12,10 @@
 #define MODEL_CYCLES "model-cycles"
 #define CYCLE_CAUSE_PREFIX MODEL_CYCLES "-" /* of the events that add up to it */
 
+/* The span of an assertion has its name, this, and any limit of its own in millionths of 1%. */
+#define ASSERTION_MARK '\x1f'
+#define ASSERTION_LIMIT_SCALE 1e6
+
 #define COST_NO_MEMORY "there is too little memory to read it"
 #define MACHINE_KEY_COUNT (STEADY_CPU_PROFILE + 1)
 #define CONDITION_COUNT (STEADY_SUITE + 1)
@@ -45,6 +49,9 @@ struct steady_cost {
 	char *conditions[CONDITION_COUNT];
 	bool known[CONDITION_COUNT]; /* set or looked up, though perhaps as NULL */
 	bool unstable;		     /* it was saved by a run without --stable */
+
+	bool has_limit; /* its assertion gave one, which outranks that of the rules */
+	double limit;
 
 	unsigned variations; /* as from steady_variations() */
 	unsigned runs;	     /* that its spread rests on; 0 if that was never measured */

@@ -106,6 +106,10 @@ struct judgement *judgement_begin(const char *name, struct steady_cost *before,
 			 &judgement->error) < 0 ||
 	    check_limits(&judgement->rules, &judgement->error) < 0)
 		judgement_refuse(judgement);
+	if (after && after->has_limit) {
+		judgement->rules.has_limit = true;
+		judgement->rules.limit = after->limit;
+	}
 	return judgement;
 }
 

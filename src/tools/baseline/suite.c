@@ -1,6 +1,7 @@
 #include "tools/baseline/suite.h"
 
 #include <errno.h>
+#include <string.h>
 
 #include "base/error.h"
 
@@ -81,6 +82,23 @@ static struct steady_cost *cost_of_span(const struct steady_span *span,
 	return cost;
 }
 
+static int add_span(struct steady_suite *suite, const char *span, struct steady_cost *cost)
+{
+	const char *mark = strrchr(span, ASSERTION_MARK);
+	char *name = strndup(span, mark ? (size_t)(mark - span) : strlen(span));
+	int ret;
+
+	if (cost && mark) {
+		/* A test may have side effects, so it is not run again to learn its noise. */
+		cost->variations = 0;
+		cost->has_limit = mark[1];
+		cost->limit = (double)strtoull(mark + 1, NULL, 10) / ASSERTION_LIMIT_SCALE;
+	}
+	ret = steady_suite_add(name ? suite : NULL, name, cost);
+	free(name);
+	return ret;
+}
+
 struct steady_suite *steady_suite_of_spans(struct steady_set *set, struct steady_cost *whole)
 {
 	struct steady_reading *readings = calloc(steady_size(set), sizeof(*readings));
@@ -91,9 +109,8 @@ struct steady_suite *steady_suite_of_spans(struct steady_set *set, struct steady
 		struct steady_span span;
 
 		fine = steady_span_read(set, i, &span, readings) == 0 &&
-		       steady_suite_add(suite, span.name,
-					cost_of_span(&span, readings, steady_size(set), whole)) ==
-			       0;
+		       add_span(suite, span.name,
+				cost_of_span(&span, readings, steady_size(set), whole)) == 0;
 	}
 	free(readings);
 	if (fine)

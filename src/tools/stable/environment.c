@@ -43,15 +43,19 @@ static const char *const kept[] = {
 	NULL,
 };
 
+static const char *const hash_seeds[] = {
+	"PERL_HASH_SEED=0",
+	"PERL_PERTURB_KEYS=0",
+	"PYTHONHASHSEED=0",
+	NULL,
+};
+
 static const char *const fixed[] = {
 	/* Each variable costs the loader some work, so these two are never left out. */
 	"HOME=/",
 	"PATH=/usr/local/bin:/usr/bin:/bin",
 	"LANG=C.UTF-8",
 	"TZ=UTC",
-	"PERL_HASH_SEED=0",
-	"PERL_PERTURB_KEYS=0",
-	"PYTHONHASHSEED=0",
 	/* Or the first run would compile modules for the second. */
 	"PYTHONDONTWRITEBYTECODE=1",
 	NULL,
@@ -104,6 +108,17 @@ static bool put_all(struct environment *environment, const char *const *entries)
 	return true;
 }
 
+static bool put_defaults(struct environment *environment, const char *const *extra)
+{
+	while (extra && *extra && strcmp(*extra, STEADY_ALL_VARIABLES) != 0)
+		extra++;
+	if (!put_all(environment, hash_seeds))
+		return false;
+	if (extra && *extra)
+		return put_all(environment, (const char *const *)environ);
+	return put_all(environment, fixed) && put_all(environment, kept);
+}
+
 char **steady_stable_environment(const char *const *extra, struct steady_error *error)
 {
 	struct environment environment = { 0 };
@@ -120,8 +135,7 @@ char **steady_stable_environment(const char *const *extra, struct steady_error *
 			return NULL;
 		}
 	}
-	if (put_all(&environment, fixed) && put_all(&environment, kept) &&
-	    put_all(&environment, extra)) {
+	if (put_defaults(&environment, extra) && put_all(&environment, extra)) {
 		array_sort(&environment.list, by_text);
 		if (array_append(&environment.list, NULL))
 			return environment.list.items;

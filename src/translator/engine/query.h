@@ -20,4 +20,14 @@ struct query {
 	uint64_t handlers_abandoned;
 };
 
+#define RUN_QUERY_VERSION 2
+
+/* A question about the whole run, which is asked in the same way. */
+struct run_query {
+	uint32_t version;
+	bool answered, stable, real_timing, escaped;
+	/* Of all threads and processes, without the calling thread's gates and handlers. */
+	uint64_t counts[TRANSLATOR_EVENT_COUNT];
+};
+
 #endif

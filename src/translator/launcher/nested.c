@@ -86,8 +86,32 @@ static void leave_gate(struct thread *thread)
 	total[TRANSLATOR_LOADS] += ISA_RETURN_LOADS && engine_counts(TRANSLATOR_LOADS);
 }
 
+static void answer_for_run(const struct thread *thread, struct run_query *query)
+{
+	const struct ledger *ledger = process.ledger;
+	uint64_t visible[TRANSLATOR_EVENT_COUNT], own[TRANSLATOR_EVENT_COUNT];
+
+	*query = (struct run_query){ .answered = true,
+				     .stable = ledger->request.stable,
+				     .real_timing = ledger->request.real_timing,
+				     .escaped = LOAD(ledger->escape) };
+	for (size_t i = 0; i < LOAD(ledger->slot_count); i++) {
+		enum escape escape = ledger_escape(ledger, ledger_thread(ledger, i));
+
+		query->escaped |= escape && escape != ESCAPE_NOT_STARTED;
+	}
+	ledger_total(ledger, query->counts);
+	thread_visible_counts(thread, visible);
+	counters_total(&thread->counters, own);
+	counts_add_change(query->counts, visible, own);
+}
+
 static void answer(struct thread *thread, struct query *query)
 {
+	if (query->version == RUN_QUERY_VERSION) {
+		answer_for_run(thread, (struct run_query *)query);
+		return;
+	}
 	if (query->version == PROFILER_VERSION)
 		profiler_control((struct profiler_call *)query, thread);
 	if (query->version != QUERY_VERSION)

@@ -46,6 +46,14 @@ static struct query ask_outer_translator(struct query query)
 	return query;
 }
 
+static struct run_query ask_about_run(void)
+{
+	struct run_query query = { .version = RUN_QUERY_VERSION };
+
+	isa_query((struct query *)&query);
+	return query;
+}
+
 static void note_escape(struct translator_region *region, enum escape escape)
 {
 	if (!region->escape)
@@ -64,6 +72,14 @@ static void take_nested_sample(struct translator_region *region, struct sample *
 		sizeof(sample->counts));
 	sample->losses = query.handlers_abandoned;
 	sample->doubts = 0;
+	if (region->request.whole_command) {
+		struct run_query run = ask_about_run();
+
+		if (run.answered)
+			memcpy(sample->counts, run.counts, sizeof(sample->counts));
+		if (run.escaped)
+			note_escape(region, ESCAPE_LEFT_REGION);
+	}
 }
 
 /* This also says whether new threads are to join the region, which they do while it runs. */
@@ -160,6 +176,15 @@ static int take_family(void)
 bool translator_is_outer(void)
 {
 	return ask_outer_translator((struct query){ .family = NO_FAMILY }).answered;
+}
+
+bool translator_outer_request(struct translator_request *request)
+{
+	struct run_query run = ask_about_run();
+
+	request->stable = run.stable;
+	request->real_timing = run.real_timing;
+	return run.answered;
 }
 
 struct translator_region *translator_region_open(const struct translator_request *request,

@@ -68,6 +68,10 @@ const char *catalogue_section_name(enum catalogue_section section)
 		return "pmu";
 	case CATALOGUE_VENDOR:
 		return "vendor";
+	case CATALOGUE_HEAP:
+		return "heap";
+	case CATALOGUE_MODEL:
+		return "model";
 	case CATALOGUE_FLOW:
 		return "flow";
 	default:

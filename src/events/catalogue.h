@@ -12,7 +12,10 @@ enum catalogue_section {
 	CATALOGUE_PRESET = 1 << 4, /* PAPI's */
 	CATALOGUE_SYSFS = 1 << 5,  /* pmu/name/ */
 	CATALOGUE_VENDOR = 1 << 6, /* loads libpfm4 */
-	CATALOGUE_ALL = (1 << 7) - 1,
+	CATALOGUE_HEAP = 1 << 7,
+	CATALOGUE_MODEL = 1 << 8,
+	CATALOGUE_TRANSLATED = CATALOGUE_FLOW | CATALOGUE_HEAP | CATALOGUE_MODEL,
+	CATALOGUE_ALL = (1 << 9) - 1,
 };
 
 /* Its strings last for one visit, and none is NULL. */

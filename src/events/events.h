@@ -21,7 +21,7 @@ enum event_kind {
 	EVENT_DEVICE,	 /* terms[0].codes[0] is on another PMU, such as msr or an uncore one */
 };
 
-/* What the translator counts for an event, in the order of enum translator_event. */
+/* What the translator counts for an event: an enum translator_event, or else none. */
 enum event_flow {
 	EVENT_FLOW_NONE = -1,
 	EVENT_FLOW_INSTRUCTIONS,
@@ -32,6 +32,7 @@ enum event_flow {
 	EVENT_FLOW_REP_ITERATIONS,
 	EVENT_FLOW_LOADS,
 	EVENT_FLOW_STORES,
+	/* Those of the heap and the models follow. */
 };
 
 enum event_mode {

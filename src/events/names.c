@@ -72,6 +72,21 @@ const struct named_event named_events[] = {
 	  .first = NULL },
 	{ "loads", "", CATALOGUE_FLOW, "instructions that read memory", .first = LOADS },
 	{ "stores", "", CATALOGUE_FLOW, "instructions that write memory", .first = STORES },
+	{ "allocations", "", CATALOGUE_HEAP, "calls of malloc and its kin that ask for memory", .first = NULL },
+	{ "allocated-bytes", "", CATALOGUE_HEAP, "the bytes that those calls asked for", .first = NULL },
+	{ "peak-heap-bytes", "", CATALOGUE_HEAP, "the most of those bytes that one process held at once", .first = NULL },
+	{ "model-l1d-misses", "", CATALOGUE_MODEL, "misses in the reference CPU's level 1 data cache", .first = NULL },
+	{ "model-l1i-misses", "", CATALOGUE_MODEL, "misses in its level 1 instruction cache", .first = NULL },
+	{ "model-llc-misses", "", CATALOGUE_MODEL, "misses in its last-level cache", .first = NULL },
+	{ "model-branch-misses", "", CATALOGUE_MODEL, "branches that it mispredicts", .first = NULL },
+	{ "model-cycles", "", CATALOGUE_MODEL, "the time that the reference CPU would take", .first = NULL },
+	{ "model-cycles-issue", "", CATALOGUE_MODEL, "cycles to issue instructions", .first = NULL },
+	{ "model-cycles-slow", "", CATALOGUE_MODEL, "cycles in division, atomics and other slow instructions", .first = NULL },
+	{ "model-cycles-chains", "", CATALOGUE_MODEL, "cycles in which a loop waits for its last turn", .first = NULL },
+	{ "model-cycles-branches", "", CATALOGUE_MODEL, "cycles lost to mispredicted branches", .first = NULL },
+	{ "model-cycles-caches", "", CATALOGUE_MODEL, "cycles waiting for cache misses", .first = NULL },
+	{ "model-cycles-pages", "", CATALOGUE_MODEL, "cycles for first touches of pages", .first = NULL },
+	{ "model-cycles-syscalls", "", CATALOGUE_MODEL, "cycles in system calls", .first = NULL },
 
 	{ "wall-time", "duration_time", CATALOGUE_SOFTWARE, "time that passed", .first = NULL },
 	{ "user_time", "user-time", CATALOGUE_SOFTWARE, "time on a CPU in user mode",
@@ -284,8 +299,8 @@ const struct named_event *names_find_generic(uint32_t type, uint64_t config)
 
 enum event_flow names_flow(const struct named_event *named)
 {
-	return named->section == CATALOGUE_FLOW ? (enum event_flow)(named - named_events)
-						: EVENT_FLOW_NONE;
+	return named->section & CATALOGUE_TRANSLATED ? (enum event_flow)(named - named_events)
+						     : EVENT_FLOW_NONE;
 }
 
 enum event_kind names_kind(const struct named_event *named)

@@ -140,13 +140,34 @@ static void gather_usage(const struct steady_set *set, const struct slot *slot,
 		tally->value = user_mode.value;
 }
 
+static const struct cause *cause_of(const struct translator_gap *gap, struct cause *words)
+{
+	*words = (struct cause){ gap->cause, gap->detail, gap->remedy };
+	return words;
+}
+
 void slot_take_translated(const struct steady_set *set, const struct slot *slot,
 			  const uint64_t *counts, struct evidence *evidence)
 {
 	const struct translation *translation = &set->translation;
+	const struct translator_result *result = &translation->result;
+	int flow = slot->event->flow;
 
 	evidence->tally.value = event_from_flows(slot->event, counts);
-	evidence->shortfall = translation->gap.cause ? &translation->gap : NULL;
+	if (result->absences[flow])
+		evidence->absence = cause_of(result->absences[flow], &evidence->words);
+	else if (translation->gap.cause)
+		evidence->shortfall = &translation->gap;
+	else if (result->shortfalls[flow])
+		evidence->shortfall = cause_of(result->shortfalls[flow], &evidence->words);
+}
+
+enum steady_source slot_shown_source(const struct slot *slot)
+{
+	bool is_model = slot->source == STEADY_SOURCE_TRANSLATOR &&
+			event_flows(slot->event) & TRANSLATOR_MODEL_EVENTS;
+
+	return is_model ? STEADY_SOURCE_MODEL : slot->source;
 }
 
 void slot_gather(struct steady_set *set, struct slot *slot, struct evidence *evidence)
@@ -176,7 +197,7 @@ void slot_judge(const struct slot *slot, const struct evidence *evidence,
 {
 	reading->event = slot->event->name;
 	reading->unit = slot->event->unit;
-	reading->source = slot->source;
+	reading->source = slot_shown_source(slot);
 	reading_judge(evidence, reading);
 }
 

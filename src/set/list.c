@@ -33,7 +33,7 @@ struct steady_event_info list_describe(const struct slot *slot, const char *kind
 		info.detail = cause->detail;
 		info.remedy = cause->remedy;
 	} else {
-		info.source = slot->source;
+		info.source = slot_shown_source(slot);
 	}
 	return info;
 }

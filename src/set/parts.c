@@ -138,7 +138,8 @@ static void read_part(const struct steady_set *set, const struct slot *slot,
 		return;
 	}
 	if (row) {
-		split = slot->source == STEADY_SOURCE_TRANSLATOR;
+		split = slot->source == STEADY_SOURCE_TRANSLATOR &&
+			slot->event->flow < (int)TRANSLATOR_EVENT_COUNT;
 		evidence.tally.value = split ? event_from_flows(slot->event, row->counts) : 0;
 		evidence.shortfall = set->translation.gap.cause ? &set->translation.gap : NULL;
 	} else if (!slot_sum_counters(set, slot, selection, &evidence.tally)) {

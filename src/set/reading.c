@@ -56,9 +56,9 @@ const char *steady_status_name(enum steady_status status)
 
 const char *steady_source_name(enum steady_source source)
 {
-	static const char *const names[] = { "auto", "pmu", "kernel", "translator" };
+	static const char *const names[] = { "auto", "pmu", "kernel", "translator", "model" };
 
-	return names[(unsigned)source <= STEADY_SOURCE_TRANSLATOR ? source : STEADY_SOURCE_AUTO];
+	return names[(unsigned)source <= STEADY_SOURCE_MODEL ? source : STEADY_SOURCE_AUTO];
 }
 
 const char *steady_version(void)

@@ -14,6 +14,7 @@ struct evidence {
 	const struct cause *excess;    /* more than the work was counted */
 	const struct cause *doubt;     /* the counter ran, but may not work */
 	const struct cause *starved;   /* why the counter never ran, if it did not */
+	struct cause words;	       /* room for one of the above */
 };
 
 /* Fill in the value, status, coverage and cause of @reading. */

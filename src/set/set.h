@@ -271,6 +271,8 @@ bool slot_sum_counters(const struct steady_set *set, const struct slot *slot,
 /* Take the value of @slot from the translator's @counts, with whatever they fall short by. */
 void slot_take_translated(const struct steady_set *set, const struct slot *slot,
 			  const uint64_t *counts, struct evidence *evidence);
+/* The models are a part of the translator, but users see them as a source of their own. */
+enum steady_source slot_shown_source(const struct slot *slot);
 void slot_gather(struct steady_set *set, struct slot *slot, struct evidence *evidence);
 void slot_judge(const struct slot *slot, const struct evidence *evidence,
 		struct steady_reading *reading);

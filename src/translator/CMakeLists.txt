@@ -6,7 +6,8 @@ if(NOT CMAKE_SIZEOF_VOID_P EQUAL 8 OR NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${i
   return()
 endif()
 
-file(GLOB engine CONFIGURE_DEPENDS engine/*.c instruments/*.c ${isa}/*.c ${isa}/switch.S)
+file(GLOB engine CONFIGURE_DEPENDS engine/*.c instruments/*.c instruments/model/*.c
+  ${isa}/*.c ${isa}/switch.S)
 file(GLOB launcher CONFIGURE_DEPENDS launcher/*.c turns/*.c)
 list(FILTER launcher EXCLUDE REGEX "/watchdog.c$")
 file(GLOB regions CONFIGURE_DEPENDS region/*.c ${isa}/gate.S)

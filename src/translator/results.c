@@ -18,9 +18,32 @@ struct walk {
 
 static const struct translator_gap unrecorded = {
 	"unrecorded",
-	"a thread was killed, or was still running at the end, before the models had seen all "
+	"a thread was killed, or was still running at the end, before the instruments had seen all "
 	"its work",
-	"let every thread and child end, or block, before the end; or use --stable"
+	"let every thread and child end or block before the end, or use --stable"
+};
+
+static const struct translator_gap hidden_accesses = {
+	"hidden-accesses",
+	"some instructions touch memory in ways that the models cannot follow, as do AVX-512's "
+	"gathers and SVE",
+	"use --stable, whose CPU has no such instructions"
+};
+
+static const struct translator_gap no_allocator = {
+	"no-allocator", "a program has no symbol for malloc, so its allocator cannot be seen",
+	"link it with the shared C library, or do not strip it"
+};
+
+static const struct translator_gap lost_blocks = {
+	"lost-blocks", "the translator could not keep track of every block on the heap",
+	"raise the limit on address space (ulimit -v), or use allocated-bytes"
+};
+
+static const struct translator_gap no_instruments = {
+	"no-instruments",
+	"there was no memory for the instruments, or the outer steadycount is another release",
+	"raise the limit on address space (ulimit -v), or run it under the same release"
 };
 
 static const struct node *node_numbered(const struct tree *tree, uint32_t number)
@@ -28,27 +51,44 @@ static const struct node *node_numbered(const struct tree *tree, uint32_t number
 	return tree_node(tree, number * tree->node_words);
 }
 
+static void find_gaps(const struct tree *tree, bool saw_all, struct translator_result *result)
+{
+	for (int event = TRANSLATOR_EVENT_COUNT; event < TRANSLATOR_ALL_EVENTS; event++) {
+		bool is_heap = TRANSLATOR_HEAP_EVENTS >> event & 1;
+		const struct translator_gap *absence = NULL,
+					    *shortfall = saw_all ? NULL : &unrecorded;
+
+		if (!tree)
+			absence = &no_instruments;
+		else if (is_heap && tree->unseen_allocators)
+			absence = &no_allocator;
+		else if (event == TRANSLATOR_PEAK_HEAP_BYTES && tree->lost_blocks)
+			absence = &lost_blocks;
+		else if (!is_heap && event != TRANSLATOR_BRANCH_MISSES && tree->hidden_accesses)
+			shortfall = &hidden_accesses;
+		result->absences[event] = absence;
+		result->shortfalls[event] = shortfall;
+	}
+}
+
 void results_add_totals(struct translator_profile *profile, struct translator_result *result)
 {
 	const struct tree *tree = profile->tree;
+	uint32_t nodes = tree && tree->events >> TRANSLATOR_EVENT_COUNT ? tree_node_count(tree) : 0;
 	uint64_t seen = 0;
 
 	memcpy(profile->counts, result->counts, sizeof(profile->counts));
 	memset(&result->counts[TRANSLATOR_EVENT_COUNT], 0,
 	       sizeof(result->counts) - sizeof(profile->counts));
-	result->instrument_gap = (struct translator_gap){ 0 };
 	result->profile = tree ? profile : NULL;
-	if (!tree || !(tree->events >> TRANSLATOR_EVENT_COUNT))
-		return;
-	for (uint32_t number = 1; number <= tree_node_count(tree); number++) {
+	for (uint32_t number = 1; number <= nodes; number++) {
 		const struct node *node = node_numbered(tree, number);
 
 		seen += node->kind == NODE_ROOT ? node->runs : 0;
 		for (int event = TRANSLATOR_EVENT_COUNT; event < TRANSLATOR_ALL_EVENTS; event++)
 			result->counts[event] += tree_column(tree, node, event);
 	}
-	if (seen != result->counts[TRANSLATOR_INSTRUCTIONS])
-		result->instrument_gap = unrecorded;
+	find_gaps(tree, seen == result->counts[TRANSLATOR_INSTRUCTIONS], result);
 }
 
 static struct steady_address address_of(const struct walk *walk, uint64_t location)

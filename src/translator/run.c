@@ -58,7 +58,7 @@ static size_t add_part(size_t *size, size_t part)
 /* Only the pages that are touched take memory. */
 static struct ledger *make_ledger(const struct translator_request *request)
 {
-	bool records = profiler_features(request);
+	bool records = profiler_is_needed(request);
 	size_t size = sizeof(struct ledger);
 	size_t threads_at = add_part(&size, LEDGER_SLOTS * sizeof(struct thread));
 	size_t rows_at = add_part(&size, request->rows ? LEDGER_ROWS * sizeof(struct row) : 0);

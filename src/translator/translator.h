@@ -18,8 +18,28 @@ enum translator_event {
 	TRANSLATOR_STORES,
 	TRANSLATOR_EVENT_COUNT,
 	/* The events above are in each thread's counters. Instruments count those below. */
-	TRANSLATOR_ALL_EVENTS = TRANSLATOR_EVENT_COUNT
+	TRANSLATOR_ALLOCATIONS = TRANSLATOR_EVENT_COUNT,
+	TRANSLATOR_ALLOCATED_BYTES,
+	TRANSLATOR_PEAK_HEAP_BYTES,
+	TRANSLATOR_L1D_MISSES,
+	TRANSLATOR_L1I_MISSES,
+	TRANSLATOR_LLC_MISSES,
+	TRANSLATOR_BRANCH_MISSES,
+	TRANSLATOR_CYCLES, /* the sum of those below */
+	TRANSLATOR_CYCLES_ISSUE,
+	TRANSLATOR_CYCLES_SLOW,
+	TRANSLATOR_CYCLES_CHAINS,
+	TRANSLATOR_CYCLES_BRANCHES,
+	TRANSLATOR_CYCLES_CACHES,
+	TRANSLATOR_CYCLES_PAGES,
+	TRANSLATOR_CYCLES_SYSCALLS,
+	TRANSLATOR_ALL_EVENTS
 };
+
+/* Masks of events. */
+#define TRANSLATOR_EVENTS(first, end) ((1U << (end)) - (1U << (first)))
+#define TRANSLATOR_HEAP_EVENTS TRANSLATOR_EVENTS(TRANSLATOR_ALLOCATIONS, TRANSLATOR_L1D_MISSES)
+#define TRANSLATOR_MODEL_EVENTS TRANSLATOR_EVENTS(TRANSLATOR_L1D_MISSES, TRANSLATOR_ALL_EVENTS)
 
 /* Why the translator cannot start, or why a count is only a lower bound. */
 struct translator_gap {
@@ -35,7 +55,9 @@ struct translator_profile;
 struct translator_result {
 	uint64_t counts[TRANSLATOR_ALL_EVENTS]; /* only those asked for are meaningful */
 	struct translator_gap gap;
-	struct translator_gap instrument_gap;	  /* only for the events that instruments count */
+	/* For the events of instruments: why one has no count, or only a lower bound. */
+	const struct translator_gap *absences[TRANSLATOR_ALL_EVENTS];
+	const struct translator_gap *shortfalls[TRANSLATOR_ALL_EVENTS];
 	const struct translator_profile *profile; /* NULL if there is none */
 };
 

@@ -20,6 +20,8 @@ LAYERS = [line.split() for line in """
     src/translator/x86_64 src/translator/arm64 src/translator
     src/translator/turns
     src/translator/instruments
+    src/translator/instruments/model
+    src/translator/instruments/tree.h
     src/translator/engine
     src/translator/x86_64/machine.h src/translator/arm64/machine.h
     src/translator/engine/sys.h

@@ -25,7 +25,7 @@ def generated(result):
 @pytest.mark.parametrize("by", ["function", "stack"])
 def test_generated_code_has_the_names_of_its_process_s_map(jit, by):
     assert generated(stat("--by", by, "sh", "-c", f"{jit} fresh; true")) == {
-        "hot loop@2.cold": 2001, "second": 201, "[generated]": 21}
+        "hot loop@2.cold": 2001, "second": 200, "[generated]": 22}
 
 
 def test_a_map_that_an_earlier_process_left_is_not_believed(jit):

@@ -89,11 +89,12 @@ def stat(*command, events=EVENTS[:1], options=(), under=(), **settings):
 
 
 def stacked(*command, **settings):
-    """As stat() with all events, having checked that every count is in some stack."""
-    result = stat(*command, events=EVENTS, options=["--by", "stack"], **settings)
+    """As stat() with all events and the models, having checked that each count is in some stack."""
+    events = [*EVENTS, "model-cycles"]
+    result = stat(*command, events=events, options=["--by", "stack"], **settings)
     stacks = [row for row in result.document["stacks"] if "[unattributed]" not in row["frames"]]
-    totals = {event: sum(row[event] for row in stacks) for event in EVENTS if event != "calls"}
-    assert totals.items() <= result.counts.items(), f"{totals} in stacks, of {result.counts}{result.command}"
+    totals = {event: sum(row[event] for row in stacks) for event in events}
+    assert totals == result.counts, f"{totals} in stacks, of {result.counts}{result.command}"
     return result
 
 

@@ -99,10 +99,12 @@ void isa_emit_block(struct builder *builder, const struct instruction *first)
 	if (!emitter.store)
 		put_counting(builder);
 	for (const struct instruction *at = first; at < end; at++) {
-		if (!emitter.store && at->shape.form == FORM_LOAD_EXCLUSIVE)
-			open_sequence(builder, at);
+		if (!emitter.store)
+			put_addresses(builder, at - first);
 		if (!emitter.store && at == end - 1)
 			put_captures(builder);
+		if (!emitter.store && at->shape.form == FORM_LOAD_EXCLUSIVE)
+			open_sequence(builder, at);
 		put_instruction(builder, at);
 		if (at == emitter.store) {
 			emitter.store = NULL;

@@ -15,16 +15,6 @@ enum {
 	RM = 1 << 3, /* or Rs */
 };
 
-static bool matches(uint32_t word, uint32_t mask, uint32_t value)
-{
-	return (word & mask) == value;
-}
-
-static int64_t signed_field(uint32_t word, int low, int width)
-{
-	return (int32_t)(word << (32 - low - width)) >> (32 - width);
-}
-
 static uint32_t registers_in(uint32_t word, unsigned fields)
 {
 	uint32_t registers = 0;
@@ -271,6 +261,7 @@ bool isa_decode(struct instruction *instruction, uintptr_t pc, size_t available)
 		return false;
 	uint32_t word = *(const volatile uint32_t *)pc, group = field(word, 25, 4);
 
+	__builtin_memcpy(instruction->bytes, &word, sizeof(word));
 	instruction->pc = pc;
 	instruction->target = 0;
 	instruction->length = ISA_INSTRUCTION_SIZE;

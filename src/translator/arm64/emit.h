@@ -47,6 +47,8 @@ void make_owed_additions(struct thread *thread, const struct block *next, unsign
 /* record.c */
 /* Write a record of @path at the log's cursor, which is in x17. */
 void put_record(struct builder *builder, uint32_t path);
+/* Record the addresses that the block's instruction @index is to use. */
+void put_addresses(struct builder *builder, unsigned index);
 /* Complete the block's record, which has been added, just before its last instruction. */
 void put_captures(struct builder *builder);
 

@@ -40,6 +40,16 @@ static inline uint32_t field(uint32_t word, int low, int width)
 	return word >> low & ((1U << width) - 1);
 }
 
+static inline int64_t signed_field(uint32_t word, int low, int width)
+{
+	return (int32_t)(word << (32 - low - width)) >> (32 - width);
+}
+
+static inline bool matches(uint32_t word, uint32_t mask, uint32_t value)
+{
+	return (word & mask) == value;
+}
+
 static inline bool is_flag_branch(uint32_t word)
 {
 	return word >> 24 == 0x54;

@@ -11,7 +11,6 @@
 #define OP_READ_THREAD_POINTER 0xd53bd040
 #define WIDE_STORE_MASK 0xfec00000
 #define OP_WIDE_STORE 0xf8000000 /* str and stur of 64 bits, with any address */
-#define STACK_POINTER 31
 
 uint64_t isa_registers_changed(const struct instruction *instruction)
 {
@@ -30,7 +29,7 @@ bool isa_may_store_pointer(const struct instruction *instruction)
 {
 	uint32_t word = instruction->shape.word;
 
-	return (word & WIDE_STORE_MASK) == OP_WIDE_STORE && field(word, 5, 5) != STACK_POINTER;
+	return (word & WIDE_STORE_MASK) == OP_WIDE_STORE && field(word, 5, 5) != ISA_STACK_POINTER;
 }
 
 /* Borrow the pair, with the address of the thread's rseq_cs in POINTER and @descriptor in x17. */
@@ -81,6 +80,8 @@ bool isa_emit_guarded(struct builder *builder, const struct instruction *instruc
 	emitter.store = NULL;
 	emitter.block_counted = false;
 	put_counting(builder);
+	put_addresses(builder, 0);
+	put_captures(builder);
 	uintptr_t abort = put_abort(builder, section);
 
 	put_operands(builder, guard);

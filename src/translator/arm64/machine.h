@@ -9,6 +9,7 @@
 #define ISA_ELF_MACHINE EM_AARCH64
 #define ISA_INSTRUCTION_SIZE 4
 #define ISA_SYSCALL_SIZE 4
+#define ISA_STACK_POINTER 31
 #define ISA_RETURN_LOADS false
 #define ISA_RETURN_SIZE 0 /* what a call pushes */
 #define ISA_FRAME_REGISTERS_SIZE (35 * 8)

@@ -35,6 +35,7 @@ struct instruction {
 	bool repeats; /* as many times as a register says */
 	bool starts_block;
 	struct isa_shape shape;
+	const struct facts *facts; /* only with LOG_ADDRESSES */
 };
 
 struct builder {
@@ -44,6 +45,7 @@ struct builder {
 	struct mark *next_mark;
 	struct mark now; /* holds before each instruction emitted since the last mark */
 	struct block *block;
+	const struct access_plan *plan;	     /* of the block */
 	const struct instruction *block_end; /* just after its last instruction */
 	const struct instruction *last;	     /* of the trace */
 	struct debt debt;		     /* of the exits being emitted */
@@ -156,7 +158,7 @@ static inline enum exit_kind builder_exit_kind(const struct instruction *instruc
 	return instruction->flow == FLOW_SYSCALL ? EXIT_SYSCALL : EXIT_EMULATED;
 }
 
-#define MOST_ADDITIONS 4
+#define MOST_ADDITIONS 5
 
 static inline bool block_has_additions(const struct block *block)
 {
@@ -174,6 +176,16 @@ static inline size_t record_size(const struct path *path)
 	return sizeof(union record) * (1 + capture_operands(path->captures));
 }
 
+/* Return: how far from the thread's address cursor the block's access @index is to be recorded. */
+static inline int builder_address_offset(const struct builder *builder, unsigned index)
+{
+	const struct block *block = builder->block;
+	int later = (int)(builder->plan->count - index);
+	bool moved_on = block_record(block) && builder->now.added;
+
+	return ((moved_on ? 0 : paths[block->path].addresses) - later) * (int)sizeof(uint64_t);
+}
+
 /* Return: how many additions a block must make, in this order, before its last instruction. */
 static inline size_t block_additions(const struct block *block,
 				     struct addition additions[MOST_ADDITIONS])
@@ -189,6 +201,8 @@ static inline size_t block_additions(const struct block *block,
 		ADD(counters.loads[index % ACCESS_STRIPES], bits_set(block->loads), 0);
 	if (block->stores)
 		ADD(counters.stores[index % ACCESS_STRIPES], bits_set(block->stores), 0);
+	if (block_record(block) && block_record(block)->addresses)
+		ADD(address_cursor, block_record(block)->addresses * sizeof(uint64_t), 0);
 	if (block_record(block))
 		ADD(log_cursor, record_size(block_record(block)), block->path);
 #undef ADD

@@ -6,8 +6,8 @@
 #define CHUNK_LIMIT 512
 #define ALL_ACCESS (PROT_READ | PROT_WRITE | PROT_EXEC)
 /* No instruction, with its share of entry and counting, needs more than this. */
-#define MOST_CODE 256
-#define MOST_MARKS 24
+#define MOST_CODE 512
+#define MOST_MARKS 48
 
 /*
  * A region does not see the program call mlockall(), which counts all that is mapped. So there a
@@ -207,7 +207,7 @@ static bool has_room(const struct placement *placement)
 	return !chunk->retired_at &&
 	       chunk->code_size + TRACE_LIMIT * MOST_CODE <= ISA_CHUNK_CODE >> halvings &&
 	       chunk->block_count + TRACE_LIMIT + 1 <= ARRAY_SIZE(chunk->blocks) >> halvings &&
-	       chunk->exit_count + 3 * (TRACE_LIMIT + 1) <= ARRAY_SIZE(chunk->exits) >> halvings &&
+	       chunk->exit_count + 5 * (TRACE_LIMIT + 1) <= ARRAY_SIZE(chunk->exits) >> halvings &&
 	       chunk->mark_count + TRACE_LIMIT * MOST_MARKS <= ARRAY_SIZE(chunk->marks) >>
 		       halvings &&
 	       chunk->trace_count < ARRAY_SIZE(chunk->traces) >> halvings;

@@ -42,6 +42,7 @@ enum exit_kind {
 	EXIT_ABORTED, /* a restartable sequence did not run the block, which has been counted */
 	EXIT_STALE,   /* the program has changed the code */
 	EXIT_LOG_FULL,
+	EXIT_CALL_OUT,	  /* at the start of a function with a role; the block then goes on */
 	EXIT_COUNTED_OUT, /* the thread's countdown has reached zero */
 	EXIT_MARKER,	  /* plus the marker's number */
 };

@@ -92,6 +92,14 @@ static NORETURN void run_block(struct thread *thread, struct exit *exit)
 	isa_enter(thread);
 }
 
+/* Nothing of the block has run yet, so the context is good for a signal on the way back. */
+static NORETURN void call_out(struct thread *thread, const struct exit *exit)
+{
+	log_watch(thread);
+	thread->destination = chunk_address(chunk_of(exit)->code + exit->branch) + sizeof(uint32_t);
+	isa_enter(thread);
+}
+
 void engine_dispatch(struct thread *thread)
 {
 	struct exit *exit = thread->exit;
@@ -116,6 +124,8 @@ void engine_dispatch(struct thread *thread)
 		if (!log_make_room(thread))
 			engine_leave(thread, ESCAPE_NO_MEMORY);
 		run_block(thread, exit);
+	case EXIT_CALL_OUT:
+		call_out(thread, exit);
 	case EXIT_SYSCALL:
 		syscall_dispatch(thread);
 	case EXIT_ABORTED:

@@ -4,6 +4,8 @@
 
 #include "translator/engine/thread.h"
 
+struct path_draft;
+
 enum syscall_outcome {
 	SYSCALL_UNHANDLED,
 	SYSCALL_DONE, /* its result is in the context */
@@ -40,12 +42,14 @@ struct client {
 struct engine {
 	int lock; /* guards the cache, the areas and the stacks */
 	const struct client *client;
-	bool regions;	      /* the program also runs natively, where the engine cannot see */
-	bool stable;	      /* show a fixed CPU */
-	bool own_clock;	      /* and a fixed number of CPUs, whose counter the client keeps */
-	bool counts_down;     /* translated code comes to the dispatcher at the end of a turn */
-	unsigned events;      /* a bit for each enum translator_event that translated code counts */
-	unsigned log;	      /* the enum log_feature of the log that translated code keeps, or 0 */
+	bool regions;	  /* the program also runs natively, where the engine cannot see */
+	bool stable;	  /* show a fixed CPU */
+	bool own_clock;	  /* and a fixed number of CPUs, whose counter the client keeps */
+	bool counts_down; /* translated code comes to the dispatcher at the end of a turn */
+	unsigned events;  /* a bit for each enum translator_event that translated code counts */
+	unsigned log;	  /* the enum log_feature of the log that translated code keeps, or 0 */
+	/* With LOG_ADDRESSES. Return: what the instruments keep with a new path, or NULL. */
+	const void *(*annotate)(const struct path_draft *draft);
 	struct sites *sites;  /* NULL until there is a log */
 	enum escape given_up; /* why every thread is to go on natively, if it is */
 	bool all_handlers;    /* regions: stand in for the handlers of all signals */

@@ -11,6 +11,7 @@
 struct builder;
 struct chunk;
 struct exit;
+struct facts;
 struct instruction;
 struct query;
 struct rseq_cs;
@@ -36,6 +37,8 @@ bool isa_still_bound(const struct thread *thread);
 void isa_decode_end(void);
 /* Return: false unless an instruction that can be translated lies within @available bytes. */
 bool isa_decode(struct instruction *instruction, uintptr_t pc, size_t available);
+/* Only for the models, as it takes much longer. */
+void isa_describe(const struct instruction *instruction, struct facts *facts);
 /* Whether the instruction at @pc, which could not be decoded, would disturb the thread's state. */
 bool isa_uses_thread_register(uintptr_t pc, size_t available);
 
@@ -46,6 +49,8 @@ void isa_emit_entry(struct builder *builder, const struct instruction *first, bo
 		    size_t verify);
 /* Leave by EXIT_LOG_FULL unless the log has room for a path that starts at @first. */
 void isa_emit_log_test(struct builder *builder, const struct instruction *first);
+/* Leave by EXIT_CALL_OUT. The engine comes back to just after the four bytes of its branch. */
+void isa_emit_call_out(struct builder *builder, uintptr_t pc);
 void isa_emit_block(struct builder *builder, const struct instruction *first);
 void isa_emit_jump(struct builder *builder, uintptr_t target);
 /* Return to native code at @pc, the start of a gate. */

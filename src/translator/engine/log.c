@@ -7,9 +7,12 @@
 #include "translator/engine/stacks.h"
 
 #define RECORDS_SIZE (LOG_RECORDS * sizeof(union record))
-#define LOG_SIZE (LOG_ALIGNMENT + RECORDS_SIZE + 2 * SMALLEST_PAGE)
+#define OVERRUN 256 /* bytes of records beyond the end */
+#define ADDRESSES_SIZE ((RECORDS_SIZE + OVERRUN) * MOST_ACCESSES)
+#define LOG_SIZE (sizeof(struct log) + LOG_ALIGNMENT + RECORDS_SIZE + OVERRUN + ADDRESSES_SIZE)
 
-_Static_assert(RECORDS_SIZE < LOG_ALIGNMENT - 256, "the test for room must pass within the log");
+_Static_assert(RECORDS_SIZE < LOG_ALIGNMENT - OVERRUN,
+	       "the test for room must pass within the log");
 
 bool log_add_features(unsigned features)
 {
@@ -35,6 +38,7 @@ struct log *log_of(struct thread *thread)
 	uintptr_t end = align_up((uintptr_t)(log + 1) + RECORDS_SIZE, LOG_ALIGNMENT);
 
 	log->records = (union record *)end - LOG_RECORDS;
+	log->addresses = (uint64_t *)(end + OVERRUN);
 	return thread->stack->log = log;
 }
 
@@ -44,48 +48,76 @@ static void hand_over(struct thread *thread, const struct batch *batch)
 		reader->read(reader, thread, batch);
 }
 
+/* A log that is being watched starts with room for only @paths_if_watched. */
+static void restart(struct thread *thread, size_t paths_if_watched)
+{
+	struct log *log = thread->stack->log;
+
+	log->first = log->records + (log->watched ? LOG_RECORDS - paths_if_watched : 0);
+	thread->log_cursor = log->first;
+	thread->address_cursor = log->addresses;
+}
+
 void log_flush(struct thread *thread)
+{
+	const struct log *log = thread->stack->log;
+
+	if (!thread->log_cursor || thread->log_cursor == log->first)
+		return;
+	struct batch batch = { LOAD(paths), log->first, thread->log_cursor, log->addresses };
+
+	restart(thread, 0);
+	hand_over(thread, &batch);
+}
+
+void log_notify(struct thread *thread, enum log_event event, uintptr_t value)
 {
 	if (!thread->log_cursor)
 		return;
-	struct batch batch = { LOAD(paths), thread->stack->log->records, thread->log_cursor };
-
-	thread->log_cursor = thread->stack->log->records;
-	if (batch.records != batch.end)
-		hand_over(thread, &batch);
+	log_flush(thread);
+	for (struct log_reader *reader = thread->stack->log->readers; reader; reader = reader->next)
+		reader->notice(reader, thread, event, value);
+	restart(thread, event == LOG_PAUSED);
 }
 
 bool log_make_room(struct thread *thread)
 {
 	struct log *log = log_of(thread);
 
+	if (!log)
+		return false;
 	log_flush(thread);
-	thread->log_cursor = log ? log->records : NULL;
-	return log;
+	log->watched = false;
+	restart(thread, 0);
+	log_notify(thread, LOG_PAUSED, 0);
+	return true;
 }
 
-void log_notify(struct thread *thread, enum log_event event, uintptr_t value)
+void log_watch(struct thread *thread)
 {
-	const struct log *log = thread->stack->log;
-
 	log_flush(thread);
-	for (struct log_reader *reader = log ? log->readers : NULL; reader; reader = reader->next)
-		reader->notice(reader, thread, event, value);
+	thread->stack->log->watched = true;
+	restart(thread, 1);
 }
 
+/* The addresses that the path has recorded are still where the cursor was. */
 void log_add_path(struct thread *thread, const struct path *path)
 {
 	static const union record only = { .path = 0 };
+	const struct batch batch = { path, &only, &only + 1, thread->address_cursor };
 
 	if (!thread->log_cursor || !path->counts[TRANSLATOR_INSTRUCTIONS])
 		return;
 	log_flush(thread);
-	hand_over(thread, &(struct batch){ path, &only, &only + 1 });
+	hand_over(thread, &batch);
 }
 
 const struct path *log_take_back(struct thread *thread)
 {
-	if (!thread->log_cursor || thread->log_cursor == thread->stack->log->records)
+	if (!thread->log_cursor || thread->log_cursor == thread->stack->log->first)
 		return NULL;
-	return &paths[(--thread->log_cursor)->path];
+	const struct path *path = &paths[(--thread->log_cursor)->path];
+
+	thread->address_cursor -= path->addresses;
+	return path;
 }

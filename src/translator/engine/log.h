@@ -22,12 +22,15 @@ union record {
 struct batch {
 	const struct path *paths; /* by the numbers in the records */
 	const union record *records, *end;
+	const uint64_t *addresses; /* those of each path in turn */
 };
 
 /* What happens between paths. The readers have seen all the records before it. */
 enum log_event {
 	LOG_HANDLER_ENTERED,   /* with the signal's frame; the context is the handler's */
 	LOG_HANDLER_RETURNED,  /* with the same frame */
+	LOG_SYSCALL,	       /* the context's system call is about to be made */
+	LOG_PAUSED,	       /* the next path is about to run, with the context */
 	LOG_SYSCALL_UNDONE,    /* the last path, which was a system call, did not run after all */
 	LOG_REPEATS_CUT_SHORT, /* with those that a string instruction made before a signal */
 	LOG_GATE_LEFT,	       /* under an outer translator: the next path is the gate's return */
@@ -43,7 +46,12 @@ struct log_reader {
 /* A log stays with an engine stack, from one thread to the next. */
 struct log {
 	union record *records;
+	union record *first; /* of those in use */
+	uint64_t *addresses;
 	struct log_reader *readers;
+	/* A reader sets this, at any notice, to have LOG_PAUSED before the thread goes much
+	 * further. */
+	bool watched;
 };
 
 /*
@@ -58,6 +66,9 @@ bool log_add_features(unsigned features);
 struct log *log_of(struct thread *thread);
 /* Empty the log, and make sure that there is one. Return: false if there is no memory. */
 bool log_make_room(struct thread *thread);
+
+/* The path that is about to run is to be followed by LOG_PAUSED. */
+void log_watch(struct thread *thread);
 
 /* The rest do nothing for a thread that keeps no log. It must not be in the middle of a path. */
 void log_flush(struct thread *thread);

@@ -44,15 +44,27 @@ static enum transfer transfer_of(const struct instruction *last, const struct ar
 	}
 }
 
-static unsigned captures_of(const struct instruction *instruction)
+static enum role role_at(const struct instruction *instruction, const struct area *area)
 {
-	return instruction->repeats && engine_counts(TRANSLATOR_REP_ITERATIONS) ? CAPTURE_REPEATS
-										: 0;
+	return symbols_role_at(symbols_of(area), instruction->pc - area->base);
+}
+
+static enum capture captures_of(const struct instruction *instruction, const struct area *area)
+{
+	bool addresses = engine.log & LOG_ADDRESSES;
+
+	if (instruction->repeats && engine_counts(TRANSLATOR_REP_ITERATIONS))
+		return CAPTURE_REPEATS;
+	if (addresses && instruction->facts->work == WORK_GATHER)
+		return CAPTURE_GATHER;
+	if (engine.log & LOG_ALLOCATORS && role_is_allocator(role_at(instruction, area)))
+		return CAPTURE_ARGUMENTS;
+	return CAPTURE_NOTHING;
 }
 
 bool paths_end_at(const struct instruction *instruction, const struct area *area)
 {
-	return engine.log && (captures_of(instruction) || transfer_of(instruction, area));
+	return engine.log && (captures_of(instruction, area) || transfer_of(instruction, area));
 }
 
 /* Make @path, which holds the blocks before @block, go on through @count of its instructions. */
@@ -85,8 +97,11 @@ static struct path empty_path(uintptr_t pc, const struct area *area)
 	struct path path = { .pc = pc, .location = location_in(area->object, pc - area->base) };
 
 	if (engine.log & LOG_STACKS) {
+		const struct symbols *symbols = symbols_of(area);
+
 		path.function = function_at(area, pc);
-		path.has_lines = symbols_of(area) && symbols_of(area)->has_lines;
+		path.is_generated = symbols && symbols->is_generated;
+		path.has_lines = path.is_generated || (symbols && symbols->has_lines);
 	}
 	return path;
 }
@@ -109,24 +124,29 @@ static bool make_room(void)
 
 static bool is_same_path(const struct path *a, const struct path *b)
 {
-	for (int event = 0; event < TRANSLATOR_EVENT_COUNT; event++)
-		if (a->counts[event] != b->counts[event])
-			return false;
-	return a->pc == b->pc && a->end == b->end && a->location == b->location &&
-	       a->function == b->function && a->last == b->last && a->site == b->site &&
-	       a->previous == b->previous && a->transfer == b->transfer &&
-	       a->captures == b->captures;
+	return a->digest == b->digest && a->pc == b->pc && a->end == b->end &&
+	       a->location == b->location && a->last == b->last && a->previous == b->previous;
+}
+
+static uint32_t digest_of(const struct path_draft *draft)
+{
+	uint32_t digest = engine.log << TRANSLATOR_ALL_EVENTS ^ engine.events;
+
+	for (const struct instruction *at = draft->first; at < draft->first + draft->count; at++)
+		for (int i = 0; i < at->length; i++)
+			digest = (digest ^ at->bytes[i]) * 0x01000193;
+	return digest;
 }
 
 /* Code that is translated again and again keeps its paths. */
-static uint32_t intern(struct path *path)
+static uint32_t intern(struct path *path, const struct path_draft *draft)
 {
 	uint32_t *bucket = &buckets[(path->end / 8 + path->end / MiB * 40503) % BUCKETS];
 
 	for (uint32_t i = *bucket; i; i = paths[i].next)
-		if (paths[i].end == path->end && is_same_path(&paths[i], path))
+		if (is_same_path(&paths[i], path))
 			return i;
-	if (!make_room())
+	if (!make_room() || (engine.log & LOG_ADDRESSES && !(path->note = engine.annotate(draft))))
 		return 0;
 	path->next = *bucket;
 	paths[path_count] = *path;
@@ -134,16 +154,21 @@ static uint32_t intern(struct path *path)
 }
 
 uint32_t paths_add(const struct block *block, const struct instruction *first,
-		   const struct area *area)
+		   const struct access_plan *plan, const struct area *area)
 {
 	const struct instruction *last = &first[block->count - 1];
-	struct path path = block->debt.path ? paths[block->debt.path] : empty_path(block->pc, area);
+	const struct path_draft draft = { block->debt.path ? &paths[block->debt.path] : NULL, first,
+					  block->count, plan, area };
+	struct path path = draft.previous ? *draft.previous : empty_path(block->pc, area);
 
 	path.counts[TRANSLATOR_SYSCALLS] = last->flow == FLOW_SYSCALL;
 	path.transfer = transfer_of(last, area);
-	path.captures = captures_of(last);
+	path.captures = captures_of(last, area);
+	path.role = path.captures == CAPTURE_ARGUMENTS ? role_at(last, area) : ROLE_NONE;
+	path.addresses += plan->count;
+	path.digest = digest_of(&draft);
 	extend(&path, block, block->count, location_in(area->object, block->pc - area->base));
-	return intern(&path);
+	return intern(&path, &draft);
 }
 
 struct path paths_shortened(const struct block *block, unsigned done)

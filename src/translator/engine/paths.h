@@ -6,7 +6,7 @@
 #define TRANSLATOR_ENGINE_PATHS_H
 
 #include "translator/engine/counters.h"
-#include "translator/engine/sys.h"
+#include "translator/engine/facts.h"
 
 struct area;
 struct block;
@@ -14,9 +14,11 @@ struct instruction;
 
 /* What the instruments want of the log. Once asked for, each stays on. */
 enum log_feature {
-	LOG_PATHS = 1 << 0,
-	LOG_SITES = 1 << 1,  /* every path has a site */
-	LOG_STACKS = 1 << 2, /* a path ends at each transfer, and knows its function */
+	LOG_SITES = 1 << 0,	/* every path has a site */
+	LOG_STACKS = 1 << 1,	/* a path ends at each transfer, and knows its function */
+	LOG_ADDRESSES = 1 << 2, /* record accesses, and have the engine's @annotate see each path */
+	LOG_ALLOCATORS = 1 << 3,       /* capture their arguments; needs LOG_STACKS */
+	LOG_WATCH_ALLOCATORS = 1 << 4, /* and call out as each starts: see log_watch() */
 };
 
 /* How a path may leave its function. Its record then holds the stack pointer. */
@@ -28,17 +30,21 @@ enum transfer {
 	TRANSFER_INDIRECT_JUMP,
 };
 
-/* The registers that follow a path's record, in this order, as its last instruction found them. */
+/* The registers that follow a path's record, as its last instruction found them. */
 enum capture {
-	/* A repeated string instruction's count, and what it left of that. */
-	CAPTURE_REPEATS = 1 << 0,
+	CAPTURE_NOTHING,
+	CAPTURE_REPEATS,   /* source, destination, count, and what it left of the count */
+	CAPTURE_GATHER,	   /* base, a vector of indices, and a vector of masks */
+	CAPTURE_ARGUMENTS, /* the first four of a function; the record has the stack pointer */
 };
 
-#define REPEATS_OPERANDS 2
+#define GATHER_VECTOR_SIZE 32
 
-static inline unsigned capture_operands(unsigned captures)
+static inline unsigned capture_operands(enum capture capture)
 {
-	return captures & CAPTURE_REPEATS ? REPEATS_OPERANDS : 0;
+	if (capture == CAPTURE_GATHER)
+		return 1 + 2 * GATHER_VECTOR_SIZE / sizeof(uint64_t);
+	return capture ? 4 : 0;
 }
 
 struct path {
@@ -48,11 +54,25 @@ struct path {
 	uint64_t function; /* the location of the function that holds @pc, or 0 if unknown */
 	uint64_t last;	   /* the location of its last instruction */
 	uint8_t counts[TRANSLATOR_EVENT_COUNT];
+	const void *note;  /* from the engine's @annotate, or NULL */
+	uint32_t digest;   /* of its code, and the features that it was made for */
 	uint32_t site;	   /* 0 unless it has lines, or with LOG_SITES */
 	uint32_t previous; /* this path without its last block, or 0 */
 	uint32_t next;	   /* in its bucket */
 	uint8_t transfer, captures;
-	bool has_lines; /* its file holds debug information, so functions may be inlined in it */
+	uint8_t role;	   /* of the function whose arguments it captures */
+	uint8_t addresses; /* how many it records */
+	bool is_generated; /* it then counts as having lines, since only they will name it */
+	bool has_lines;	   /* its file holds debug information, so functions may be inlined in it */
+};
+
+/* A path as it is being made, from an earlier one and a block. */
+struct path_draft {
+	const struct path *previous; /* or NULL */
+	const struct instruction *first;
+	unsigned count;
+	const struct access_plan *plan;
+	const struct area *area;
 };
 
 /* By number. When the array grows, threads that still read the old one may go on doing so. */
@@ -63,7 +83,7 @@ extern HIDDEN struct path *paths;
 bool paths_end_at(const struct instruction *instruction, const struct area *area);
 /* Return: the path of @block after the one that it is entered with, or 0 if there is no room. */
 uint32_t paths_add(const struct block *block, const struct instruction *first,
-		   const struct area *area);
+		   const struct access_plan *plan, const struct area *area);
 
 /* Return: what ran of @block's path, when a signal came after @done of the block's instructions. */
 struct path paths_shortened(const struct block *block, unsigned done);

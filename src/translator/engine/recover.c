@@ -36,7 +36,7 @@ static void correct_counts(struct thread *thread, const struct block *block, str
 		return;
 	}
 	if (mark.added >= count && block_record(block) &&
-	    block_record(block)->captures & CAPTURE_REPEATS)
+	    block_record(block)->captures == CAPTURE_REPEATS)
 		repeats = thread->log_cursor[-2].operand - thread->log_cursor[-1].operand;
 	for (size_t i = smaller(mark.added, count); i--;)
 		*(uint64_t *)((char *)thread + additions[i].offset) -= additions[i].amount;

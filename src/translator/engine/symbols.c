@@ -20,6 +20,8 @@ struct elf {
 	const Elf64_Shdr *section_names;
 };
 
+bool symbols_have_allocator;
+
 static struct symbols *known;
 
 /* Return: NULL unless so many aligned items lie within the file. */
@@ -67,14 +69,20 @@ static bool is_code(const struct elf *elf, const Elf64_Phdr *segment)
 	       part_of(elf, segment->p_offset, segment->p_filesz, 1);
 }
 
-static void add_function(struct symbols *symbols, const struct elf *elf, uint64_t address)
+static void add_function(struct symbols *symbols, const struct elf *elf, uint64_t address,
+			 enum role role)
 {
 	for (size_t i = 0; i < elf->segment_count; i++) {
 		const Elf64_Phdr *segment = &elf->segments[i];
-		uint64_t bit = address - segment->p_vaddr + segment->p_offset - symbols->start;
+		uint64_t offset = address - segment->p_vaddr + segment->p_offset;
+		uint64_t bit = offset - symbols->start;
 
-		if (address - segment->p_vaddr < segment->p_filesz && is_code(elf, segment))
-			symbols->starts[bit / 64] |= 1ULL << bit % 64;
+		if (address - segment->p_vaddr >= segment->p_filesz || !is_code(elf, segment))
+			continue;
+		symbols->starts[bit / 64] |= 1ULL << bit % 64;
+		if (role && symbols->role_count < MOST_ROLES)
+			symbols->roles[symbols->role_count++] = (struct role_at){ offset, role };
+		symbols_have_allocator |= role == ROLE_MALLOC;
 	}
 }
 
@@ -100,7 +108,7 @@ static void add_symbols(struct symbols *symbols, const struct elf *elf, const El
 		const char *name = string_at(elf, &elf->sections[table->sh_link], symbol->st_name);
 
 		if (ELF64_ST_BIND(symbol->st_info) != STB_LOCAL || !is_cold_part(name))
-			add_function(symbols, elf, symbol->st_value);
+			add_function(symbols, elf, symbol->st_value, role_of_symbol(name));
 	}
 }
 
@@ -113,7 +121,7 @@ static void add_frame_index(struct symbols *symbols, const struct elf *elf, cons
 	if (!words || count < 3 || words[0] != USUAL_FRAME_INDEX)
 		return;
 	for (size_t i = 3; i < smaller(count, 3 + 2 * (size_t)(uint32_t)words[2]); i += 2)
-		add_function(symbols, elf, index->p_vaddr + words[i]);
+		add_function(symbols, elf, index->p_vaddr + words[i], ROLE_NONE);
 }
 
 static struct symbols *read_symbols(const struct elf *elf)
@@ -168,6 +176,8 @@ static struct symbols *load(const struct area *area)
 	struct symbols *symbols =
 		read_headers(&elf) ? read_symbols(&elf) : memory_allocate(sizeof(*symbols));
 
+	if (symbols)
+		symbols->is_generated = path[0] == '[' && !in_memory;
 	if (!in_memory && elf.bytes)
 		sys(SYS_munmap, elf.bytes, elf.size);
 	return symbols;
@@ -196,4 +206,14 @@ uint64_t symbols_function_at(const struct symbols *symbols, uint64_t offset)
 	while (!bits && word)
 		bits = symbols->starts[--word];
 	return bits ? symbols->start + word * 64 + 63 - __builtin_clzll(bits) : 0;
+}
+
+enum role symbols_role_at(const struct symbols *symbols, uint64_t offset)
+{
+	if (!symbols || !symbols->role_count || symbols_function_at(symbols, offset) != offset)
+		return ROLE_NONE;
+	for (unsigned i = 0; i < symbols->role_count; i++)
+		if (symbols->roles[i].offset == offset)
+			return symbols->roles[i].role;
+	return ROLE_NONE;
 }

@@ -6,11 +6,20 @@
 #define TRANSLATOR_ENGINE_SYMBOLS_H
 
 #include "translator/engine/areas.h"
+#include "translator/engine/roles.h"
+
+#define MOST_ROLES 160 /* in one file */
 
 struct symbols {
 	struct symbols *next;
 	uint32_t object;
-	bool has_lines;	     /* the file holds debug information */
+	bool has_lines;	   /* the file holds debug information */
+	bool is_generated; /* where its functions start is known only after the run */
+	unsigned role_count;
+	struct role_at {
+		uint64_t offset;
+		enum role role;
+	} roles[MOST_ROLES];
 	uint64_t start, end; /* the offsets of its code */
 	uint64_t starts[];   /* a bit for each byte of that, set where a function starts */
 };
@@ -19,5 +28,10 @@ struct symbols {
 const struct symbols *symbols_of(const struct area *area);
 /* Return: the offset of the function that holds @offset, or 0 if none is known. */
 uint64_t symbols_function_at(const struct symbols *symbols, uint64_t offset);
+/* Return: the role of the function that starts at @offset, if one does. */
+enum role symbols_role_at(const struct symbols *symbols, uint64_t offset);
+
+/* Whether any file so far has had a malloc(). */
+extern HIDDEN bool symbols_have_allocator;
 
 #endif

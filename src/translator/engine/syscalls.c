@@ -78,7 +78,7 @@ static enum syscall_outcome intercept(struct thread *thread)
 
 void syscall_dispatch(struct thread *thread)
 {
-	log_flush(thread);	 /* the thread may never come back */
+	log_notify(thread, LOG_SYSCALL, 0);
 	STORE(thread->epoch, 0); /* the call may take long, and must not keep old chunks alive */
 	thread->counters.direct[TRANSLATOR_SYSCALLS]++;
 	isa_syscall_effects(&thread->context);

@@ -70,6 +70,7 @@ struct thread {
 	uintptr_t alternate_stack, alternate_stack_size;
 	struct debt debt;	  /* that goes with the context */
 	union record *log_cursor; /* where its next record goes; NULL until it has a log */
+	uint64_t *address_cursor; /* and its next address */
 	enum escape escape;
 	bool put_off; /* a signal has been deferred since this was last cleared */
 	bool native;  /* it has left the cache for good, unless its next instruction faults */

@@ -23,6 +23,8 @@ struct source {
 	bool changes;
 	size_t count;
 	struct instruction instructions[TRACE_LIMIT];
+	struct facts facts[TRACE_LIMIT];
+	struct access_plan plan; /* of the block that is being emitted */
 };
 
 static struct source source;
@@ -259,28 +261,47 @@ static bool should_defer(const struct block *block, const struct instruction *la
 	return !instruction_at(last->target) && !is_translated(last->target);
 }
 
-/* Take the instructions from @first that make up @block. */
-static void describe(struct block *block, const struct instruction *first)
+static unsigned addresses_before(const struct block *block)
+{
+	return block->debt.path ? paths[block->debt.path].addresses : 0;
+}
+
+/* Return: how many instructions from @first make up @block, having planned their accesses. */
+static unsigned block_size(const struct block *block, const struct instruction *first)
 {
 	const struct instruction *end = source.instructions + source.count;
-	unsigned count = 0, loads = 0, stores = 0;
-	unsigned limit = smaller(BLOCK_LIMIT, LONGEST_CHAIN - block->debt.instructions);
+	unsigned limit = smaller(BLOCK_LIMIT, LONGEST_CHAIN - block->debt.instructions), count = 0;
+
+	while (first[count++].flow == FLOW_NEXT && count < limit && first + count < end &&
+	       !first[count].starts_block && !paths_end_at(&first[count - 1], &source.area))
+		continue;
+	source.plan.count = 0;
+	if (!(engine.log & LOG_ADDRESSES))
+		return count;
+	return accesses_plan(&source.plan, first, count, MOST_ACCESSES - addresses_before(block));
+}
+
+static void describe(struct block *block, const struct instruction *first)
+{
+	unsigned count = block_size(block, first), loads = 0, stores = 0;
 	uint64_t lengths = 0;
 
-	do {
-		lengths |= (uint64_t)first[count].length << 4 * count;
-		loads |= first[count].loads << count;
-		stores |= first[count].stores << count;
-	} while (first[count++].flow == FLOW_NEXT && count < limit && first + count < end &&
-		 !first[count].starts_block && !paths_end_at(&first[count - 1], &source.area));
+	for (unsigned i = 0; i < count; i++) {
+		lengths |= (uint64_t)first[i].length << 4 * i;
+		loads |= first[i].loads << i;
+		stores |= first[i].stores << i;
+	}
 	block->count = count;
 	block->lengths = lengths;
 	block->loads = engine_counts(TRANSLATOR_LOADS) ? loads : 0;
 	block->stores = engine_counts(TRANSLATOR_STORES) ? stores : 0;
 	block->ending = ending_of(&first[count - 1]);
-	block->defers = should_defer(block, &first[count - 1]);
+	block->defers = addresses_before(block) + source.plan.count <= MOST_ACCESSES * 2 / 3 &&
+			should_defer(block, &first[count - 1]);
 	if (engine.log)
-		block->path = paths_add(block, first, &source.area);
+		block->path = paths_add(block, first, &source.plan, &source.area);
+	if (!block->path)
+		source.plan.count = 0;
 }
 
 static struct block *open_block(struct builder *builder, struct trace *trace, uintptr_t pc)
@@ -299,11 +320,25 @@ static struct block *open_block(struct builder *builder, struct trace *trace, ui
 	return block;
 }
 
+static void start_path(struct builder *builder, const struct instruction *first)
+{
+	const struct block *block = builder->block;
+
+	isa_emit_log_test(builder, first);
+	if (engine.log & LOG_WATCH_ALLOCATORS && paths[block->path].role && block->count == 1)
+		isa_emit_call_out(builder, first->pc);
+}
+
 static void emit(struct builder *builder, struct trace *trace, bool pad)
 {
 	const struct instruction *next = source.instructions, *last = &next[source.count - 1];
 
 	builder->last = last;
+	builder->plan = &source.plan;
+	for (size_t i = 0; engine.log & LOG_ADDRESSES && i < source.count; i++) {
+		isa_describe(&source.instructions[i], &source.facts[i]);
+		source.instructions[i].facts = &source.facts[i];
+	}
 	while (next <= last) {
 		struct block *block = open_block(builder, trace, next->pc);
 
@@ -312,7 +347,7 @@ static void emit(struct builder *builder, struct trace *trace, bool pad)
 		isa_emit_entry(builder, next, pad,
 			       source.changes && block == trace->blocks ? source.count : 0);
 		if (block->path && !block->debt.path)
-			isa_emit_log_test(builder, next);
+			start_path(builder, next);
 		builder->debt = block_debt_after(block);
 		rseq_emit_block(builder, next);
 		next += block->count;

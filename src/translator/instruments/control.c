@@ -1,6 +1,7 @@
 #include "translator/instruments/control.h"
 
 #include "translator/engine/engine.h"
+#include "translator/engine/symbols.h"
 
 static void release(struct profiler_call *call)
 {
@@ -13,11 +14,16 @@ static void release(struct profiler_call *call)
 
 static void renew(struct profiler_call *call)
 {
+	struct area area;
+
 	release(call);
 	lock_take(&engine.lock);
-	if (log_add_features(profiler_features(call->request)))
+	if (profiler_start_log(call->request))
 		call->profiler = profiler_create(call->request);
 	call->sites = engine.sites;
+	/* A region that allocates nothing may never run the allocator's code. */
+	if (call->profiler && engine.log & LOG_ALLOCATORS && areas_find(call->allocator, &area))
+		symbols_of(&area);
 	lock_release(&engine.lock);
 }
 

@@ -25,6 +25,7 @@ struct profiler_call {
 	uint32_t version; /* in the same place as a struct query's */
 	enum profiler_action action;
 	const struct translator_request *request;
+	uintptr_t allocator;	   /* the address of malloc() */
 	struct profiler *profiler; /* NULL if none could be made */
 	const struct sites *sites;
 };

@@ -1,26 +1,31 @@
 #include "translator/instruments/profiler.h"
 
+#include "translator/engine/engine.h"
 #include "translator/engine/stacks.h"
-#include "translator/instruments/call_stack.h"
+#include "translator/instruments/profiled_thread.h"
 
-#define COUNTED_EVENTS ((1U << TRANSLATOR_EVENT_COUNT) - 1)
-
-/* One thread's part in one profiler. */
-struct profiled_thread {
-	struct log_reader reader;
-	struct profiler *profiler;
-	uint32_t owner;
-	bool skips_path; /* the next one is a gate's own */
-	struct call_stack stack;
-	/* Where the last path was counted, in case it has to be taken back. */
-	struct node *last_node;
-};
-
-unsigned profiler_features(const struct translator_request *request)
+static unsigned log_features(const struct translator_request *request)
 {
-	unsigned features = (request->profile ? LOG_SITES : 0) | (request->stacks ? LOG_STACKS : 0);
+	unsigned events = request->events;
 
-	return features || request->events & ~COUNTED_EVENTS ? features | LOG_PATHS : 0;
+	return (request->profile ? LOG_SITES : 0) | (request->stacks ? LOG_STACKS : 0) |
+	       (events & TRANSLATOR_MODEL_EVENTS ? LOG_ADDRESSES : 0) |
+	       (events & TRANSLATOR_HEAP_EVENTS ? LOG_STACKS | LOG_ALLOCATORS : 0) |
+	       (events >> TRANSLATOR_PEAK_HEAP_BYTES & 1 ? LOG_WATCH_ALLOCATORS : 0);
+}
+
+bool profiler_is_needed(const struct translator_request *request)
+{
+	return log_features(request);
+}
+
+bool profiler_start_log(const struct translator_request *request)
+{
+	engine.annotate = path_costs_make;
+	/* The models need to know how far each string instruction went. */
+	if (request->events & TRANSLATOR_MODEL_EVENTS)
+		engine_add_events(1U << TRANSLATOR_REP_ITERATIONS);
+	return log_add_features(log_features(request));
 }
 
 void profiler_init(struct profiler *profiler, const struct translator_request *request,
@@ -32,8 +37,12 @@ void profiler_init(struct profiler *profiler, const struct translator_request *r
 				       .stacks = request->stacks,
 				       .sites = request->profile,
 				       .open_spans = &no_spans,
+				       .awaits_allocator = true,
 				       .running = true,
 				       .users = 1 };
+	FETCH_ADD(tree->unseen_allocators, 1);
+	if (request->events & TRANSLATOR_MODEL_EVENTS)
+		profiler->machine = memory_allocate(sizeof(*profiler->machine));
 }
 
 struct profiler *profiler_create(const struct translator_request *request)
@@ -46,140 +55,74 @@ struct profiler *profiler_create(const struct translator_request *request)
 	profiler_init(profiler, request, (struct tree *)(profiler + 1));
 	profiler->is_region = true;
 	profiler->takes_threads = request->threads;
+	if (profiler->machine)
+		profiler->machine->pages.touched_at_first = true;
 	return profiler;
 }
 
 void profiler_release(struct profiler *profiler)
 {
-	if (FETCH_ADD(profiler->users, -1) == 1)
-		memory_free(profiler, sizeof(*profiler) + tree_size(profiler->tree->events));
-}
-
-/* Return: false if the thread's work is not to be recorded just now. */
-static bool prepare(struct profiled_thread *profiled, const struct thread *thread)
-{
-	struct profiler *profiler = profiled->profiler;
-	const struct node *root = profiled->stack.root;
-	uint32_t spans = LOAD(*profiler->open_spans);
-
-	if (!LOAD(profiler->running) || (profiler->is_region && is_hiding(&thread->hidden)))
-		return false;
-	if (root && root->from == profiled->owner && root->to == spans)
-		return true;
-	struct node *fresh = tree_child(profiler->tree, 0, NODE_ROOT, profiled->owner, spans);
-
-	if (fresh)
-		call_stack_move(&profiled->stack, fresh);
-	return fresh;
-}
-
-/* Return: the node that has the cost of @path, which ran in @frame. */
-static inline struct node *count_path(const struct profiler *profiler, struct node *frame,
-				      const struct path *path, unsigned other_events)
-{
-	struct tree *tree = profiler->tree;
-
-	if (path->site && (path->has_lines || profiler->sites)) {
-		struct node *leaf =
-			tree_child(tree, tree_id(tree, frame), NODE_CODE, 0, path->site);
-
-		if (leaf) {
-			node_add(leaf, &leaf->runs, 1);
-			return leaf;
-		}
-	}
-	node_add(frame, &frame->counts[0], path->counts[TRANSLATOR_INSTRUCTIONS]);
-	for (unsigned events = other_events, column = 1; events; events &= events - 1)
-		node_add(frame, &frame->counts[column++], path->counts[__builtin_ctz(events)]);
-	return frame;
-}
-
-static void read_batch(struct log_reader *reader, struct thread *thread, const struct batch *batch)
-{
-	struct profiled_thread *profiled = (struct profiled_thread *)reader;
-	const struct profiler profiler = *profiled->profiler;
-	struct call_stack *stack = &profiled->stack;
-	const union record *record = batch->records;
-	unsigned other_events = profiler.tree->events & COUNTED_EVENTS & ~1U;
-	struct node *node = NULL;
-	uint64_t instructions = 0;
-
-	if (!prepare(profiled, thread))
+	if (FETCH_ADD(profiler->users, -1) != 1)
 		return;
-	if (profiled->skips_path)
-		record += 1 + capture_operands(batch->paths[record->path].captures);
-	profiled->skips_path = false;
-	for (; record < batch->end; record++) {
-		const struct path *path = &batch->paths[record->path];
-
-		if (profiler.stacks && stack->now.leaving)
-			call_stack_arrive(stack, path);
-		node = profiler.stacks || profiler.sites
-			       ? count_path(&profiler, stack->now.node, path, other_events)
-			       : stack->root;
-		instructions += path->counts[TRANSLATOR_INSTRUCTIONS];
-		stack->now.leaving = path->transfer ? path : NULL;
-		stack->now.leaving_sp = record->sp;
-		if (__builtin_expect(path->captures, 0)) {
-			if (path->captures & CAPTURE_REPEATS)
-				tree_count(profiler.tree, node, TRANSLATOR_REP_ITERATIONS,
-					   record[1].operand - record[2].operand);
-			record += capture_operands(path->captures);
-		}
-	}
-	node_add(stack->root, &stack->root->runs, instructions);
-	profiled->last_node = node;
+	live_blocks_free(&profiler->blocks);
+	memory_free(profiler->own_core, sizeof(*profiler->own_core));
+	memory_free(profiler->machine, sizeof(*profiler->machine));
+	memory_free(profiler, sizeof(*profiler) + tree_size(profiler->tree->events));
 }
 
-/* A system call is a block of its own, so only its one instruction is taken back. */
-static void take_back_syscall(struct profiled_thread *profiled)
+void profiler_reset_models(struct profiler *profiler)
 {
-	struct tree *tree = profiled->profiler->tree;
-	struct node *node = profiled->last_node;
-
-	if (!node)
-		return;
-	node_add(node, &tree_node(tree, node->root)->runs, -1);
-	tree_count(tree, node, TRANSLATOR_INSTRUCTIONS, -1);
-	tree_count(tree, node, TRANSLATOR_SYSCALLS, -1);
-	profiled->last_node = NULL;
+	if (profiler->machine)
+		model_reset(profiler->machine);
 }
 
-static void notice(struct log_reader *reader, struct thread *thread, enum log_event event,
-		   uintptr_t value)
+static struct model_core *take_core(struct profiler *profiler, uint32_t owner)
 {
-	struct profiled_thread *profiled = (struct profiled_thread *)reader;
-	const struct profiler *profiler = profiled->profiler;
+	bool is_own = profiler->is_region && !owner;
 
-	if (!prepare(profiled, thread))
-		return;
-	if (event == LOG_HANDLER_ENTERED && profiler->stacks)
-		call_stack_enter_handler(&profiled->stack, value, context_sp(&thread->context));
-	else if (event == LOG_HANDLER_RETURNED && profiler->stacks)
-		call_stack_leave_handler(&profiled->stack, value);
-	else if (event == LOG_SYSCALL_UNDONE)
-		take_back_syscall(profiled);
-	else if (event == LOG_REPEATS_CUT_SHORT)
-		tree_count(profiler->tree, profiled->stack.now.node, TRANSLATOR_REP_ITERATIONS,
-			   value);
-	else if (event == LOG_GATE_LEFT)
-		profiled->skips_path = profiler->is_region;
+	if (is_own && profiler->own_core)
+		return profiler->own_core;
+	struct model_core *core = profiler->machine ? memory_allocate(sizeof(*core)) : NULL;
+
+	if (core)
+		model_start(core, profiler->machine, profiler->tree);
+	if (is_own)
+		profiler->own_core = core;
+	return core;
+}
+
+static void free_thread(struct profiled_thread *profiled)
+{
+	if (profiled->core != profiled->profiler->own_core)
+		memory_free(profiled->core, sizeof(*profiled->core));
+	profiler_release(profiled->profiler);
+	call_stack_free(&profiled->stack);
+	memory_free(profiled, sizeof(*profiled));
 }
 
 void profiler_attach(struct profiler *profiler, struct thread *thread, uint32_t owner)
 {
+	struct tree *tree = profiler->tree;
 	struct log *log = log_of(thread);
 	struct profiled_thread *profiled = log ? memory_allocate(sizeof(*profiled)) : NULL;
 
-	if (!profiled || !call_stack_init(&profiled->stack, profiler->tree)) {
-		memory_free(profiled, sizeof(*profiled));
+	if (!profiled)
+		return;
+	FETCH_ADD(profiler->users, 1);
+	profiled->profiler = profiler;
+	profiled->owner = tree_owner(owner);
+	profiled->heap.tree = tree;
+	profiled->heap.blocks =
+		tree->events >> TRANSLATOR_PEAK_HEAP_BYTES & 1 ? &profiler->blocks : NULL;
+	profiled->core = take_core(profiler, owner);
+	if (!call_stack_init(&profiled->stack, tree) ||
+	    (tree->events & TRANSLATOR_MODEL_EVENTS && !profiled->core)) {
+		free_thread(profiled);
 		return;
 	}
 	log_flush(thread);
-	FETCH_ADD(profiler->users, 1);
-	profiled->reader = (struct log_reader){ log->readers, read_batch, notice };
-	profiled->profiler = profiler;
-	profiled->owner = tree_owner(owner);
+	profiled->reader =
+		(struct log_reader){ log->readers, profiled_thread_read, profiled_thread_notice };
 	log->readers = &profiled->reader;
 }
 
@@ -197,9 +140,7 @@ static void detach(struct thread *thread, const struct profiler *profiler, bool 
 			continue;
 		}
 		*link = profiled->reader.next;
-		profiler_release(profiled->profiler);
-		call_stack_free(&profiled->stack);
-		memory_free(profiled, sizeof(*profiled));
+		free_thread(profiled);
 	}
 }
 
@@ -231,6 +172,13 @@ void profilers_after_fork(struct thread *thread, uint32_t owner)
 	const struct log *log = thread->stack->log;
 
 	detach(thread, NULL, false);
-	if (log && log->readers)
-		((struct profiled_thread *)log->readers)->owner = tree_owner(owner);
+	if (!log || !log->readers)
+		return;
+	struct profiled_thread *profiled = (struct profiled_thread *)log->readers;
+	struct profiler *profiler = profiled->profiler;
+
+	profiled->owner = tree_owner(owner);
+	profiler->blocks.lock = 0;
+	if (profiled->core)
+		model_start(profiled->core, profiler->machine, profiler->tree);
 }

@@ -5,13 +5,16 @@
 #ifndef TRANSLATOR_INSTRUMENTS_PROFILER_H
 #define TRANSLATOR_INSTRUMENTS_PROFILER_H
 
-#include "translator/engine/log.h"
-#include "translator/instruments/tree.h"
+#include "translator/instruments/heap.h"
 
 struct profiler {
 	struct tree *tree;
-	bool stacks, sites;	    /* what to split the counts by */
-	const uint32_t *open_spans; /* runs: the set of them, as in spans.h */
+	bool stacks, sites;	       /* what to split the counts by */
+	const uint32_t *open_spans;    /* runs: the set of them, as in spans.h */
+	struct model_machine *machine; /* NULL unless a model is wanted */
+	struct model_core *own_core; /* that of owner 0, which a region keeps while it is paused */
+	struct live_blocks blocks;
+	uint32_t awaits_allocator;
 
 	/* Regions */
 	bool is_region, takes_threads;
@@ -20,8 +23,10 @@ struct profiler {
 	uint32_t thread_count;
 };
 
-/* Return: the features that the log needs for @request; 0 if it needs no profiler. */
-unsigned profiler_features(const struct translator_request *request);
+/* Whether @request needs a profiler. */
+bool profiler_is_needed(const struct translator_request *request);
+/* Have the engine log what @request needs. Needs the lock. Return: false if there is no memory. */
+bool profiler_start_log(const struct translator_request *request);
 void profiler_init(struct profiler *profiler, const struct translator_request *request,
 		   struct tree *tree);
 
@@ -29,9 +34,10 @@ void profiler_init(struct profiler *profiler, const struct translator_request *r
 struct profiler *profiler_create(const struct translator_request *request);
 /* It is freed once its threads have let go of it too. */
 void profiler_release(struct profiler *profiler);
+void profiler_reset_models(struct profiler *profiler);
 
 /*
- * Record @thread under roots that are @owner's. With no memory its work goes unrecorded, which the
+ * Count @thread under roots that are @owner's. With no memory its work goes uncounted, which the
  * reader of the tree notices.
  */
 void profiler_attach(struct profiler *profiler, struct thread *thread, uint32_t owner);

@@ -1,8 +1,16 @@
 #include "translator/instruments/tree.h"
 
+/* Cycles have a column for each cause, and none for their sum. */
+static unsigned with_columns(unsigned events)
+{
+	if (events >> TRANSLATOR_CYCLES)
+		events |= TRANSLATOR_EVENTS(TRANSLATOR_CYCLES, TRANSLATOR_ALL_EVENTS);
+	return (events | 1U << TRANSLATOR_INSTRUCTIONS) & ~(1U << TRANSLATOR_CYCLES);
+}
+
 static size_t node_words(unsigned events)
 {
-	return sizeof(struct node) / sizeof(uint64_t) + bits_set(events | 1);
+	return sizeof(struct node) / sizeof(uint64_t) + bits_set(with_columns(events));
 }
 
 size_t tree_size(unsigned events)
@@ -14,7 +22,7 @@ void tree_init(struct tree *tree, unsigned events)
 {
 	unsigned column = 0;
 
-	tree->events = events | 1U << TRANSLATOR_INSTRUCTIONS;
+	tree->events = with_columns(events);
 	tree->node_words = node_words(events);
 	for (int event = 0; event < TRANSLATOR_ALL_EVENTS; event++)
 		tree->columns[event] = tree->events >> event & 1 ? column++ : NO_COLUMN;
@@ -25,7 +33,7 @@ void tree_init(struct tree *tree, unsigned events)
  * is for the roots, and for one node for each function that a thread calls from then on.
  */
 static bool has_room(const struct tree *tree, const struct node *parent, enum node_kind kind,
-		     uint64_t to)
+		     uint64_t from, uint64_t to)
 {
 	size_t count = LOAD(tree->node_count);
 
@@ -33,7 +41,7 @@ static bool has_room(const struct tree *tree, const struct node *parent, enum no
 		return count < TREE_NODES;
 	if (parent->kind == NODE_ROOT || (parent->kind == NODE_ENTRY && !parent->to))
 		return count < TREE_NODES / 32 * 31;
-	return count < (kind == NODE_CODE ? TREE_NODES / 2 : TREE_NODES / 8 * 7);
+	return count < (kind == NODE_CODE && !from ? TREE_NODES / 2 : TREE_NODES / 8 * 7);
 }
 
 /*
@@ -60,7 +68,7 @@ static void fold_recursion(const struct tree *tree, struct node *node)
 struct node *tree_add(struct tree *tree, uint32_t parent, enum node_kind kind, uint64_t from,
 		      uint64_t to)
 {
-	if (!has_room(tree, tree_node(tree, parent), kind, to))
+	if (!has_room(tree, tree_node(tree, parent), kind, from, to))
 		return NULL;
 	uint32_t number = 1 + FETCH_ADD(tree->node_count, 1), id = number * tree->node_words;
 	uint32_t *bucket = tree_bucket(tree, parent, from, to);

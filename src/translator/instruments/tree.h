@@ -22,7 +22,7 @@ enum node_kind {
 	NODE_CALL,    /* @from and @to are locations; @from is 0 in code with no lines */
 	NODE_ENTRY,   /* @to is where a thread or a handler began; 0 for calls that found no room */
 	NODE_UNKNOWN, /* @to is where a switch of stacks led */
-	NODE_CODE,    /* @to is a site */
+	NODE_CODE,    /* @to is a site; @from is 1 in generated code, which has no other names */
 };
 
 /* A node is known by its offset in the tree's words, and 0 is none. */
@@ -44,6 +44,9 @@ struct tree {
 	uint32_t events;     /* a bit for each that has a column */
 	uint32_t node_words; /* the size of a node */
 	uint32_t node_count;
+	uint32_t unseen_allocators; /* programs in which none has been found so far */
+	bool hidden_accesses, lost_blocks;
+	uint64_t peak_heap;
 	uint8_t columns[TRANSLATOR_ALL_EVENTS]; /* instructions are always in the first */
 	uint32_t buckets[TREE_BUCKETS];
 	uint64_t words[];
@@ -71,7 +74,12 @@ static inline uint32_t tree_node_count(const struct tree *tree)
 
 static inline uint64_t tree_column(const struct tree *tree, const struct node *node, int event)
 {
-	return tree->columns[event] == NO_COLUMN ? 0 : node->counts[tree->columns[event]];
+	int end = event == TRANSLATOR_CYCLES ? TRANSLATOR_ALL_EVENTS : event + 1;
+	uint64_t sum = 0;
+
+	for (; event < end; event++)
+		sum += tree->columns[event] == NO_COLUMN ? 0 : node->counts[tree->columns[event]];
+	return sum;
 }
 
 /* Return: the owner of the roots of a thread. */

@@ -26,7 +26,7 @@ void instruments_start(struct thread *thread)
 	if (!ledger->tree_at)
 		return;
 	engine.sites = ledger_part(ledger, ledger->sites_at);
-	engine.log = profiler_features(&ledger->request);
+	profiler_start_log(&ledger->request);
 	profiler_init(&profiler, &ledger->request, ledger_part(ledger, ledger->tree_at));
 	profiler.open_spans = &run_spans()->current;
 	profiler_attach(&profiler, thread, slot_of(thread));
@@ -65,7 +65,9 @@ void instruments_marker(struct thread *thread, int marker)
 		context_set_result(&thread->context, 1);
 	} else if (marker == TRANSLATOR_MARKER_CHOOSE_ITERATIONS) {
 		context_set_result(&thread->context, (long)choose_iterations());
-	} else if (marker != TRANSLATOR_MARKER_RESET_MODELS) {
+	} else if (marker == TRANSLATOR_MARKER_RESET_MODELS) {
+		profiler_reset_models(&profiler);
+	} else {
 		ledger_total(process.ledger, totals);
 		spans_mark(run_spans(), thread->life * LEDGER_SLOTS + slot_of(thread), marker,
 			   context_argument(&thread->context, 0), totals);

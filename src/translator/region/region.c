@@ -205,9 +205,10 @@ struct translator_region *translator_region_open(const struct translator_request
 		return NULL;
 	}
 	*region = (struct translator_region){ *request, .nested = nested, .family = NO_FAMILY };
-	if (profiler_features(request))
+	if (profiler_is_needed(request))
 		region->instruments = (struct profiler_call){ .version = PROFILER_VERSION,
-							      .request = &region->request };
+							      .request = &region->request,
+							      .allocator = (uintptr_t)malloc };
 	if (request->threads && (region->family = take_family()) == NO_FAMILY) {
 		*why = too_many;
 		free(region);
@@ -284,12 +285,6 @@ void translator_region_pause(struct translator_region *region)
 
 static void read_instruments(struct translator_region *region, struct translator_result *result)
 {
-	static const struct translator_gap none = {
-		"no-instruments",
-		"there was no memory for the instruments, or the outer steadycount is another "
-		"release",
-		"raise the limit on address space, or run it under the same release"
-	};
 	const struct profiler *profiler = region->instruments.profiler;
 
 	if (region->running)
@@ -297,8 +292,6 @@ static void read_instruments(struct translator_region *region, struct translator
 	region->profile = (struct translator_profile){ .tree = profiler ? profiler->tree : NULL,
 						       .sites = region->instruments.sites };
 	results_add_totals(&region->profile, result);
-	if (!profiler)
-		result->instrument_gap = none;
 }
 
 void translator_region_read(struct translator_region *region, struct translator_result *result)

@@ -43,15 +43,15 @@ static void set_up(void)
 		 pthread_atfork(modules_before_fork, modules_in_parent, after_fork) == 0);
 }
 
-static bool start_log(unsigned features)
+static bool start_log(const struct translator_request *request)
 {
 	bool unnamed = !engine.sites;
 
 	lock_take(&engine.lock);
-	bool started = log_add_features(features);
+	bool started = profiler_start_log(request);
 
 	lock_release(&engine.lock);
-	if (features && unnamed)
+	if (unnamed && engine.sites)
 		modules_refresh(true, 0);
 	return started;
 }
@@ -64,7 +64,7 @@ const struct translator_gap *threads_prepare(const struct translator_request *re
 	if (gap)
 		return gap;
 	pthread_once(&once, set_up);
-	if (!ready || !start_log(profiler_features(request)))
+	if (!ready || !start_log(request))
 		return &gap_no_memory;
 	lock_take(&engine.lock);
 	engine_add_events(request->events);

@@ -218,6 +218,15 @@ static unsigned last_changes(const struct instruction *at, const struct instruct
 	return changed;
 }
 
+/* Whether the instruction, or the code that stands in for it, may use r10 or r11. */
+static bool needs_pair(const struct instruction *instruction)
+{
+	const struct isa_shape *shape = &instruction->shape;
+
+	return shape->mentions >> R10 & 3 || shape->changes_pair || shape->form > FORM_NOP ||
+	       shape->rip_relative;
+}
+
 void isa_emit_block(struct builder *builder, const struct instruction *first)
 {
 	const struct instruction *end = first + builder->block->count, *place = end;
@@ -235,6 +244,10 @@ void isa_emit_block(struct builder *builder, const struct instruction *first)
 	if (best == NONE && looks_up(end - 1))
 		place = end;
 	for (const struct instruction *at = first; at < end; at++) {
+		if (engine.log & LOG_ADDRESSES)
+			put_addresses(builder, at - first);
+		if (builder->now.state && (at == place || at == end - 1 || needs_pair(at)))
+			release_pair(builder);
 		if (at == place && best == NONE)
 			put_additions_through_pair(builder);
 		else if (at == place && best == THROUGH_DEAD_REGISTER)

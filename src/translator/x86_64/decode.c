@@ -35,7 +35,7 @@ bool decode_init(void)
 	return memo;
 }
 
-static void enter_library(void)
+void decode_enter_library(void)
 {
 	if (library.active)
 		return;
@@ -70,6 +70,13 @@ void isa_decode_end(void)
 static uint64_t key_of(uint64_t bytes, unsigned size)
 {
 	return (bytes << (64 - 8 * size)) | size;
+}
+
+uint64_t decode_key(const struct instruction *instruction)
+{
+	unsigned size = instruction->shape.key_size;
+
+	return size ? key_of(*(const unaligned64 *)instruction->bytes, size) : 0;
 }
 
 static size_t hash(uint64_t key, int bits)
@@ -112,10 +119,11 @@ static bool find_shape(struct instruction *instruction, size_t available)
 		instruction->shape = *shape;
 		return shape->length <= available;
 	}
-	enter_library();
+	decode_enter_library();
 	int size = shape_of(&instruction->shape, instruction->bytes, available);
 
 	if (size > 0 && size <= LONGEST_KEY) {
+		instruction->shape.key_size = size;
 		remember(bytes, size, instruction->shape);
 		*likely = size;
 	}
@@ -186,6 +194,6 @@ bool isa_uses_thread_register(uintptr_t pc, size_t available)
 	struct isa_shape shape;
 
 	fetch(bytes, pc, available);
-	enter_library();
+	decode_enter_library();
 	return shape_of(&shape, bytes, smaller(available, sizeof(bytes))) == SHAPE_USES_GS;
 }

@@ -43,6 +43,9 @@ enum borrowed {
 		1 << 15, /* with STATE_REPEATING: the last record wants what is left of rcx */
 };
 
+/* The scaling of a struct access is the shift of its index, and this. */
+#define SCALING_ADDRESS32 4
+
 #define MOVED_ASIDE(reg) (BORROWED_PAIR | BORROWED_INTO_R10 | (reg))
 
 /* Write the low @size bytes of @bytes. What lies beyond the cursor is free to overwrite. */
@@ -178,6 +181,12 @@ void put_exit(struct builder *builder, int condition, enum exit_kind kind, uintp
 void put_additions(struct builder *builder, int reg);
 /* The same, where no register is free, but the pair is as it was stored. */
 void put_additions_through_pair(struct builder *builder);
+/*
+ * Record the addresses that the block's instruction @index is to use. The pair may stay borrowed,
+ * as the next instructions seldom need it, until release_pair().
+ */
+void put_addresses(struct builder *builder, unsigned index);
+void release_pair(struct builder *builder);
 /* Write the block's record at the log's cursor, which is in @reg. */
 void put_record(struct builder *builder, int reg);
 /* The same, with the @addition that moves the cursor, where the flags are dead. */

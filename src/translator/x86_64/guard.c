@@ -94,6 +94,8 @@ static uint8_t *put_exchange(struct builder *builder, const struct rseq_cs *guar
 bool isa_emit_guarded(struct builder *builder, const struct instruction *instruction,
 		      const struct section *section, struct rseq_cs *guard)
 {
+	put_addresses(builder, 0);
+	release_pair(builder);
 	borrow(builder, RCX);
 	borrow_pair(builder);
 	put_additions(builder, R11);

@@ -9,6 +9,7 @@
 #define ISA_ELF_MACHINE EM_X86_64
 #define ISA_INSTRUCTION_SIZE 16 /* holds the longest */
 #define ISA_SYSCALL_SIZE 2
+#define ISA_STACK_POINTER RSP
 #define ISA_RETURN_LOADS true
 #define ISA_RETURN_SIZE 8 /* what a call pushes */
 #define ISA_FRAME_REGISTERS_SIZE (23 * 8)
@@ -86,7 +87,8 @@ struct isa_shape {
 	bool loads : 1, stores : 1;
 	bool only_compares : 1;
 	bool fs : 1, address32 : 1;
-	uint16_t mentions; /* a bit for each general register that it may read or write */
+	uint8_t key_size : 3; /* how many bytes all this follows from, or 0 if over seven */
+	uint16_t mentions;    /* a bit for each general register that it may read or write */
 };
 
 static inline int32_t displacement_at(const void *code)

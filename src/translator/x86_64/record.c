@@ -3,9 +3,13 @@
 #include "translator/engine/isa.h"
 
 #define CURSOR offsetof(struct thread, log_cursor)
+#define ADDRESS_CURSOR offsetof(struct thread, address_cursor)
 #define OP_STORE_CONSTANT 0xc7
 #define OP_JUMP_IF_RCX_ZERO 0xe3
 #define IF_ZERO 4
+
+/* What put_addresses() has done to the pair, which release_pair() must undo. */
+static bool r10_changed, r11_changed, r11_is_cursor;
 
 /* @opcode between a register, of 64 bits if @wide, and memory near @base. */
 static void put_near_access(struct builder *builder, uint8_t opcode, bool wide, int reg, int base,
@@ -27,19 +31,126 @@ static void put_count_register(struct builder *builder, const struct instruction
 	put(builder, 0, 4);
 }
 
+/* Return: the place of a record's operand @index, from the cursor. */
+static int8_t operand_at(int index)
+{
+	return (int8_t)((1 + index) * sizeof(union record));
+}
+
+static void put_captures(struct builder *builder, enum capture capture)
+{
+	static const uint8_t registers[][4] = { [CAPTURE_REPEATS] = { RSI, RDI, RCX, RCX },
+						[CAPTURE_ARGUMENTS] = { RDI, RSI, RDX, RCX } };
+
+	for (int i = 0; i < 4; i++) {
+		if (capture == CAPTURE_REPEATS && registers[capture][i] == RCX)
+			put_count_register(builder, builder->block_end - 1, operand_at(i));
+		else
+			put_near_access(builder, OP_STORE, true, registers[capture][i], R11,
+					operand_at(i));
+	}
+}
+
+/* A block that captures registers has its record written through r11. */
 void put_record(struct builder *builder, int reg)
 {
 	const struct path *path = block_record(builder->block);
-	int8_t operand = sizeof(union record);
 
-	if (path->transfer)
+	if (path->transfer || path->captures == CAPTURE_ARGUMENTS)
 		put_near_access(builder, OP_STORE, false, RSP, reg, offsetof(union record, sp));
 	put_near_access(builder, OP_STORE_CONSTANT, false, 0, reg, offsetof(union record, path));
 	put(builder, builder->block->path, 4);
-	if (path->captures & CAPTURE_REPEATS) {
-		put_count_register(builder, builder->block_end - 1, operand);
-		put_count_register(builder, builder->block_end - 1, (int8_t)(operand + 8));
+	if (path->captures == CAPTURE_REPEATS || path->captures == CAPTURE_ARGUMENTS)
+		put_captures(builder, path->captures);
+}
+
+void release_pair(struct builder *builder)
+{
+	if (r10_changed)
+		put_unspill(builder, R10, SPILL_R10);
+	if (r11_changed)
+		put_unspill(builder, R11, SPILL_R11);
+	r10_changed = r11_changed = r11_is_cursor = false;
+	builder_set_state(builder, 0);
+}
+
+/* r10 = the address */
+static void put_lea(struct builder *builder, const struct access *access)
+{
+	bool has_base = access->base != ABSENT_REGISTER,
+	     has_index = access->index != ABSENT_REGISTER;
+	bool is_short = has_base && access->displacement == (int8_t)access->displacement;
+	int base = has_base ? access->base : RBP, index = has_index ? access->index : RSP;
+
+	if (!has_base && !has_index) {
+		put_constant(builder, R10, access->displacement);
+		return;
 	}
+	if (access->scaling & SCALING_ADDRESS32)
+		PUT(builder, 0x67);
+	PUT(builder, rex_wide(R10, base) | (index >> 3) << 1, OP_LEA,
+	    modrm(is_short ? 1 : 2 * has_base, R10, RSP), modrm(access->scaling & 3, index, base));
+	put(builder, access->displacement, is_short ? 1 : 4);
+}
+
+static bool is_of_pair(int reg)
+{
+	return reg == R10 || reg == R11;
+}
+
+/* Return: the register that now holds the address. */
+static int put_address(struct builder *builder, const struct access *access)
+{
+	if (is_of_pair(access->base) || is_of_pair(access->index))
+		release_pair(builder);
+	borrow_pair(builder);
+	if (access->base != ABSENT_REGISTER && access->base != R11 &&
+	    access->index == ABSENT_REGISTER && !access->displacement && !access->scaling)
+		return access->base;
+	put_lea(builder, access);
+	r10_changed = true;
+	return R10;
+}
+
+/* vmovdqu to near r11 */
+static void put_vector_store(struct builder *builder, int vector, int8_t offset)
+{
+	PUT(builder, 0xc4, vector >> 3 ? 0x41 : 0xc1, 0x7e, 0x7f, modrm(1, vector, R11), offset);
+}
+
+/* The record itself is written next, with the block's additions. */
+static void put_gather_operands(struct builder *builder, const struct instruction *gather)
+{
+	const uint8_t *operand = gather->bytes + gather->shape.modrm;
+	int indices = (operand[1] >> 3 & 7) | (operand[-3] & 0x40 ? 0 : 8);
+	int base = put_address(builder, &gather->facts->accesses[0]);
+
+	put_thread_access(builder, OP_LOAD, R11, CURSOR);
+	r11_changed = true;
+	put_near_access(builder, OP_STORE, true, base, R11, operand_at(0));
+	put_vector_store(builder, indices, operand_at(1));
+	put_vector_store(builder, ~operand[-2] >> 3 & 15,
+			 (int8_t)(operand_at(1) + GATHER_VECTOR_SIZE));
+}
+
+void put_addresses(struct builder *builder, unsigned index)
+{
+	const struct access_plan *plan = builder->plan;
+	const struct path *record = block_record(builder->block);
+
+	for (unsigned i = 0; i < plan->count; i++) {
+		if (plan->accesses[i].instruction != index)
+			continue;
+		int address = put_address(builder, &plan->accesses[i].access);
+
+		if (!r11_is_cursor)
+			put_thread_access(builder, OP_LOAD, R11, ADDRESS_CURSOR);
+		r11_changed = r11_is_cursor = true;
+		put_near_access(builder, OP_STORE, true, address, R11,
+				(int8_t)builder_address_offset(builder, i));
+	}
+	if (index + 1 == builder->block->count && record && record->captures == CAPTURE_GATHER)
+		put_gather_operands(builder, builder->block_end - 1);
 }
 
 void put_record_through_pair(struct builder *builder, const struct addition *addition)
@@ -103,4 +214,9 @@ void isa_emit_log_test(struct builder *builder, const struct instruction *first)
 	put(builder, CURSOR + 1, 4);
 	PUT(builder, 0);
 	put_exit(builder, IF_ZERO, EXIT_LOG_FULL, first->pc);
+}
+
+void isa_emit_call_out(struct builder *builder, uintptr_t pc)
+{
+	put_exit(builder, ALWAYS, EXIT_CALL_OUT, pc);
 }

@@ -2,16 +2,9 @@
 #include "decode.h"
 #include "translator/engine/builder.h"
 
-#include <Zydis/Zydis.h>
-
 #define REP_PREFIXES (ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE)
 #define UNTRANSLATABLE (-1)
 #define OP_PREFETCH 0x0d
-
-struct decoded {
-	ZydisDecodedInstruction is;
-	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
-};
 
 static ZydisDecoder decoder;
 
@@ -22,7 +15,7 @@ void shape_init(void)
 	ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_MPX, ZYAN_FALSE);
 }
 
-static int number_of(ZydisRegister name)
+int register_number(ZydisRegister name)
 {
 	ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name);
 
@@ -169,10 +162,10 @@ static unsigned registers_used(const struct decoded *decoded, int first)
 		const ZydisDecodedOperand *operand = &decoded->operands[i];
 
 		if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER)
-			used |= 1U << number_of(operand->reg.value);
+			used |= 1U << register_number(operand->reg.value);
 		else if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY)
-			used |= 1U << number_of(operand->mem.base) |
-				1U << number_of(operand->mem.index);
+			used |= 1U << register_number(operand->mem.base) |
+				1U << register_number(operand->mem.index);
 	}
 	return used;
 }
@@ -195,7 +188,7 @@ static unsigned pair_changed(const struct decoded *decoded)
 
 		if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
 		    operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
-			written |= 1U << number_of(operand->reg.value);
+			written |= 1U << register_number(operand->reg.value);
 	}
 	return written >> R10 & 3;
 }
@@ -221,7 +214,7 @@ static int dead_register(const struct decoded *decoded, const struct isa_shape *
 	}
 	if (target->type != ZYDIS_OPERAND_TYPE_REGISTER || target->size < 32)
 		return NO_REGISTER;
-	int number = number_of(target->reg.value);
+	int number = register_number(target->reg.value);
 
 	return number == RSP || registers_used(decoded, 1) >> number & 1 ? NO_REGISTER : number;
 }
@@ -304,14 +297,18 @@ static int size_of_key(const ZydisDecodedInstruction *is)
 	return is->raw.imm[0].size ? is->raw.imm[0].offset : is->length;
 }
 
+bool decode_fully(struct decoded *decoded, const uint8_t *bytes, size_t available)
+{
+	return ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, bytes, available, &decoded->is,
+						   decoded->operands));
+}
+
 int shape_of(struct isa_shape *shape, const uint8_t *bytes, size_t available)
 {
 	struct decoded decoded;
 	const ZydisDecodedInstruction *is = &decoded.is;
-	ZyanStatus status =
-		ZydisDecoderDecodeFull(&decoder, bytes, available, &decoded.is, decoded.operands);
 
-	if (!ZYAN_SUCCESS(status))
+	if (!decode_fully(&decoded, bytes, available))
 		return shape_of_unknown(shape, bytes, available);
 	int flow = flow_of(is);
 

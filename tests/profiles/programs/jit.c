@@ -27,7 +27,8 @@ int main(int argc, char **argv)
 	fclose(file);
 	snprintf(path, sizeof(path), "/tmp/perf-%d.map", getpid());
 	file = fopen(path, "w");
-	fprintf(file, "%lx 10 replaced\n\nnonsense\n%p 0x10 second\r\n%lx 10 hot loop@2.cold",
+	/* "second" ends before its return, so the name changes with no call or jump. */
+	fprintf(file, "%lx 10 replaced\n\nnonsense\n%p 0x5 second\r\n%lx 10 hot loop@2.cold",
 		(unsigned long)code, code + SPACING, (unsigned long)code);
 	fclose(file);
 	return strcmp(argv[1], "stale") == 0 ? utime(path, &(struct utimbuf){ 1000, 1000 }) : 0;

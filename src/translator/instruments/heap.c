@@ -1,0 +1,139 @@
+#include "translator/instruments/heap.h"
+
+#include "translator/engine/roles.h"
+
+#define FIRST_CAPACITY 1024
+#define DEEPEST_ALLOCATOR 65536 /* bytes of stack; anything further away is another stack */
+
+static size_t home_of(const struct live_blocks *blocks, uintptr_t address)
+{
+	return (address * 0x9e3779b97f4a7c15 >> 32) & (blocks->capacity - 1);
+}
+
+/* Return: the entry for @address, or else the free one in which it belongs. */
+static struct live_block *find(const struct live_blocks *blocks, uintptr_t address)
+{
+	size_t index = home_of(blocks, address);
+
+	while (blocks->table[index].address && blocks->table[index].address != address)
+		index = (index + 1) & (blocks->capacity - 1);
+	return &blocks->table[index];
+}
+
+void live_blocks_free(struct live_blocks *blocks)
+{
+	memory_free(blocks->table, blocks->capacity * sizeof(*blocks->table));
+}
+
+static bool grow(struct live_blocks *blocks)
+{
+	struct live_blocks old = *blocks;
+	size_t capacity = larger(FIRST_CAPACITY, 2 * old.capacity);
+	struct live_block *table = memory_allocate(capacity * sizeof(*table));
+
+	if (!table)
+		return false;
+	blocks->table = table;
+	blocks->capacity = capacity;
+	for (size_t i = 0; i < old.capacity; i++)
+		if (old.table[i].address)
+			*find(blocks, old.table[i].address) = old.table[i];
+	live_blocks_free(&old);
+	return true;
+}
+
+/* Return: the block, which is empty if it is not known. Later entries move up to fill its place. */
+static struct live_block take_out(struct live_blocks *blocks, uintptr_t address)
+{
+	struct live_block *hole = blocks->table ? find(blocks, address) : NULL;
+	size_t mask = blocks->capacity - 1;
+
+	if (!hole || !hole->address)
+		return (struct live_block){ 0 };
+	struct live_block block = *hole;
+
+	for (size_t i = (hole - blocks->table + 1) & mask; blocks->table[i].address;
+	     i = (i + 1) & mask) {
+		if (((i - home_of(blocks, blocks->table[i].address)) & mask) >=
+		    ((i - (hole - blocks->table)) & mask)) {
+			*hole = blocks->table[i];
+			hole = &blocks->table[i];
+		}
+	}
+	hole->address = 0;
+	blocks->count--;
+	blocks->bytes -= block.size;
+	return block;
+}
+
+/* The peak is that of the largest process. Each rise goes to the stack that made it. */
+static void put_in(struct heap *heap, struct live_block block)
+{
+	struct live_blocks *blocks = heap->blocks;
+	struct tree *tree = heap->tree;
+
+	if (!block.address)
+		return;
+	take_out(blocks, block.address);
+	if (2 * blocks->count >= blocks->capacity && !grow(blocks)) {
+		STORE(tree->lost_blocks, true);
+		return;
+	}
+	*find(blocks, block.address) = block;
+	blocks->count++;
+	blocks->bytes += block.size;
+	for (uint64_t peak; blocks->bytes > (peak = LOAD(tree->peak_heap));)
+		if (SWAP_IF(tree->peak_heap, peak, blocks->bytes))
+			tree_count(tree, heap->call.node, TRANSLATOR_PEAK_HEAP_BYTES,
+				   blocks->bytes - peak);
+}
+
+static uint64_t argument(const union record *record, unsigned number, uint64_t otherwise)
+{
+	return number ? record[number].operand : otherwise;
+}
+
+void heap_enter(struct heap *heap, struct node *node, const struct path *path,
+		const union record *record)
+{
+	const struct allocator *allocator = &allocators[path->role];
+	struct heap_call *call = &heap->call;
+
+	if (call->under_way && call->sp - record->sp < DEEPEST_ALLOCATOR)
+		return;
+	*call = (struct heap_call){
+		.under_way = true,
+		.sp = record->sp,
+		.node = node,
+		.allocates = allocator->size,
+		.result_at = (const uintptr_t *)argument(record, allocator->result, 0),
+	};
+	/* A product that overflows is refused, and asks for nothing. */
+	if (__builtin_mul_overflow(argument(record, allocator->size, 0),
+				   argument(record, allocator->count, 1), &call->size))
+		call->size = 0;
+	tree_count(heap->tree, node, TRANSLATOR_ALLOCATIONS, call->allocates);
+	tree_count(heap->tree, node, TRANSLATOR_ALLOCATED_BYTES, call->size);
+	if (!heap->blocks || !allocator->old)
+		return;
+	/* At once, since another thread may be given the same address before this call returns. */
+	lock_take(&heap->blocks->lock);
+	call->resized = take_out(heap->blocks, argument(record, allocator->old, 0));
+	lock_release(&heap->blocks->lock);
+}
+
+void heap_pause(struct heap *heap, const struct context *context)
+{
+	struct heap_call *call = &heap->call;
+	struct live_block block = { context_result(context), call->size };
+
+	if (!heap->blocks || !call->has_returned || !call->allocates)
+		return;
+	call->has_returned = false;
+	if (call->result_at)
+		block.address = (int)block.address ? 0 : *call->result_at;
+	lock_take(&heap->blocks->lock);
+	/* A realloc() that fails leaves the old block, unless it was asked for nothing. */
+	put_in(heap, block.address || !call->size ? block : call->resized);
+	lock_release(&heap->blocks->lock);
+}

@@ -1,0 +1,66 @@
+/*
+ * The branch predictor. Like a modern core's, it learns from the branches that came before. Returns
+ * are always predicted, as they nearly are by a stack of return addresses.
+ */
+#ifndef TRANSLATOR_INSTRUMENTS_MODEL_BRANCHES_H
+#define TRANSLATOR_INSTRUMENTS_MODEL_BRANCHES_H
+
+#include "translator/engine/sys.h"
+
+#define WEIGHT_BITS 16
+#define TARGET_BITS 13
+#define SHORT_HISTORY                                                              \
+	14 /* bits: one for each conditional branch, and three for an indirect one \
+	    */
+#define LONG_HISTORY 48
+#define SURE_ENOUGH 12 /* a sum of weights that needs no more learning */
+
+/* A branch is a word: a hash of its address, and these. */
+#define BRANCH_TAKEN 1
+#define BRANCH_INDIRECT 2
+#define BRANCH_PRESENT 4
+
+struct predictor {
+	/* A hashed perceptron. Its three weights go by no history, a short one and a long one. */
+	int8_t weights[3][1 << WEIGHT_BITS];
+	/* The same three for indirect branches, of which the longest that is known decides. */
+	struct target {
+		uint32_t tag, pc;
+	} targets[3][1 << TARGET_BITS];
+};
+
+static inline uint32_t predicted_branch(uintptr_t pc, bool indirect)
+{
+	return (uint32_t)(pc * 0x9e3779b97f4a7c15 >> 32) >> 3 << 3 | BRANCH_PRESENT |
+	       (indirect ? BRANCH_INDIRECT : 0);
+}
+
+static inline uint32_t with_history(uint32_t branch, uint64_t history, unsigned length)
+{
+	return (history & ~0ULL >> (64 - length)) * 0xff51afd7ed558ccd >> 32 ^ branch;
+}
+
+void predictor_learn(int8_t *const weights[3], int direction);
+/* Each of these returns whether the prediction was wrong. */
+bool predict_indirect(struct predictor *predictor, uint64_t *history, uint32_t branch,
+		      uint32_t target);
+
+static inline bool predict_conditional(struct predictor *predictor, uint64_t *history,
+				       uint32_t branch)
+{
+	uint32_t with_short = with_history(branch, *history, SHORT_HISTORY);
+	uint32_t with_long = with_history(branch, *history, LONG_HISTORY);
+	int8_t *plain = &predictor->weights[0][branch >> (32 - WEIGHT_BITS)];
+	int8_t *near = &predictor->weights[1][with_short >> (32 - WEIGHT_BITS)];
+	int8_t *far = &predictor->weights[2][with_long >> (32 - WEIGHT_BITS)];
+	int direction = 2 * (int)(branch & BRANCH_TAKEN) - 1;
+	int agreement = (2 * (*plain + *near + *far) - 1) * direction;
+
+	*history = 2 * *history + (branch & BRANCH_TAKEN);
+	if (__builtin_expect(agreement > 2 * SURE_ENOUGH, 1))
+		return false;
+	predictor_learn((int8_t *const[]){ plain, near, far }, direction);
+	return agreement < 0;
+}
+
+#endif

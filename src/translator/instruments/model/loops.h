@@ -1,0 +1,17 @@
+/*
+ * A loop can go no faster than its longest chain of instructions in which each turn waits for the
+ * one before. This finds that chain from the loop's code, when the branch at its end is translated.
+ */
+#ifndef TRANSLATOR_INSTRUMENTS_MODEL_LOOPS_H
+#define TRANSLATOR_INSTRUMENTS_MODEL_LOOPS_H
+
+#include "translator/instruments/model/reference_cpu.h"
+
+struct area;
+
+/* Return: the cycles that a turn waits beyond its other costs; 0 if @branch ends no small loop. */
+unsigned loops_analyse(const struct instruction *branch, const struct area *area);
+/* Whether the load at @pc takes its address from its own last result, as in a walk of a list. */
+bool loops_chases_pointer(uint32_t pc);
+
+#endif

@@ -1,0 +1,76 @@
+#include "translator/instruments/model/path_costs.h"
+
+#include "translator/engine/builder.h"
+#include "translator/engine/text.h"
+#include "translator/instruments/model/loops.h"
+
+#define SLAB_SIZE (256 * KiB)
+
+/* Paths are never freed. */
+static void *allocate(size_t size)
+{
+	static char *next, *end;
+
+	size = align_up(size, sizeof(uint64_t));
+	if ((size_t)(end - next) < size) {
+		next = memory_allocate(SLAB_SIZE);
+		end = next ? next + SLAB_SIZE : NULL;
+	}
+	return next ? (next += size) - size : NULL;
+}
+
+static void go_on_from(struct path_costs *costs, const struct path *previous, uintptr_t pc)
+{
+	const struct path_costs *before = previous->note;
+
+	bytes_copy(costs, before, sizeof(*costs) + previous->addresses * sizeof(uint32_t));
+	if (before->last_branch)
+		costs->branches[costs->branch_count++] =
+			before->last_branch | (pc != previous->end);
+}
+
+static void add_instruction(struct path_costs *costs, const struct instruction *instruction)
+{
+	uintptr_t last = instruction->pc + instruction->length - 1;
+
+	for (uintptr_t line = instruction->pc / LINE_SIZE; line <= last / LINE_SIZE; line++)
+		if ((!costs->line_count || costs->lines[costs->line_count - 1] != (uint32_t)line) &&
+		    costs->line_count < MOST_CODE_LINES)
+			costs->lines[costs->line_count++] = line;
+	costs->slow += work_times[instruction->facts->work].extra;
+	costs->hidden_access |= instruction->facts->hidden_access;
+}
+
+static uint32_t branch_of(const struct instruction *last)
+{
+	bool indirect = last->flow == FLOW_INDIRECT_CALL || last->flow == FLOW_INDIRECT_JUMP;
+
+	return indirect || last->flow == FLOW_CONDITIONAL ? predicted_branch(last->pc, indirect)
+							  : 0;
+}
+
+const void *path_costs_make(const struct path_draft *draft)
+{
+	const struct instruction *last = &draft->first[draft->count - 1];
+	unsigned earlier = draft->previous ? draft->previous->addresses : 0;
+	struct path_costs *costs =
+		allocate(sizeof(*costs) + (earlier + draft->plan->count) * sizeof(uint32_t));
+
+	if (!costs)
+		return NULL;
+	if (draft->previous && draft->previous->note)
+		go_on_from(costs, draft->previous, draft->first->pc);
+	for (const struct instruction *at = draft->first; at <= last; at++)
+		add_instruction(costs, at);
+	for (unsigned i = 0; i < draft->plan->count; i++) {
+		const struct recorded_access *recorded = &draft->plan->accesses[i];
+
+		costs->last_bytes[earlier + i] = recorded->access.size - 1;
+		costs->access_pcs[earlier + i] = draft->first[recorded->instruction].pc;
+	}
+	costs->is_unusual = costs->hidden_access || costs->line_count > COPIED_CODE_LINES;
+	costs->last_branch = branch_of(last);
+	costs->elements = last->facts->elements;
+	costs->chain += loops_analyse(last, draft->area);
+	return costs;
+}

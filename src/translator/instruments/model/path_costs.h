@@ -1,0 +1,28 @@
+/* What the models can work out for a path once, when it is translated. Needs the lock. */
+#ifndef TRANSLATOR_INSTRUMENTS_MODEL_PATH_COSTS_H
+#define TRANSLATOR_INSTRUMENTS_MODEL_PATH_COSTS_H
+
+#include "translator/engine/paths.h"
+#include "translator/instruments/model/branches.h"
+
+#define MOST_CODE_LINES 12
+#define COPIED_CODE_LINES 4 /* are copied for every path, without a look at how many it has */
+
+/* What the lists hold beyond their ends does not matter, so each can be copied whole. */
+struct path_costs {
+	uint8_t last_bytes[MOST_ACCESSES + 1]; /* the offset of each access's last byte */
+	uint32_t branches[2]; /* the conditional ones before its last instruction */
+	uint32_t last_branch; /* not yet taken; 0 if there is nothing to predict */
+	uint8_t branch_count, line_count;
+	bool hidden_access;
+	bool is_unusual;		 /* it has that, or more lines than are always copied */
+	uint16_t slow, chain;		 /* cycles beyond the issue of its instructions */
+	struct elements elements;	 /* of its last instruction */
+	uint32_t lines[MOST_CODE_LINES]; /* of its code; the low halves of their numbers */
+	uint32_t access_pcs[];		 /* low halves */
+};
+
+/* This is the engine's @annotate. */
+const void *path_costs_make(const struct path_draft *draft);
+
+#endif

@@ -1,0 +1,52 @@
+#include "translator/instruments/model/stalls.h"
+
+#include "translator/instruments/model/loops.h"
+
+#define LINES_IN_PAGE (MODEL_PAGE / LINE_SIZE)
+
+static bool is_within(int32_t step, uint32_t limit)
+{
+	return (uint32_t)step + limit <= 2 * limit;
+}
+
+/* Prefetchers follow an instruction with a steady stride, and a run of lines within a page. */
+static bool was_prefetched(struct stalls *stalls, uint32_t line, uint32_t pc)
+{
+	struct stride *stride = &stalls->strides[(pc ^ pc >> 8) % STRIDES];
+	uint32_t *stream =
+		&stalls->streams[line / LINES_IN_PAGE * 0x9e3779b1 / (0xffffffff / STREAMS + 1)];
+	int32_t step = (int32_t)(line - stride->line);
+	bool steady = is_within(step - stride->step, 1) &&
+		      is_within(step, LONGEST_PREFETCHED_STRIDE / LINE_SIZE);
+	bool adjacent = is_within((int32_t)(line - *stream), 2);
+
+	*stride = (struct stride){ line, step };
+	*stream = line;
+	return steady || adjacent;
+}
+
+unsigned stall_for_data(struct stalls *stalls, const struct data_miss *miss)
+{
+	const struct level_time *time = &level_times[miss->level];
+	unsigned latency = time->latency + (miss->misses_tlb ? TLB_MISS_CYCLES : 0);
+	uint64_t distance = miss->position - stalls->last_stall;
+
+	if (was_prefetched(stalls, miss->line, miss->pc))
+		return time->streamed;
+	stalls->last_stall = miss->position;
+	if (loops_chases_pointer(miss->pc))
+		return latency;
+	/* The misses that are in the window together share one wait, and other work hides some. */
+	distance = larger(smaller(distance, REORDER_WINDOW), REORDER_WINDOW / MISSES_IN_FLIGHT);
+	return larger(time->streamed,
+		      latency * distance / REORDER_WINDOW / (miss->level == LEVEL_L2 ? 2 : 1));
+}
+
+/* Fetching runs ahead of the rest of the core, which hides about half of each wait. */
+unsigned stall_for_code(struct stalls *stalls, uint32_t line, enum level level)
+{
+	bool follows = line == stalls->code_line + 1;
+
+	stalls->code_line = line;
+	return follows ? level_times[level].streamed : level_times[level].latency / 2;
+}

@@ -6,7 +6,9 @@
 
 #include <elf.h>
 #include <fcntl.h>
+#include <linux/limits.h>
 #include <stdio.h>
+#include <unistd.h>
 
 /* Version 1, and the encodings that every linker uses for the table of .eh_frame_hdr. */
 #define USUAL_FRAME_INDEX 0x3b031b01
@@ -164,6 +166,25 @@ static struct elf map_file(const char *path)
 				 : (struct elf){ .bytes = (const char *)bytes, .size = size };
 }
 
+/* Debug information may have been moved to a file beside the object, or in .debug/ there. */
+static bool has_debug_file(const struct elf *elf, const char *path)
+{
+	static char candidate[2 * PATH_MAX];
+	const Elf64_Shdr *section = section_named(elf, ".gnu_debuglink");
+	const char *link = section ? part_of(elf, section->sh_offset, section->sh_size, 1) : NULL;
+	char *name = candidate + (text_basename(path) - path);
+
+	if (!link || section->sh_size - 1 > NAME_MAX)
+		return false;
+	text_copy(candidate, path, PATH_MAX);
+	for (int hidden = 0; hidden < 2; hidden++) {
+		text_copy(text_append(name, hidden ? ".debug/" : ""), link, section->sh_size);
+		if (sys(SYS_faccessat, AT_FDCWD, candidate, F_OK) == 0)
+			return true;
+	}
+	return false;
+}
+
 /* A file that cannot be read gets an empty entry, so that it is tried only once. */
 static struct symbols *load(const struct area *area)
 {
@@ -178,6 +199,8 @@ static struct symbols *load(const struct area *area)
 
 	if (symbols)
 		symbols->is_generated = path[0] == '[' && !in_memory;
+	if (symbols && !symbols->has_lines)
+		symbols->has_lines = has_debug_file(&elf, path);
 	if (!in_memory && elf.bytes)
 		sys(SYS_munmap, elf.bytes, elf.size);
 	return symbols;

@@ -141,9 +141,12 @@ void put_instruction(struct builder *builder, const struct instruction *instruct
 		put_masked_xsave(builder, instruction);
 	else
 		put_copy(builder, instruction);
-	/* If it has set the trap flag, the first step is over this: see on_signal(). */
+	/*
+	 * If it has set the trap flag, the first step is over one of these: see on_signal(). The
+	 * other keeps that trap ahead of any nops that follow, which have no code.
+	 */
 	if (form == FORM_POP_FLAGS)
-		PUT(builder, 0x90);
+		PUT(builder, 0x90, 0x90);
 }
 
 /* How the additions can be made just before an instruction, cheapest last. */

@@ -287,6 +287,23 @@ static void step(int signal, siginfo_t *info, void *context)
 STEPPING_SCENARIO(program_steps_itself_after_popf, "pushf; orl %2, (%%rsp); popf")
 STEPPING_SCENARIO(program_steps_itself_after_a_handler, "int3")
 
+static volatile int traps;
+
+static void count_trap(int signal, siginfo_t *info, void *context)
+{
+	traps++;
+}
+
+SCENARIO(program_steps_itself_over_nops, .leaves = true, .escapes = "scenarios")
+{
+	handle(SIGTRAP, count_trap, 0);
+	__asm__ volatile("pushf; orl %0, (%%rsp); popf; nop; nop; pushf; andl $~%c0, (%%rsp); popf"
+			 :
+			 : "i"(TRAP_FLAG)
+			 : "cc", "memory");
+	CHECK_EQUAL(traps, 5);
+}
+
 static volatile int checked;
 extern const char marked_start[], marked_end[];
 

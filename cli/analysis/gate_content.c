@@ -359,7 +359,7 @@ static void add_note(struct note_list *list, struct gate_note note)
 	const char *text = note.error ? note.error->message : note.text;
 	const json_t *place = json_object_get(list->places, text);
 
-	if (place) {
+	if (place && list->notes.items) {
 		list->notes.items[json_integer_value(place)].name = NULL;
 		return;
 	}

@@ -27,16 +27,18 @@ static inline void *array_grown(void *items, size_t count, size_t *capacity, siz
 	return grown;
 }
 
+#define array_item_size(array) sizeof(__typeof__(*(array)->items))
+
 /* Append a value, given as to an initialiser. Return: false for lack of memory. */
 #define array_append(array, ...)                                                                   \
 	((array)->items = array_grown((array)->items, (array)->count, &(array)->capacity,          \
-				      sizeof(*(array)->items)),                                    \
+				      array_item_size(array)),                                     \
 	 (array)->count < (array)->capacity &&                                                     \
 		 ((array)->items[(array)->count++] = (__typeof__(*(array)->items)){ __VA_ARGS__ }, \
 		  true))
 
-#define array_sort(array, compare)                                                                \
-	((array)->count ? qsort((array)->items, (array)->count, sizeof(*(array)->items), compare) \
+#define array_sort(array, compare)                                                               \
+	((array)->count ? qsort((array)->items, (array)->count, array_item_size(array), compare) \
 			: (void)0)
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

@@ -93,8 +93,9 @@ def test_other_symbols_alone_change_no_row(build, old, new):
 
 def test_diff_blames_as_check_does(build):
     for change, name in ("NONE", "old"), ("INLINED_ALLOCATES", "new"):
-        run(STEADYCOUNT, "stat", "--stable", "--by=stack", "--json", "-o", name, build(change, "-g"))
-        check(build(change, "-g"), "--update")
+        app = build(change, "-g")
+        run(STEADYCOUNT, "stat", "--stable", "--by=stack", "--json", "-o", name, app)
+        check(app, "--update")
         Path("perf.json").rename(f"{name}.baseline")
     for files in ("old", "new"), ("old.baseline", "new.baseline"), ("old.baseline", "new"):
         verdict = json.loads(run(STEADYCOUNT, "diff", "--json", *files, status=1).stdout)

@@ -228,11 +228,12 @@ static double rank(struct search *search)
 		if (!function->sides[AFTER].present || (function->runtime && function->caller))
 			continue;
 		blame = blame_of(search, function);
-		if (blame.amount > 0 && !array_append(&search->blames, 0))
+		if (blame.amount <= 0)
+			continue;
+		if (!array_append(&search->blames, 0))
 			return -ENOMEM;
-		if (blame.amount > 0)
-			search->blames.items[search->blames.count - 1] = blame;
-		explained += fmax(blame.amount, 0);
+		search->blames.items[search->blames.count - 1] = blame;
+		explained += blame.amount;
 	}
 	array_sort(&search->blames, by_amount);
 	return explained;

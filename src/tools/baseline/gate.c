@@ -41,13 +41,12 @@ struct steady_judgement *gate_one_side(const char *name, struct steady_cost *bef
 /* Set the earlier side. Return: its entry, or NULL with the reason in @judgement->error. */
 static json_t *find_before(struct judgement *judgement, struct steady_baselines *baselines)
 {
-	struct steady_judgement *public = &judgement->public;
-	json_t *entry =
-		baselines_find_entry(baselines, public->name, public->after, &judgement->error);
+	json_t *entry = baselines_find_entry(baselines, judgement->public.name,
+					     judgement->public.after, &judgement->error);
 
-	if (entry)
-	public->before = cost_from_entry(entry, baselines->path, &judgement->error);
-	return public->before ? entry : NULL;
+	judgement->public.before =
+		entry ? cost_from_entry(entry, baselines->path, &judgement->error) : NULL;
+	return judgement->public.before ? entry : NULL;
 }
 
 static void compare(struct judgement *judgement, struct steady_baselines *baselines)

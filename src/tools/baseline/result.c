@@ -172,9 +172,13 @@ struct steady_suite *steady_suite_load(const char *path, struct steady_error *er
 {
 	struct document document = { .path = path };
 	struct steady_suite *suite = steady_suite_new();
-	int ret = suite ? open_document(&document, error) : error_no_memory(error);
+	int ret;
 
-	ret = ret ?: add_costs(suite, &document, error);
+	if (!suite) {
+		error_no_memory(error);
+		return NULL;
+	}
+	ret = open_document(&document, error) ?: add_costs(suite, &document, error);
 	document_release(&document);
 	if (ret == 0)
 		return suite;

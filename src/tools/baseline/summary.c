@@ -162,7 +162,7 @@ static void add_frame(struct summariser *state, const struct steady_frame *frame
 	struct place place = { 0 };
 
 	state->path.count = frame->depth;
-	if (frame->depth)
+	if (frame->depth && state->path.items)
 		place = state->path.items[frame->depth - 1];
 	if (!merged && !runtime)
 		enter_function(state, frame, &place);

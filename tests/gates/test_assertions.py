@@ -93,3 +93,8 @@ def test_the_tunables_give_one_count_on_every_cpu_of_a_level():
     (here,) = first_calls(**fixed)
     assert here == intel or not here.endswith("v3")
     assert on("Haswell").pop().split()[0] != on("EPYC").pop().split()[0]
+
+
+def test_a_block_that_allocates_is_caught():
+    case("c", "allocates_nothing", 0)
+    assert "actual: 1 allocated by: 1 malloc < allocates" in case("c", "allocates", 1)

@@ -113,7 +113,7 @@ def test_diff_takes_the_results_of_check_and_stat():
     run(STEADYCOUNT, "stat", "--stable", "--by=function", "--json", "-o", "new.json", *work(40000))
     result = json.loads(run(STEADYCOUNT, "diff", "--json", "old.json", "new.json", status=1).stdout)
     assert result["changes"][0]["name"] == "planted"
-    assert len(result["events"]) == 2 or platform.machine() != "x86_64"
+    assert sum(event["judged"] for event in result["events"]) == 2 or platform.machine() != "x86_64"
 
 
 def test_the_result_never_replaces_an_input():

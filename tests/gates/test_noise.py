@@ -104,11 +104,12 @@ def test_a_file_is_rewound_and_a_pipe_is_read_once():
 
 
 def test_a_baseline_remembers_its_seed():
-    check("--update", "--seed", "7", "--runs", "1", NOISY, "random")
+    assert "--seed N" in check("--update", "--runs", "9", NOISY, "random", status=125)
+    check("--update", "--seed", "7", NOISY, "random")
     for _ in range(2):
         result = json.loads(check("--json", NOISY, "random"))
         assert result["stable"]["seed"] == 7 and result["events"][0]["percent"] == 0
-    assert "seed differs" in check("--seed", "8", NOISY, "random")
+    assert "seed differs" in check("--seed", "8", NOISY, "random", status=None)
 
 
 def test_real_timing_is_part_of_the_key():

@@ -160,7 +160,8 @@ void steady_cost_only(struct steady_cost *cost, const char *function)
 		struct event_count *count = &cost->events.items[i];
 		ssize_t index = steady_profile_find_event(narrow, count->event);
 
-		if (index >= 0)
+		/* A peak is no sum of parts. */
+		if (index >= 0 && !event_is(count->event, "peak-heap-bytes"))
 			count->value = steady_profile_totals(narrow)[index];
 		else if (!count->fault && !(count->fault = strdup("not split by function")))
 			cost->measured = !error_no_memory(&cost->error);

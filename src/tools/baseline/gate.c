@@ -126,23 +126,24 @@ static void mark_named_events(struct judgement *judgement)
 /* The comparison only says what the update changes, so an entry that is unfit does not stop it. */
 static void record(struct judgement *judgement, struct steady_baselines *baselines)
 {
-	struct steady_judgement *public = &judgement->public;
+	struct steady_judgement *result = &judgement->public;
 	json_t *stored = find_before(judgement, baselines), *entry;
 
 	if (stored && judge_comparable(judgement))
 		judge_sides(judgement);
 	if (judgement->events.count)
-	public->kept = is_within_spread(judgement);
-	else judge_alone(judgement);
-	public->outcome = STEADY_GATE_RECORDED;
-	public->error = NULL;
+		result->kept = is_within_spread(judgement);
+	else
+		judge_alone(judgement);
+	result->outcome = STEADY_GATE_RECORDED;
+	result->error = NULL;
 	note_spread(judgement);
-	if (public->kept)
+	if (result->kept)
 		return;
 	mark_named_events(judgement);
-	entry = json_add(baselines->put, NULL, cost_to_entry(public->after, public->name));
+	entry = json_add(baselines->put, NULL, cost_to_entry(result->after, result->name));
 	judgement->out_of_memory |= !entry;
-	public->kept = json_equal(entry, stored);
+	result->kept = json_equal(entry, stored);
 }
 
 struct steady_judgement *steady_gate_cost(struct steady_baselines *baselines, const char *name,

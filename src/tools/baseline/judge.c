@@ -22,7 +22,11 @@
 
 const char *steady_gate_events(void)
 {
-	return STEADY_COST_EVENTS;
+	return STEADY_COST_EVENTS
+		",model-cycles,model-cycles-issue,model-cycles-slow,"
+		"model-cycles-chains,model-cycles-branches,model-cycles-caches,model-cycles-pages,"
+		"model-cycles-syscalls,model-l1d-misses,model-l1i-misses,model-llc-misses,"
+		"model-branch-misses,syscalls,allocations,allocated-bytes";
 }
 
 static bool has_prefix(const char *text, const char *prefix)

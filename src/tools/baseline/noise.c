@@ -16,23 +16,26 @@ struct range {
 	double least, most;
 };
 
-/* Which runs to look at. The first is undisturbed. */
-enum runs {
-	ALL_RUNS,
-	REPEATS,
-	AT_USUAL_CLOCK_RATE,
+/* Which runs to leave out: those with one enum steady_disturbance, or: */
+enum {
+	NO_RUNS = -1,
+	FIRST_RUN,
 };
 
-static struct range range_of(const struct event_count *count, enum runs which)
+static bool is_left_out(size_t run, int left_out)
+{
+	return (run ? (int)STEADY_DISTURBANCE_KIND(run) : FIRST_RUN) == left_out;
+}
+
+static struct range range_of(const struct event_count *count, int left_out)
 {
 	struct range range = { INFINITY, 0 };
 
-	for (size_t i = which == REPEATS; i < count->runs.count; i++) {
-		if (which == AT_USUAL_CLOCK_RATE && i &&
-		    STEADY_DISTURBANCE_KIND(i) == STEADY_DISTURB_CLOCK_RATE)
-			continue;
-		range.least = fmin(range.least, count->runs.items[i]);
-		range.most = fmax(range.most, count->runs.items[i]);
+	for (size_t i = 0; i < count->runs.count; i++) {
+		if (!is_left_out(i, left_out)) {
+			range.least = fmin(range.least, count->runs.items[i]);
+			range.most = fmax(range.most, count->runs.items[i]);
+		}
 	}
 	return range;
 }
@@ -52,7 +55,7 @@ bool steady_suite_wants_run(const struct steady_suite *suite)
 
 		if (!cost->measured || !(cost->variations & NOISY_VARIATIONS))
 			continue;
-		range = range_of(cost_find(cost, INSTRUCTIONS), ALL_RUNS);
+		range = range_of(cost_find(cost, INSTRUCTIONS), NO_RUNS);
 		spread = spread_of(range, range.least);
 		if (suite->repeats < ROUND ||
 		    (suite->repeats < MAX_ROUNDS * ROUND &&
@@ -106,22 +109,47 @@ int steady_suite_add_run(struct steady_suite *suite, const struct steady_suite *
 /* The repeats agree with each other, and all did far less than the first run: as `make` would. */
 static bool found_work_done(const struct event_count *instructions)
 {
-	struct range repeats = range_of(instructions, REPEATS);
+	struct range repeats = range_of(instructions, FIRST_RUN);
 	double first = instructions->runs.items[0], gap = first - repeats.most;
 
 	return gap * 100 > MAX_SPREAD * first && gap > 2 * (repeats.most - repeats.least);
 }
 
+/* Whether the runs with the disturbance @kind alone make the spread too wide. */
+static bool is_cause(const struct event_count *instructions, enum steady_disturbance kind)
+{
+	struct range all = range_of(instructions, NO_RUNS), rest = range_of(instructions, kind);
+	double spread = spread_of(all, all.least), calm = spread_of(rest, rest.least);
+
+	return spread > MAX_SPREAD && calm <= MAX_SPREAD && 2 * calm < spread;
+}
+
+/* Who gives a seed has chosen to judge the program on those bytes alone. */
+static void keep_to_seed(struct steady_cost *cost)
+{
+	if (!cost->conditions[STEADY_SEED] ||
+	    !is_cause(cost_find(cost, INSTRUCTIONS), STEADY_DISTURB_RANDOM_BYTES))
+		return;
+	for (size_t i = 0; i < cost->events.count; i++) {
+		struct event_count *count = &cost->events.items[i];
+
+		for (size_t run = 1; run < count->runs.count; run++) {
+			if (is_left_out(run, STEADY_DISTURB_RANDOM_BYTES))
+				count->runs.items[run] = count->runs.items[0];
+		}
+	}
+}
+
 static void refuse(struct steady_cost *cost, const struct event_count *instructions)
 {
-	struct range all = range_of(instructions, ALL_RUNS);
-	struct range usual = range_of(instructions, AT_USUAL_CLOCK_RATE);
-	double spread = spread_of(all, all.least), calm = spread_of(usual, usual.least);
+	struct range all = range_of(instructions, NO_RUNS);
+	double spread = spread_of(all, all.least);
 	bool real = strcmp(cost->conditions[STEADY_TIMING] ?: "", STEADY_TIMING_FIXED) != 0;
+	bool by_chance = cost->variations & STEADY_SAW_RANDOMNESS;
 
 	cost->measured = false;
-	if (!real && calm <= MAX_SPREAD && 2 * calm < spread &&
-	    cost->variations & STEADY_SAW_CLOCKS) {
+	if (!real && cost->variations & STEADY_SAW_CLOCKS &&
+	    is_cause(instructions, STEADY_DISTURB_CLOCK_RATE)) {
 		error_set(
 			&cost->error, ENODATA, "self-timed",
 			"its work follows the clock: at another clock rate it took %.1f%% more or "
@@ -134,8 +162,9 @@ static void refuse(struct steady_cost *cost, const struct event_count *instructi
 	error_set(&cost->error, ENODATA, "too-noisy",
 		  "its instructions spread by %.1f%% in %zu runs, and a gate needs %g%% or less",
 		  spread, instructions->runs.count, MAX_SPREAD);
-	if (cost->variations & STEADY_SAW_RANDOMNESS)
-		error_set_remedy(&cost->error, "it reads random bytes: fix them with --seed N");
+	if (by_chance || is_cause(instructions, STEADY_DISTURB_RANDOM_BYTES))
+		error_set_remedy(&cost->error,
+				 "it reads random bytes or hash seeds: fix them with --seed N");
 	else if (real && cost->conditions[STEADY_TIMING])
 		error_set_remedy(&cost->error, "leave out --real-timing");
 	else
@@ -152,7 +181,7 @@ static int by_value(const void *left, const void *right)
 
 static void take_median(struct steady_cost *cost, struct event_count *count)
 {
-	struct range range = range_of(count, ALL_RUNS);
+	struct range range = range_of(count, NO_RUNS);
 	double median;
 
 	if (count->fault || !count->runs.count)
@@ -168,10 +197,12 @@ static void take_median(struct steady_cost *cost, struct event_count *count)
 static void end_runs(struct steady_cost *cost)
 {
 	const struct event_count *instructions = cost_find(cost, INSTRUCTIONS);
-	struct range range = range_of(instructions, ALL_RUNS);
+	struct range range;
 
 	if (cost->obstacle || instructions->runs.count < 2)
 		return;
+	keep_to_seed(cost);
+	range = range_of(instructions, NO_RUNS);
 	if (found_work_done(instructions)) {
 		set_obstacle(cost, "the later runs found their work already done");
 	} else if (spread_of(range, range.least) > MAX_SPREAD) {

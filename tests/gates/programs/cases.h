@@ -49,3 +49,18 @@ CASE(same_name)
 	STEADY_ASSERT_BASELINE("twice", spin(100));
 	STEADY_ASSERT_BASELINE("twice", spin(10000));
 }
+
+CASE(allocates_nothing)
+{
+	STEADY_ASSERT_NO_ALLOCATIONS(spin(100));
+}
+
+CASE(allocates)
+{
+	STEADY_ASSERT_NO_ALLOCATIONS({
+		void *memory = malloc(10);
+
+		STEADY_KEEP(memory);
+		free(memory);
+	});
+}

@@ -12,10 +12,11 @@
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(budget_passes),  cmocka_unit_test(budget_fails),
-		cmocka_unit_test(cheaper_passes), cmocka_unit_test(cheaper_fails),
-		cmocka_unit_test(growth_passes),  cmocka_unit_test(growth_fails),
-		cmocka_unit_test(baseline),	  cmocka_unit_test(same_name),
+		cmocka_unit_test(budget_passes),     cmocka_unit_test(budget_fails),
+		cmocka_unit_test(cheaper_passes),    cmocka_unit_test(cheaper_fails),
+		cmocka_unit_test(growth_passes),     cmocka_unit_test(growth_fails),
+		cmocka_unit_test(baseline),	     cmocka_unit_test(same_name),
+		cmocka_unit_test(allocates_nothing), cmocka_unit_test(allocates),
 	};
 
 	cmocka_set_test_filter(argv[1]);

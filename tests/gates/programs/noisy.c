@@ -49,7 +49,7 @@ int main(int argc, char **argv)
 	else if (strcmp(argv[1], "once") == 0)
 		append("done", "", 0);
 	else if (strcmp(argv[1], "random") == 0 && getrandom(&byte, 1, 0) == 1)
-		size += byte;
+		size += byte * (size_t)MILLION / 64;
 	while (strcmp(argv[1], "timed") == 0 && now_us() - start < 5000)
 		spin(10000);
 	planted(size);

@@ -54,6 +54,16 @@ pub(crate) fn choose_iterations() -> u64 {
     mark!(9, 0).max(1)
 }
 
+/// Empty the free lists of glibc's heap, so that no cost depends on what earlier code left there.
+pub(crate) fn settle_heap() {
+    let address = mark!(10, 0) as usize;
+    // SAFETY: The translator answers with 0, or with the address of such a function.
+    let settler = unsafe { std::mem::transmute::<usize, Option<extern "C" fn()>>(address) };
+    if let Some(settle) = settler {
+        settle();
+    }
+}
+
 pub(crate) fn span_name(name: &str) -> CString {
     CString::new(name.replace('\0', "\\0")).unwrap_or_default()
 }

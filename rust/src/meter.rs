@@ -46,6 +46,7 @@ pub(crate) fn run_once(pass: Pass) {
 pub(crate) fn count(name: &str, pass: Pass) -> u64 {
     let name = marker::span_name(name);
     let (span, elapsed) = (Some(name.as_c_str()), None);
+    marker::settle_heap();
     marker::reset_models();
     run_once(pass);
     marker::choose_iterations();

@@ -15,6 +15,11 @@ static const struct translator_gap overlapping = {
 	"run the benchmarks one at a time"
 };
 
+static const struct translator_gap failed = {
+	"benchmark-failed", "the benchmark gave up, or reported an error, once its loop had begun",
+	"mend it, or leave it out with --benchmark_filter=-NAME"
+};
+
 static const struct translator_gap refused = {
 	"too-many-spans",
 	"a span's name was unreadable or over 1,023 bytes, or there were over 65,535 names, or "
@@ -49,7 +54,7 @@ struct translator_span *span_results(const struct translator_profile *profile, s
 
 		all[i].name = &spans->text[span->name];
 		all[i].iterations = span->iterations;
-		all[i].absence = spans->refused ? &refused : NULL;
+		all[i].absence = spans->refused ? &refused : span->failed ? &failed : NULL;
 		all[i].excess = span->overlapped ? &overlapping : NULL;
 		memcpy(all[i].counts, span->counts, sizeof(span->counts));
 	}

@@ -28,7 +28,7 @@ def costs(result):
     return {
         benchmark["name"]: event["after"]
         for benchmark in result["benchmarks"] for event in benchmark["events"]
-        if event["event"] == "instructions"
+        if event["event"] == "instructions" and event["after"] is not None
     }
 
 

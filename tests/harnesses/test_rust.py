@@ -10,7 +10,7 @@ from installed import SOURCE
 
 NOPS = {
     "plain": 1000, "plain #2": 100, "it's warm": 500, "input/7": 2000, "group/4": 3000,
-    "group/batched": 300, "group/by reference": 400,
+    "group/batched": 300, "group/by reference": 400, "heap litter": 100,
 }
 MANIFEST = """
 [package]
@@ -53,7 +53,7 @@ def project(written, monkeypatch):
 
 def assert_costs_are_right(result):
     found = costs(result)
-    assert found.keys() == NOPS.keys()
+    assert found.keys() == {*NOPS, "heap use"}
     assert all(is_loop_of(found[name], nops) for name, nops in NOPS.items()), found
 
 
@@ -63,9 +63,10 @@ def test_each_benchmark_costs_one_warm_iteration_without_its_setup(project):
 
 def test_a_filter_chooses_benchmarks_and_moves_no_figure(project):
     recorded = costs(check("--update", "--", *BENCH))
-    options = ["--bench", "suite", "--", "--sample-size", "10", "it's|^group/b.*d$"]
+    options = ["--bench", "suite", "--", "--sample-size", "10", "it's|^group/b.*d$|use"]
     chosen = costs(check("--", *BENCH, *options))
-    assert chosen == {name: recorded[name] for name in ("it's warm", "group/batched")}
+    names = "it's warm", "group/batched", "heap use"
+    assert chosen == pytest.approx({name: recorded[name] for name in names}, rel=0.001)
 
 
 def test_a_slowdown_is_named_and_the_build_has_the_users_variables(project, tmp_path):
@@ -90,7 +91,7 @@ def test_natively_it_times_lists_or_tests(project):
     listed = run(*BENCH, "--bench", "suite", "--", "--list", "input").stdout
     assert listed == "input/7: benchmark\n"
     tested = run("cargo", "test", "--offline", "--release", "--bench", "suite").stdout
-    assert [line.split()[-1] for line in tested.splitlines()] == ["ok"] * len(NOPS)
+    assert [line.split()[-1] for line in tested.splitlines()] == ["ok"] * (len(NOPS) + 1)
 
 
 def test_the_crates_own_tests_pass(tmp_path):

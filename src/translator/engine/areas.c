@@ -2,6 +2,7 @@
 
 #include "translator/engine/cache.h"
 #include "translator/engine/engine.h"
+#include "translator/engine/hooks.h"
 #include "translator/engine/maps.h"
 #include "translator/engine/originals.h"
 #include "translator/engine/rseq.h"
@@ -138,6 +139,7 @@ void areas_forget(uintptr_t start, uintptr_t end)
 		return;
 	areas_discard_code(start, end);
 	rseq_forget(start, end);
+	hooks_forget(start, end);
 	erase(start, end);
 }
 
@@ -171,6 +173,7 @@ void areas_add(const struct area *area, bool from_file, const char *path)
 	}
 	areas_discard_code(area->start, area->end);
 	insert(erase(area->start, area->end), added);
+	hooks_add(area, path);
 }
 
 void areas_protect(uintptr_t start, uintptr_t end, int protection)

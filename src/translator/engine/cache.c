@@ -1,5 +1,6 @@
 #include "translator/engine/cache.h"
 
+#include "translator/engine/hooks.h"
 #include "translator/engine/isa.h"
 #include "translator/engine/originals.h"
 #include "translator/engine/stacks.h"
@@ -105,7 +106,7 @@ void cache_add(struct trace *trace)
 
 void cache_link(struct exit *exit, struct block *block)
 {
-	if (exit->linked || chunk_of(exit)->retired_at)
+	if (exit->linked || chunk_of(exit)->retired_at || hooks_at(block->pc))
 		return;
 	exit->linked = true;
 	exit->next = block->incoming;
@@ -115,6 +116,8 @@ void cache_link(struct exit *exit, struct block *block)
 
 void cache_chain(struct block *block)
 {
+	if (hooks_at(block->pc))
+		return;
 	uintptr_t *head = &isa_lookup_table[isa_lookup_index(block->pc)];
 
 	if (block->chained)

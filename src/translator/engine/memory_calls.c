@@ -38,7 +38,8 @@ long syscall_mmap(const struct context *context, uintptr_t address, int flags)
 		/* A region would not see the mapping go, and so must look it up and verify it. */
 		if (protection & PROT_EXEC && !engine.regions)
 			areas_add(&area, from_file,
-				  from_file && engine.sites ? maps_path_of(fd) : NULL);
+				  from_file && (engine.sites || engine.stable) ? maps_path_of(fd)
+									       : NULL);
 		else
 			areas_forget(area.start, area.end);
 	}

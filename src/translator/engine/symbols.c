@@ -185,6 +185,29 @@ static bool has_debug_file(const struct elf *elf, const char *path)
 	return false;
 }
 
+void symbols_visit(const char *path, symbol_visitor *visit, const void *context)
+{
+	struct elf elf = map_file(path);
+	const Elf64_Shdr *table = NULL;
+
+	if (read_headers(&elf))
+		table = section_named(&elf, ".symtab") ?: section_named(&elf, ".dynsym");
+	size_t count = table ? table->sh_size / sizeof(Elf64_Sym) : 0;
+	const Elf64_Sym *all = count ? part_of(&elf, table->sh_offset, count, sizeof(*all)) : NULL;
+
+	for (size_t i = 0; all && table->sh_link < elf.section_count && i < count; i++) {
+		if (ELF64_ST_TYPE(all[i].st_info) != STT_FUNC || !all[i].st_shndx ||
+		    all[i].st_shndx >= elf.section_count)
+			continue;
+		const Elf64_Shdr *code = &elf.sections[all[i].st_shndx];
+
+		visit(string_at(&elf, &elf.sections[table->sh_link], all[i].st_name),
+		      all[i].st_value - code->sh_addr + code->sh_offset, context);
+	}
+	if (elf.bytes)
+		sys(SYS_munmap, elf.bytes, elf.size);
+}
+
 /* A file that cannot be read gets an empty entry, so that it is tried only once. */
 static struct symbols *load(const struct area *area)
 {

@@ -34,4 +34,8 @@ enum role symbols_role_at(const struct symbols *symbols, uint64_t offset);
 /* Whether any file so far has had a malloc(). */
 extern HIDDEN bool symbols_have_allocator;
 
+/* Visit each function that the file at @path names, with its offset in the file. */
+typedef void symbol_visitor(const char *name, uint64_t offset, const void *context);
+void symbols_visit(const char *path, symbol_visitor *visit, const void *context);
+
 #endif

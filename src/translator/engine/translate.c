@@ -7,6 +7,7 @@
 #include "translator/engine/areas.h"
 #include "translator/engine/builder.h"
 #include "translator/engine/cache.h"
+#include "translator/engine/hooks.h"
 #include "translator/engine/isa.h"
 #include "translator/engine/originals.h"
 #include "translator/engine/rseq.h"
@@ -138,6 +139,8 @@ static bool should_follow(const struct instruction *branch)
 
 	if ((branch->flow != FLOW_JUMP && branch->flow != FLOW_CALL) ||
 	    !lasts_with_source(target) || branch_counts_down(branch))
+		return false;
+	if (hooks_at(target))
 		return false;
 	if (!is_translated(target))
 		return !instruction_at(target);
@@ -399,7 +402,7 @@ static struct block *build(struct chunk *chunk, bool pad)
 	cache_add(trace);
 	for (size_t i = first_exit; i < chunk->exit_count; i++) {
 		struct exit *exit = &chunk->exits[i];
-		struct block *known = exit->kind == EXIT_BRANCH
+		struct block *known = exit->kind == EXIT_BRANCH && !hooks_at(exit->target)
 					      ? cache_find(exit->target, exit->debt, false)
 					      : NULL;
 

@@ -125,6 +125,8 @@ void spans_mark(struct spans *spans, uint64_t thread, int marker, uint64_t argum
 		begin(spans, thread, (const char *)argument, totals);
 	else if (open && marker == TRANSLATOR_MARKER_END)
 		end(spans, open, argument, totals);
+	else if (open && marker == SPAN_FAILED)
+		spans->all[open->span].failed = true;
 	else if (open && marker == TRANSLATOR_MARKER_PAUSE)
 		set_paused(spans, open, true, totals);
 	else if (open)

@@ -10,13 +10,15 @@
 #define MOST_SPAN_SETS (4 * MOST_SPANS)
 #define SPAN_NAME_SIZE 1024
 #define SPAN_BUCKETS 4096
+/* In place of a marker: the work in the innermost span has gone wrong, so it has no count. */
+#define SPAN_FAILED (-1)
 
 struct span {
 	uint32_t name;	  /* its place in the text */
 	uint32_t next;	  /* in its bucket */
 	uint32_t running; /* how many spans of this name are open and not paused */
 	uint32_t sets;	  /* the first of the sets in which it is the innermost */
-	bool overlapped;
+	bool overlapped, failed;
 	uint64_t iterations;
 	uint64_t counts[TRANSLATOR_EVENT_COUNT]; /* while running, less the totals at its start */
 };

@@ -5,6 +5,7 @@
 #include "translator/engine/text.h"
 #include "translator/gate.h"
 #include "translator/launcher/exe_link.h"
+#include "translator/launcher/google_benchmark.h"
 #include "translator/launcher/process.h"
 #include "translator/turns/turns.h"
 
@@ -68,6 +69,8 @@ static void thread_end(struct thread *thread)
 
 static void before_translating(struct thread *thread)
 {
+	if (google_benchmark_dispatch(thread))
+		engine_resume(thread);
 	if (thread->context.pc >= process.vdso_start && thread->context.pc < process.vdso_end)
 		note_variation(TRANSLATOR_SAW_CLOCKS);
 }

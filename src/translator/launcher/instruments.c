@@ -23,6 +23,8 @@ void instruments_start(struct thread *thread)
 {
 	const struct ledger *ledger = process.ledger;
 
+	if (ledger->request.stable)
+		harness_start();
 	if (!ledger->tree_at)
 		return;
 	engine.sites = ledger_part(ledger, ledger->sites_at);
@@ -63,6 +65,8 @@ void instruments_marker(struct thread *thread, int marker)
 	log_flush(thread);
 	if (marker == TRANSLATOR_MARKER_IS_TRANSLATED) {
 		context_set_result(&thread->context, 1);
+	} else if (marker == TRANSLATOR_MARKER_HEAP_SETTLER) {
+		context_set_result(&thread->context, (long)harness_heap_settler());
 	} else if (marker == TRANSLATOR_MARKER_CHOOSE_ITERATIONS) {
 		context_set_result(&thread->context, (long)choose_iterations());
 	} else if (marker == TRANSLATOR_MARKER_RESET_MODELS) {

@@ -116,7 +116,7 @@ static bool load(struct loaded *loaded, const char *path, uintptr_t hint, bool i
 		return false;
 	if (is_program)
 		exe_link_keep(fd, path);
-	const char *resolved = engine.sites ? maps_path_of(fd) : NULL;
+	const char *resolved = engine.sites || engine.stable ? maps_path_of(fd) : NULL;
 	bool done = elf_read(&loaded->file, fd) && map_file(loaded, fd, hint, resolved);
 
 	sys(SYS_close, fd);

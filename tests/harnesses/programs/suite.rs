@@ -84,7 +84,24 @@ fn groups(suite: &mut Criterion) {
     group.finish();
 }
 
-criterion_group!(short, functions);
+/// The first leaves free chunks of many sizes, which would change what the second costs.
+fn heap(suite: &mut Criterion) {
+    let texts = |count: usize| {
+        (0..count)
+            .map(|i| vec![1u8; i * 37 % 3000])
+            .collect::<Vec<_>>()
+    };
+    suite.bench_function("heap litter", |b| {
+        texts(2000)
+            .into_iter()
+            .step_by(2)
+            .for_each(|text| std::mem::forget(black_box(text)));
+        b.iter(|| nops!(100))
+    });
+    suite.bench_function("heap use", |b| b.iter(|| texts(black_box(200))));
+}
+
+criterion_group!(short, functions, heap);
 criterion_group! {
     name = long;
     config = Criterion::default().warm_up_time(Duration::from_millis(1));

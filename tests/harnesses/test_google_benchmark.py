@@ -1,0 +1,78 @@
+"""Gating a program that uses Google Benchmark, and knows nothing of steadycount."""
+
+import json
+import random
+from pathlib import Path
+
+import pytest
+from conftest import check, costs, failures, is_loop_of, run
+
+NOPS = {
+    "plain/2/3": 1000, "plain/min_time:1000.000": 1000, "plain/repeats:3": 1000,
+    "plain/manual_time": 1000, "set_up": 1000, "changing": 200, "namesake": 200,
+    "namesake #2": 1000, "batches": 100, "paused": 300, "first_call_is_slow<0>": 500,
+    "first_call_is_slow<1>/iterations:3": 500, "fixture/test": 600, "threaded/threads:3": 4000,
+    "heap_litter": 100,
+}
+
+
+@pytest.fixture(scope="module")
+def suite(tmp_path_factory):
+    program = tmp_path_factory.mktemp("built") / "suite"
+    source = Path(__file__).parent / "programs" / "suite.cc"
+    run("c++", "-O2", source, "-o", program, "-lbenchmark", "-pthread")
+    return program
+
+
+@pytest.mark.parametrize("flags", [
+    [], ["--benchmark_min_time=50", "--benchmark_min_warmup_time=50"],
+    ["--benchmark_repetitions=2"],
+])
+def test_each_benchmark_costs_one_warm_iteration_without_setup_or_pauses(suite, flags):
+    found = costs(check("--update", "--", suite, *flags))
+    assert found.keys() == {*NOPS, "heap_use"}
+    assert all(is_loop_of(found[name], nops) for name, nops in NOPS.items()), found
+
+
+def test_the_order_and_choice_of_benchmarks_move_no_figure(suite):
+    recorded = costs(check("--update", "--", suite))
+    generator = random.Random(1)
+    for _ in range(4):
+        names = generator.sample([name for name in NOPS if "namesake" not in name], 3)
+        chosen = costs(check(
+            "--", suite, f"--benchmark_filter=^({'|'.join(names)})$", "--benchmark_repetitions=2",
+            "--benchmark_enable_random_interleaving=true"))
+        assert chosen == {name: recorded[name] for name in names}
+
+
+def test_what_an_earlier_benchmark_left_in_the_heap_moves_no_figure(suite):
+    after_litter = costs(check("--update", "--", suite, "--benchmark_filter=heap"))
+    alone = costs(check("--", suite, "--benchmark_filter=heap_use"))
+    assert alone["heap_use"] == pytest.approx(after_litter["heap_use"], rel=0.001)
+
+
+def test_only_the_slower_benchmarks_fail_and_the_cause_is_named(suite):
+    check("--update", "--", suite)
+    result = check("--env", "SLOW=1", "--", suite, status=1)
+    assert sorted(failures(result)) == ["changing", "namesake"]
+    assert "planted" in [each["name"] for each in result["benchmarks"][0]["culprits"]]
+
+
+def test_a_benchmark_that_reports_an_error_in_its_loop_gets_no_verdict(suite):
+    check("--update", "--", suite)
+    result = check("--env", "FAIL=1", "--", suite, "--benchmark_filter=changing|paused", status=125)
+    assert "benchmark-failed" in json.dumps(result["benchmarks"][0])
+
+
+def test_only_the_library_needs_its_symbols(suite):
+    run("strip", "-o", "stripped", suite)
+    assert costs(check("--update", "--", "./stripped")).keys() == {*NOPS, "heap_use"}
+
+
+def test_a_plain_stat_leaves_the_library_alone(suite):
+    done = run("steadycount", "stat", "--source", "translator", "--json", "-o", "stat.json", "--",
+               suite, "--benchmark_filter=fixture", "--benchmark_min_time=0.02",
+               "--benchmark_format=json")
+    [reported] = json.loads(done.stdout)["benchmarks"]
+    assert reported["cpu_time"] * reported["iterations"] > 0.003e9
+    assert not json.loads(Path("stat.json").read_text()).get("spans")

@@ -25,6 +25,12 @@ if(STEADYCOUNT_ANALYSIS)
     steady_cli steady_analysis steady_core steady_translator)
   set_target_properties(steadycount-analysis PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
+  # The script that copies two versions, as the bytes of a C array.
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS analysis/versions.sh)
+  file(READ analysis/versions.sh script HEX)
+  string(REGEX REPLACE ".." "0x\\0," script "${script}")
+  file(GENERATE OUTPUT embedded/versions.sh.inc CONTENT "${script}\n")
+  target_include_directories(steadycount-analysis PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
   target_compile_definitions(steadycount-command PRIVATE
     ANALYSIS_PROGRAM="steadycount-analysis")
   add_dependencies(steadycount-command steadycount-analysis)

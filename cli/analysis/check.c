@@ -1,6 +1,7 @@
 /* steadycount check: run a command under stable conditions, and compare it with its baseline. */
 #include <errno.h>
 
+#include "analysis/against.h"
 #include "analysis/gate.h"
 #include "analysis/measure.h"
 #include "analysis/run.h"
@@ -13,6 +14,7 @@
 
 static const char *path;
 static bool is_test;
+static struct against against;
 static struct measurement measurement;
 static struct gate gate = { .rules.how_to_update = "run the same check with --update" };
 
@@ -29,6 +31,7 @@ static const struct cli_option options[] = {
 	  "the command is a test: keep its environment and exit status, need no spans, and obey "
 	  "STEADYCOUNT_UPDATE",
 	  .flag = &is_test },
+	AGAINST_OPTIONS(against),
 	GATE_OPTIONS(gate),
 	MEASURE_OPTIONS(measurement),
 	{ 0 },
@@ -36,8 +39,15 @@ static const struct cli_option options[] = {
 
 static int check_options(struct cli_call *call)
 {
-	if (!path)
-		return cli_usage_error(call, "--baseline FILE is needed");
+	if (!path && !against.revision)
+		return cli_usage_error(call, "--baseline FILE is needed, or --against REVISION");
+	if (against.revision && (path || gate.rules.update || measurement.suite_name))
+		return cli_usage_error(call, "--against keeps no baseline, so it takes no "
+					     "--baseline, --update, --suite or --test");
+	if (against.revision && (!*against.revision || *against.revision == '-'))
+		return cli_usage_error(call, "--against takes a branch, a tag or a commit");
+	if (against.build && !against.revision)
+		return cli_usage_error(call, "--build needs --against");
 	if (gate.rules.prune && !gate.rules.update)
 		return cli_usage_error(call, "--prune needs --update");
 	if (measurement.name && (gate.rules.prune || measurement.suite_name))
@@ -135,6 +145,21 @@ static int check_command(struct steady_baselines *baselines, struct cli_call *ca
 	return failure ?: status;
 }
 
+static int check_against(struct cli_call *call)
+{
+	int failure = against_judge(&against, &measurement, &gate, call), status;
+	json_t *json = NULL;
+
+	if (call->view.format == CLI_JSON) {
+		json = failure ? json_document("check") : begin_json();
+		against_add_json(&against, json);
+	}
+	measure_add_notes(&measurement, &gate);
+	status = gate_finish(&gate, call, json);
+	against_release(&against);
+	return failure ?: status;
+}
+
 static int run(struct cli_call *call)
 {
 	struct steady_baselines *baselines = NULL;
@@ -142,8 +167,10 @@ static int run(struct cli_call *call)
 
 	test_program_add_variables(&measurement, is_test);
 	status = status ?: check_options(call) ?: gate_begin(&gate, call, (const char *[]){ path, NULL });
-	status = status ?: measure_begin(&measurement, call, &gate) ?: open_baselines(&baselines);
-	if (!status) {
+	status = status ?: measure_begin(&measurement, call, &gate);
+	if (!status && against.revision) {
+		status = check_against(call);
+	} else if (!status && !(status = open_baselines(&baselines))) {
 		recall_seed(baselines, call->argv);
 		status = check_command(baselines, call);
 	}
@@ -156,7 +183,8 @@ static int run(struct cli_call *call)
 CLI_COMMAND(check) = {
 	.name = "check",
 	.summary = "fail if a command or one of its benchmarks costs more than its baseline",
-	.usage = "--baseline FILE [--name NAME] [OPTION...] -- COMMAND [ARGUMENT...]",
+	.usage = "--baseline FILE [--name NAME] [OPTION...] -- COMMAND [ARGUMENT...]\n"
+		 "--against REVISION [--build COMMAND] [OPTION...] -- COMMAND [ARGUMENT...]",
 	.description =
 		"Run COMMAND as stat --stable does, compare its instructions, rep-iterations "
 		"and model-cycles with the baseline, and name the functions to blame. With "
@@ -164,6 +192,9 @@ CLI_COMMAND(check) = {
 		"With --update, record the run instead. A command that used threads, clocks or "
 		"random bytes is then run a few more times, to learn how far its counts "
 		"move.\n"
+		"With --against, there is no baseline. The working tree and its merge base with "
+		"REVISION are copied to a temporary folder, and each is built and run there. "
+		"Files that git ignores are not copied, and the checkout is only read.\n"
 		"The result goes to standard error. The exit status is 1 if a count grew by "
 		"more than its limit, and 125 if the command failed, was not counted in "
 		"full, or has no baseline that it can be compared with.",

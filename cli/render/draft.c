@@ -1,5 +1,6 @@
 #include "render/draft.h"
 
+#include <stdarg.h>
 #include <stdbool.h>
 
 #include "render/message.h"
@@ -16,4 +17,16 @@ char *draft_close(struct draft *draft)
 	bool failed = ferror(draft->out);
 
 	return cli_need(fclose(draft->out) || failed ? NULL : draft->text);
+}
+
+char *draft_format(const char *format, ...)
+{
+	va_list arguments;
+	char *text;
+	int length;
+
+	va_start(arguments, format);
+	length = vasprintf(&text, format, arguments);
+	va_end(arguments);
+	return cli_need(length < 0 ? NULL : text);
 }

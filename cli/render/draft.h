@@ -14,5 +14,7 @@ struct draft {
 FILE *draft_open(struct draft *draft);
 /* Return: the text, to free(). */
 char *draft_close(struct draft *draft);
+/* Return: the text that printf() would write, to free(). */
+char *draft_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 #endif

@@ -113,7 +113,8 @@ static void note_spread(struct judgement *judgement)
 	if (cost->obstacle)
 		judgement_note(judgement,
 			       "The first run stands and its spread is unknown, as %s. To have it "
-			       "measured, give input in a file, and reset the work with --prepare.",
+			       "measured, give input from a file or /dev/null, and reset the work "
+			       "with --prepare.",
 			       cost->obstacle);
 }
 

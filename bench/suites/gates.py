@@ -36,7 +36,7 @@ def modes(bench: Bench) -> Table:
         commands = {"count": bench.counted(command)}
         commands.update({label: bench.counted(command, *words) for label, words in options.items()})
         commands["check"] = check(bench, "modes.json", name, "--limit", "50", "--", *command)
-        bench.output(check(bench, "modes.json", name, "--update", "--", *command))
+        bench.output(check(bench, "modes.json", name, "--update", "--runs=1", "--", *command))
         timer = dataclasses.replace(bench, runs=runs)
         base, *rest = (usage.cpu for usage in timer.compare(commands).values())
         if bench.peers:

@@ -70,6 +70,9 @@ static void search(benchmark::State &state)
 static void sizes(benchmark::internal::Benchmark *family)
 {
 	family->RangeMultiplier(10)->Range(10, 100000);
+#ifdef ITERATIONS
+	family->Iterations(ITERATIONS);
+#endif
 }
 
 BENCHMARK(fill_map<std::map<unsigned, int>>)->Name("map")->Apply(sizes);

@@ -76,3 +76,13 @@ def test_a_plain_stat_leaves_the_library_alone(suite):
     [reported] = json.loads(done.stdout)["benchmarks"]
     assert reported["cpu_time"] * reported["iterations"] > 0.003e9
     assert not json.loads(Path("stat.json").read_text()).get("spans")
+
+
+@pytest.mark.parametrize("flags", [["-static"], ["-D_GLIBCXX_USE_CXX11_ABI=0"]])
+def test_a_library_within_the_program_is_hooked_but_only_by_its_symbols(flags):
+    run("c++", "-O1", *flags, Path(__file__).parent / "programs" / "stand_in.cc", "-o", "program")
+    found = costs(check("--update", "--", "./program"))
+    assert is_loop_of(found["short"], 100)
+    assert is_loop_of(found["a name too long to be held in place"], 3000)
+    run("strip", "program")
+    assert check("--", "./program", status=125)["error"]["cause"] == "no-spans"

@@ -94,6 +94,13 @@ def test_natively_it_times_lists_or_tests(project):
     assert [line.split()[-1] for line in tested.splitlines()] == ["ok"] * (len(NOPS) + 1)
 
 
+def test_the_guides_benchmark_builds_and_runs(tmp_path):
+    write_project(tmp_path, f'path = "{SOURCE / "rust"}"')
+    guide = (SOURCE / "docs" / "rust.md").read_text()
+    Path("benches/suite.rs").write_text(guide.split("```rust\n")[1].split("```")[0])
+    assert run("cargo", "test", "--offline", "--bench", "suite").stdout.split() == ["sort", "ok"]
+
+
 def test_the_crates_own_tests_pass(tmp_path):
     shutil.copytree(SOURCE / "rust", "crate", ignore=shutil.ignore_patterns("target", "*.lock"))
     run("cargo", "test", "--offline", cwd="crate")

@@ -24,6 +24,7 @@
 
 struct translator_run {
 	struct ledger *ledger;
+	int shared_file;	   /* or negative */
 	struct watchdog *watchdog; /* while the command takes turns */
 	char detail[256];
 	struct translator_profile profile;
@@ -94,6 +95,20 @@ static struct ledger *make_ledger(const struct translator_request *request)
 	return ledger;
 }
 
+/* Without it, each process translates for itself. */
+static int make_shared_file(struct sharing *sharing)
+{
+	int fd = (int)sys(SYS_memfd_create, "steadycount", MFD_CLOEXEC);
+	struct stat status;
+
+	if (fd >= 0 && sys(SYS_fstat, fd, &status) == 0) {
+		snprintf(sharing->path, sizeof(sharing->path), "/proc/%d/fd/%d", getpid(), fd);
+		sharing->device = status.st_dev;
+		sharing->inode = status.st_ino;
+	}
+	return fd;
+}
+
 static const struct translator_gap *find_obstacle(void)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -117,6 +132,7 @@ struct translator_run *translator_run_open(const struct translator_request *requ
 		return NULL;
 	}
 	run->ledger = make_ledger(request);
+	run->shared_file = run->ledger ? make_shared_file(&run->ledger->sharing) : -1;
 	if (!run->ledger || installed_program("steadycount/launcher", run->ledger->launcher)) {
 		*why = run->ledger ? no_launcher : no_segment;
 		translator_run_close(run);
@@ -140,6 +156,8 @@ void translator_run_close(struct translator_run *run)
 	watchdog_stop(run->watchdog);
 	if (run->ledger)
 		shmdt(run->ledger);
+	if (run->shared_file >= 0)
+		close(run->shared_file);
 	free(run->spans);
 	free(run);
 }

@@ -2,6 +2,7 @@
 #include "cpu.h"
 #include "encode.h"
 #include "translator/engine/isa.h"
+#include "translator/engine/snapshot.h"
 #include "translator/gate.h"
 
 #define SHADOW_STACK_PUSH 0xf800865e /* str x30, [x18], 8 */
@@ -49,6 +50,11 @@ static void load_and_store(struct instruction *instruction)
 static void use_extension(int bit)
 {
 	cpu_extensions_used |= cpu_extensions & 1 << bit;
+}
+
+void isa_snapshot(struct snapshot *snapshot)
+{
+	SNAPSHOT_VALUE(snapshot, cpu_extensions_used);
 }
 
 static uintptr_t address_made_by(uint32_t word, uintptr_t pc)

@@ -6,7 +6,7 @@
 #define WAY_OUT_SIZE 32
 
 /* A stub gives the low half of its exit's address, and the chunk the high half. */
-void isa_emit_chunk_start(struct chunk *chunk)
+size_t isa_emit_chunk_start(struct chunk *chunk)
 {
 	const char *const ways_out[] = { isa_exit, isa_exit_for_syscall };
 
@@ -20,8 +20,18 @@ void isa_emit_chunk_start(struct chunk *chunk)
 		put_constant(&builder, SCRATCH, (uintptr_t)ways_out[i]);
 		put_jump_to_scratch(&builder);
 	}
-	chunk->code_size = ARRAY_SIZE(ways_out) * WAY_OUT_SIZE;
-	isa_publish(chunk_address(chunk->code), chunk->code_size);
+	isa_publish(chunk_address(chunk->code), ARRAY_SIZE(ways_out) * WAY_OUT_SIZE);
+	return ARRAY_SIZE(ways_out) * WAY_OUT_SIZE;
+}
+
+void isa_write_jump(void *code, uintptr_t target)
+{
+	struct builder builder = { .cursor = code };
+
+	put(&builder, OP_LOAD_LITERAL | 2 << 5 | SCRATCH);
+	put_jump_to_scratch(&builder);
+	put_quad(&builder, target);
+	isa_publish((uintptr_t)code, builder.cursor - (uint8_t *)code);
 }
 
 static void write_stub(struct chunk *chunk, uint8_t *stub, struct exit *exit)

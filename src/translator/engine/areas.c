@@ -7,6 +7,7 @@
 #include "translator/engine/originals.h"
 #include "translator/engine/rseq.h"
 #include "translator/engine/sites.h"
+#include "translator/engine/snapshot.h"
 #include "translator/engine/text.h"
 
 #define PROBES_KEPT 1024
@@ -83,11 +84,18 @@ static size_t erase(uintptr_t start, uintptr_t end)
 	return first;
 }
 
-const struct area *areas_known(uintptr_t address)
+const struct area *areas_from(uintptr_t address)
 {
 	size_t index = search(address);
 
-	return index < area_count && areas[index].start <= address ? &areas[index] : NULL;
+	return index < area_count ? &areas[index] : NULL;
+}
+
+const struct area *areas_known(uintptr_t address)
+{
+	const struct area *area = areas_from(address);
+
+	return area && area->start <= address ? area : NULL;
 }
 
 static bool is_readable(uintptr_t page)
@@ -172,7 +180,17 @@ void areas_add(const struct area *area, bool from_file, const char *path)
 		added.module_end = area->end;
 	}
 	areas_discard_code(area->start, area->end);
-	insert(erase(area->start, area->end), added);
+	uintptr_t kept_end = snapshot_note_code(area->start, area->end, &added);
+	size_t index = erase(area->start, area->end);
+
+	/* The rest is a module of its own, so that its removal leaves the loaded code alone. */
+	if (kept_end && kept_end < added.end) {
+		struct area rest = added;
+
+		rest.start = rest.module_start = added.end = added.module_end = kept_end;
+		insert(index, rest);
+	}
+	insert(index, added);
 	hooks_add(area, path);
 }
 
@@ -187,6 +205,8 @@ void areas_protect(uintptr_t start, uintptr_t end, int protection)
 		areas_forget(start, end);
 		return;
 	}
+	if (executable)
+		snapshot_note_code(start, end, NULL);
 	for (size_t i = split(start), last = split(end); i < last; i++) {
 		if (areas[i].executable && (!executable || writable != areas[i].writable)) {
 			invalidate(&areas[i], start, end);

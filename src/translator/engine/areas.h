@@ -9,6 +9,7 @@ struct area {
 	uintptr_t base; /* where its file's first byte would be */
 	/* For a file's code, whose translations draw on each other: all that was mapped. */
 	uintptr_t module_start, module_end;
+	uint64_t file;	 /* see snapshot_file_identity() */
 	uint32_t object; /* as in sites.h */
 	bool executable, writable, shared;
 	uint64_t seen_at; /* regions: areas_generation when the kernel was asked, if it was */
@@ -30,6 +31,8 @@ static inline bool area_is_volatile(const struct area *area)
 bool areas_find(uintptr_t pc, struct area *area);
 /* Return: the area that is recorded for @address, if any. */
 const struct area *areas_known(uintptr_t address);
+/* Return: the first that ends after @address, if any. */
+const struct area *areas_from(uintptr_t address);
 /*
  * Return: how many of @size bytes of an area can be read. A file may end before its mapping does,
  * and a region does not see what was protected outside it.

@@ -3,12 +3,16 @@
 #include "translator/engine/hooks.h"
 #include "translator/engine/isa.h"
 #include "translator/engine/originals.h"
+#include "translator/engine/snapshot.h"
 #include "translator/engine/stacks.h"
 #include "translator/engine/text.h"
 
 #define FIRST_BUCKETS 8192
 #define SPAN_SIZE 4096 /* of the program's code; no trace is longer */
-#define SPAN_BUCKETS 4096
+#define SPAN_BUCKETS 8192
+#define SPANS_SIZE (SPAN_BUCKETS * sizeof(struct trace *))
+#define TABLE_SIZE (ISA_LOOKUP_SIZE * sizeof(uintptr_t))
+#define POPULATE_WRITE 23 /* since Linux 5.14 */
 /* With this many chunks, the cache is flushed when most of it is dead; with the second, always. */
 #define CHUNKS_WORTH_FLUSHING 4
 #define MOST_CHUNKS 256
@@ -19,7 +23,8 @@ uint64_t cache_epoch = 1;
 
 static struct block **buckets;
 static size_t bucket_count, live_blocks, dead_blocks;
-static struct trace *spans[SPAN_BUCKETS];
+static struct trace **spans;
+static const char *miss = isa_miss; /* the end of every chain of pads */
 
 /* Nearby code has nearby buckets, which spares the data cache. */
 static struct block **bucket_of(uintptr_t pc)
@@ -64,9 +69,50 @@ static void grow(void)
 
 bool cache_init(void)
 {
+	struct trace **fresh = memory_allocate(SPANS_SIZE);
+
+	chunks_free(UINT64_MAX);
+	live_blocks = dead_blocks = 0;
+	sys(SYS_madvise, isa_lookup_table, TABLE_SIZE, POPULATE_WRITE);
 	for (size_t i = 0; i < ISA_LOOKUP_SIZE; i++)
-		isa_lookup_table[i] = (uintptr_t)isa_miss;
-	return make_buckets(FIRST_BUCKETS);
+		isa_lookup_table[i] = (uintptr_t)miss;
+	spans = fresh ? fresh : spans;
+	return fresh && make_buckets(FIRST_BUCKETS);
+}
+
+/* The engine's code has another address in each process, but its first allocations have not. */
+bool cache_share_misses(void)
+{
+	char *page = memory_allocate(page_size);
+
+	if (!page)
+		return false;
+	isa_write_jump(page, (uintptr_t)isa_miss);
+	if (sys(SYS_mprotect, page, page_size, PROT_READ | PROT_EXEC))
+		return false;
+	miss = page;
+	return true;
+}
+
+void cache_snapshot(struct snapshot *snapshot)
+{
+	snapshot_require(snapshot, (uintptr_t)miss);
+	snapshot_require(snapshot, (uintptr_t)isa_lookup_table);
+	SNAPSHOT_VALUE(snapshot, bucket_count);
+	SNAPSHOT_VALUE(snapshot, live_blocks);
+	SNAPSHOT_VALUE(snapshot, dead_blocks);
+	if (snapshot->loading && !snapshot->failed) {
+		spans = memory_allocate(SPANS_SIZE);
+		make_buckets(bucket_count);
+	}
+	snapshot_memory(snapshot, spans, SPANS_SIZE);
+	snapshot_memory(snapshot, buckets, bucket_count * sizeof(struct block *));
+	snapshot_memory(snapshot, isa_lookup_table, TABLE_SIZE);
+}
+
+size_t cache_size(void)
+{
+	return live_blocks;
 }
 
 struct block *cache_find(uintptr_t pc, struct debt debt, bool padded)
@@ -174,7 +220,7 @@ void cache_invalidate(uintptr_t start, uintptr_t end)
 	uintptr_t first = start / SPAN_SIZE - 1;
 	size_t count = smaller(end / SPAN_SIZE - first + 1, SPAN_BUCKETS);
 
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count && live_blocks; i++)
 		remove_overlapping(&spans[(first + i) % SPAN_BUCKETS], start, end);
 }
 
@@ -222,10 +268,9 @@ void cache_after_fork(bool torn)
 {
 	if (!torn && !chunks_shared())
 		return;
-	chunks_free(UINT64_MAX);
 	originals_abandon();
-	bytes_fill(spans, 0, sizeof(spans));
-	live_blocks = dead_blocks = 0;
-	if (!cache_init())
-		bytes_fill(buckets, 0, bucket_count * sizeof(struct block *));
+	if (cache_init())
+		return;
+	bytes_fill(spans, 0, SPANS_SIZE);
+	bytes_fill(buckets, 0, bucket_count * sizeof(struct block *));
 }

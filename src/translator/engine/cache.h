@@ -7,7 +7,13 @@
 /* Rises at each flush. A thread notes it before it runs translated code. */
 extern HIDDEN uint64_t cache_epoch;
 
+/* Start with an empty cache. Return: false if there is no memory. */
 bool cache_init(void);
+/* Call this first, to make a cache that other processes can use. Return: whether they can. */
+bool cache_share_misses(void);
+void cache_snapshot(struct snapshot *snapshot);
+/* In blocks. */
+size_t cache_size(void);
 /* Return: the block to run for @pc, if any. With @padded, one that indirect branches can reach. */
 struct block *cache_find(uintptr_t pc, struct debt debt, bool padded);
 /* Whether any instruction in this range is translated. It looks at every block. */

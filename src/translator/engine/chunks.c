@@ -2,6 +2,7 @@
 
 #include "translator/engine/engine.h"
 #include "translator/engine/isa.h"
+#include "translator/engine/snapshot.h"
 
 #define CHUNK_LIMIT 512
 #define ALL_ACCESS (PROT_READ | PROT_WRITE | PROT_EXEC)
@@ -188,7 +189,7 @@ struct chunk *chunk_create(uintptr_t pc)
 		return NULL;
 	/* A small program uses a few pages of each part, and would pay to clear huge ones. */
 	sys(SYS_madvise, chunk, CHUNK_SIZE, MADV_NOHUGEPAGE);
-	isa_emit_chunk_start(chunk);
+	chunk->code_size = isa_emit_chunk_start(chunk);
 	placements[index].halvings = engine.regions && !two_views ? FIRST_HALVINGS : 0;
 	shrink(code, ARRAY_COUNT, 0, placements[index].halvings);
 	placements[index].chunk = chunk;
@@ -197,6 +198,49 @@ struct chunk *chunk_create(uintptr_t pc)
 	if (index == placement_count)
 		STORE(placement_count, index + 1);
 	return chunk;
+}
+
+static void snapshot_chunk(struct snapshot *snapshot, struct chunk *chunk)
+{
+	snapshot_mapping(snapshot, chunk, CHUNK_SIZE, ALL_ACCESS);
+	if (snapshot->failed)
+		return;
+	if (snapshot->loading) {
+		isa_emit_chunk_start(chunk); /* which leads to this process's engine */
+		return;
+	}
+#define PART(array, count) snapshot_part(snapshot, array, (count) * sizeof((array)[0]))
+	PART(chunk->code, chunk->code_size);
+	PART(chunk->stubs, chunk->exit_count);
+	snapshot_part(snapshot, &chunk->shift, (char *)chunk->constants - (char *)&chunk->shift);
+	PART(chunk->constants, chunk->constant_count);
+	PART(chunk->traces, chunk->trace_count);
+	PART(chunk->blocks, chunk->block_count);
+	PART(chunk->exits, chunk->exit_count);
+	PART(chunk->marks, chunk->mark_count);
+#undef PART
+}
+
+void chunks_snapshot(struct snapshot *snapshot)
+{
+	size_t count = placement_count;
+
+	SNAPSHOT_VALUE(snapshot, count);
+	for (size_t i = 0; i < count && !snapshot->failed; i++) {
+		struct placement placement = placements[i];
+
+		if (!snapshot->loading && placement.code && placement.chunk->retired_at)
+			placement.code = 0;
+		SNAPSHOT_VALUE(snapshot, placement);
+		if (placement.code && snapshot->loading) {
+			snapshot->failed |= !memory_map_near(placement.code, CHUNK_SIZE, PROT_NONE,
+							     MAP_FIXED_NOREPLACE);
+			if (!snapshot->failed)
+				placements[placement_count++] = placement;
+		}
+		if (placement.code)
+			snapshot_chunk(snapshot, placement.chunk);
+	}
 }
 
 static bool has_room(const struct placement *placement)

@@ -4,6 +4,8 @@
 
 #include "translator/engine/thread.h"
 
+struct snapshot;
+
 #define TRACE_LIMIT 128 /* instructions */
 
 /* Instructions that run one after another, and are counted together. */
@@ -149,6 +151,7 @@ bool chunks_shared(void);
 /* Return: a chunk in use that is near @pc and has room for any trace, or NULL. */
 struct chunk *chunk_with_room(uintptr_t pc);
 struct chunk *chunk_create(uintptr_t pc);
+void chunks_snapshot(struct snapshot *snapshot);
 size_t chunks_in_use(void);
 void chunks_retire(uint64_t epoch);
 /* Unmap those that were retired at or before @epoch. */

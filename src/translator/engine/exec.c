@@ -96,6 +96,17 @@ static const char **write_arguments(const char **next, const struct program *pro
 	return next;
 }
 
+/* Whether a string lies wholly on the page where the one before it starts, and so is readable. */
+static bool follows_on_page(char *const *list, long index)
+{
+	uintptr_t page = index ? align_down((uintptr_t)list[index - 1], SMALLEST_PAGE) : 0;
+
+	for (const char *at = list[index]; index && (uintptr_t)at - page < SMALLEST_PAGE; at++)
+		if (!*at)
+			return true;
+	return false;
+}
+
 static void run_launcher(struct ledger *ledger, struct thread *thread, const struct exec_call *call,
 			 const struct program *program)
 {
@@ -106,7 +117,8 @@ static void run_launcher(struct ledger *ledger, struct thread *thread, const str
 	if (argc < 0 || envc < 0)
 		return;
 	for (long i = 0; i < envc; i++) {
-		if (!user_string_readable(call->envp[i], LONGEST_STRING))
+		if (!follows_on_page(call->envp, i) &&
+		    !user_string_readable(call->envp[i], LONGEST_STRING))
 			return;
 		/* The program is another run's launcher, and a process has room for one. */
 		if (text_after(call->envp[i], HANDOFF_VARIABLE)) {

@@ -16,9 +16,13 @@ struct instruction;
 struct query;
 struct rseq_cs;
 struct section;
+struct snapshot;
 
 /* Set-up, called natively. Return: false if there is no memory. */
 bool isa_init(void);
+
+/* What the decoder has learned. */
+void isa_snapshot(struct snapshot *snapshot);
 
 /* The register through which translated code finds its thread. A new thread inherits it. */
 void isa_bind_thread(struct thread *thread);
@@ -43,7 +47,9 @@ void isa_describe(const struct instruction *instruction, struct facts *facts);
 bool isa_uses_thread_register(uintptr_t pc, size_t available);
 
 /* Emitting, at the builder's cursor. */
-void isa_emit_chunk_start(struct chunk *chunk);
+/* Write the chunk's ways to the engine. Return: their size. */
+size_t isa_emit_chunk_start(struct chunk *chunk);
+void isa_write_jump(void *code, uintptr_t target);
 /* With @pad, indirect branches can land here. The first @verify instructions are checked. */
 void isa_emit_entry(struct builder *builder, const struct instruction *first, bool pad,
 		    size_t verify);

@@ -29,6 +29,21 @@ struct row {
 	uint64_t counts[TRANSLATOR_EVENT_COUNT]; /* until it is finished, the slot's at its start */
 };
 
+#define SHARED_PROGRAMS 1024
+
+/* See launcher/sharing.c. */
+struct sharing {
+	char path[48];		/* of the supervisor's file */
+	uint64_t device, inode; /* 0 if it has none */
+	uint64_t file_end, written;
+	struct shared_program {
+		uint64_t key;
+		uint64_t snapshot; /* where the latest starts, plus one */
+		uint32_t starts, saves, blocks;
+		bool saving;
+	} programs[SHARED_PROGRAMS];
+};
+
 struct ledger {
 	uint64_t layout; /* differs between builds that cannot work together */
 	size_t size;
@@ -46,6 +61,7 @@ struct ledger {
 	uint32_t escape;
 	int escaped_pid;
 	char escaped_program[PROGRAM_NAME_SIZE];
+	struct sharing sharing;
 	struct slot slots[LEDGER_SLOTS];
 };
 

@@ -1,6 +1,7 @@
 /* System calls that can replace code, or change whether it may run. */
 #include "translator/engine/areas.h"
 #include "translator/engine/maps.h"
+#include "translator/engine/snapshot.h"
 #include "translator/engine/syscalls.h"
 
 #include <sys/shm.h>
@@ -35,6 +36,8 @@ long syscall_mmap(const struct context *context, uintptr_t address, int flags)
 				     .shared = flags & MAP_SHARED };
 		bool from_file = !(flags & MAP_ANONYMOUS);
 
+		if (from_file && protection & PROT_EXEC)
+			area.file = snapshot_file_identity(fd);
 		/* A region would not see the mapping go, and so must look it up and verify it. */
 		if (protection & PROT_EXEC && !engine.regions)
 			areas_add(&area, from_file,
@@ -64,10 +67,12 @@ static long protect(const struct context *context, uintptr_t start, uintptr_t en
 static long remap(const struct context *context, uintptr_t start, uintptr_t end)
 {
 	long result = syscall_make(context);
+	uintptr_t new_end = range_end(result, context_argument(context, 2));
 
 	if (!sys_failed(result)) {
 		areas_forget(start, end);
-		areas_forget(result, range_end(result, context_argument(context, 2)));
+		areas_forget(result, new_end);
+		snapshot_note_code(result, new_end, NULL);
 	}
 	return result;
 }

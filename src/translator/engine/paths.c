@@ -2,6 +2,7 @@
 
 #include "translator/engine/builder.h"
 #include "translator/engine/sites.h"
+#include "translator/engine/snapshot.h"
 #include "translator/engine/symbols.h"
 #include "translator/engine/text.h"
 
@@ -12,7 +13,7 @@
 struct path *paths;
 
 static size_t path_count = 1, capacity;
-static uint32_t buckets[BUCKETS];
+static uint32_t *buckets;
 
 static uint64_t function_at(const struct area *area, uintptr_t pc)
 {
@@ -141,6 +142,8 @@ static uint32_t digest_of(const struct path_draft *draft)
 /* Code that is translated again and again keeps its paths. */
 static uint32_t intern(struct path *path, const struct path_draft *draft)
 {
+	if (!buckets && !(buckets = memory_allocate(BUCKETS * sizeof(*buckets))))
+		return 0;
 	uint32_t *bucket = &buckets[(path->end / 8 + path->end / MiB * 40503) % BUCKETS];
 
 	for (uint32_t i = *bucket; i; i = paths[i].next)
@@ -151,6 +154,28 @@ static uint32_t intern(struct path *path, const struct path_draft *draft)
 	path->next = *bucket;
 	paths[path_count] = *path;
 	return *bucket = path_count++;
+}
+
+void paths_snapshot(struct snapshot *snapshot)
+{
+	size_t count = path_count, room = capacity;
+
+	SNAPSHOT_VALUE(snapshot, count);
+	SNAPSHOT_VALUE(snapshot, room);
+	if (snapshot->failed || !room)
+		return;
+	struct path *array = snapshot->loading ? memory_allocate(room * sizeof(*paths)) : paths;
+	uint32_t *heads = snapshot->loading ? memory_allocate(BUCKETS * sizeof(*heads)) : buckets;
+
+	snapshot_mapping(snapshot, array, room * sizeof(*array), PROT_READ | PROT_WRITE);
+	snapshot_part(snapshot, array, count * sizeof(*array));
+	snapshot_memory(snapshot, heads, BUCKETS * sizeof(*heads));
+	if (snapshot->failed)
+		return;
+	paths = array;
+	buckets = heads;
+	path_count = count;
+	capacity = room;
 }
 
 uint32_t paths_add(const struct block *block, const struct instruction *first,

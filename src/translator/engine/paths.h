@@ -11,6 +11,7 @@
 struct area;
 struct block;
 struct instruction;
+struct snapshot;
 
 /* What the instruments want of the log. Once asked for, each stays on. */
 enum log_feature {
@@ -79,6 +80,7 @@ struct path_draft {
 extern HIDDEN struct path *paths;
 
 /* These need the lock. */
+void paths_snapshot(struct snapshot *snapshot);
 /* Whether @instruction must be the last of its path. */
 bool paths_end_at(const struct instruction *instruction, const struct area *area);
 /* Return: the path of @block after the one that it is entered with, or 0 if there is no room. */

@@ -46,6 +46,11 @@ const struct section *rseq_section_at(uintptr_t pc)
 	return NULL;
 }
 
+bool rseq_is_used(void)
+{
+	return section_count || descriptors;
+}
+
 void rseq_forget(uintptr_t start, uintptr_t end)
 {
 	for (size_t i = section_count; i--;)

@@ -36,6 +36,7 @@ enum syscall_outcome syscall_rseq(struct thread *thread);
 
 /* The rest need the lock, except that a signal handler may call the first. */
 const struct section *rseq_section_at(uintptr_t pc);
+bool rseq_is_used(void);
 void rseq_forget(uintptr_t start, uintptr_t end);
 /* Call this before decoding a trace, and the next for each of its instructions. */
 void rseq_begin_trace(struct thread *thread);

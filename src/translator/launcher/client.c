@@ -7,6 +7,7 @@
 #include "translator/launcher/exe_link.h"
 #include "translator/launcher/google_benchmark.h"
 #include "translator/launcher/process.h"
+#include "translator/launcher/sharing.h"
 #include "translator/turns/turns.h"
 
 #include <linux/sched.h>
@@ -17,8 +18,9 @@ static enum syscall_outcome first_look(struct thread *thread)
 {
 	note_code_writes(thread);
 	return turns_syscall(thread) || syscall_exec(thread) || syscall_exe_link(thread) ||
-			       syscall_layout(thread) || syscall_limits(thread) ||
-			       syscall_chance(thread) || turns_syscall_last(thread)
+			       syscall_sharing(thread) || syscall_layout(thread) ||
+			       syscall_limits(thread) || syscall_chance(thread) ||
+			       turns_syscall_last(thread)
 		       ? SYSCALL_DONE
 		       : SYSCALL_UNHANDLED;
 }

@@ -3,9 +3,11 @@
 #include "translator/engine/areas.h"
 #include "translator/engine/maps.h"
 #include "translator/engine/program.h"
+#include "translator/engine/snapshot.h"
 #include "translator/engine/text.h"
 #include "translator/launcher/exe_link.h"
 #include "translator/launcher/process.h"
+#include "translator/launcher/sharing.h"
 
 #include <fcntl.h>
 
@@ -41,6 +43,7 @@ static bool map_segment(const Elf64_Phdr *segment, uintptr_t bias, int fd, const
 		areas_add(&(struct area){ .start = start,
 					  .end = end,
 					  .base = address - segment->p_offset,
+					  .file = snapshot_file_identity(fd),
 					  .executable = true,
 					  .writable = writable },
 			  true, path);
@@ -59,12 +62,14 @@ static uintptr_t reserve(const struct loaded *loaded, uintptr_t hint, size_t ali
 		return memory_map_at(loaded->low, size, PROT_NONE, RESERVATION, -1) ? loaded->low
 										    : UINTPTR_MAX;
 	size_t padded = size + alignment - page_size;
-	long start = sys(SYS_mmap, hint ? hint : layout_next(padded), padded, PROT_NONE,
+	uintptr_t shared = sharing_place(padded);
+	long start = sys(SYS_mmap, shared ?: hint ?: layout_next(padded), padded, PROT_NONE,
 			 RESERVATION, -1, 0);
 	uintptr_t aligned = align_up(start, alignment);
 
 	if (sys_failed(start))
 		return UINTPTR_MAX;
+	sharing_note_place(shared, start, padded);
 	if (padded > size) {
 		sys(SYS_munmap, start, aligned - start);
 		sys(SYS_munmap, aligned + size, start + padded - (aligned + size));
@@ -153,6 +158,8 @@ bool load_program(struct image *image, const char *path)
 		return true;
 	if (!load(&interpreter, program.file.interpreter, 0, false))
 		return false;
+	sharing_note_linker(interpreter.bias + interpreter.low,
+			    interpreter.bias + interpreter.high);
 	image->interpreter = interpreter.bias;
 	image->start = interpreter.bias + interpreter.file.header.e_entry;
 	return true;

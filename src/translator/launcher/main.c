@@ -1,6 +1,5 @@
 /* The launcher's start: it takes up the run from the process that called exec. */
 #include "translator/engine/areas.h"
-#include "translator/engine/cache.h"
 #include "translator/engine/exec.h"
 #include "translator/engine/handoff.h"
 #include "translator/engine/isa.h"
@@ -9,6 +8,7 @@
 #include "translator/engine/stacks.h"
 #include "translator/engine/text.h"
 #include "translator/launcher/process.h"
+#include "translator/launcher/sharing.h"
 #include "translator/launcher/start.h"
 #include "translator/turns/turns.h"
 
@@ -136,7 +136,7 @@ static struct thread *join_run(struct ledger *ledger)
 	engine.stable = ledger->request.stable;
 	engine.own_clock = takes_turns();
 	engine.events |= ledger->request.events;
-	if (!stack || !isa_init() || !cache_init())
+	if (!stack || !isa_init())
 		return NULL;
 	stack_attach(stack, thread);
 	stack_claim(stack);
@@ -145,6 +145,8 @@ static struct thread *join_run(struct ledger *ledger)
 	thread->random = random;
 	text_copy(thread->program, text_basename(handoff.name), sizeof(thread->program));
 	instruments_start(thread);
+	if (!sharing_start(handoff.path))
+		return NULL;
 	find_vdso();
 	own_files_adopt();
 	return thread;

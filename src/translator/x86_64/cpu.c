@@ -48,7 +48,7 @@ static void identify(void)
 bool isa_init(void)
 {
 	isa_lookup_table = memory_map_near(LOOKUP_TABLE_HINT, ISA_LOOKUP_SIZE * sizeof(uintptr_t),
-					   PROT_READ | PROT_WRITE, MAP_32BIT | MAP_POPULATE);
+					   PROT_READ | PROT_WRITE, MAP_32BIT);
 	identify();
 	return isa_lookup_table && decode_init();
 }

@@ -4,6 +4,7 @@
 #include "cpu.h"
 #include "translator/engine/builder.h"
 #include "translator/engine/isa.h"
+#include "translator/engine/snapshot.h"
 #include "translator/gate.h"
 
 #define MEMO_BITS 14
@@ -50,6 +51,12 @@ void decode_enter_library(void)
 	/* A region keeps its own, which libc has set up, for handlers that run natively. */
 	if (!engine.regions)
 		cpu_set_fs_base((uintptr_t)library.own_fs);
+}
+
+void isa_snapshot(struct snapshot *snapshot)
+{
+	snapshot_mapping(snapshot, memo, sizeof(*memo), PROT_READ | PROT_WRITE);
+	snapshot_part(snapshot, memo, offsetof(struct memo, vectors));
 }
 
 void isa_decode_end(void)

@@ -11,13 +11,21 @@ static void put_exit_half(struct builder *builder, size_t half, uintptr_t value)
 }
 
 /* A stub gives the low half of its exit's address, and the chunk the high half. */
-void isa_emit_chunk_start(struct chunk *chunk)
+size_t isa_emit_chunk_start(struct chunk *chunk)
 {
 	struct builder builder = { .chunk = chunk, .cursor = chunk->code };
 
 	put_exit_half(&builder, 1, (uintptr_t)chunk);
 	put_far_jump(&builder, (uintptr_t)isa_exit);
-	chunk->code_size = builder.cursor - chunk->code;
+	return builder.cursor - chunk->code;
+}
+
+void isa_write_jump(void *code, uintptr_t target)
+{
+	uint64_t *words = code;
+
+	words[0] = 0x000225ff; /* jmp *2(%rip) */
+	words[1] = target;
 }
 
 static void write_stub(struct chunk *chunk, uint8_t *stub, struct exit *exit)

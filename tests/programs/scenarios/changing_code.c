@@ -161,6 +161,14 @@ SCENARIO(code_changes_between_regions_by_dlclose, .kind = OWN_REGIONS)
 		CHECK(count_call(set, next_plugin(turn), 1 + turn % 2) > 0);
 }
 
+SCENARIO(prints_plugin_value, .kind = HELPER)
+{
+	void *plugin = dlopen(arguments[0], RTLD_NOW);
+
+	CHECK(plugin);
+	printf("%d", ((generated_function *)dlsym(plugin, "plugin_value"))());
+}
+
 static pthread_barrier_t barrier;
 static generated_function *current;
 

@@ -3,6 +3,7 @@
 #include "translator/engine/areas.h"
 #include "translator/engine/builder.h"
 #include "translator/engine/isa.h"
+#include "translator/engine/snapshot.h"
 
 #define LONGEST_LOOP 64	 /* instructions on the way round; each has a bit in a mask */
 #define LARGEST_LOOP 512 /* bytes */
@@ -36,6 +37,11 @@ static uint32_t chasers[CHASERS];
 bool loops_chases_pointer(uint32_t pc)
 {
 	return chasers[pc % CHASERS] == pc;
+}
+
+void loops_snapshot(struct snapshot *snapshot)
+{
+	snapshot_copy(snapshot, chasers, sizeof(chasers));
 }
 
 static void add_step(const struct instruction *instruction)

@@ -1,22 +1,47 @@
 #include "translator/instruments/model/path_costs.h"
 
 #include "translator/engine/builder.h"
+#include "translator/engine/snapshot.h"
 #include "translator/engine/text.h"
 #include "translator/instruments/model/loops.h"
 
 #define SLAB_SIZE (256 * KiB)
 
+/* Paths point into the slabs, so for a snapshot these follow each other from one address. */
+#define FIRST_SLAB ((char *)0x554000000000)
+
+static char *next, *end;
+static bool scattered;
+
 /* Paths are never freed. */
 static void *allocate(size_t size)
 {
-	static char *next, *end;
-
 	size = align_up(size, sizeof(uint64_t));
 	if ((size_t)(end - next) < size) {
-		next = memory_allocate(SLAB_SIZE);
+		char *wanted = end ? end : FIRST_SLAB;
+
+		next = memory_map_near((uintptr_t)wanted, SLAB_SIZE, PROT_READ | PROT_WRITE, 0);
 		end = next ? next + SLAB_SIZE : NULL;
+		scattered |= next != wanted;
 	}
 	return next ? (next += size) - size : NULL;
+}
+
+void path_costs_snapshot(struct snapshot *snapshot)
+{
+	size_t size = end ? end - FIRST_SLAB : 0;
+
+	snapshot->failed |= scattered;
+	SNAPSHOT_VALUE(snapshot, size);
+	if (snapshot->failed || !size)
+		return;
+	if (snapshot->loading) {
+		snapshot->failed = !memory_map_near((uintptr_t)FIRST_SLAB, size, PROT_NONE,
+						    MAP_FIXED_NOREPLACE);
+		next = end = FIRST_SLAB + size;
+	}
+	snapshot_memory(snapshot, FIRST_SLAB, size);
+	loops_snapshot(snapshot);
 }
 
 static void go_on_from(struct path_costs *costs, const struct path *previous, uintptr_t pc)

@@ -24,5 +24,7 @@ struct path_costs {
 
 /* This is the engine's @annotate. */
 const void *path_costs_make(const struct path_draft *draft);
+/* A loaded cache brings paths, and so needs what was worked out for them. */
+void path_costs_snapshot(struct snapshot *snapshot);
 
 #endif

@@ -1,29 +1,116 @@
-"""Whether pytest gates pass fresh runs, and fail on 3% more work. --runs 100 takes minutes."""
+"""Whether pytest gates pass unchanged code and fail on 3% more work. --runs 200 is the full trial."""
 
 import collections
+import json
 import random
 import re
+import resource
 import shutil
 import subprocess
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from harness import WORKLOADS, Bench, BenchError, Table, progress
+from harness import WORKLOADS, Bench, BenchError, Table, progress, seconds
 
-Outcomes = dict[str, tuple[int, bool]]
+ROW = re.compile(r"^\S+\[(\w+)\] +\S+ +([\d,]+) +\S+ +\S+ +([\d,]+|-) +\S+ +(\w.*)$", re.MULTILINE)
+SMALL_GATES = """
+import json, pytest
+
+@pytest.mark.parametrize("size", range(20))
+def test_small(steady, size):
+    steady.assert_baseline(steady.warm(json.dumps, list(range(100 + size))))
+"""
 
 
-def pytest(bench: Bench, *arguments: str, **variables: str) -> Outcomes:
-    """Each gate's instructions, and whether it passed."""
+class Outcome(NamedTuple):
+    instructions: int
+    cycles: int
+    passed: bool
+
+
+def pytest(bench: Bench, *arguments: str, **variables: str) -> dict[str, Outcome]:
+    """Read the plugin's table."""
     done = subprocess.run(
-        ["/usr/bin/python3", "-m", "pytest", "-rA", "--tb=short", *arguments],
+        ["/usr/bin/python3", "-m", "pytest", "--tb=short", *arguments],
         cwd=bench.work / "gates", env={"PYTHONPATH": str(bench.build / "python"), **variables},
         capture_output=True, text=True,
     )
-    costs = re.findall(r"^cost (\w+) (\d+)$", done.stdout, re.MULTILINE)
-    passed = re.findall(r"^PASSED .*\[(\w+)\]$", done.stdout, re.MULTILINE)
-    if not costs:
+    if not (rows := ROW.findall(done.stdout)):
         raise BenchError(f"pytest measured nothing:\n{done.stdout[-2000:]}{done.stderr}")
-    return {kind: (int(cost), kind in passed) for kind, cost in costs}
+    return {
+        kind: Outcome(*(int(re.sub(r"\D", "", n) or 0) for n in counts), result == "passed")
+        for kind, *counts, result in rows
+    }
+
+
+def edit_unrelated_code(bench: Bench, generator: random.Random) -> None:
+    """New names and classes move the addresses and tags that index the method cache."""
+    (bench.work / "gates" / "unrelated.py").write_text("".join(
+        f"class C{n}:\n    {'a' * generator.randrange(1, 30)}{n} = b = 1\nC{n}().b\n"
+        for n in range(generator.randrange(400))
+    ))
+
+
+def unchanged_run(
+    bench: Bench, number: int, kinds: list[str], generator: random.Random
+) -> dict[str, Outcome]:
+    edit_unrelated_code(bench, generator)
+    order = generator.sample(kinds, len(kinds))
+    arguments = [f"test_gates.py::test_gate[{kind}]" for kind in order]
+    variables = {"PADDING": "x" * generator.randrange(4096)}
+    if number % 4 == 1:
+        arguments += ["-k", " or ".join(order[::2])]
+    elif number % 4 == 2:
+        arguments.append("-n2")
+    elif number % 4 == 3:
+        variables["NPY_DISABLE_CPU_FEATURES"] = "AVX512F AVX512CD AVX512_SKX AVX512_ICL"
+    return pytest(bench, *arguments, **variables)
+
+
+def verdicts(bench: Bench) -> Table:
+    generator, runs = random.Random(1), collections.defaultdict(list)
+    edit_unrelated_code(bench, generator)
+    baseline = pytest(bench, "test_gates.py", "--steadycount-update")
+    extra = {kind: recorded.instructions * 3 // 100 for kind, recorded in baseline.items()}
+    regressed = pytest(bench, "test_gates.py", EXTRA=json.dumps(extra))
+    for number in range(bench.runs):
+        progress(f"unchanged run {number + 1} of {bench.runs}")
+        for kind, outcome in unchanged_run(bench, number, list(baseline), generator).items():
+            runs[kind].append(outcome)
+    progress("")
+
+    table = Table(
+        "Python: gates in fresh runs of pytest",
+        ["Work", "Instructions", "Passed", "Lowest", "Highest", "Highest model-cycles",
+         "With 3% more work"],
+        note="Each run has another unrelated edit, order and environment. A quarter each use -k, "
+             "xdist, and numpy without AVX-512.",
+    )
+    for kind, recorded in baseline.items():
+        costs, cycles, passes = zip(*runs[kind])
+        table.add(
+            kind, f"{recorded.instructions:,}", f"{sum(passes)} of {len(passes)}",
+            *(f"{extreme(costs) / recorded.instructions - 1:+.2%}" for extreme in (min, max)),
+            f"{max(cycles) / recorded.cycles - 1:+.1%}" if recorded.cycles else "-",
+            f"{regressed[kind].instructions / recorded.instructions - 1:+.2%}, "
+            + ("passed" if regressed[kind].passed else "failed"),
+        )
+    return table
+
+
+def children_cpu() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def speed(bench: Bench) -> Table:
+    (bench.work / "gates" / "test_small.py").write_text(SMALL_GATES)
+    table = Table("Python: CPU time of pytest with twenty small gates", ["Run", "Time"])
+    for name, options in ("Record", ["--steadycount-update"]), ("Check", []):
+        start = children_cpu()
+        pytest(bench, "test_small.py", *options)
+        table.add(name, seconds(children_cpu() - start))
+    return table
 
 
 def run(bench: Bench) -> Iterator[Table]:
@@ -31,29 +118,5 @@ def run(bench: Bench) -> Iterator[Table]:
     (bench.work / "gates").mkdir()
     shutil.copy(WORKLOADS / "test_gates.py", bench.work / "gates")
     (bench.work / "gates" / "pytest.ini").write_text("[pytest]\n")
-    baseline = pytest(bench, "--steadycount-update")
-
-    generator, runs = random.Random(1), collections.defaultdict(list)
-    for number in range(bench.runs):
-        progress(f"fresh run {number + 1} of {bench.runs}")
-        order = generator.sample(list(baseline), len(baseline))
-        tests = [f"test_gates.py::test_gate[{kind}]" for kind in order]
-        for kind, outcome in pytest(bench, *tests, PADDING="x" * generator.randrange(4096)).items():
-            runs[kind].append(outcome)
-    progress("")
-    regressed = pytest(bench, UNITS="103")
-
-    table = Table(
-        "Python: gates in fresh runs of pytest",
-        ["Work", "Instructions", "Passed", "Lowest", "Highest", "With 3% more work"],
-        note="Each run has the tests in another order, and another size of environment.",
-    )
-    for kind, (recorded, _) in baseline.items():
-        costs, passes = zip(*runs[kind])
-        table.add(
-            kind, f"{recorded:,}", f"{sum(passes)} of {bench.runs}",
-            *(f"{extreme(costs) / recorded - 1:+.3%}" for extreme in (min, max)),
-            f"{regressed[kind][0] / recorded - 1:+.2%}, "
-            + ("passed" if regressed[kind][1] else "failed"),
-        )
-    yield table
+    yield speed(bench)
+    yield verdicts(bench)

@@ -1,6 +1,6 @@
 /*
  * Instructions by stack of Python functions. A native profile would name only the interpreter, so a
- * profile hook stops the count at each event, and charges it to the function that was running.
+ * profile hook reads the count at each event, and charges it to the function that was running.
  */
 #include "binding.h"
 
@@ -17,6 +17,7 @@ struct stack_node {
 struct attribution {
 	struct steady_set *set;
 	uint64_t hook_cost; /* left out of each interval */
+	uint64_t start;	    /* the count at which this interval began */
 	uint64_t shortest;  /* interval */
 	bool complete;
 	PyObject *numbers; /* of the nodes, by the pair of a caller's number and a code object */
@@ -24,14 +25,19 @@ struct attribution {
 	size_t running; /* node 0 stands for the time outside any function */
 };
 
+/* Reading a set that runs is far quicker than stopping it and starting it again. */
+static uint64_t count_so_far(struct attribution *state)
+{
+	uint64_t count = 0;
+
+	state->complete &= steady_count(state->set, "instructions", &count) == 0;
+	return count;
+}
+
 static void end_interval(struct attribution *state)
 {
-	uint64_t count;
+	uint64_t count = count_so_far(state) - state->start;
 
-	if (steady_stop(state->set) || steady_count(state->set, "instructions", &count)) {
-		state->complete = false;
-		return;
-	}
 	state->shortest = Py_MIN(state->shortest, count);
 	state->nodes.items[state->running].instructions += count - Py_MIN(count, state->hook_cost);
 }
@@ -86,7 +92,7 @@ static PyObject *hook(PyObject *capsule, PyObject *const *arguments, Py_ssize_t 
 		end_interval(state);
 		if (follow(state, arguments[0], arguments[1]))
 			return NULL;
-		steady_start(state->set);
+		state->start = count_so_far(state);
 	}
 	Py_RETURN_NONE;
 }
@@ -113,6 +119,7 @@ static int call_hooked(struct attribution *state, PyObject *function, PyObject *
 		steady_start(state->set);
 		result = PyObject_Call(function, arguments, NULL);
 		end_interval(state);
+		steady_stop(state->set);
 		PyErr_Fetch(&type, &value, &traceback);
 		PyCapsule_SetContext(capsule, NULL);
 		set_hook(Py_None);

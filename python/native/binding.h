@@ -40,6 +40,11 @@ PyObject *counter_read(struct counter *counter, struct lease *lease, const void 
 /* pools.c: as steady_heap_settle(), for Python's allocator, until the result is dropped. */
 PyObject *settle_pools(PyObject *module, PyObject *unused);
 
+/* lookups.c: the misses of the method cache. */
+PyObject *trace_call(PyObject *module, PyObject *arguments);
+PyObject *set_miss_code(PyObject *module, PyObject *arguments);
+uint64_t instructions_in_misses(struct steady_set *set);
+
 /* block.c: one measured interval. */
 PyObject *block_type_new(void);
 

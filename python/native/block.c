@@ -109,19 +109,22 @@ static PyObject *block_exit(struct block *block, PyObject *const *arguments, Py_
 	Py_RETURN_NONE;
 }
 
-/* Measure function(*arguments). With None for the function, the interval is empty. */
+/* Measure function(*arguments, **keywords). With None for the function, the interval is empty. */
 static PyObject *block_call(struct block *block, PyObject *parameters)
 {
-	PyObject *function, *arguments, *result = NULL, *type, *value, *traceback;
+	PyObject *function, *arguments, *keywords = NULL, *result = NULL, *type, *value, *traceback;
 	int ret;
 
-	if (!PyArg_ParseTuple(parameters, "OO!", &function, &PyTuple_Type, &arguments) ||
+	if (!PyArg_ParseTuple(parameters, "OO!|O!", &function, &PyTuple_Type, &arguments,
+			      &PyDict_Type, &keywords) ||
 	    prepare(block))
 		return NULL;
+	if (keywords && !PyDict_Size(keywords))
+		keywords = NULL;
 	ret = steady_start(block->lease->meter.set);
 	if (!ret) {
 		result = function == Py_None ? Py_NewRef(Py_None)
-					     : PyObject_Call(function, arguments, NULL);
+					     : PyObject_Call(function, arguments, keywords);
 		ret = steady_stop(block->lease->meter.set);
 	}
 	PyErr_Fetch(&type, &value, &traceback);

@@ -131,6 +131,17 @@ static PyObject *expect_at_most(PyObject *module, PyObject *arguments)
 	return verdict_pair(&verdict);
 }
 
+static PyObject *expect_no_allocations(PyObject *module, PyObject *capsule)
+{
+	struct steady_verdict verdict;
+	struct steady_cost *cost;
+
+	if (!to_cost(capsule, &cost))
+		return NULL;
+	steady_expect_no_allocations(&verdict, cost);
+	return verdict_pair(&verdict);
+}
+
 static PyObject *expect_cheaper(PyObject *module, PyObject *arguments)
 {
 	struct steady_cost *cheaper, *dearer;
@@ -204,6 +215,31 @@ static PyObject *expect_gate(PyObject *module, PyObject *arguments)
 	return verdict_pair(&verdict);
 }
 
+static PyObject *count_or_none(const struct steady_cost *cost, const char *event)
+{
+	uint64_t count;
+
+	return steady_cost_count(cost, event, &count) ? Py_NewRef(Py_None)
+						      : PyLong_FromUnsignedLongLong(count);
+}
+
+/* Return: the stored count of an event and that of the cost, either of which may be None. */
+static PyObject *old_and_new(PyObject *module, PyObject *arguments)
+{
+	struct steady_baselines *baselines;
+	struct steady_cost *cost, *stored;
+	const char *name, *event;
+	PyObject *pair;
+
+	if (!PyArg_ParseTuple(arguments, "O&sO&s", to_baselines, &baselines, &name, to_cost, &cost,
+			      &event))
+		return NULL;
+	stored = steady_baselines_find(baselines, name, cost, NULL);
+	pair = Py_BuildValue("NN", count_or_none(stored, event), count_or_none(cost, event));
+	steady_cost_free(stored);
+	return pair;
+}
+
 static PyObject *update_requested(PyObject *module, PyObject *unused)
 {
 	struct steady_error error;
@@ -254,6 +290,8 @@ PyMethodDef cost_functions[] = {
 	{ "expect_cheaper", expect_cheaper, METH_VARARGS, NULL },
 	{ "expect_growth", expect_growth, METH_VARARGS, NULL },
 	{ "expect_gate", expect_gate, METH_VARARGS, NULL },
+	{ "expect_no_allocations", expect_no_allocations, METH_O, NULL },
+	{ "old_and_new", old_and_new, METH_VARARGS, NULL },
 	{ "update_requested", update_requested, METH_NOARGS, NULL },
 	{ "baselines_open", baselines_open, METH_VARARGS, NULL },
 	{ "baselines_save", baselines_save, METH_O, NULL },

@@ -30,7 +30,7 @@ static struct lease *lease_open(const struct counter *counter)
 	if (counter->list)
 		meter.set = steady_open(counter->list, &counter->options, &meter.error);
 	else
-		steady_meter_open(&meter);
+		steady_meter_open_events(&meter, steady_gate_events());
 	if (!meter.set) {
 		raise_error(&meter.error);
 		return NULL;
@@ -120,18 +120,37 @@ static PyObject *readings_tuple(const struct steady_reading *readings, size_t co
 	return tuple;
 }
 
-/* @overheads are in the order of STEADY_COST_EVENTS. */
-static PyObject *cost_object(struct steady_meter *meter, const uint64_t *overheads, size_t count)
+/* A cost can know more than its set does, such as that the block handed work to another thread. */
+static void follow_cost(struct steady_reading *readings, size_t count,
+			const struct steady_cost *cost)
 {
-	struct steady_cost *cost = steady_meter_cost(meter);
+	const struct steady_error *why = steady_cost_error(cost);
 
-	if (cost && overheads && overheads[0]) {
-		struct steady_cost *empty =
-			steady_cost_new(overheads[0], count > 1 ? overheads[1] : 0);
-
-		steady_cost_subtract(cost, empty);
-		steady_cost_free(empty);
+	if (!why)
+		readings[0].value = steady_cost_instructions(cost);
+	if (!why || readings[0].status != STEADY_COUNTED)
+		return;
+	for (struct steady_reading *reading = readings; reading < readings + count; reading++) {
+		if (reading->status != STEADY_COUNTED)
+			continue;
+		reading->status = STEADY_PARTIAL;
+		reading->cause = why->cause;
+		reading->detail = why->message;
+		reading->remedy = why->remedy;
 	}
+}
+
+/* @overheads is NULL, or in the order of STEADY_COST_EVENTS. */
+static PyObject *cost_object(struct lease *lease, const uint64_t *overheads, size_t count)
+{
+	struct steady_cost *cost = steady_meter_cost(&lease->meter);
+	struct steady_cost *left_out = steady_cost_new(
+		(overheads ? overheads[0] : 0) + instructions_in_misses(lease->meter.set),
+		overheads && count > 1 ? overheads[1] : 0);
+
+	steady_cost_subtract(cost, left_out);
+	steady_cost_free(left_out);
+	follow_cost(lease->readings, count, cost);
 	return cost_wrap(cost);
 }
 
@@ -139,15 +158,16 @@ PyObject *counter_read(struct counter *counter, struct lease *lease, const void 
 {
 	uint64_t *overheads = overheads_of(counter, route);
 	int ret = steady_read_all(lease->meter.set, lease->readings);
+	PyObject *cost;
 
 	if (ret)
 		return raise_result(ret);
 	for (size_t i = 0; overheads && i < counter->size; i++)
 		leave_out(&lease->readings[i], &overheads[i], counter->calibrating);
-	return Py_BuildValue("NN", readings_tuple(lease->readings, counter->size),
-			     counter->list || counter->calibrating
-				     ? Py_NewRef(Py_None)
-				     : cost_object(&lease->meter, overheads, counter->size));
+	cost = counter->list || counter->calibrating ? Py_NewRef(Py_None)
+						     : cost_object(lease, overheads, counter->size);
+	return cost ? Py_BuildValue("NN", readings_tuple(lease->readings, counter->size), cost)
+		    : NULL;
 }
 
 static int parse_source(const char *name, enum steady_source *source)

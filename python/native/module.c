@@ -39,8 +39,16 @@ static PyObject *source_name(PyObject *module, PyObject *source)
 	return PyUnicode_FromString(steady_source_name(PyLong_AsLong(source)));
 }
 
+static PyObject *is_in_stable_run(PyObject *module, PyObject *unused)
+{
+	return PyBool_FromLong(steady_outer_run() >= STEADY_OUTER_REAL_TIMING);
+}
+
 static PyMethodDef functions[] = {
 	{ "attribute", attribute, METH_VARARGS, NULL },
+	{ "trace_call", trace_call, METH_VARARGS, NULL },
+	{ "set_miss_code", set_miss_code, METH_VARARGS, NULL },
+	{ "is_in_stable_run", is_in_stable_run, METH_NOARGS, NULL },
 	{ "settle_pools", settle_pools, METH_NOARGS, NULL },
 	{ "status_name", status_name, METH_O, NULL },
 	{ "source_name", source_name, METH_O, NULL },
@@ -74,7 +82,6 @@ PyMODINIT_FUNC PyInit__native(void)
 	    add(module, "Block", block_type_new()) ||
 	    add(module, "DEFAULT_LIMIT", PyFloat_FromDouble(STEADY_DEFAULT_LIMIT)) ||
 	    PyModule_AddStringConstant(module, "VERSION", steady_version()) ||
-	    PyModule_AddStringConstant(module, "TUNABLES", steady_stable_tunables()) ||
 	    PyModule_AddFunctions(module, cost_functions))
 		Py_CLEAR(module);
 	return module;

@@ -1,145 +1,108 @@
 """The pytest plugin: its options, the `steady` fixture, and what it adds to pytest's output."""
 
-import argparse
 import os
-from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import pytest
 
-from . import _native, _reexec, testing
-from ._readings import Error
+from . import _benchmarks, _child, _gate, _native, _parent, testing
 
-BASELINE_FILE = "steadycount-baseline.json"
-SECTION = "steadycount"
-RECORDED = "baseline recorded"
-CONDITIONS = pytest.StashKey[str]()
+PARENT = pytest.StashKey[_parent.Parent]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("steadycount")
+    group.addoption(
+        "--steadycount", action="store_true",
+        help="also gate the tests that were written for pytest-benchmark or pytest-codspeed",
+    )
     group.addoption(
         "--steadycount-update", action="store_true",
         help="record baselines instead of comparing with them",
     )
     group.addoption(
         "--steadycount-no-reexec", action="store_true",
-        help="do not start pytest again with the hash seed and glibc's routines fixed",
+        help="run the gated tests in this process, and not in a child under stable conditions",
     )
-    parser.addini("steadycount_baseline", f"the baseline file (default: {BASELINE_FILE})")
+    parser.addini("steadycount_baseline", f"the baseline file (default: {_gate.BASELINE_FILE})")
     parser.addini(
         "steadycount_limit", "how much a cost may exceed its baseline, in percent",
         default=str(_native.DEFAULT_LIMIT),
     )
 
 
-def _baseline_path(config: pytest.Config) -> Path:
-    if name := config.getini("steadycount_baseline"):
-        return config.rootpath / str(name)
-    # Without a configuration file, pytest's root depends on where it was started.
-    for folder in () if config.inipath else (config.rootpath, *config.rootpath.parents):
-        if os.path.exists(folder / BASELINE_FILE):
-            return folder / BASELINE_FILE
-        if os.path.exists(folder / ".git"):
-            break
-    return config.rootpath / BASELINE_FILE
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config, args: list[str]) -> None:
+    if early_config.known_args_namespace.steadycount:
+        _benchmarks.stand_in_for_absent_plugins(early_config, args)
+    # A pytest that one of the gated tests starts is no such child.
+    if files := os.environ.pop(_child.VARIABLE, None):
+        early_config.pluginmanager.register(_child.Child(early_config, files), _child.VARIABLE)
 
 
-def _limit(config: pytest.Config) -> float:
-    try:
-        return testing.percentage(config.getini("steadycount_limit"), "steadycount_limit")
-    except ValueError as error:
-        raise pytest.UsageError(error) from None
+def _is_gated(item: pytest.Item) -> bool:
+    return "steady" in getattr(item, "fixturenames", ()) or (
+        item.config.option.steadycount and _benchmarks.is_benchmark(item))
 
 
-def _updating(options: argparse.Namespace) -> bool:
-    try:
-        return options.steadycount_update or _native.update_requested()
-    except Error as error:
-        raise pytest.UsageError(error.detail) from None
-
-
-def pytest_load_initial_conftests(early_config: pytest.Config) -> Iterator[None]:
-    options = early_config.known_args_namespace
-    if _updating(options) or os.path.exists(_baseline_path(early_config)):
-        early_config.stash[CONDITIONS] = (
-            "counts may vary: not re-executed, as asked" if options.steadycount_no_reexec
-            else _reexec.fix_conditions(early_config.invocation_params.args)
-        )
-    yield
-
-
-# The outermost wrapper runs before output is captured, coverage starts or a conftest.py loads.
-pytest.hookimpl(hookwrapper=True, tryfirst=True)(pytest_load_initial_conftests)
-
-
+@pytest.hookimpl(tryfirst=True)
 def pytest_configure(config: pytest.Config) -> None:
-    _limit(config)
+    _gate.default_limit(config)
+    _gate.is_updating(config)
+    if config.option.steadycount:
+        config.option.benchmark_skip = config.option.codspeed = False
+        for name in _benchmarks.NAMES:
+            config.addinivalue_line("markers", f"{name}: a benchmark, which --steadycount gates")
+        config.pluginmanager.register(_benchmarks.Benchmarks())
+    if not config.pluginmanager.has_plugin(_child.VARIABLE):
+        config.stash[PARENT] = _parent.Parent(config, _is_gated)
+        config.pluginmanager.register(config.stash[PARENT])
 
 
-def pytest_report_header(config: pytest.Config) -> list[str]:
-    return [f"steadycount: {config.stash[CONDITIONS]}"] if CONDITIONS in config.stash else []
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item: pytest.Item) -> Any:
+    report = (yield).get_result()
+    if rows := item.stash.get(_gate.ROWS, None):
+        report.steadycount = rows
+        del item.stash[_gate.ROWS]
 
 
 def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> None:
-    """Notes travel in the reports of tests, which is how they come back from xdist's workers."""
-    notes = [
-        (report.nodeid, text)
-        for outcome in ("passed", "failed") for report in terminalreporter.stats.get(outcome, ())
-        for title, text in report.sections if title == f"Captured {SECTION} call"
-    ]
-    lines = [f"{test}: {text}" for test, text in notes if text != RECORDED]
-    recorded = len(notes) - len(lines)
-    # The file is written in a fixture's teardown.
-    if recorded and all(r.when != "teardown" for r in terminalreporter.stats.get("error", ())):
-        lines.append(f"baselines recorded in {_baseline_path(config)}: {recorded}")
+    reports = [report for kind in terminalreporter.stats.values() for report in kind]
+    rows = [row for report in reports for row in getattr(report, "steadycount", ())]
+    lines = list(_gate.summary(rows)) if rows else []
+    if recorded := sum(row["result"] == "recorded" for row in rows):
+        lines.append(f"baselines recorded in {_gate.baseline_path(config)}: {recorded}")
+    elif config.option.steadycount_update and not rows and not config.option.collectonly:
+        lines.append("no baselines were recorded" + (
+            "" if config.option.steadycount
+            else "; for tests that use a `benchmark` fixture, add --steadycount"))
+    if PARENT in config.stash and (reason := config.stash[PARENT].stayed_because):
+        lines.append(f"counts may vary: the gated tests ran in pytest's own process, as {reason}")
     if lines:
-        terminalreporter.section(SECTION)
+        terminalreporter.section("steadycount")
         terminalreporter.write_line("\n".join(lines))
 
 
 class Steady:
-    """The `steady` fixture: two ways to take a cost, and four assertions on costs."""
+    """The `steady` fixture: two ways to take a cost, and the assertions on costs."""
 
     once = staticmethod(testing.once)
     warm = staticmethod(testing.warm)
     assert_at_most = staticmethod(testing.assert_at_most)
     assert_cheaper = staticmethod(testing.assert_cheaper)
     assert_growth = staticmethod(testing.assert_growth)
+    assert_no_allocations = staticmethod(testing.assert_no_allocations)
 
     def __init__(self, request: pytest.FixtureRequest) -> None:
-        self._request = request
-        self._names: set[str | None] = set()
+        self._gate = _gate.Gate(request.node)
 
     def assert_baseline(
         self, cost: testing.Cost, name: str | None = None, *, limit: float | None = None
     ) -> None:
         """Fail if `cost` is over this test's baseline. `name` tells apart several in one test."""
         __tracebackhide__ = True
-        if name in self._names:
-            raise ValueError("this test has checked that baseline already: give each its own name")
-        self._names.add(name)
-        item, config = self._request.node, self._request.config
-        baselines: testing.Baselines = self._request.getfixturevalue("_steadycount_baselines")
-        # Unlike a node ID, this depends neither on pytest's root nor on xdist's groups.
-        parts = [
-            os.path.relpath(item.path, _baseline_path(config).parent),
-            *(node.name for node in item.listchain() if isinstance(node, pytest.Class)),
-            item.name, *([] if name is None else [name]),
-        ]
-        notes = baselines.check("::".join(parts), cost, _limit(config) if limit is None else limit)
-        item.add_report_section("call", SECTION, RECORDED if baselines.update else notes.rstrip())
-
-
-@pytest.fixture(scope="session")
-def _steadycount_baselines(pytestconfig: pytest.Config) -> Iterator[testing.Baselines]:
-    baselines = testing.Baselines(
-        _baseline_path(pytestconfig), update=_updating(pytestconfig.option),
-        how_to_update="run pytest --steadycount-update",
-    )
-    yield baselines
-    baselines.save()
+        self._gate.check(cost, name, limit)
 
 
 @pytest.fixture

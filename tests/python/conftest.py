@@ -10,7 +10,7 @@ import pytest
 
 PACKAGES = os.path.join(os.environ["STEADYCOUNT_BUILD"], "python")
 sys.path.insert(0, PACKAGES)
-INHERITED = ("PYTEST_", "PYTHON", "STEADYCOUNT_", "GLIBC_TUNABLES")
+INHERITED = ("PYTEST_", "PYTHON", "STEADYCOUNT_", "GLIBC_TUNABLES", "TZ")
 
 
 def pytest_runtest_setup():

@@ -1,5 +1,6 @@
 """Costs that repeat, and the assertions on them."""
 
+import asyncio
 import cProfile
 import gc
 import random
@@ -189,13 +190,10 @@ def test_an_exception_in_any_call_leaves_no_hook_behind(steady):
 
 
 def test_a_call_that_runs_none_of_its_body_is_refused(steady):
-    async def coroutine():
-        linear(1000)
-
     async def stream():
         yield linear(1000)
 
-    for function in coroutine, stream, lambda: (linear(size) for size in (1000,)):
+    for function in stream, lambda: (linear(size) for size in (1000,)):
         with pytest.raises(TypeError, match="unstarted"):
             steady.warm(function)
 
@@ -216,3 +214,38 @@ def test_threads_that_the_code_starts_are_counted_and_named(steady):
         with pytest.raises(AssertionError) as failure:
             steady.assert_at_most(cost, 0)
         assert "other threads" not in str(failure.value)
+
+
+def test_keyword_arguments_and_coroutines(steady):
+    async def later(size):
+        await asyncio.sleep(0)
+        return linear(size)
+
+    async def from_a_running_loop():
+        return steady.warm(later, size=5001)
+
+    direct, awaited = steady.warm(linear, size=5001), asyncio.run(from_a_running_loop())
+    assert direct.result == awaited.result == 1
+    assert direct.instructions < awaited.instructions < direct.instructions * 1.2
+
+
+def test_names_that_collide_in_the_method_cache_cost_no_more(steady):
+    by_slot = {}
+    for number in range(4000):
+        name = sys.intern(f"attribute{number + 10_000}")
+        by_slot.setdefault(id(name) % 32768, []).append(name)
+    first, colliding = next(names for names in by_slot.values() if len(names) > 1)[:2]
+    apart = next(names[0] for names in by_slot.values() if first not in names)
+
+    def cost(second):
+        subject = type("Subject", (), {first: 1, second: 2})()
+        names = [first, second] * 200
+        return steady.warm(lambda: list(map(getattr, [subject] * 400, names))).instructions
+
+    assert cost(colliding) == pytest.approx(cost(apart), rel=0.03)
+
+
+def test_allocations(steady):
+    steady.assert_no_allocations(steady.warm(linear, 100))
+    with pytest.raises(AssertionError, match="no allocations"):
+        steady.assert_no_allocations(steady.warm(bytearray, 100_000))

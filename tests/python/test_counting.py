@@ -178,3 +178,13 @@ def test_blocks_leak_no_descriptors_even_if_abandoned(count):
 
 def test_the_package_carries_the_command(project):
     assert "task-clock" in project.python("-m", "steadycount", "stat", "-etask-clock", "true")
+
+
+def test_models_and_the_heap():
+    import steadycount
+
+    counts = steadycount.measure(bytearray, 10**6, events="allocated-bytes,model-cycles,task-clock")
+    assert 10**6 <= counts["allocated-bytes"] < 10**6 + 1000
+    assert counts["model-cycles"] > 0 and counts.reading("model-cycles").source == "model"
+    clock = counts.reading("task-clock")
+    assert clock.status == "inflated" and "--rerun" not in clock.remedy

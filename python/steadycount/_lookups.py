@@ -1,0 +1,93 @@
+"""
+Find the interpreter's code for a miss in its method cache, so that costs can leave that out.
+
+The cache is indexed by the addresses of names. Whether two busy names evict each other therefore
+follows from all that was allocated before them, and moves a count by several percent after any edit
+or new import. No choice of layout cures that, but a count without the misses is the same in all.
+
+The interpreter may be stripped, and has copies of this code inlined in many places. So one probe is
+run with the cache full and with it empty, and what ran more often the second time is that code.
+"""
+
+import functools
+import sys
+import types
+from collections import Counter
+from typing import Any
+
+from . import _native
+
+Address = tuple[bytes, int]
+TRIALS = 2
+
+
+class _Base:
+    """Its methods are all built in, as bytecode would be specialised between the two runs."""
+
+    value = 1
+    __len__ = __hash__ = __index__ = staticmethod(int)
+    __bool__ = staticmethod(bool)
+    __iter__ = staticmethod(().__iter__)
+    __next__ = __call__ = __enter__ = __repr__ = __str__ = staticmethod(str)
+    __getitem__ = __contains__ = __eq__ = __lt__ = __add__ = __getattr__ = staticmethod(callable)
+    __setitem__ = __get__ = __exit__ = staticmethod(slice)
+
+
+def _probe(plain: Any, special: Any, kind: Any, module: Any, holder: Any) -> None:
+    """Each way to look a name up. There is no loop, so the interpreter specialises nothing."""
+    plain.own = plain.value
+    plain.method(), hasattr(plain, "absent"), getattr(plain, "other", None), kind()
+    kind.value, kind.__name__, getattr(kind, "absent", None), super(kind, plain).value
+    module.TRIALS, module.__dir__, getattr(module, "absent", None), module.__sizeof__()
+    isinstance(plain, Counter), issubclass(kind, Counter), "".join(()), [].copy, holder.value
+    len(special), hash(special), range(special), bool(special), iter(special), next(special)
+    special(), repr(special), str(special), special[0], 0 in special, special == 0, special < 0
+    special + 0, special.absent, special.value, format(plain), round(0.5), reversed([])
+    special[0] = 0
+    with special:
+        pass
+
+
+def _subjects() -> tuple[object, ...]:
+    plain = type("Plain", (type("Parent", (), {"value": 1, "method": object.__sizeof__}),), {})
+    special = type("Special", (_Base,), {})()
+    return plain(), special, plain, sys.modules[__name__], type("Holder", (), {"value": special})()
+
+
+def _trace(subjects: tuple[object, ...], cold: bool) -> "list[_native.Node]":
+    unspecialised = types.FunctionType(_probe.__code__.replace(), globals())
+    return _native.trace_call(functools.partial(unspecialised, *subjects), cold)
+
+
+def _by_stack(nodes: "list[_native.Node]") -> tuple[list[int], Counter[int]]:
+    """Return a key for each node that stands for its stack and address, and the count of each."""
+    keys: list[int] = []
+    counts: Counter[int] = Counter()
+    for parent, is_leaf, _, offset, count in nodes:
+        keys.append(hash((keys[parent] if parent >= 0 else 0, is_leaf, offset)))
+        counts[keys[-1]] += count
+    return keys, counts
+
+
+def _run_more_when_cold(subjects: tuple[object, ...]) -> set[Address]:
+    """What a miss goes on to call, such as a search of a dictionary, has other uses too."""
+    _trace(subjects, cold=False)
+    warm_nodes, nodes = _trace(subjects, cold=False), _trace(subjects, cold=True)
+    warm, (keys, cold) = _by_stack(warm_nodes)[1], _by_stack(nodes)
+    found: set[Address] = set()
+    in_miss: list[bool] = []
+    for key, (parent, _, file, offset, _) in zip(keys, nodes):
+        called_by_miss = parent >= 0 and in_miss[parent]
+        in_miss.append(called_by_miss or cold[key] > warm[key])
+        if in_miss[-1] and not called_by_miss:
+            found.add((file, offset))
+    return found
+
+
+def leave_misses_out() -> None:
+    """From now on. The state of the allocator can make one trial differ, but not all alike."""
+    subjects = _subjects()
+    found = set.intersection(*(_run_more_when_cold(subjects) for _ in range(TRIALS)))
+    if found:
+        interpreter = Counter(file for file, _ in found).most_common(1)[0][0]
+        _native.set_miss_code(interpreter, sorted(at for file, at in found if file == interpreter))

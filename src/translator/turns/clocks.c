@@ -155,10 +155,21 @@ static void fill_clock(struct thread *thread, int id, struct timespec *time, boo
 		put_time(time, 1, resolution ? 1 : read_clock(thread, clock));
 }
 
+/* The usual call needs no check: the page that the stack pointer is in can be written. */
+static bool is_surely_valid(const struct thread *thread)
+{
+	uintptr_t sp = context_sp(&thread->context), time = argument(thread, 1);
+
+	return context_syscall(&thread->context) == SYS_clock_gettime &&
+	       (unsigned)argument(thread, 0) <= CLOCK_BOOTTIME && time >= sp &&
+	       time <= align_up(sp, SMALLEST_PAGE) - sizeof(struct timespec);
+}
+
 /* The real call is made first, to check the arguments. */
 long call_clock(struct thread *thread)
 {
-	long number = context_syscall(&thread->context), result = syscall_make(&thread->context);
+	long number = context_syscall(&thread->context);
+	long result = is_surely_valid(thread) ? 0 : syscall_make(&thread->context);
 	void *first = (void *)argument(thread, 0), *second = (void *)argument(thread, 1);
 
 	if (sys_failed(result))

@@ -12,7 +12,7 @@ static struct task *task_named(const struct thread *thread, int tid)
 
 static bool exists(int tid)
 {
-	return !tid || sys(SYS_sched_getscheduler, tid) != -ESRCH;
+	return !tid || (tid > 0 && sys(SYS_sched_getscheduler, tid) != -ESRCH);
 }
 
 static long get_affinity(struct thread *thread)

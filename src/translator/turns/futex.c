@@ -7,6 +7,11 @@
 #define FUTEX_LOCK_PI2 13
 #endif
 
+/* A waker makes way for a head start, once it has had time to release its locks. */
+#define WAKER_BRANCHES 400
+/* The host takes long to switch threads, so that is paid for from the credit. */
+#define SWITCH_WORK 400000
+
 static bool is_shared(const struct thread *thread)
 {
 	return !(argument(thread, 1) & FUTEX_PRIVATE_FLAG);
@@ -87,7 +92,7 @@ static struct task *first_waiter(const struct thread *thread, uintptr_t address,
 static void rouse(struct task *task)
 {
 	if (task->state == TASK_WAITING)
-		queue_add(schedule, task);
+		queue_wake(schedule, task);
 	task->reasons = 0;
 	schedule->empty_spins = 0;
 }
@@ -105,7 +110,7 @@ static long wake_sharers(uintptr_t address, int count, uint32_t bits)
 	return woken > 0 ? woken : 0;
 }
 
-static long wake(const struct thread *thread, uintptr_t address, int count, uint32_t bits)
+static long wake(struct thread *thread, uintptr_t address, int count, uint32_t bits)
 {
 	struct task *task;
 	int woken = 0;
@@ -113,6 +118,10 @@ static long wake(const struct thread *thread, uintptr_t address, int count, uint
 	for (; woken < count && (task = first_waiter(thread, address, bits)); woken++) {
 		task->futex = 0;
 		rouse(task);
+		if (task->rank && thread->task->turn_left > 0) {
+			turn_end_within(thread, WAKER_BRANCHES);
+			schedule->credit -= SWITCH_WORK;
+		}
 	}
 	return woken + (is_shared(thread) ? wake_sharers(address, count - woken, bits) : 0);
 }

@@ -1,10 +1,17 @@
-/* Who runs next: ready tasks in the order in which they became ready. */
+/*
+ * Who runs next. Ready tasks run in the order of a queue, each for a long allowance of work, and a
+ * task that has just been woken has a head start. So a helper, such as a JIT's compiler or a
+ * collector, does its job when it is asked to, and little depends on where a turn happens to end.
+ *
+ * Head starts use up a credit that only other work earns back, so they cannot starve the queue.
+ */
 #include "translator/turns/schedule.h"
 
 #include <linux/futex.h>
 
 /* How often tasks look for input from outside while others are running, on the run's clock. */
 #define LOOK_INTERVAL (4 * MILLISECOND)
+#define HEAD_START 256000000
 
 void bell_ring(uint32_t *bell)
 {
@@ -19,11 +26,39 @@ void bell_await(uint32_t *bell, uint32_t seen, uint64_t ns)
 	sys(SYS_futex, bell, FUTEX_WAIT, seen, &timeout);
 }
 
+void bell_ring_if_unwatched(struct schedule *schedule)
+{
+	__atomic_thread_fence(__ATOMIC_SEQ_CST);
+	if (LOAD(schedule->unwatched))
+		bell_ring(&schedule->bell);
+}
+
 void queue_add(struct schedule *schedule, struct task *task)
 {
 	task->ticket = ++schedule->ticket_count;
+	task->rank = 0;
+	task->allowance = schedule->allowance;
 	task->reasons = 0;
 	STORE(task->state, TASK_READY);
+}
+
+void queue_wake(struct schedule *schedule, struct task *task)
+{
+	queue_add(schedule, task);
+	if (schedule->credit > 0) {
+		task->rank = task->ticket;
+		task->allowance = HEAD_START;
+	}
+}
+
+void queue_charge(struct schedule *schedule, struct task *task, int64_t work)
+{
+	task->allowance -= work;
+	schedule->credit += task->rank && schedule->contended ? -work : work;
+	if (schedule->credit > MOST_CREDIT)
+		schedule->credit = MOST_CREDIT;
+	if (task->rank && schedule->credit <= 0)
+		task->allowance = 0;
 }
 
 void queue_tell_events(struct schedule *schedule)
@@ -34,7 +69,7 @@ void queue_tell_events(struct schedule *schedule)
 		unsigned reasons = task->wanted & schedule->events;
 
 		if (task->state == TASK_WAITING && reasons) {
-			queue_add(schedule, task);
+			queue_wake(schedule, task);
 			task->reasons = reasons;
 		} else if (task->reasons) {
 			task->reasons |= reasons;
@@ -70,11 +105,16 @@ static struct task *first_signalled(struct schedule *schedule)
 static void wake_if_due(struct schedule *schedule, struct task *task, uint64_t now)
 {
 	if (task->state == TASK_WAITING && task->deadline <= now) {
-		queue_add(schedule, task);
+		queue_wake(schedule, task);
 	} else if (task->state != TASK_READY && LOAD(task->knocking)) {
 		queue_add(schedule, task);
 		task->reasons = EVENT_LOOK;
 	}
+}
+
+static bool goes_before(const struct task *task, const struct task *other)
+{
+	return task->rank != other->rank ? task->rank > other->rank : task->ticket < other->ticket;
 }
 
 static struct task *first_ready(struct schedule *schedule)
@@ -89,7 +129,10 @@ static struct task *first_ready(struct schedule *schedule)
 	queue_tell_events(schedule);
 	FOR_LIVE_TASKS (task, schedule) {
 		wake_if_due(schedule, task, now);
-		if (task->state == TASK_READY && (!first || task->ticket < first->ticket))
+		if (task->state != TASK_READY)
+			continue;
+		schedule->contended = first;
+		if (!first || goes_before(task, first))
 			first = task;
 	}
 	return first;

@@ -18,6 +18,9 @@
 #define SECOND 1000000000ULL
 #define NEVER UINT64_MAX
 
+/* Work is in instructions. Calls and pauses count as some, since they take time too. */
+#define MOST_CREDIT 2000000000
+
 #define MOST_TIMERS 1024
 #define MOST_INHERITED 64
 
@@ -52,6 +55,16 @@ enum event {
 	EVENT_IDLE = 1 << 3,
 };
 
+/* What shows that a task is spinning. */
+struct spin {
+	uint64_t paused_at;  /* its instructions at its last pause */
+	uint64_t length;     /* instructions between its last two pauses */
+	uint64_t pauses;     /* in this turn */
+	int64_t interval;    /* branches from one look at its registers to the next */
+	uint64_t alike;	     /* looks in a row at which at most one register had changed */
+	struct context seen; /* at the last look */
+};
+
 /* A thread, from its clone to its end, through any exec. */
 struct task {
 	uint32_t bell; /* the futex that it sleeps on */
@@ -62,7 +75,10 @@ struct task {
 	bool knocking;		 /* it asks for a turn. It sets this itself, without the turn */
 	bool suspended;		 /* in vfork() */
 	bool writes_outside;   /* its present call may wait for a reader of the command's output */
+	bool short_turn;       /* its next turn is only for a signal handler */
 	uint64_t ticket;       /* its place in the queue */
+	uint64_t rank;	       /* while it has a head start, which puts the highest first; else 0 */
+	int64_t allowance;     /* the work that it may do before it goes to the back of the queue */
 	uint64_t deadline;     /* of its wait */
 	uintptr_t futex;       /* that it waits on, or 0 */
 	uint64_t futex_ticket; /* its place among those that wait there */
@@ -74,9 +90,8 @@ struct task {
 	uint32_t slot;	       /* in the ledger */
 	uint32_t vfork_parent; /* the index, plus one, of the task that waits for its exec */
 	uint64_t counted;      /* its instructions when the clock last took them in */
-	uint64_t paused_at;    /* and at its last pause */
-	uint64_t last_spin;    /* instructions between its last two pauses */
-	uint64_t pauses;       /* in this turn */
+	int64_t turn_left;     /* in backward and indirect branches */
+	struct spin spin;
 	/* In units of work: its own, that of its process's ended threads, and of ended children. */
 	uint64_t work, threads_work, children_work;
 	uint64_t date_step; /* how far its process's date is ahead of the run's */
@@ -118,14 +133,18 @@ struct schedule {
 	uint32_t bell;	   /* the futex that the watchdog sleeps on */
 	uint32_t progress; /* rises whenever the holder comes to the schedule */
 	bool over;	   /* the command has ended, and all tasks are released */
+	bool unwatched;	   /* the watchdog sleeps, as a lone task with no timers needs none */
 	bool any_left;	   /* some task has gone on beside the others */
 	int watchdog_pid, watchdog_tid;
 
 	uint32_t task_count, live_tasks, timer_count, memory_count;
 	uint64_t ticket_count;
 	unsigned events;      /* that waiting tasks have yet to hear of */
+	bool contended;	      /* when the turn was last given, another task was ready too */
 	bool has_run;	      /* some task has, since the last EVENT_IDLE */
 	int64_t turn_length;  /* in backward and indirect branches */
+	int64_t allowance;    /* of a task with no head start, in work */
+	int64_t credit;	      /* for head starts, in work */
 	uint64_t empty_spins; /* pauses in a row that showed no sign of progress */
 	uint64_t signals_sent;
 
@@ -169,12 +188,18 @@ static inline bool task_is_live(const struct task *task)
 	     timer < (schedule)->timers + (schedule)->timer_count; timer++) \
 		if (timer->kind != TIMER_FREE)
 
-/* queue.c: who runs next. All but the first two are for the holder. */
+/* queue.c: who runs next. All but those for bells are for the holder. */
 void bell_ring(uint32_t *bell);
 /* Sleep until *@bell is no longer @seen, a signal comes, or @ns have passed. */
 void bell_await(uint32_t *bell, uint32_t seen, uint64_t ns);
+/* There is now more than a lone task. */
+void bell_ring_if_unwatched(struct schedule *schedule);
 /* Put @task at the back of the queue. */
 void queue_add(struct schedule *schedule, struct task *task);
+/* End the wait of @task. It goes first, with a head start, if there is credit for that. */
+void queue_wake(struct schedule *schedule, struct task *task);
+/* @task has done @work. */
+void queue_charge(struct schedule *schedule, struct task *task, int64_t work);
 /* Queue the tasks that wait for the events so far. */
 void queue_tell_events(struct schedule *schedule);
 /* Signal @number, or news of a timerfd if 0, has gone to thread @tid; with 0, to process @pid; with

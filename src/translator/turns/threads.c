@@ -24,10 +24,9 @@ void turns_create_child(struct thread *child, struct thread *parent, uint64_t fl
 	task->memory = flags & CLONE_VM ? from->memory : ++schedule->memory_count;
 	task->cpus = from->cpus;
 	task->date_step = from->date_step;
-	task->counted = task->paused_at = instructions_of(child);
+	task->counted = task->spin.paused_at = instructions_of(child);
 	task->vfork_parent = flags & CLONE_VFORK ? task_index(from) + 1 : 0;
-	if (schedule->live_tasks == 2)
-		bell_ring(&schedule->bell);
+	bell_ring_if_unwatched(schedule);
 }
 
 static void set_ids(struct task *task, int pid, int tid)
@@ -45,7 +44,7 @@ static void take_over(struct thread *child)
 	parent->suspended = true;
 	STORE(parent->state, TASK_WAITING);
 	STORE(schedule->holder, task_index(child->task) | HOLDER_BUSY);
-	child->countdown = schedule->turn_length;
+	turn_begin(child);
 }
 
 void turns_start_child(struct thread *child, uint64_t flags, bool in_own_namespace)
@@ -121,6 +120,7 @@ void turns_start_program(struct ledger *ledger, struct thread *thread)
 	task_wake_vfork_parent(schedule, self);
 	schedule->events |= EVENT_CALL; /* It has closed descriptors. */
 	/* A parent that is about to wait for it gets there first, so it needs no countdown. */
+	self->allowance = 0;
 	turn_yield(thread);
 	turn_leave(thread);
 }
@@ -160,7 +160,7 @@ long call_kill(struct thread *thread)
 		queue_note_signal(schedule, 0, 0, signal);
 	if (!to_thread)
 		bell_ring(&schedule->bell); /* It may be the end of a process. */
-	thread->countdown = 1;
+	turn_end_within(thread, 1);
 	return ASK_KERNEL;
 }
 

@@ -35,7 +35,7 @@ static struct timer *add(struct timer model)
 	model.deadline = NEVER;
 	*timer = model;
 	schedule->timer_count = larger(schedule->timer_count, timer - schedule->timers + 1);
-	bell_ring(&schedule->bell); /* The watchdog does not watch a lone task with no timers. */
+	bell_ring_if_unwatched(schedule);
 	return timer;
 }
 

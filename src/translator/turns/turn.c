@@ -4,12 +4,8 @@
 #include "translator/engine/cache.h"
 #include "translator/engine/log.h"
 
-/* A pause takes as long as this many instructions, so that a spin does not outlast a short sleep.
- */
-#define PAUSE_WORK 4000
 #define WORK_PER_BRANCH 10
-/* Once spinning tasks have had this many turns in vain, each gets one more pause in its turn. */
-#define SPINS_PER_EXTRA_PAUSE 16
+#define SHORT_TURN 1000 /* branches */
 
 struct ledger *run_ledger;
 struct schedule *schedule;
@@ -80,8 +76,28 @@ static void take_signals(struct thread *thread)
 
 	task->signalled = false;
 	timers_update_descriptors(task->pid);
-	if (task->state == TASK_WAITING && signals_waiting(thread))
-		queue_add(schedule, task);
+	if (!signals_waiting(thread))
+		return;
+	/* Runtimes stop their threads with signals, and wait until each has been handled. */
+	task->short_turn = task->state == TASK_READY;
+	queue_wake(schedule, task);
+	if (task->short_turn)
+		task->allowance = 0;
+}
+
+void turn_begin(struct thread *thread)
+{
+	struct task *task = thread->task;
+
+	task->turn_left = task->short_turn ? SHORT_TURN : schedule->turn_length;
+	task->short_turn = false;
+	spin_begin_turn(thread);
+}
+
+void turn_end_within(struct thread *thread, int64_t branches)
+{
+	thread->task->turn_left = 0;
+	thread->countdown = thread->countdown < branches ? thread->countdown : branches;
 }
 
 /* Give the turn to whoever is next, until that is this task and it is ready to run. */
@@ -101,8 +117,7 @@ static bool pass(struct thread *thread, bool has_turn)
 			break;
 		take_signals(thread);
 	}
-	thread->countdown = schedule->turn_length;
-	task->pauses = 0;
+	turn_begin(thread);
 	return true;
 }
 
@@ -123,15 +138,16 @@ bool turn_enter(struct thread *thread)
 
 static bool give_up(struct thread *thread)
 {
-	turn_account(thread);
 	log_flush(thread); /* Instruments then see all threads' work in the order that it ran. */
 	return pass(thread, true);
 }
 
 bool turn_yield(struct thread *thread)
 {
+	turn_account(thread);
 	queue_tell_events(schedule);
-	queue_add(schedule, thread->task);
+	if (thread->task->allowance <= 0)
+		queue_add(schedule, thread->task);
 	return give_up(thread);
 }
 
@@ -139,6 +155,7 @@ bool turn_wait(struct thread *thread, unsigned events)
 {
 	struct task *task = thread->task;
 
+	turn_account(thread);
 	/* What has happened so far was there to be seen by the attempt that just failed. */
 	queue_tell_events(schedule);
 	task->wanted = events;
@@ -195,6 +212,7 @@ static void add_work(struct task *task, uint64_t work)
 {
 	task->work += work;
 	schedule->work += work;
+	queue_charge(schedule, task, (int64_t)work);
 }
 
 uint64_t turn_account(struct thread *thread)
@@ -209,45 +227,11 @@ uint64_t turn_account(struct thread *thread)
 bool turn_charge(struct thread *thread, uint64_t work)
 {
 	add_work(thread->task, work);
-	thread->countdown -= (int64_t)(work / WORK_PER_BRANCH);
-	return thread->countdown > 0 || turn_yield(thread);
+	thread->task->turn_left -= (int64_t)(work / WORK_PER_BRANCH);
+	return thread->task->turn_left > 0 || turn_yield(thread);
 }
 
 bool turn_is_alone(void)
 {
 	return schedule->live_tasks == 1 && time_to_next_deadline(schedule) == NEVER;
-}
-
-void turns_count_out(struct thread *thread)
-{
-	if (!turn_enter(thread)) {
-		thread->countdown = INT64_MAX;
-		return;
-	}
-	schedule->empty_spins = 0;
-	turn_yield(thread);
-	turn_leave(thread);
-}
-
-/*
- * A pause ends the turn. But tasks that only spin, going the same way round each time, would then
- * spend all their time handing it to each other; so their turns grow while nothing else happens.
- */
-bool turns_pause(struct thread *thread)
-{
-	if (!turn_enter(thread))
-		return false;
-	struct task *task = thread->task;
-
-	turn_account(thread);
-	uint64_t spin = task->counted - task->paused_at;
-
-	schedule->empty_spins = spin == task->last_spin ? schedule->empty_spins + 1 : 0;
-	task->paused_at = task->counted;
-	task->last_spin = spin;
-	if (++task->pauses > schedule->empty_spins / SPINS_PER_EXTRA_PAUSE)
-		thread->countdown = 0;
-	turn_charge(thread, PAUSE_WORK);
-	turn_leave(thread);
-	return true;
 }

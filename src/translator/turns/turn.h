@@ -28,9 +28,12 @@ bool turn_enter(struct thread *thread);
 void turn_leave(struct thread *thread);
 /* Wait until the turn comes, and enter. */
 bool turn_await(struct thread *thread);
-/* Let the others run, from the back of the queue, or as a waiting task. */
+/* End the turn. The thread keeps its place while it has an allowance; or it waits for @events. */
 bool turn_yield(struct thread *thread);
 bool turn_wait(struct thread *thread, unsigned events);
+void turn_begin(struct thread *thread);
+/* End the turn after @branches at most, or at the next system call. */
+void turn_end_within(struct thread *thread, int64_t branches);
 /* Take the thread's process out of the turns. */
 void turn_release(struct thread *thread);
 /* Bring the clock up to date with the thread's instructions. Return: the run's time. */
@@ -41,6 +44,9 @@ bool turn_charge(struct thread *thread, uint64_t work);
 bool turn_is_alone(void);
 /* Return: the signals that are to be handled as soon as the thread goes on. */
 uint64_t signals_waiting(const struct thread *thread);
+
+/* spin.c */
+void spin_begin_turn(struct thread *thread);
 
 static inline uint32_t task_index(const struct task *task)
 {

@@ -16,6 +16,7 @@
 #include <unistd.h>
 
 #define TURN_LENGTH 200000
+#define ALLOWANCE 32000000
 #define RATE 8 /* instructions in a nanosecond */
 #define FIRST_UPTIME (16 * SECOND)
 
@@ -83,13 +84,21 @@ static bool take_turn(struct watchdog *watchdog, uint32_t holder)
 	return SWAP_IF(watchdog->schedule->holder, holder, HOLDER_WATCHDOG);
 }
 
+static bool is_last_thread(struct schedule *schedule, const struct task *self)
+{
+	FOR_LIVE_TASKS (task, schedule)
+		if (task != self && task->pid == self->pid)
+			return false;
+	return true;
+}
+
 /* A dead holder that did not say that it was ending alone has taken its process with it. */
 static void bury(struct watchdog *watchdog, uint32_t holder, struct task *task)
 {
-	bool whole = process_has_ended(task->pid);
+	bool alone = task->state == TASK_ENDING && !is_last_thread(watchdog->schedule, task);
+	bool whole = !alone && process_has_ended(task->pid);
 
-	if (!(whole || task->state == TASK_ENDING || watchdog->stalled > STALLED_LIMIT) ||
-	    !take_turn(watchdog, holder))
+	if (!(whole || alone || watchdog->stalled > STALLED_LIMIT) || !take_turn(watchdog, holder))
 		return;
 	/* This waits for the lock that the kernel holds until it has sent SIGCHLD. */
 	kill(0, 0);
@@ -151,6 +160,11 @@ static void inspect(struct watchdog *watchdog, uint32_t holder)
 {
 	struct schedule *schedule = watchdog->schedule;
 	struct task *task = &schedule->tasks[holder & ~HOLDER_BUSY];
+
+	/* A thread is gone in a moment, and /proc is slow beside that. */
+	if (task->state == TASK_ENDING && task->tid != task->pid &&
+	    watchdog->stalled < LONGEST_NAP && !task_is_gone(task->pid, task->tid))
+		return;
 	char state = LOAD(task->tid) ? thread_state(task->pid, task->tid) : '?';
 
 	if (state == 'X' || state == 'Z') {
@@ -176,9 +190,11 @@ static uint64_t watch(struct watchdog *watchdog, uint32_t holder, bool rung)
 	uint32_t progress = LOAD(schedule->progress);
 	bool moved = progress != watchdog->progress;
 
-	if (LOAD(schedule->live_tasks) <= 1 && !LOAD(schedule->timer_count) && !rung &&
-	    watchdog->nap >= LONGEST_NAP)
-		return watchdog->nap = SECOND;
+	STORE(schedule->unwatched, true);
+	__atomic_thread_fence(__ATOMIC_SEQ_CST);
+	if (LOAD(schedule->live_tasks) <= 1 && !LOAD(schedule->timer_count) && !rung)
+		return watchdog->nap = 60 * SECOND;
+	STORE(schedule->unwatched, false);
 	watchdog->progress = progress;
 	watchdog->nap = rung ? 0 : smaller(watchdog->nap, LONGEST_NAP);
 	watchdog->stalled = moved ? 0 : watchdog->stalled + watchdog->nap;
@@ -288,6 +304,8 @@ static void set_pace(struct schedule *schedule, unsigned disturbance)
 		schedule->turn_length += round * TURN_LENGTH / 13;
 	else if (disturbance && disturbance % 4 == DISTURB_CLOCK_RATE)
 		schedule->rate += 1 + round;
+	schedule->allowance = schedule->turn_length * (ALLOWANCE / TURN_LENGTH);
+	schedule->credit = MOST_CREDIT;
 }
 
 struct watchdog *watchdog_start(struct ledger *ledger)

@@ -1,0 +1,80 @@
+/* Spinning. A thread that only waits for another, without blocking, gives way at once. */
+#include "translator/turns/turn.h"
+
+/* A pause takes as long as this many instructions, so that a short sleep outlasts few of them. */
+#define PAUSE_WORK 4000
+/* Once spinning tasks have had this many turns in vain, each gets one more pause in its turn. */
+#define SPINS_PER_EXTRA_PAUSE 16
+/*
+ * Branches between looks at a running thread, which double within a turn. A loop of up to 7
+ * branches is at the same place at each look, and later one of up to 16.
+ */
+#define FIRST_INTERVAL 420
+#define LAST_INTERVAL (FIRST_INTERVAL * 32)
+#define MOST_LOOKS_ALIKE 12
+
+void spin_begin_turn(struct thread *thread)
+{
+	thread->task->spin.pauses = 0;
+	thread->countdown = thread->task->spin.interval = FIRST_INTERVAL;
+}
+
+static unsigned count_changes(const struct context *now, const struct context *before)
+{
+	unsigned changes = now->pc == before->pc ? 0 : 2;
+
+	for (size_t i = 0; i < ARRAY_SIZE(now->registers); i++)
+		changes += now->registers[i] != before->registers[i];
+	return changes;
+}
+
+/*
+ * A thread that is back where it was, with the same registers, is spinning with no pause. If just
+ * one keeps changing it may be counting its spins, so it keeps this turn but no more.
+ */
+void turns_count_out(struct thread *thread)
+{
+	if (!turn_enter(thread)) {
+		thread->countdown = INT64_MAX;
+		return;
+	}
+	struct task *task = thread->task;
+	unsigned changes = count_changes(&thread->context, &task->spin.seen);
+
+	task->spin.seen = thread->context;
+	task->turn_left = changes ? task->turn_left - task->spin.interval : 0;
+	task->spin.alike = changes < 2 ? task->spin.alike + 1 : 0;
+	if (!changes || task->spin.alike >= MOST_LOOKS_ALIKE)
+		task->allowance = 0;
+	if (changes >= 2)
+		schedule->empty_spins = 0;
+	if (task->spin.interval < LAST_INTERVAL)
+		task->spin.interval *= 2;
+	thread->countdown = task->spin.interval;
+	turn_charge(thread, 0);
+	turn_leave(thread);
+}
+
+/*
+ * A pause ends the turn. But tasks that only spin, going the same way round each time, would then
+ * spend all their time handing it to each other; so their turns grow while nothing else happens.
+ */
+bool turns_pause(struct thread *thread)
+{
+	if (!turn_enter(thread))
+		return false;
+	struct task *task = thread->task;
+
+	turn_account(thread);
+	uint64_t length = task->counted - task->spin.paused_at;
+
+	schedule->empty_spins = length == task->spin.length ? schedule->empty_spins + 1 : 0;
+	task->spin.paused_at = task->counted;
+	task->spin.length = length;
+	task->allowance = 0;
+	if (++task->spin.pauses > schedule->empty_spins / SPINS_PER_EXTRA_PAUSE)
+		task->turn_left = 0;
+	turn_charge(thread, PAUSE_WORK);
+	turn_leave(thread);
+	return true;
+}

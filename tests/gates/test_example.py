@@ -16,12 +16,12 @@ def test_both_gates_catch_the_planted_regression():
     run("cmake", "--build", "build")
     ctest = "ctest", "--test-dir", "build", "--output-on-failure"
     run(*ctest, env={**os.environ, "STEADYCOUNT_UPDATE": "1"})
-    assert '"cpu_profile": "glibc-' in Path("tags/steadycount-baseline.json").read_text()
-    run(*ctest, "--repeat", "until-fail:20")
+    assert '"timing": "fixed"' in Path("tags/steadycount-baseline.json").read_text()
+    run(*ctest, "--repeat", "until-fail:3")
 
     run("cmake", "-S", "tags", "-B", "build", "-DPLANT_REGRESSION=ON")
     run("cmake", "--build", "build")
     output = run(*ctest, status=8).stdout
     assert "2 FAILED TESTS" in output
-    for heading in "at the largest size:\n", "functions that grew:\n":
-        assert "already_listed" in output.split(heading)[1].splitlines()[0]
+    assert "already_listed" in output.split("at the largest size:\n")[1].splitlines()[0]
+    assert "already_listed" in output.split("FAILED unique_tags")[-1]

@@ -1,4 +1,4 @@
-"""Whether pytest gates pass unchanged code and fail on 3% more work. --runs 200 is the full trial."""
+"""Whether pytest gates pass unchanged code and fail on 3% more work. Try --runs 200."""
 
 import collections
 import json
@@ -12,7 +12,10 @@ from typing import NamedTuple
 
 from harness import WORKLOADS, Bench, BenchError, Table, progress, seconds
 
-ROW = re.compile(r"^\S+\[(\w+)\] +\S+ +([\d,]+) +\S+ +\S+ +([\d,]+|-) +\S+ +(\w.*)$", re.MULTILINE)
+ROW = re.compile(
+    r"^\S+\[(\w+)\] +instructions +\S+ +([\d,]+) +\S+ +(\w.*)(?:\n +model-cycles +\S+ +(\S+))?",
+    re.MULTILINE,
+)
 SMALL_GATES = """
 import json, pytest
 
@@ -28,6 +31,10 @@ class Outcome(NamedTuple):
     passed: bool
 
 
+def number(cell: str) -> int:
+    return int(re.sub(r"\D", "", cell) or 0)
+
+
 def pytest(bench: Bench, *arguments: str, **variables: str) -> dict[str, Outcome]:
     """Read the plugin's table."""
     done = subprocess.run(
@@ -38,8 +45,8 @@ def pytest(bench: Bench, *arguments: str, **variables: str) -> dict[str, Outcome
     if not (rows := ROW.findall(done.stdout)):
         raise BenchError(f"pytest measured nothing:\n{done.stdout[-2000:]}{done.stderr}")
     return {
-        kind: Outcome(*(int(re.sub(r"\D", "", n) or 0) for n in counts), result == "passed")
-        for kind, *counts, result in rows
+        kind: Outcome(number(instructions), number(cycles), result == "passed")
+        for kind, instructions, result, cycles in rows
     }
 
 
@@ -52,17 +59,17 @@ def edit_unrelated_code(bench: Bench, generator: random.Random) -> None:
 
 
 def unchanged_run(
-    bench: Bench, number: int, kinds: list[str], generator: random.Random
+    bench: Bench, turn: int, kinds: list[str], generator: random.Random
 ) -> dict[str, Outcome]:
     edit_unrelated_code(bench, generator)
     order = generator.sample(kinds, len(kinds))
     arguments = [f"test_gates.py::test_gate[{kind}]" for kind in order]
     variables = {"PADDING": "x" * generator.randrange(4096)}
-    if number % 4 == 1:
+    if turn % 4 == 1:
         arguments += ["-k", " or ".join(order[::2])]
-    elif number % 4 == 2:
+    elif turn % 4 == 2:
         arguments.append("-n2")
-    elif number % 4 == 3:
+    elif turn % 4 == 3:
         variables["NPY_DISABLE_CPU_FEATURES"] = "AVX512F AVX512CD AVX512_SKX AVX512_ICL"
     return pytest(bench, *arguments, **variables)
 
@@ -73,9 +80,9 @@ def verdicts(bench: Bench) -> Table:
     baseline = pytest(bench, "test_gates.py", "--steadycount-update")
     extra = {kind: recorded.instructions * 3 // 100 for kind, recorded in baseline.items()}
     regressed = pytest(bench, "test_gates.py", EXTRA=json.dumps(extra))
-    for number in range(bench.runs):
-        progress(f"unchanged run {number + 1} of {bench.runs}")
-        for kind, outcome in unchanged_run(bench, number, list(baseline), generator).items():
+    for turn in range(bench.runs):
+        progress(f"unchanged run {turn + 1} of {bench.runs}")
+        for kind, outcome in unchanged_run(bench, turn, list(baseline), generator).items():
             runs[kind].append(outcome)
     progress("")
 

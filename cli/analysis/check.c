@@ -126,8 +126,7 @@ static int check_command(struct steady_baselines *baselines, struct cli_call *ca
 	int failure = measure_suite(&measurement, call, gate.rules.update), status;
 	struct steady_error unsaved;
 
-	if (is_test && measurement.whole &&
-	    (measurement.exit_status || (!measurement.name && !steady_span_count(measurement.set))))
+	if (is_test && measurement.whole && !test_program_has_costs(&measurement, &gate.rules))
 		return measurement.exit_status;
 	if (!measurement.set || (failure && call->view.format == CLI_TABLE && !call->has_output))
 		return failure;
@@ -142,7 +141,7 @@ static int check_command(struct steady_baselines *baselines, struct cli_call *ca
 	measure_add_notes(&measurement, &gate);
 	status = gate_finish(&gate, call, call->view.format == CLI_JSON ? begin_json() : NULL);
 	gate.error = NULL;
-	return failure ?: status;
+	return failure ?: (is_test ? measurement.exit_status : 0) ?: status;
 }
 
 static int check_against(struct cli_call *call)

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "child.h"
+
 static bool assertions_use_translator(void)
 {
 	const char *source = getenv("STEADYCOUNT_SOURCE");
@@ -51,4 +53,19 @@ void test_program_add_variables(struct measurement *measurement, bool keep_all)
 		add_variable(&measurement->conditions.env, STEADY_ALL_VARIABLES);
 	if (!measurement->name)
 		add_variable(&measurement->conditions.env, STEADY_GATED_VARIABLE "=1");
+}
+
+bool test_program_has_costs(struct measurement *measurement, struct steady_rules *rules)
+{
+	if (measurement->name)
+		return !measurement->exit_status;
+	if (!steady_span_count(measurement->set))
+		return false;
+	if (measurement->exit_status && !child_interruption &&
+	    !steady_cost_error(measurement->whole)) {
+		measurement->suite =
+			cli_need(steady_suite_of_spans(measurement->set, measurement->whole));
+		rules->prune = false;
+	}
+	return true;
 }

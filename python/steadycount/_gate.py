@@ -15,6 +15,7 @@ BASELINES = pytest.StashKey[testing.Baselines]()
 # A row travels in its test's report, which is how it comes back from another process.
 ROWS = pytest.StashKey[list[dict[str, Any]]]()
 EVENTS = "instructions", "model-cycles"
+HEADINGS = ["gate", "event", "old", "new", "change", "result"]
 RESULTS = "FAILED", "no verdict", "passed", "recorded"  # worst first
 
 
@@ -103,23 +104,23 @@ def _change(old: int | None, new: int | None) -> float | None:
     return new / old - 1 if old and new is not None else None
 
 
-def _cells(row: dict[str, Any]) -> Iterator[str]:
-    yield row["name"]
+def _lines(row: dict[str, Any]) -> Iterator[list[str]]:
+    """A line for each event that either side holds. The first has the name and the result."""
+    name, result = row["name"], row["result"]
     for event in EVENTS:
-        yield from ("-" if count is None else f"{count:,}" for count in row[event])
-        change = _change(*row[event])
-        yield "-" if change is None else f"{change:+.2%}"
-    yield row["result"]
+        if name or row[event] != (None, None):
+            change = _change(*row[event])
+            counts = ("-" if count is None else f"{count:,}" for count in row[event])
+            yield [name, event, *counts, "-" if change is None else f"{change:+.2%}", result]
+        name = result = ""
 
 
 def summary(rows: Iterable[dict[str, Any]]) -> Iterator[str]:
     """The lines of a table, worst first, and then any notes."""
     rows = sorted(rows, key=lambda row: (
         RESULTS.index(row["result"]), -(_change(*row["instructions"]) or 0), row["name"]))
-    table = [["", "instructions", "", "", "model-cycles", "", "", ""],
-             ["gate", *["old", "new", "change"] * len(EVENTS), "result"],
-             *(list(_cells(row)) for row in rows)]
+    table = [HEADINGS, *(line for row in rows for line in _lines(row))]
     widths = [max(map(len, column)) for column in zip(*table)]
-    for name, *counts, result in table:
-        yield "  ".join([name.ljust(widths[0]), *map(str.rjust, counts, widths[1:]), result]).rstrip()
+    for line in table:
+        yield "  ".join(map("{:{}{}}".format, line, "<<>>><", widths)).rstrip()
     yield from (f"{row['name']}: {row['notes'].rstrip()}" for row in rows if row["notes"])

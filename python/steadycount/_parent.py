@@ -152,8 +152,9 @@ class ChildRun:
         self._hook.pytest_runtest_logfinish(nodeid=test.nodeid, location=test.location)
 
     def _on_warning(self, text: str, kind: str, file: str, line: int) -> None:
+        category = type(kind, (Warning,), {})
         self._hook.pytest_warning_recorded.call_historic(kwargs={
-            "warning_message": warnings.WarningMessage(text, type(kind, (Warning,), {}), file, line),
+            "warning_message": warnings.WarningMessage(text, category, file, line),
             "when": "runtest", "nodeid": self._pending[0].nodeid, "location": None,
         })
 

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Mapping
 
 from . import _native
-from ._costs import MEASURED_CALLS, Calls, Cost, handle_of, meter, refuse_unstarted
+from ._costs import MEASURED_CALLS, Arguments, Calls, Cost, handle_of, meter, refuse_unstarted
 from ._untraced import Untraced
 
 __all__ = [
@@ -37,9 +37,12 @@ def warm(
     call. `setup` runs before each call, unmeasured, and its result goes before the arguments.
     A coroutine is run to its end, in an event loop of its own.
     """
+    def prepare() -> Arguments:
+        return (setup(), *arguments) if setup else arguments, keywords
+
     if warmup < 1:
         raise ValueError("warmup is at least 1; once() measures a first call")
-    with Calls(function, lambda: ((setup(), *arguments) if setup else arguments, keywords)) as calls:
+    with Calls(function, prepare) as calls:
         # Coverage tools see this call.
         refuse_unstarted(calls.make())
         cost = calls.cheapest(warmup - 1, MEASURED_CALLS)
@@ -111,7 +114,8 @@ class Baselines:
         """Fail if `cost` is over its baseline by more than `limit` percent. Return any notes."""
         limit = percentage(limit, "limit")
         seed = os.environ.get("PYTHONHASHSEED") or "random"
-        _native.set_runtime(handle_of(cost), f"Python {platform.python_version()}, hash seed {seed}")
+        runtime = f"Python {platform.python_version()}, hash seed {seed}"
+        _native.set_runtime(handle_of(cost), runtime)
         verdict = _native.expect_gate(
             self._handle, _entry(name), handle_of(cost), limit, self.update, self._how_to_update
         )

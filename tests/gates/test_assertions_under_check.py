@@ -31,7 +31,8 @@ def test_baselines_are_entries_of_one_table_with_their_own_limits():
     assert "2 benchmarks added" in output and "was run" not in output
     assert all(2_000_000 < entry["instructions"] < 2_010_000
                for entry in json.loads(BASELINE.read_text())["entries"])
-    output = check(program("pool"), "baselines", options=["--test", "--json"], WORK="1050", status=1)
+    output = check(program("pool"), "baselines", options=["--test", "--json"], WORK="1050",
+                   status=1)
     strict, lenient = json.loads(output)["benchmarks"]
     assert (strict["name"], strict["outcome"]) == ("strict", "failed")
     assert strict["culprits"][0]["name"] == "planted"
@@ -40,7 +41,7 @@ def test_baselines_are_entries_of_one_table_with_their_own_limits():
 
 def test_one_name_cannot_be_used_twice():
     assert "already used" in check(program("in_c"), "same_name", STEADYCOUNT_UPDATE="1", status=1)
-    assert not BASELINE.exists()
+    assert json.loads(BASELINE.read_text())["entries"][0]["instructions"] < 1000
 
 
 def test_an_entry_from_a_direct_run_stays_and_asks_to_be_recorded_again():

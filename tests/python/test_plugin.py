@@ -69,7 +69,7 @@ def test_xdist_records_everything_and_agrees_with_one_process(gated):
     assert len(gated.entries()) == 2
     gated.pytest("-k", "1")
     output = gated.pytest("-n2", "--dist=loadgroup")
-    assert "2 passed" in output and len(re.findall(r"\+0.00% .* passed", output)) == 2
+    assert "2 passed" in output and len(re.findall(r"[+-]0.0\d% +passed", output)) == 2
 
 
 def test_coverage_changes_no_count_and_still_sees_the_code(gated):

@@ -123,6 +123,9 @@ class Limits(Case):
     def test_warm_region_makes_no_system_call(self):
         self.assert_ran(run(PROGRAM, "region_makes_no_system_call_once_warm"))
 
+    def test_compiled_code_that_is_left_alone_is_not_compared(self):
+        self.assertEqual(stat(PROGRAM, "shows_access_of_compiled_code").output, "r-x")
+
     def test_full_cache_is_flushed(self):
         result = in_new_directory(stat, "code_fills_the_cache", 100)
         self.assert_ran(result)

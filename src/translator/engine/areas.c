@@ -9,6 +9,7 @@
 #include "translator/engine/sites.h"
 #include "translator/engine/snapshot.h"
 #include "translator/engine/text.h"
+#include "translator/engine/write_traps.h"
 
 #define PROBES_KEPT 1024
 
@@ -145,6 +146,8 @@ void areas_forget(uintptr_t start, uintptr_t end)
 {
 	if (start >= end)
 		return;
+	if (end == UINTPTR_MAX)
+		traps_release(start, end); /* they are forgotten, but still mapped */
 	areas_discard_code(start, end);
 	rseq_forget(start, end);
 	hooks_forget(start, end);
@@ -214,7 +217,14 @@ void areas_protect(uintptr_t start, uintptr_t end, int protection)
 		}
 		areas[i].executable = executable;
 		areas[i].writable = writable;
+		areas[i].trapped = false;
 	}
+}
+
+void areas_trap(uintptr_t start, uintptr_t end)
+{
+	areas_protect(start, end, PROT_READ | PROT_EXEC);
+	areas[search(start)].trapped = true;
 }
 
 /* The kernel merges mappings, so take only the part that says nothing about other areas. */

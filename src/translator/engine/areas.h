@@ -12,6 +12,7 @@ struct area {
 	uint64_t file;	 /* see snapshot_file_identity() */
 	uint32_t object; /* as in sites.h */
 	bool executable, writable, shared;
+	bool trapped;	  /* the program believes it writable: see write_traps.h */
 	uint64_t seen_at; /* regions: areas_generation when the kernel was asked, if it was */
 };
 
@@ -43,6 +44,7 @@ size_t areas_readable(uintptr_t start, size_t size);
 void areas_add(const struct area *area, bool from_file, const char *path);
 void areas_forget(uintptr_t start, uintptr_t end);
 void areas_protect(uintptr_t start, uintptr_t end, int protection);
+void areas_trap(uintptr_t start, uintptr_t end);
 void areas_discard_code(uintptr_t start, uintptr_t end);
 
 /* In the child of a fork that was made during a change. */

@@ -5,6 +5,7 @@
 #include "translator/engine/stacks.h"
 #include "translator/engine/syscalls.h"
 #include "translator/engine/text.h"
+#include "translator/engine/write_traps.h"
 
 #include <linux/sched.h>
 
@@ -62,6 +63,7 @@ static struct thread *create_child(struct thread *parent, uint64_t flags, enum e
 	if (flags & CLONE_VM && !(flags & CLONE_SIGHAND))
 		child->actions =
 			bytes_copy(stack->actions, parent->actions, sizeof(stack->actions));
+	traps_review_mask(child);
 	CLONE_FLAGS(child) = flags;
 	PARENT_STACK(child) = (uintptr_t)parent->stack;
 	return child;

@@ -8,6 +8,7 @@
 #include "translator/engine/signals.h"
 #include "translator/engine/syscalls.h"
 #include "translator/engine/translate.h"
+#include "translator/engine/write_traps.h"
 
 struct engine engine = { .events = ISA_FREE_EVENTS };
 
@@ -27,6 +28,7 @@ void engine_resume(struct thread *thread)
 
 void engine_let_go(struct thread *thread, enum escape why)
 {
+	traps_stop(thread);
 	thread->escape = why;
 	thread->native = true;
 	thread->epoch = 0;
@@ -34,6 +36,7 @@ void engine_let_go(struct thread *thread, enum escape why)
 
 void engine_give_up(struct thread *thread, enum escape why)
 {
+	traps_stop(thread);
 	lock_take(&engine.lock);
 	if (!engine.given_up) {
 		STORE(engine.given_up, why);
@@ -65,6 +68,7 @@ static NORETURN void run_block(struct thread *thread, struct exit *exit)
 {
 	uintptr_t pc = thread->context.pc;
 
+	traps_before_block(thread);
 	if (engine.client->before_translating)
 		engine.client->before_translating(thread);
 	lock_take(&engine.lock);

@@ -8,6 +8,7 @@
 #include "translator/engine/sandbox.h"
 #include "translator/engine/spare_stack.h"
 #include "translator/engine/syscalls.h"
+#include "translator/engine/write_traps.h"
 
 #define MASK_SIZE sizeof(uint64_t)
 #define FIRST_QUEUED_SIGNAL 32
@@ -137,6 +138,14 @@ bool signals_any_handled(const struct action *actions)
 		if (has_handler(&actions[number]))
 			return true;
 	return false;
+}
+
+bool signals_always_caught(int number)
+{
+	struct action action;
+
+	return current_action(process_actions, number, &action) == 0 && has_handler(&action) &&
+	       !(action.flags & (uint32_t)SA_RESETHAND);
 }
 
 void signals_release(struct action *actions, uint64_t signals)
@@ -333,6 +342,9 @@ static NORETURN void run_handler(struct thread *thread, const struct action *act
 	uint64_t blocked = action->mask | (action->flags & SA_NODEFER ? 0 : SIGNAL_BIT(number));
 
 	__atomic_fetch_and(&thread->deferred, ~blocked, __ATOMIC_RELAXED);
+	if (thread->hides_blocked_fault)
+		*(uint64_t *)&frame->uc_sigmask |= SIGNAL_BIT(SIGSEGV);
+	traps_review_mask(thread);
 	isa_call_handler(thread, action->handler, number, info, frame, record);
 	if (engine.client->handler_entered && !is_fault(number))
 		engine.client->handler_entered(thread, frame);
@@ -345,6 +357,33 @@ static NORETURN void run_handler(struct thread *thread, const struct action *act
 	engine_resume(thread);
 }
 
+/* Return only if this SIGSEGV is for the program's @action, which may have become the default. */
+static void sort_out_fault(struct thread *thread, struct action *action, siginfo_t *info,
+			   ucontext_t *frame)
+{
+	bool hidden = thread->hides_blocked_fault;
+
+	if (!traps_are_in_use())
+		return;
+	signals_block(thread);
+	if (!traps_take_fault(info)) {
+		if (!hidden)
+			return;
+		/* The program has it blocked: a fault kills, and one that was sent must wait. */
+		traps_stop(thread);
+		if (info->si_code > 0) {
+			*action = (struct action){ DEFAULT };
+			kernel_action(SIGSEGV, action, NULL);
+			return;
+		}
+		*(uint64_t *)&frame->uc_sigmask |= SIGNAL_BIT(SIGSEGV);
+		send_to_self(SIGSEGV, info);
+	}
+	thread->deferred = 0; /* the frame has the mask to go on with */
+	thread->destination = (uintptr_t)isa_lookup;
+	isa_sigreturn(thread, frame);
+}
+
 static void on_signal(int number, siginfo_t *info, void *frame)
 {
 	struct thread *thread = engine.client->current();
@@ -354,6 +393,8 @@ static void on_signal(int number, siginfo_t *info, void *frame)
 	bool translated =
 		thread && !stays_native && show_program_state(thread, number, info, frame);
 
+	if (translated && number == SIGSEGV)
+		sort_out_fault(thread, &action, info, frame);
 	/*
 	 * A program that steps itself would get nowhere, as each trap undoes the step before it.
 	 * The first is over an instruction of the engine's own, and so is not reported.

@@ -31,6 +31,8 @@ uint64_t signals_adopt(struct action *actions, uint64_t signals);
 /* Stand in for the default actions that dump core. @reset says that all actions are fresh. */
 void signals_new_process(struct action *actions, bool reset);
 bool signals_any_handled(const struct action *actions);
+/* Whether the engine gets signal @number each time. Its stand-in for a default serves only once. */
+bool signals_always_caught(int number);
 /* Give the program its handlers back. */
 void signals_release(struct action *actions, uint64_t signals);
 void signals_release_all(struct action *actions);

@@ -7,6 +7,7 @@
 #include "translator/engine/sandbox.h"
 #include "translator/engine/spare_stack.h"
 #include "translator/engine/stacks.h"
+#include "translator/engine/write_traps.h"
 
 long syscall_make(const struct context *context)
 {
@@ -82,6 +83,7 @@ void syscall_dispatch(struct thread *thread)
 	STORE(thread->epoch, 0); /* the call may take long, and must not keep old chunks alive */
 	thread->counters.direct[TRANSLATOR_SYSCALLS]++;
 	isa_syscall_effects(&thread->context);
+	traps_before_call(thread);
 	spare_stack_review(&thread->context);
 	if (LOAD(engine.given_up))
 		syscall_leave(thread, engine.given_up);

@@ -72,8 +72,9 @@ struct thread {
 	union record *log_cursor; /* where its next record goes; NULL until it has a log */
 	uint64_t *address_cursor; /* and its next address */
 	enum escape escape;
-	bool put_off; /* a signal has been deferred since this was last cleared */
-	bool native;  /* it has left the cache for good, unless its next instruction faults */
+	bool hides_blocked_fault; /* see write_traps.h */
+	bool put_off;		  /* a signal has been deferred since this was last cleared */
+	bool native; /* it has left the cache for good, unless its next instruction faults */
 
 	/* Regions */
 	unsigned running;	  /* regions on this thread */

@@ -11,6 +11,7 @@
 #include "translator/engine/isa.h"
 #include "translator/engine/originals.h"
 #include "translator/engine/rseq.h"
+#include "translator/engine/write_traps.h"
 
 #define SELF_WRITE_RANGE 256
 #define HAND_WRITTEN_TRACES 2048
@@ -157,8 +158,12 @@ static bool may_be_hand_written(void)
 	static size_t count;
 	size_t bit = (source.start * 0x9e3779b97f4a7c15 >> 32) % (8 * sizeof(seen));
 
-	if (count > HAND_WRITTEN_TRACES || !(source.area.writable || source.area.shared))
+	if (!source.area.writable && !source.area.shared)
 		return false;
+	if (count > HAND_WRITTEN_TRACES) {
+		traps_consider(source.start);
+		return false;
+	}
 	count += !(seen[bit / 64] >> bit % 64 & 1);
 	seen[bit / 64] |= 1ULL << bit % 64;
 	if (count > HAND_WRITTEN_TRACES)
@@ -170,7 +175,7 @@ static void decode(struct thread *thread)
 {
 	const struct context *context = &thread->context;
 	uint64_t pointers = source.changes ? registers_pointing_at_source(context) : 0;
-	bool cautious = ISA_FETCHES_OWN_STORES && may_be_hand_written();
+	bool cautious = may_be_hand_written();
 	uintptr_t pc = source.start;
 
 	rseq_begin_trace(thread);

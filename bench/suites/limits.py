@@ -1,6 +1,7 @@
 """The translator's hard cases: JITs, short calls, parallel threads, many processes and memory."""
 
 import dataclasses
+import platform
 from collections.abc import Iterator
 
 import slowdown
@@ -11,6 +12,12 @@ SCRIPT = "i=0; while [ $i -lt 1000 ]; do /bin/true; i=$((i + 1)); done"
 JQ = "group_by(.group) | map({group: .[0].group, words: (map(.words[]) | unique | length)})"
 BASH = 'for ((i = 0; i < 150000; i++)); do text="n$i"; sum=$((sum + ${#text})); done'
 IDLE_THREADS = 1000
+# GNU libltdl, whose source Debian's libltdl-dev installs.
+BUILD = """
+rm -rf ltdl && mkdir ltdl && cd ltdl
+cp -RLp /usr/share/libtool source && cp -RLp source/build-aux . && cd source
+./configure && make ACLOCAL=: AUTOCONF=: AUTOHEADER=: AUTOMAKE=:
+"""
 
 
 def java(bench: Bench, rounds: int) -> Command:
@@ -56,7 +63,8 @@ def memory(bench: Bench) -> Table:
 
 def run(bench: Bench) -> Iterator[Table]:
     # Cachegrind takes minutes on these.
-    yield slowdown.measure(dataclasses.replace(bench, peers=False), "CPU time of JIT compilers", {
+    alone = dataclasses.replace(bench, peers=False)
+    yield slowdown.measure(alone, "CPU time of JIT compilers", {
         "node": lambda: ["node", WORKLOADS / "mixed.js", "100"],
         "java": lambda: java(bench, 250),
     })[0]
@@ -67,6 +75,13 @@ def run(bench: Bench) -> Iterator[Table]:
     yield slowdown.measure(bench, "CPU time of a shell script that starts 1,000 processes", {
         "script": lambda: ["sh", "-c", SCRIPT],
     })[0]
+    yield slowdown.measure(alone, "CPU time of ./configure && make", {
+        "build": lambda: ["sh", "-c", BUILD],
+    })[0]
+    if platform.machine() == "x86_64":
+        yield slowdown.measure(alone, "CPU time of a loop of one restartable sequence", {
+            "rseq": lambda: [bench.compile(WORKLOADS / "rseq_add.c"), "500000000"],
+        })[0]
     if bench.wanted("threads"):
         yield parallelism(bench)
     if bench.wanted("memory"):

@@ -1,6 +1,7 @@
 #include "translator/results.h"
 
 #include "translator/engine/counters.h"
+#include "translator/instruments/model/reference_cpu.h"
 
 #include <stdlib.h>
 #include <steadycount.h>
@@ -71,6 +72,13 @@ static void find_gaps(const struct tree *tree, bool saw_all, struct translator_r
 	}
 }
 
+void results_add_issue(uint64_t *counts, uint64_t earlier)
+{
+	counts[TRANSLATOR_CYCLES_ISSUE] =
+		(earlier + counts[TRANSLATOR_INSTRUCTIONS]) / ISSUE_WIDTH - earlier / ISSUE_WIDTH;
+	counts[TRANSLATOR_CYCLES] += counts[TRANSLATOR_CYCLES_ISSUE];
+}
+
 void results_add_totals(struct translator_profile *profile, struct translator_result *result)
 {
 	const struct tree *tree = profile->tree;
@@ -88,6 +96,7 @@ void results_add_totals(struct translator_profile *profile, struct translator_re
 		for (int event = TRANSLATOR_EVENT_COUNT; event < TRANSLATOR_ALL_EVENTS; event++)
 			result->counts[event] += tree_column(tree, node, event);
 	}
+	results_add_issue(result->counts, 0);
 	find_gaps(tree, seen == result->counts[TRANSLATOR_INSTRUCTIONS], result);
 }
 
@@ -101,10 +110,14 @@ static struct steady_address address_of(const struct walk *walk, uint64_t locati
 /* A thread that was taken in by a region may have recorded a little after the region stopped. */
 static size_t emit(struct walk *walk, struct steady_stack_node node, uint64_t *counts)
 {
+	uint64_t earlier = walk->profile->counts[TRANSLATOR_INSTRUCTIONS] -
+			   walk->unseen[TRANSLATOR_INSTRUCTIONS];
+
 	for (int event = 0; event < TRANSLATOR_EVENT_COUNT; event++) {
 		counts[event] = smaller(counts[event], walk->unseen[event]);
 		walk->unseen[event] -= counts[event];
 	}
+	results_add_issue(counts, earlier);
 	node.counts = counts;
 	walk->visit(&node, walk->context);
 	return walk->visited++;

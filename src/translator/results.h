@@ -13,6 +13,8 @@ struct translator_profile {
 	uint64_t counts[TRANSLATOR_EVENT_COUNT]; /* the counters' totals, which are always whole */
 };
 
+/* Add the cycles that the instructions of @counts take to issue, after @earlier others. */
+void results_add_issue(uint64_t *counts, uint64_t earlier);
 /* Complete @result, which has the counters' totals, and keep those in @profile. */
 void results_add_totals(struct translator_profile *profile, struct translator_result *result);
 /* Return: the first @count spans, to release with free(), or NULL for lack of memory. */

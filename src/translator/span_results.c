@@ -57,6 +57,7 @@ struct translator_span *span_results(const struct translator_profile *profile, s
 		all[i].absence = spans->refused ? &refused : span->failed ? &failed : NULL;
 		all[i].excess = span->overlapped ? &overlapping : NULL;
 		memcpy(all[i].counts, span->counts, sizeof(span->counts));
+		results_add_issue(all[i].counts, 0);
 	}
 	for (size_t i = 0; all && i < spans->open_count; i++)
 		if (spans->open[i].span - 1 < count)

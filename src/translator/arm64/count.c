@@ -39,7 +39,8 @@ void make_owed_additions(struct thread *thread, const struct block *next, unsign
 	for (size_t owed = state / OWED; owed; owed--) {
 		owed_addition(next, owed, &addition);
 		if (addition.path)
-			thread->log_cursor->path = addition.path;
+			thread->log_cursor->summary =
+				summary_of(&paths[addition.path], addition.path);
 		*(uint64_t *)((char *)thread + addition.offset) += addition.amount;
 	}
 }

@@ -19,11 +19,12 @@ static void put_store(struct builder *builder, int reg, bool wide, int cursor, i
 
 void put_record(struct builder *builder, uint32_t path)
 {
+	uint32_t summary = summary_of(&paths[path], path).word;
+
 	borrow_pair(builder);
-	put_wide_move(builder, OP_MOVZ, VALUE, path, 0);
-	if (path >> 16)
-		put_wide_move(builder, OP_MOVK, VALUE, path, 1);
-	put_store(builder, VALUE, false, SCRATCH, offsetof(union record, path));
+	put_wide_move(builder, OP_MOVZ, VALUE, summary, 0);
+	put_wide_move(builder, OP_MOVK, VALUE, summary, 1);
+	put_store(builder, VALUE, false, SCRATCH, offsetof(union record, summary));
 	give_back_pair(builder);
 }
 

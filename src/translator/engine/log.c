@@ -103,7 +103,7 @@ void log_watch(struct thread *thread)
 /* The addresses that the path has recorded are still where the cursor was. */
 void log_add_path(struct thread *thread, const struct path *path)
 {
-	static const union record only = { .path = 0 };
+	const union record only = { .summary = summary_of(path, 0) };
 	const struct batch batch = { path, &only, &only + 1, thread->address_cursor };
 
 	if (!thread->log_cursor || !path->counts[TRANSLATOR_INSTRUCTIONS])
@@ -116,7 +116,7 @@ const struct path *log_take_back(struct thread *thread)
 {
 	if (!thread->log_cursor || thread->log_cursor == thread->stack->log->first)
 		return NULL;
-	const struct path *path = &paths[(--thread->log_cursor)->path];
+	const struct path *path = &paths[(--thread->log_cursor)->summary.path];
 
 	thread->address_cursor -= path->addresses;
 	return path;

@@ -11,13 +11,33 @@
 
 #define LOG_RECORDS 2048
 
+/* What a record says of its path. For most records, a reader needs to look no further. */
+union summary {
+	struct {
+		uint32_t path : PATH_BITS;
+		uint32_t transfer : 3;
+		uint32_t has_operands : 1, has_lines : 1, : 1;
+		uint32_t instructions : 5;
+	};
+	uint32_t word;
+};
+
 union record {
 	struct {
 		uint32_t sp; /* the low half, just before a path's transfer */
-		uint32_t path;
+		union summary summary;
 	};
 	uint64_t operand; /* see enum capture */
 };
+
+static inline union summary summary_of(const struct path *path, uint32_t number)
+{
+	return (union summary){ { .path = number,
+				  .transfer = path->transfer,
+				  .has_operands = path->captures != CAPTURE_NOTHING,
+				  .has_lines = path->has_lines,
+				  .instructions = path->counts[TRANSLATOR_INSTRUCTIONS] } };
+}
 
 struct batch {
 	const struct path *paths; /* by the numbers in the records */

@@ -49,7 +49,7 @@ void call_stack_free(struct call_stack *stack);
 void call_stack_move(struct call_stack *stack, struct node *root);
 void call_stack_enter_handler(struct call_stack *stack, uintptr_t frame, uintptr_t sp);
 void call_stack_leave_handler(struct call_stack *stack, uintptr_t frame);
-/* Settle the waiting transfer, which led to @path, in the cases that call_stack_arrive() leaves. */
+/* Settle the waiting transfer, which led to @path. */
 void call_stack_settle(struct call_stack *stack, const struct path *path);
 
 /* Return: the entry for @sp, or else the free one in which it belongs. */
@@ -57,55 +57,62 @@ static inline struct caller *call_stack_find(const struct call_stack *stack, uin
 {
 	uint32_t index = sp * 0x9e3779b1 >> (32 - stack->caller_bits);
 
-	while (stack->callers[index].sp != sp && stack->callers[index].node)
+	while (__builtin_expect(stack->callers[index].sp != sp, 0) && stack->callers[index].node)
 		index = (index + 1) & ((1U << stack->caller_bits) - 1);
 	return &stack->callers[index];
 }
 
 /* The common call: from a frame that has made one before, to a stack that has been seen before. */
-static inline bool call_stack_call_quickly(struct call_stack *stack, const struct path *path)
+static INLINE struct node *call_stack_call(struct call_stack *stack, const struct node *frame,
+					   const struct path *from, uint32_t sp,
+					   const struct path *to)
 {
-	struct stack_position *now = &stack->now;
-	const struct path *from = now->leaving;
-	struct caller *caller = call_stack_find(stack, now->leaving_sp);
-	uint32_t parent = tree_id(stack->tree, now->node);
+	struct caller *caller = call_stack_find(stack, sp);
+	uint32_t parent = tree_id(stack->tree, frame);
 
-	if (!caller->node || path->pc == from->end)
-		return false;
+	if (__builtin_expect(!caller->node || to->pc == from->end, 0))
+		return NULL;
 	struct node *callee = tree_child(stack->tree, parent, NODE_CALL,
-					 from->has_lines ? from->last : 0, path->location);
+					 from->has_lines ? from->last : 0, to->location);
 
-	if (!callee)
-		return false;
-	*caller = (struct caller){ now->leaving_sp, from->end, parent, now->sp };
+	if (__builtin_expect(!callee, 0))
+		return NULL;
+	*caller = (struct caller){ sp, from->end, parent, stack->now.sp };
 	node_add(callee, &callee->runs, 1);
-	now->node = callee->recursive ? tree_node(stack->tree, callee->folded) : callee;
-	now->sp = now->leaving_sp;
-	return true;
+	stack->now.sp = sp;
+	return tree_node(stack->tree, callee->folded);
 }
 
-static inline bool call_stack_return_quickly(struct call_stack *stack, const struct path *path)
+static INLINE struct node *call_stack_return(struct call_stack *stack, const struct node *frame,
+					     uint32_t sp, const struct path *to)
 {
-	struct stack_position *now = &stack->now;
-	const struct caller *caller = call_stack_find(stack, now->leaving_sp + ISA_RETURN_SIZE);
+	const struct caller *caller = call_stack_find(stack, sp + ISA_RETURN_SIZE);
 	struct node *node = tree_node(stack->tree, caller->node);
 
-	if (caller->return_pc != (uint32_t)path->pc || node->root != stack->root->root)
-		return false;
-	now->node = node;
-	now->sp = caller->own_sp;
-	return true;
+	if (__builtin_expect(caller->return_pc != (uint32_t)to->pc || node->root != frame->root, 0))
+		return NULL;
+	stack->now.sp = caller->own_sp;
+	return node;
 }
 
-/* The waiting transfer has led to @path. */
-static inline void call_stack_arrive(struct call_stack *stack, const struct path *path)
+/* Return: the frame in which @to runs, after @from has left @frame by a @transfer at @sp. */
+static INLINE struct node *call_stack_follow(struct call_stack *stack, struct node *frame,
+					     enum transfer transfer, const struct path *from,
+					     uint32_t sp, const struct path *to)
 {
-	enum transfer transfer = stack->now.leaving->transfer;
+	struct node *next = NULL;
 
-	if (!(transfer == TRANSFER_CALL && call_stack_call_quickly(stack, path)) &&
-	    !(transfer == TRANSFER_RETURN && call_stack_return_quickly(stack, path)))
-		call_stack_settle(stack, path);
-	stack->now.leaving = NULL;
+	if (transfer == TRANSFER_CALL)
+		next = call_stack_call(stack, frame, from, sp, to);
+	else if (transfer == TRANSFER_RETURN)
+		next = call_stack_return(stack, frame, sp, to);
+	else if (to->function == from->function && to->function)
+		return frame;
+	if (next)
+		return next;
+	stack->now = (struct stack_position){ frame, stack->now.sp, from, sp };
+	call_stack_settle(stack, to);
+	return stack->now.node;
 }
 
 #endif

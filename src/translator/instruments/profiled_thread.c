@@ -15,7 +15,6 @@ enum job {
 #define OTHER_EVENTS TRANSLATOR_EVENTS(TRANSLATOR_BRANCHES, TRANSLATOR_EVENT_COUNT)
 /* These are added where they happen, rather than for every path. */
 #define RARE_EVENTS (1U << TRANSLATOR_SYSCALLS | 1U << TRANSLATOR_REP_ITERATIONS)
-#define INLINE inline __attribute__((always_inline))
 
 /* Return: false if the thread's work is not to be counted just now. */
 static bool prepare(struct profiled_thread *profiled, const struct thread *thread)
@@ -38,20 +37,36 @@ static bool prepare(struct profiled_thread *profiled, const struct thread *threa
 	return fresh;
 }
 
-/* Return: the node that has the cost of @path, which ran in @frame. */
-static INLINE struct node *count_path(struct tree *tree, struct node *frame,
-				      const struct path *path, unsigned jobs)
+/* Return: NULL if the path has no leaf of its own. */
+static struct node *find_leaf(struct tree *tree, const struct node *frame, const struct path *path)
 {
-	if (jobs & JOB_SITES ? path->site : path->has_lines && path->site) {
-		struct node *leaf = tree_child(tree, tree_id(tree, frame), NODE_CODE,
-					       path->is_generated, path->site);
+	return path->site ? tree_child(tree, tree_id(tree, frame), NODE_CODE, path->is_generated,
+				       path->site)
+			  : NULL;
+}
 
-		if (leaf) {
-			node_add(leaf, &leaf->runs, 1);
-			return leaf;
+/* Return: the node that has the cost of a path, which ran in @frame. */
+static INLINE struct node *count_path(struct profiled_thread *profiled, struct node *frame,
+				      const struct path *path, union summary summary, unsigned jobs,
+				      uint64_t *in_frame)
+{
+	struct tree *tree = profiled->stack.tree;
+
+	if (jobs & JOB_SITES || summary.has_lines) {
+		uint64_t key = (uintptr_t)frame / sizeof(uint64_t) << PATH_BITS | summary.path;
+		struct recent_leaf *recent =
+			&profiled->leaves[(summary.path + (uintptr_t)frame) % RECENT_LEAVES];
+
+		/* Number 0 is for any path that a signal cut short. */
+		if (__builtin_expect(recent->key != key, 0))
+			*recent = (struct recent_leaf){ summary.path ? key : 0,
+							find_leaf(tree, frame, path) };
+		if (__builtin_expect(recent->leaf != NULL, 1)) {
+			node_add(recent->leaf, &recent->leaf->runs, 1);
+			return recent->leaf;
 		}
 	}
-	node_add(frame, &frame->counts[0], path->counts[TRANSLATOR_INSTRUCTIONS]);
+	*in_frame += summary.instructions;
 	if (jobs & JOB_OTHER_EVENTS)
 		for (unsigned rest = tree->events & OTHER_EVENTS & ~RARE_EVENTS; rest;
 		     rest &= rest - 1)
@@ -78,54 +93,46 @@ static void use_captures(struct profiled_thread *profiled, struct node *node,
 		model_run_elements(profiled->core, path->captures, record + 1);
 }
 
-static INLINE void read_records(struct profiled_thread *profiled, const struct batch *batch,
-				unsigned jobs)
+/* Read records up to @end, or up to and including one with operands. Return: the last of them. */
+static INLINE const union record *read_slice(struct profiled_thread *profiled,
+					     const struct batch *batch, const union record *end,
+					     unsigned jobs)
 {
 	const struct path *const all_paths = batch->paths;
-	struct tree *tree = profiled->profiler->tree;
+	const union record *record = batch->records;
 	struct call_stack *stack = &profiled->stack;
-	struct step *const first_step = jobs & JOB_MODEL ? &profiled->core->steps[1] : NULL;
-	struct step *step = first_step;
-	const uint64_t *addresses = batch->addresses;
-	const struct path *leaving = stack->now.leaving;
-	struct node *node = stack->root;
-	uint64_t instructions = 0;
+	struct node **owner = jobs & JOB_MODEL ? &profiled->core->nodes[1] : NULL;
+	struct node *frame = stack->now.node, *node = frame;
+	uint64_t instructions = 0, in_frame = 0;
 
-	for (const union record *record = batch->records, *end = batch->end; record < end;
-	     record++) {
-		const struct path *path = &all_paths[record->path];
+	for (;; record++) {
+		union summary summary = record->summary;
+		const struct path *path = &all_paths[summary.path];
 
-		if (jobs & JOB_STACKS && leaving)
-			call_stack_arrive(stack, path);
+		instructions += summary.instructions;
 		if (jobs & (JOB_STACKS | JOB_SITES))
-			node = count_path(tree, stack->now.node, path, jobs);
-		instructions += path->counts[TRANSLATOR_INSTRUCTIONS];
-		leaving = path->transfer ? path : NULL;
-		if (jobs & JOB_STACKS) {
-			stack->now.leaving = leaving;
-			stack->now.leaving_sp = record->sp;
-		}
+			node = count_path(profiled, frame, path, summary, jobs, &in_frame);
+		if (jobs & JOB_MODEL)
+			*owner++ = node;
+		if (__builtin_expect(summary.has_operands || record + 1 == end, 0))
+			break;
+		if (!(jobs & (JOB_STACKS | JOB_HEAP)) || !summary.transfer)
+			continue;
 		if (jobs & JOB_HEAP && profiled->heap.call.under_way &&
-		    path->transfer == TRANSFER_RETURN)
-			heap_return(&profiled->heap, record->sp, record + 1 == end);
-		if (jobs & JOB_MODEL && path->note) {
-			step->path = path;
-			step++->node = node;
-			if (step == first_step + SLICE_STEPS ||
-			    (path->captures && path->captures != CAPTURE_ARGUMENTS)) {
-				addresses = model_run(profiled->core, step - first_step, addresses);
-				step = first_step;
-			}
-		}
-		if (__builtin_expect(path->captures, 0)) {
-			use_captures(profiled, node, path, record);
-			record += capture_operands(path->captures);
+		    summary.transfer == TRANSFER_RETURN)
+			heap_return(&profiled->heap, record->sp, false);
+		if (jobs & JOB_STACKS) {
+			node_add(frame, &frame->counts[0], in_frame);
+			in_frame = 0;
+			frame = call_stack_follow(stack, frame, summary.transfer, path, record->sp,
+						  &all_paths[record[1].summary.path]);
 		}
 	}
-	if (step != first_step)
-		model_run(profiled->core, step - first_step, addresses);
+	node_add(frame, &frame->counts[0], in_frame);
 	node_add(stack->root, &stack->root->runs, instructions);
+	stack->now.node = frame;
 	profiled->last_node = node;
+	return record;
 }
 
 static unsigned jobs_of(const struct profiled_thread *profiled)
@@ -138,6 +145,49 @@ static unsigned jobs_of(const struct profiled_thread *profiled)
 	       (events & OTHER_EVENTS & ~RARE_EVENTS ? JOB_OTHER_EVENTS : 0);
 }
 
+static const union record *read_slice_for(struct profiled_thread *profiled,
+					  const struct batch *batch, unsigned jobs)
+{
+	const union record *end =
+		batch->records +
+		smaller(batch->end - batch->records, jobs & JOB_MODEL ? SLICE_PATHS : SIZE_MAX);
+
+	switch (jobs) {
+	case JOB_STACKS:
+		return read_slice(profiled, batch, end, JOB_STACKS);
+	case JOB_SITES:
+	case JOB_SITES | JOB_OTHER_EVENTS:
+		return read_slice(profiled, batch, end, JOB_SITES | JOB_OTHER_EVENTS);
+	case JOB_MODEL:
+		return read_slice(profiled, batch, end, JOB_MODEL);
+	case JOB_STACKS | JOB_MODEL | JOB_HEAP:
+		return read_slice(profiled, batch, end, JOB_STACKS | JOB_MODEL | JOB_HEAP);
+	default:
+		return read_slice(profiled, batch, end, jobs);
+	}
+}
+
+/* The transfer of a slice's last path waits until the next one shows where it led. */
+static void read_next_slice(struct profiled_thread *profiled, struct batch *batch, unsigned jobs)
+{
+	struct stack_position *now = &profiled->stack.now;
+
+	if (jobs & JOB_STACKS && now->leaving)
+		call_stack_settle(&profiled->stack, &batch->paths[batch->records->summary.path]);
+	const union record *last = read_slice_for(profiled, batch, jobs);
+	const struct path *path = &batch->paths[last->summary.path];
+
+	now->leaving = path->transfer ? path : NULL;
+	now->leaving_sp = last->sp;
+	if (jobs & JOB_MODEL)
+		batch->addresses = model_run(profiled->core, batch, last + 1 - batch->records);
+	if (path->captures)
+		use_captures(profiled, profiled->last_node, path, last);
+	batch->records = last + 1 + capture_operands(path->captures);
+	if (path->transfer == TRANSFER_RETURN)
+		heap_return(&profiled->heap, last->sp, batch->records == batch->end);
+}
+
 void profiled_thread_read(struct log_reader *reader, struct thread *thread, const struct batch *all)
 {
 	struct profiled_thread *profiled = (struct profiled_thread *)reader;
@@ -146,25 +196,10 @@ void profiled_thread_read(struct log_reader *reader, struct thread *thread, cons
 	if (!prepare(profiled, thread))
 		return;
 	if (profiled->skips_path)
-		batch.addresses += batch.paths[batch.records++->path].addresses;
+		batch.addresses += batch.paths[batch.records++->summary.path].addresses;
 	profiled->skips_path = false;
-	switch (jobs_of(profiled)) {
-	case JOB_STACKS:
-		read_records(profiled, &batch, JOB_STACKS);
-		break;
-	case JOB_SITES:
-	case JOB_SITES | JOB_OTHER_EVENTS:
-		read_records(profiled, &batch, JOB_SITES | JOB_OTHER_EVENTS);
-		break;
-	case JOB_MODEL:
-		read_records(profiled, &batch, JOB_MODEL);
-		break;
-	case JOB_STACKS | JOB_MODEL | JOB_HEAP:
-		read_records(profiled, &batch, JOB_STACKS | JOB_MODEL | JOB_HEAP);
-		break;
-	default:
-		read_records(profiled, &batch, jobs_of(profiled));
-	}
+	for (unsigned jobs = jobs_of(profiled); batch.records < batch.end;)
+		read_next_slice(profiled, &batch, jobs);
 }
 
 /* A system call is a block of its own, and the last of its path. A leaf has counted it already. */

@@ -6,6 +6,8 @@
 #include "translator/instruments/model/model.h"
 #include "translator/instruments/profiler.h"
 
+#define RECENT_LEAVES 4096
+
 struct profiled_thread {
 	struct log_reader reader;
 	struct profiler *profiler;
@@ -16,6 +18,11 @@ struct profiled_thread {
 	struct model_core *core; /* NULL unless a model is wanted */
 	/* Where the last path was counted, in case it has to be taken back. */
 	struct node *last_node;
+	/* Spares most paths the search of the tree. Each key is a frame and a path's number. */
+	struct recent_leaf {
+		uint64_t key;
+		struct node *leaf;
+	} leaves[RECENT_LEAVES];
 };
 
 /* The two functions of its reader. */

@@ -1,11 +1,12 @@
 #include "translator/instruments/tree.h"
 
-/* Cycles have a column for each cause, and none for their sum. */
+/* Cycles have a column for each cause but issue, which follows from the instructions. */
 static unsigned with_columns(unsigned events)
 {
 	if (events >> TRANSLATOR_CYCLES)
 		events |= TRANSLATOR_EVENTS(TRANSLATOR_CYCLES, TRANSLATOR_ALL_EVENTS);
-	return (events | 1U << TRANSLATOR_INSTRUCTIONS) & ~(1U << TRANSLATOR_CYCLES);
+	return (events | 1U << TRANSLATOR_INSTRUCTIONS) &
+	       ~TRANSLATOR_EVENTS(TRANSLATOR_CYCLES, TRANSLATOR_CYCLES_SLOW);
 }
 
 static size_t node_words(unsigned events)

@@ -13,6 +13,7 @@
 
 #define TREE_NODES ((size_t)1 << 21)
 #define TREE_BUCKETS ((size_t)1 << 19)
+#define INLINE inline __attribute__((always_inline))
 #define NO_COLUMN 0xff
 #define SOLE_OWNERS 48
 #define SHARED_OWNERS 16
@@ -115,7 +116,7 @@ struct node *tree_add(struct tree *tree, uint32_t parent, enum node_kind kind, u
 		      uint64_t to);
 
 /* Find a child of @parent, or else add it. */
-static inline struct node *tree_child(struct tree *tree, uint32_t parent, enum node_kind kind,
+static INLINE struct node *tree_child(struct tree *tree, uint32_t parent, enum node_kind kind,
 				      uint64_t from, uint64_t to)
 {
 	for (uint32_t id = LOAD(*tree_bucket(tree, parent, from, to)); id;) {

@@ -58,8 +58,8 @@ void put_record(struct builder *builder, int reg)
 
 	if (path->transfer || path->captures == CAPTURE_ARGUMENTS)
 		put_near_access(builder, OP_STORE, false, RSP, reg, offsetof(union record, sp));
-	put_near_access(builder, OP_STORE_CONSTANT, false, 0, reg, offsetof(union record, path));
-	put(builder, builder->block->path, 4);
+	put_near_access(builder, OP_STORE_CONSTANT, false, 0, reg, offsetof(union record, summary));
+	put(builder, summary_of(path, builder->block->path).word, 4);
 	if (path->captures == CAPTURE_REPEATS || path->captures == CAPTURE_ARGUMENTS)
 		put_captures(builder, path->captures);
 }

@@ -15,12 +15,15 @@
 #define LONG_HISTORY 48
 #define SURE_ENOUGH 12 /* a sum of weights that needs no more learning */
 
-/* A branch is a word: a hash of its address, and these. */
+/* A branch is a word: a hash of its address above these, and bits that are the caller's own. */
 #define BRANCH_TAKEN 1
 #define BRANCH_INDIRECT 2
 #define BRANCH_PRESENT 4
+#define BRANCH_OWN_SHIFT 3
+#define BRANCH_HASH_SHIFT 12
 
 struct predictor {
+	uint8_t ways_gone[1 << WEIGHT_BITS]; /* bit 1 for taken, and bit 0 for not */
 	/* A hashed perceptron. Its three weights go by no history, a short one and a long one. */
 	int8_t weights[3][1 << WEIGHT_BITS];
 	/* The same three for indirect branches, of which the longest that is known decides. */
@@ -31,8 +34,8 @@ struct predictor {
 
 static inline uint32_t predicted_branch(uintptr_t pc, bool indirect)
 {
-	return (uint32_t)(pc * 0x9e3779b97f4a7c15 >> 32) >> 3 << 3 | BRANCH_PRESENT |
-	       (indirect ? BRANCH_INDIRECT : 0);
+	return (uint32_t)(pc * 0x9e3779b97f4a7c15 >> 32) >> BRANCH_HASH_SHIFT << BRANCH_HASH_SHIFT |
+	       BRANCH_PRESENT | (indirect ? BRANCH_INDIRECT : 0);
 }
 
 static inline uint32_t with_history(uint32_t branch, uint64_t history, unsigned length)
@@ -40,10 +43,47 @@ static inline uint32_t with_history(uint32_t branch, uint64_t history, unsigned 
 	return (history & ~0ULL >> (64 - length)) * 0xff51afd7ed558ccd >> 32 ^ branch;
 }
 
+/*
+ * Note the way that a branch went. One that has only ever gone that way is predicted by that alone,
+ * and stays out of the history. Return: whether it needs the rest of the predictor.
+ */
+static inline bool predictor_screen(struct predictor *predictor, uint32_t branch)
+{
+	uint8_t *ways = &predictor->ways_gone[branch >> (32 - WEIGHT_BITS)];
+	unsigned way = 1 + (branch & BRANCH_TAKEN), before = *ways;
+
+	*ways = before | way;
+	return (before ^ way) | (branch & BRANCH_INDIRECT);
+}
+
 void predictor_learn(int8_t *const weights[3], int direction);
-/* Each of these returns whether the prediction was wrong. */
-bool predict_indirect(struct predictor *predictor, uint64_t *history, uint32_t branch,
-		      uint32_t target);
+
+/*
+ * Only a branch that a shorter history gets wrong takes up room in the table of a longer one.
+ * This and the next return whether the prediction was wrong.
+ */
+static inline bool predict_indirect(struct predictor *predictor, uint64_t *history, uint32_t branch,
+				    uint32_t target)
+{
+	branch = branch >> BRANCH_HASH_SHIFT << BRANCH_HASH_SHIFT | BRANCH_PRESENT;
+	const uint32_t tags[] = { branch, with_history(branch, *history, SHORT_HISTORY),
+				  with_history(branch, *history, LONG_HISTORY) };
+	struct target *entries[3];
+	int longest = 0;
+
+#pragma GCC unroll 3
+	for (int i = 0; i < 3; i++) {
+		entries[i] = &predictor->targets[i][tags[i] >> (32 - TARGET_BITS)];
+		longest = entries[i]->tag == tags[i] ? i : longest;
+	}
+	*history = *history << 3 ^ target * 0x9e3779b1 >> 26;
+	if (entries[longest]->pc == target)
+		return false;
+	if (longest < 2 && entries[longest]->tag == tags[longest])
+		*entries[longest + 1] = (struct target){ tags[longest + 1], target };
+	*entries[longest] = (struct target){ tags[longest], target };
+	return true;
+}
 
 static inline bool predict_conditional(struct predictor *predictor, uint64_t *history,
 				       uint32_t branch)

@@ -10,6 +10,7 @@ static uint32_t other_than(uint32_t line)
 
 void l1_empty(struct l1_cache *cache)
 {
+	cache->clearings++;
 	for (uint32_t i = 0; i < RECENT_LINES; i++)
 		cache->recent[i] = other_than(i);
 	for (uint32_t i = 0; i < L1_SETS; i++) {
@@ -24,6 +25,7 @@ static void note_use(struct l1_cache *cache, struct l1_set *set, unsigned way)
 	set->used |= 1U << way;
 	if (set->used == ALL_WAYS) {
 		set->used = 1U << way;
+		cache->clearings++;
 		for (int i = 0; i < L1_WAYS; i++)
 			cache->recent[set->lines[i] % RECENT_LINES] = other_than(set->lines[i]);
 	}
@@ -77,10 +79,9 @@ enum level outer_access(struct outer_caches *caches, uint64_t line)
 	/* A real one goes by physical addresses, which spread pages evenly. */
 	uint64_t page = line / (MODEL_PAGE / LINE_SIZE);
 	uint32_t *entry = &caches->l2[(line + (page >> 8) * 40503 * 64) % L2_LINES];
-	bool in_l2 = *entry == (uint32_t)line;
 
+	if (*entry == (uint32_t)line)
+		return LEVEL_L2;
 	*entry = line;
-	if (!llc_access(caches, line))
-		return LEVEL_MEMORY;
-	return in_l2 ? LEVEL_L2 : LEVEL_LLC;
+	return llc_access(caches, line) ? LEVEL_LLC : LEVEL_MEMORY;
 }

@@ -12,6 +12,7 @@
  */
 struct l1_cache {
 	uint32_t recent[RECENT_LINES];
+	uint32_t clearings; /* rises whenever a line may have stopped being recent */
 	struct l1_set {
 		uint32_t lines[L1_WAYS];
 		uint8_t used; /* a bit for each way; when all would be set, the others are cleared
@@ -20,7 +21,8 @@ struct l1_cache {
 	} sets[L1_SETS];
 };
 
-/* What the cores of one process share. The last level replaces its least recently used line. */
+/* What the cores of one process share. The last level sees what misses in L2, and replaces by LRU.
+ */
 struct outer_caches {
 	uint32_t l2[L2_LINES]; /* direct-mapped */
 	uint32_t llc[LLC_SETS][LLC_WAYS];

@@ -4,24 +4,28 @@
 
 #define CACHE_EVENTS                                                                               \
 	(1U << TRANSLATOR_L1D_MISSES | 1U << TRANSLATOR_LLC_MISSES | 1U << TRANSLATOR_L1I_MISSES | \
-	 1U << TRANSLATOR_CYCLES_ISSUE)
-#define BRANCH_EVENTS (1U << TRANSLATOR_BRANCH_MISSES | 1U << TRANSLATOR_CYCLES_ISSUE)
+	 1U << TRANSLATOR_CYCLES_CACHES)
+#define BRANCH_EVENTS (1U << TRANSLATOR_BRANCH_MISSES | 1U << TRANSLATOR_CYCLES_BRANCHES)
 
 typedef uint64_t word __attribute__((aligned(1), may_alias));
 
-/* For the step before a thread's first. */
+/* For the step before a thread's first, and for a path that a signal cut short. */
 static const struct path_costs no_costs;
-static const struct path no_path = { .note = &no_costs };
 
-static void count(const struct model_core *core, const struct step *step,
-		  enum translator_event event, uint64_t amount)
+static const struct path_costs *costs_of(const struct path *path)
 {
-	tree_count(core->tree, step->node, event, amount);
+	return path->note ? path->note : &no_costs;
+}
+
+static inline void count(const struct model_core *core, const struct step *step,
+			 enum translator_event event, uint64_t amount)
+{
+	tree_count(core->tree, core->nodes[step - core->steps], event, amount);
 }
 
 static bool counts_cycles(const struct model_core *core)
 {
-	return core->tree->events >> TRANSLATOR_CYCLES_ISSUE & 1;
+	return core->tree->events >> TRANSLATOR_CYCLES;
 }
 
 static void empty_core(struct model_core *core)
@@ -37,7 +41,9 @@ void model_start(struct model_core *core, struct model_machine *machine, struct 
 {
 	core->machine = machine;
 	core->tree = tree;
-	core->steps[0] = (struct step){ .path = &no_path };
+	core->last_path = (struct path){ 0 };
+	core->steps[0].path = &core->last_path;
+	core->nodes[0] = NULL;
 	core->in_syscall = false;
 	empty_core(core);
 }
@@ -57,107 +63,107 @@ static inline void copy_words(void *to, const void *from, size_t size)
 		((word *)to)[i] = ((const word *)from)[i];
 }
 
-/* Where a path ends in a branch, the start of the next one says which way that went. */
-static void lay_out(struct model_core *core, struct step *end)
+static __attribute__((noinline)) void fetch(struct model_core *core, const struct step *step,
+					    uint64_t *fetched, uint32_t number)
 {
-	size_t branches = 0, lines = 0, accesses = 0, instructions = 0;
-	const struct path *before = core->steps[0].path;
-	uint32_t open = ((const struct path_costs *)before->note)->last_branch;
+	const struct path_costs *costs = costs_of(step->path);
+	uint64_t first = step->path->pc / LINE_SIZE;
 
-	for (struct step *step = &core->steps[1]; step < end; before = step++->path) {
-		const struct path *path = step->path;
-		const struct path_costs *costs = path->note;
+	*fetched = (uint64_t)core->code.clearings << 32 | number;
+	if (costs->hidden_access)
+		STORE(core->tree->hidden_accesses, true);
+	for (const uint32_t *line = costs->lines; line < costs->lines + costs->line_count; line++) {
+		if (l1_is_recent(&core->code, *line, *line) || l1_access(&core->code, *line))
+			continue;
+		enum level level =
+			outer_access(&core->machine->caches, first + (int32_t)(*line - first));
 
-		core->branches[branches] = open | (path->pc != before->end);
-		step[-1].branches = branches += open != 0;
-		copy_words(&core->branches[branches], costs->branches, sizeof(costs->branches));
-		branches += costs->branch_count;
+		count(core, step, TRANSLATOR_L1I_MISSES, 1);
+		if (level == LEVEL_MEMORY)
+			count(core, step, TRANSLATOR_LLC_MISSES, 1);
+		count(core, step, TRANSLATOR_CYCLES_CACHES,
+		      stall_for_code(&core->stalls, *line, level));
+	}
+}
+
+/* Where a path ends in a branch, the start of the next one says which way that went. */
+static __attribute__((noinline)) void lay_out(struct model_core *core, const struct batch *batch,
+					      struct step *end)
+{
+	const struct path *const all_paths = batch->paths;
+	const union record *record = batch->records;
+	const uint64_t next_step = (1ULL << 32 | 1) << BRANCH_OWN_SHIFT; /* for two branches */
+	uint32_t *branch = core->branches;
+	size_t accesses = 0, instructions = 0;
+	uint64_t numbers = 0;
+	uintptr_t straight_on = core->steps[0].path->end;
+	uint32_t open = costs_of(core->steps[0].path)->last_branch;
+
+	for (struct step *step = &core->steps[1]; step < end; step++, record++) {
+		union summary summary = record->summary;
+		const struct path *path = &all_paths[summary.path];
+		const struct path_costs *costs = costs_of(path);
+		uint64_t *fetched = &core->fetched[summary.path % FETCHED_PATHS];
+
+		*branch = open | numbers | (path->pc != straight_on);
+		branch += open != 0;
+		numbers += next_step;
+		*(word *)branch = *(const word *)costs->branches | numbers;
+		branch += costs->branch_count;
 		open = costs->last_branch;
-		copy_words(&core->lines[lines], costs->lines, COPIED_CODE_LINES * sizeof(uint32_t));
-		if (__builtin_expect(costs->is_unusual, 0)) {
-			copy_words(&core->lines[lines], costs->lines, sizeof(costs->lines));
-			if (costs->hidden_access)
-				STORE(core->tree->hidden_accesses, true);
-		}
-		step->lines = lines += costs->line_count;
+		straight_on = path->end;
 		copy_words(&core->last_bytes[accesses], costs->last_bytes,
 			   sizeof(costs->last_bytes));
+		step->path = path;
 		step->accesses = accesses += path->addresses;
-		step->instructions = instructions += path->counts[TRANSLATOR_INSTRUCTIONS];
+		step->instructions = instructions += summary.instructions;
+		step->mispredicted = false;
+		if (__builtin_expect(
+			    *fetched != ((uint64_t)core->code.clearings << 32 | summary.path), 0))
+			fetch(core, step, fetched, summary.path);
+		if (__builtin_expect(costs->slow | costs->chain, 0)) {
+			count(core, step, TRANSLATOR_CYCLES_SLOW, costs->slow);
+			count(core, step, TRANSLATOR_CYCLES_CHAINS, costs->chain);
+		}
 	}
-	end[-1].branches = branches;
+	core->branch_count = branch - core->branches;
 }
 
-static void count_fixed_cycles(struct model_core *core, const struct step *end)
-{
-	size_t issue = core->tree->columns[TRANSLATOR_CYCLES_ISSUE];
-	unsigned unissued = core->unissued;
-
-	for (const struct step *step = &core->steps[1]; step < end; step++) {
-		const struct path_costs *costs = step->path->note;
-		uint64_t *cycles = &step->node->counts[issue];
-
-		unissued += step->path->counts[TRANSLATOR_INSTRUCTIONS];
-		node_add(step->node, cycles, unissued / ISSUE_WIDTH);
-		node_add(step->node, &cycles[TRANSLATOR_CYCLES_SLOW - TRANSLATOR_CYCLES_ISSUE],
-			 costs->slow);
-		node_add(step->node, &cycles[TRANSLATOR_CYCLES_CHAINS - TRANSLATOR_CYCLES_ISSUE],
-			 costs->chain);
-		unissued %= ISSUE_WIDTH;
-	}
-	core->unissued = unissued;
-}
-
-static void run_branches(struct model_core *core, const struct step *end)
+/* Keep only the branches that have gone both ways. Return: their end. */
+static const uint32_t *screen_branches(struct model_core *core)
 {
 	struct predictor *predictor = &core->machine->predictor;
-	const struct step *step = core->steps;
+	uint32_t *kept = core->branches;
+
+#pragma GCC unroll 2
+	for (const uint32_t *at = kept, *end = at + core->branch_count; at < end; at++) {
+		uint32_t branch = *at;
+
+		*kept = branch;
+		kept += predictor_screen(predictor, branch);
+	}
+	return kept;
+}
+
+static __attribute__((noinline)) void run_branches(struct model_core *core)
+{
+	struct predictor *predictor = &core->machine->predictor;
 	uint64_t history = core->history;
 
-	for (size_t i = 0, total = end[-1].branches; i < total; i++) {
-		uint32_t branch = core->branches[i];
-		bool indirect = branch & BRANCH_INDIRECT;
+	for (const uint32_t *at = core->branches, *end = screen_branches(core); at < end; at++) {
+		uint32_t branch = *at;
+		struct step *step =
+			&core->steps[branch % (1U << BRANCH_HASH_SHIFT) >> BRANCH_OWN_SHIFT];
 
-		if (!indirect && !predict_conditional(predictor, &history, branch))
+		if (branch & BRANCH_INDIRECT
+			    ? !predict_indirect(predictor, &history, branch, step[1].path->pc)
+			    : !predict_conditional(predictor, &history, branch))
 			continue;
-		while (step->branches <= i)
-			step++;
-		if (indirect) {
-			core->history = history;
-			bool wrong = predict_indirect(predictor, &core->history,
-						      branch | BRANCH_TAKEN, step[1].path->pc);
-
-			history = core->history;
-			if (!wrong)
-				continue;
-		}
-		core->mispredicted[step - core->steps] = true;
+		step->mispredicted = true;
 		count(core, step, TRANSLATOR_BRANCH_MISSES, 1);
 		count(core, step, TRANSLATOR_CYCLES_BRANCHES, MISPREDICTION_CYCLES);
 	}
 	core->history = history;
-}
-
-static void run_code(struct model_core *core, const struct step *end)
-{
-	const struct step *step = &core->steps[1];
-
-	for (size_t i = 0, total = end[-1].lines; i < total; i++) {
-		uint32_t line = core->lines[i];
-
-		if (l1_is_recent(&core->code, line, line) || l1_access(&core->code, line))
-			continue;
-		while (step->lines <= i)
-			step++;
-		uint64_t first = step->path->pc / LINE_SIZE;
-		enum level level =
-			outer_access(&core->machine->caches, first + (int32_t)(line - first));
-
-		count(core, step, TRANSLATOR_L1I_MISSES, 1);
-		count(core, step, TRANSLATOR_LLC_MISSES, level == LEVEL_MEMORY);
-		count(core, step, TRANSLATOR_CYCLES_CACHES,
-		      stall_for_code(&core->stalls, line, level));
-	}
 }
 
 static void miss_data(struct model_core *core, const struct step *step, uint64_t line, uint32_t pc)
@@ -168,13 +174,15 @@ static void miss_data(struct model_core *core, const struct step *step, uint64_t
 				  .position = core->position + step->instructions };
 
 	count(core, step, TRANSLATOR_L1D_MISSES, 1);
-	count(core, step, TRANSLATOR_LLC_MISSES, miss.level == LEVEL_MEMORY);
+	if (miss.level == LEVEL_MEMORY)
+		count(core, step, TRANSLATOR_LLC_MISSES, 1);
 	if (!counts_cycles(core))
 		return;
 	enum page_state page = pages_touch(&core->machine->pages, line * LINE_SIZE);
 
 	miss.misses_tlb = page != PAGE_IN_TLB;
-	count(core, step, TRANSLATOR_CYCLES_PAGES, page == PAGE_FRESH ? FIRST_TOUCH_CYCLES : 0);
+	if (page == PAGE_FRESH)
+		count(core, step, TRANSLATOR_CYCLES_PAGES, FIRST_TOUCH_CYCLES);
 	count(core, step, TRANSLATOR_CYCLES_CACHES, stall_for_data(&core->stalls, &miss));
 }
 
@@ -188,16 +196,16 @@ access_slowly(struct model_core *core, const struct step *step, size_t index, ui
 		if (l1_is_recent(&core->data, line, line) || l1_access(&core->data, line))
 			continue;
 		for (; step->accesses <= index; step++)
-			core->position +=
-				core->mispredicted[step - core->steps] * (uint64_t)REORDER_WINDOW;
-		const struct path_costs *costs = step->path->note;
+			core->position += step->mispredicted * (uint64_t)REORDER_WINDOW;
+		const struct path_costs *costs = costs_of(step->path);
 
 		miss_data(core, step, line, costs->access_pcs[index - step[-1].accesses]);
 	}
 	return step;
 }
 
-static void run_data(struct model_core *core, const struct step *end, const uint64_t *addresses)
+static __attribute__((noinline)) void run_data(struct model_core *core, const struct step *end,
+					       const uint64_t *addresses)
 {
 	const struct step *step = core->steps;
 
@@ -210,28 +218,22 @@ static void run_data(struct model_core *core, const struct step *end, const uint
 			step = access_slowly(core, step, i, addresses[i]);
 }
 
-const uint64_t *model_run(struct model_core *core, size_t count, const uint64_t *addresses)
+const uint64_t *model_run(struct model_core *core, const struct batch *batch, size_t count)
 {
 	struct step *end = &core->steps[1 + count];
-	unsigned events = core->tree->events;
+	const struct path *last = &batch->paths[batch->records[count - 1].summary.path];
 
 	if (core->resets != core->machine->resets)
 		empty_core(core);
-	lay_out(core, end);
-	for (size_t i = 0; i <= count; i += sizeof(word))
-		*(word *)&core->mispredicted[i] = 0;
-	if (counts_cycles(core))
-		count_fixed_cycles(core, end);
-	if (events & BRANCH_EVENTS)
-		run_branches(core, end);
-	if (events & CACHE_EVENTS) {
-		run_code(core, end);
-		run_data(core, end, addresses);
-	}
+	lay_out(core, batch, end);
+	if (core->tree->events & BRANCH_EVENTS)
+		run_branches(core);
+	if (core->tree->events & CACHE_EVENTS)
+		run_data(core, end, batch->addresses);
 	core->position += end[-1].instructions;
-	addresses += end[-1].accesses;
-	core->steps[0] = (struct step){ .path = end[-1].path, .node = end[-1].node };
-	return addresses;
+	core->last_path = *last;
+	core->nodes[0] = core->nodes[count];
+	return batch->addresses + end[-1].accesses;
 }
 
 static void touch_line(struct model_core *core, uint64_t line, uint32_t pc)
@@ -276,7 +278,7 @@ static void run_gather(struct model_core *core, const struct elements *elements,
 void model_run_elements(struct model_core *core, unsigned capture, const union record *operands)
 {
 	const struct path *path = core->steps[0].path;
-	const struct elements *elements = &((const struct path_costs *)path->note)->elements;
+	const struct elements *elements = &costs_of(path)->elements;
 
 	if (capture == CAPTURE_REPEATS)
 		run_string(core, elements, operands, path->end);
@@ -286,7 +288,7 @@ void model_run_elements(struct model_core *core, unsigned capture, const union r
 
 void model_enter_syscall(struct model_core *core, const struct context *context)
 {
-	core->in_syscall = core->steps[0].node;
+	core->in_syscall = core->nodes[0];
 	core->call.number = context_syscall(context);
 	for (size_t i = 0; i < ARRAY_SIZE(core->call.arguments); i++)
 		core->call.arguments[i] = context_argument(context, (int)i);

@@ -93,7 +93,6 @@ const void *path_costs_make(const struct path_draft *draft)
 		costs->last_bytes[earlier + i] = recorded->access.size - 1;
 		costs->access_pcs[earlier + i] = draft->first[recorded->instruction].pc;
 	}
-	costs->is_unusual = costs->hidden_access || costs->line_count > COPIED_CODE_LINES;
 	costs->last_branch = branch_of(last);
 	costs->elements = last->facts->elements;
 	costs->chain += loops_analyse(last, draft->area);

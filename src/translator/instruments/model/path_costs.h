@@ -6,7 +6,6 @@
 #include "translator/instruments/model/branches.h"
 
 #define MOST_CODE_LINES 12
-#define COPIED_CODE_LINES 4 /* are copied for every path, without a look at how many it has */
 
 /* What the lists hold beyond their ends does not matter, so each can be copied whole. */
 struct path_costs {
@@ -15,7 +14,6 @@ struct path_costs {
 	uint32_t last_branch; /* not yet taken; 0 if there is nothing to predict */
 	uint8_t branch_count, line_count;
 	bool hidden_access;
-	bool is_unusual;		 /* it has that, or more lines than are always copied */
 	uint16_t slow, chain;		 /* cycles beyond the issue of its instructions */
 	struct elements elements;	 /* of its last instruction */
 	uint32_t lines[MOST_CODE_LINES]; /* of its code; the low halves of their numbers */

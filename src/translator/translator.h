@@ -122,6 +122,7 @@ enum translator_variation {
 	TRANSLATOR_SAW_MACHINE = 1 << 6,
 	TRANSLATOR_SAW_OUTSIDE = 1 << 7,
 	TRANSLATOR_SAW_DATE = 1 << 8,
+	TRANSLATOR_SAW_PROCESS_ID = 1 << 9,
 };
 
 /* One thread, for as long as it ran one program. */

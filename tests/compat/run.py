@@ -48,7 +48,7 @@ def execute(command, directory, user):
         return status if status >= 0 else 128 - status, log.read(), cpu
 
 
-def compare(case, build, work):
+def compare(case, build, work, options):
     """Return a verdict, and the evidence for it."""
     absent = [name for name in case.needs
               if not shutil.which(name, path=ENVIRONMENT["PATH"]) and not Path(name).exists()]
@@ -71,7 +71,7 @@ def compare(case, build, work):
     result.unlink(missing_ok=True)
     stat = [build / "bin" / "steadycount", "stat", "--source", "translator", "-e", "instructions"]
     status, text, cpu = execute(
-        [*case.under, *stat, *case.options, "--json", "-o", result, "--", *command],
+        [*case.under, *stat, *(options or case.options), "--json", "-o", result, "--", *command],
         work / "run", user)
     difference = list(difflib.unified_diff(
         case.essence(native_text), case.essence(text), "native", "counted", lineterm="", n=0))
@@ -91,13 +91,15 @@ def main():
     parser.add_argument("names", nargs="*", metavar="CASE", help="cases to run (default: all)")
     parser.add_argument("--build", type=Path, default=HERE.parent.parent / "build", metavar="DIR")
     parser.add_argument("--quick", action="store_true", help="only the cases that make test runs")
+    parser.add_argument("--stable", action="store_true", help="count under stable conditions")
     arguments = parser.parse_args()
+    options = ["--stable", "--env", "SOURCES", "--env", "LC_ALL"] * arguments.stable
     for name in set(arguments.names) - set(CASES):
         parser.error(f"no case is called {name}")
     build, verdicts = arguments.build.resolve(), []
     for name in arguments.names or [n for n in CASES if CASES[n].quick or not arguments.quick]:
         start = time.monotonic()
-        verdict, evidence = compare(CASES[name], build, build / "compat-work" / name)
+        verdict, evidence = compare(CASES[name], build, build / "compat-work" / name, options)
         print(f"{name:32}{verdict:8}{time.monotonic() - start:4.0f} s  {evidence}", flush=True)
         verdicts.append(verdict)
     print(", ".join(f"{verdicts.count(word)} {word}" for word in ("ok", "skipped", "FAILED")))

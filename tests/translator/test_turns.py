@@ -23,7 +23,8 @@ class Turns(harness.TestCase):
         """On any number of CPUs, and however the code is translated."""
         first = stable(*words)
         self.assert_ran(first)
-        self.assertEqual(first.varies, [], first)
+        # glibc checks who sent the signal that cancels a thread.
+        self.assertEqual(first.varies, ["process-id"] * (words[0] == "repeats_cancel"), first)
         for again in stable(*words, under=ONE_CPU), stable(*words, options=["--by", "function"]):
             self.assert_counts(again, first.counts)
             self.assertEqual(again.output, first.output)

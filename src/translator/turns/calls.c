@@ -133,6 +133,10 @@ static long carry_out(struct thread *thread, size_t number)
 	/* A seccomp filter may take away what the scheduler needs. */
 	if (!sandbox_keeps_turns(thread))
 		return call_released(thread);
+	/* A thread that only signals its own process does nothing else with the number. */
+	if (thread->task->asked_pid && !(listed && calls[number].carry_out == call_kill))
+		ledger_note_unfixed(run_ledger, TRANSLATOR_SAW_PROCESS_ID);
+	thread->task->asked_pid = number == SYS_getpid;
 	thread->task->writes_outside = false;
 	schedule->events |= events;
 	if (!listed || !calls[number].carry_out)

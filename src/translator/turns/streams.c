@@ -9,6 +9,7 @@
 #include <termios.h>
 
 #define NONE (-1)
+#define DEV_TTY 0x500
 
 enum data {
 	DATA_NONE, /* or a short count is a whole answer */
@@ -59,7 +60,7 @@ static bool is_inherited(const struct stat *status)
 void turns_note_input(const struct stat *status)
 {
 	if (schedule && !S_ISREG(status->st_mode) &&
-	    (is_inherited(status) ||
+	    (is_inherited(status) || status->st_rdev == DEV_TTY ||
 	     (S_ISSOCK(status->st_mode) && !(schedule->has_bound && schedule->has_connected))))
 		ledger_note_unfixed(run_ledger, TRANSLATOR_SAW_OUTSIDE);
 }

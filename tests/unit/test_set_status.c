@@ -8,7 +8,7 @@
 
 static void test_each_kind_of_evidence_has_its_status(void **state)
 {
-	const struct cause *gap = &cause_offline, *excess = &cause_translated;
+	const struct cause *gap = &cause_offline, *excess = cause_translated(true);
 	const struct {
 		struct evidence evidence;
 		enum steady_status status;

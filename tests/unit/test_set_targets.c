@@ -521,7 +521,7 @@ static void test_bad_options_name_their_cause(void **state)
 		const char *cause;
 	} cases[] = {
 		{ &(struct steady_options){ 0 }, "bad-options" },
-		{ OPTIONS(.reserved[2] = true), "bad-options" },
+		{ OPTIONS(.reserved[0] = true), "bad-options" },
 		{ OPTIONS(.scope = 9), "bad-options" },
 		{ OPTIONS(.stable = true), "bad-options" },
 		{ OPTIONS(.repeats = 1U << 30), "bad-options" },

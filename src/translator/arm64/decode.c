@@ -277,9 +277,7 @@ bool isa_decode(struct instruction *instruction, uintptr_t pc, size_t available)
 	/* These sign or check a return address by their own address, which would be the cache's. */
 	if (matches(word, 0xffffc000, 0xdac18000) || matches(word, 0xff80001f, 0xf380001f))
 		return false;
-	/* A region's handlers run natively with the engine's x18, and would push onto its state. */
-	if (engine.regions && (word == SHADOW_STACK_PUSH || word == SHADOW_STACK_POP))
-		return false;
+	instruction->uses_shadow_stack = word == SHADOW_STACK_PUSH || word == SHADOW_STACK_POP;
 	if ((group & 14) == 10)
 		return decode_branch(instruction, word);
 	if ((group & 14) == 8)

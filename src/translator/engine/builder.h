@@ -33,6 +33,8 @@ struct instruction {
 	uint8_t length, flow;
 	bool loads, stores;
 	bool repeats; /* as many times as a register says */
+	/* It pushes or pops through the register that the engine takes for the thread. */
+	bool uses_shadow_stack;
 	bool starts_block;
 	struct isa_shape shape;
 	const struct facts *facts; /* only with LOG_ADDRESSES */

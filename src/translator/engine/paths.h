@@ -34,7 +34,7 @@ enum transfer {
 /* The registers that follow a path's record, as its last instruction found them. */
 enum capture {
 	CAPTURE_NOTHING,
-	CAPTURE_REPEATS,   /* source, destination, count, and what it left of the count */
+	CAPTURE_REPEATS,   /* source, destination before and after, count before and after */
 	CAPTURE_GATHER,	   /* base, a vector of indices, and a vector of masks */
 	CAPTURE_ARGUMENTS, /* the first four of a function; the record has the stack pointer */
 };
@@ -45,7 +45,7 @@ static inline unsigned capture_operands(enum capture capture)
 {
 	if (capture == CAPTURE_GATHER)
 		return 1 + 2 * GATHER_VECTOR_SIZE / sizeof(uint64_t);
-	return capture ? 4 : 0;
+	return capture == CAPTURE_REPEATS ? 5 : capture ? 4 : 0;
 }
 
 struct path {

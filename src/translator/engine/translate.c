@@ -182,7 +182,9 @@ static void decode(struct thread *thread)
 	for (source.count = 0; source.count < TRACE_LIMIT && !is_gate(pc);) {
 		struct instruction *instruction = &source.instructions[source.count];
 
-		if (!isa_decode(instruction, pc, available_at(pc)))
+		/* A region's handlers run natively, with the engine's registers. */
+		if (!isa_decode(instruction, pc, available_at(pc)) ||
+		    (engine.regions && instruction->uses_shadow_stack))
 			return;
 		instruction->starts_block = false;
 		pc = end_of(instruction);

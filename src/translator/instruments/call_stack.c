@@ -85,7 +85,7 @@ static void enter(struct call_stack *stack, enum node_kind kind, const struct pa
 	const struct path *from = stack->now.leaving;
 	struct node *child =
 		child_of(stack, stack->now.node, kind,
-			 kind == NODE_CALL && from->has_lines ? from->last : 0, path->location);
+			 kind == NODE_CALL && from->site ? from->last : 0, path->location);
 
 	node_add(child, &child->runs, kind != NODE_UNKNOWN && child->kind != NODE_ROOT);
 	stack->now.node = tree_node(stack->tree, child->folded);

@@ -73,7 +73,7 @@ static INLINE struct node *call_stack_call(struct call_stack *stack, const struc
 	if (__builtin_expect(!caller->node || to->pc == from->end, 0))
 		return NULL;
 	struct node *callee = tree_child(stack->tree, parent, NODE_CALL,
-					 from->has_lines ? from->last : 0, to->location);
+					 from->site ? from->last : 0, to->location);
 
 	if (__builtin_expect(!callee, 0))
 		return NULL;

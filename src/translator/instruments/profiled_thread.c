@@ -88,7 +88,7 @@ static void use_captures(struct profiled_thread *profiled, struct node *node,
 	}
 	if (path->captures == CAPTURE_REPEATS)
 		tree_count(tree, node, TRANSLATOR_REP_ITERATIONS,
-			   record[3].operand - record[4].operand);
+			   record[4].operand - record[5].operand);
 	if (profiled->core && path->note)
 		model_run_elements(profiled->core, path->captures, record + 1);
 }

@@ -20,7 +20,7 @@
 
 enum node_kind {
 	NODE_ROOT,    /* @from is its owner, and @to its set of spans */
-	NODE_CALL,    /* @from and @to are locations; @from is 0 in code with no lines */
+	NODE_CALL,    /* @from and @to are locations; @from is 0 in code with no sites */
 	NODE_ENTRY,   /* @to is where a thread or a handler began; 0 for calls that found no room */
 	NODE_UNKNOWN, /* @to is where a switch of stacks led */
 	NODE_CODE,    /* @to is a site; @from is 1 in generated code, which has no other names */

@@ -1,7 +1,6 @@
 /* Decoding. Programs repeat few shapes of instruction, so Zydis sees each only once. */
 #include "decode.h"
 
-#include "cpu.h"
 #include "translator/engine/builder.h"
 #include "translator/engine/isa.h"
 #include "translator/engine/snapshot.h"
@@ -10,8 +9,6 @@
 #define MEMO_BITS 14
 #define LONGEST_KEY 7
 #define MARKER_NOP 0x00841f0f
-/* x87, SSE, AVX and AVX-512: all that libc's string functions touch. */
-#define VECTOR_COMPONENTS 0xe7
 
 static struct memo {
 	struct {
@@ -19,15 +16,7 @@ static struct memo {
 		struct isa_shape shape;
 	} entries[1 << MEMO_BITS];
 	uint8_t likely_size[1 << 12]; /* of the key, by an instruction's first bytes */
-	uint8_t vectors[4096] __attribute__((aligned(64)));
 } * memo;
-
-/* Zydis uses vector registers, and reads a stack canary through fs, which the program may unset. */
-static struct {
-	bool active;
-	uintptr_t program_fs;
-	uint64_t own_fs[8];
-} library;
 
 bool decode_init(void)
 {
@@ -36,42 +25,10 @@ bool decode_init(void)
 	return memo;
 }
 
-void decode_enter_library(void)
-{
-	if (library.active)
-		return;
-	library.active = true;
-	if (cpu_has_xsave)
-		__asm__ volatile("xsave64 %0"
-				 : "+m"(memo->vectors)
-				 : "a"(VECTOR_COMPONENTS), "d"(0));
-	else
-		__asm__ volatile("fxsave64 %0" : "+m"(memo->vectors));
-	library.program_fs = cpu_fs_base();
-	/* A region keeps its own, which libc has set up, for handlers that run natively. */
-	if (!engine.regions)
-		cpu_set_fs_base((uintptr_t)library.own_fs);
-}
-
 void isa_snapshot(struct snapshot *snapshot)
 {
 	snapshot_mapping(snapshot, memo, sizeof(*memo), PROT_READ | PROT_WRITE);
-	snapshot_part(snapshot, memo, offsetof(struct memo, vectors));
-}
-
-void isa_decode_end(void)
-{
-	if (!library.active)
-		return;
-	library.active = false;
-	if (!engine.regions)
-		cpu_set_fs_base(library.program_fs);
-	if (cpu_has_xsave)
-		__asm__ volatile("xrstor64 %0"
-				 :
-				 : "m"(memo->vectors), "a"(VECTOR_COMPONENTS), "d"(0));
-	else
-		__asm__ volatile("fxrstor64 %0" : : "m"(memo->vectors));
+	snapshot_part(snapshot, memo, sizeof(*memo));
 }
 
 static uint64_t key_of(uint64_t bytes, unsigned size)
@@ -181,6 +138,7 @@ bool isa_decode(struct instruction *instruction, uintptr_t pc, size_t available)
 	instruction->loads = shape->loads;
 	instruction->stores = shape->stores;
 	instruction->repeats = shape->form == FORM_REP;
+	instruction->uses_shadow_stack = false;
 	instruction->target = 0;
 	if (shape->relative_size == 1)
 		instruction->target = next + (int8_t)end[-1];

@@ -39,10 +39,10 @@ static int8_t operand_at(int index)
 
 static void put_captures(struct builder *builder, enum capture capture)
 {
-	static const uint8_t registers[][4] = { [CAPTURE_REPEATS] = { RSI, RDI, RCX, RCX },
+	static const uint8_t registers[][5] = { [CAPTURE_REPEATS] = { RSI, RDI, RDI, RCX, RCX },
 						[CAPTURE_ARGUMENTS] = { RDI, RSI, RDX, RCX } };
 
-	for (int i = 0; i < 4; i++) {
+	for (int i = 0; i < (int)capture_operands(capture); i++) {
 		if (capture == CAPTURE_REPEATS && registers[capture][i] == RCX)
 			put_count_register(builder, builder->block_end - 1, operand_at(i));
 		else
@@ -169,6 +169,7 @@ void put_repeats_left(struct builder *builder, const struct instruction *instruc
 {
 	borrow_pair(builder);
 	put_thread_access(builder, OP_LOAD, R11, CURSOR);
+	put_near_access(builder, OP_STORE, true, RDI, R11, -3 * (int8_t)sizeof(union record));
 	put_count_register(builder, instruction, -(int8_t)sizeof(union record));
 	give_back_pair(builder);
 }

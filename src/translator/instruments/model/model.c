@@ -242,20 +242,24 @@ static void touch_line(struct model_core *core, uint64_t line, uint32_t pc)
 		miss_data(core, core->steps, line, pc);
 }
 
-/* Source and destination advance together, a line at a time, and always upward. */
+/* Source and destination advance together, a line at a time, upward or downward. */
 static void run_string(struct model_core *core, const struct elements *elements,
 		       const union record *operands, uint32_t pc)
 {
-	uint64_t size = (operands[2].operand - operands[3].operand) * elements->size;
-	const uint64_t starts[] = { operands[0].operand, operands[1].operand };
+	uint64_t size = (operands[3].operand - operands[4].operand) * elements->size;
+	bool downward = operands[2].operand < operands[1].operand;
 	const bool used[] = { elements->reads_source, elements->uses_destination };
 
 	count(core, core->steps, TRANSLATOR_CYCLES_SLOW, size / STRING_BYTES_PER_CYCLE);
-	for (uint64_t done = 0; size && done < size + LINE_SIZE; done += LINE_SIZE)
+	for (uint64_t done = 0; size && done < size + LINE_SIZE; done += LINE_SIZE) {
+		uint64_t distance = smaller(done, size - 1);
+		uint64_t offset = downward ? elements->size - 1 - distance : distance;
+
 		for (int i = 0; i < 2; i++)
 			if (used[i])
-				touch_line(core, (starts[i] + smaller(done, size - 1)) / LINE_SIZE,
+				touch_line(core, (operands[i].operand + offset) / LINE_SIZE,
 					   pc + i);
+	}
 }
 
 static void run_gather(struct model_core *core, const struct elements *elements,

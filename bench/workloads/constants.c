@@ -24,11 +24,11 @@
 	({                                                     \
 		double least = INFINITY;                       \
 		for (int run = 0; run < 9; run++) {            \
-			double start = now();                  \
+			double began = now();                  \
 			for (long i = 0; i < (turns); i++) {   \
 				code;                          \
 			}                                      \
-			least = fmin(least, now() - start);    \
+			least = fmin(least, now() - began);    \
 		}                                              \
 		least / (turns);                               \
 	})

@@ -20,7 +20,6 @@ CASES = {
 ALLOCATORS = {
     "glibc": ["gcc"],
     "glibc static": ["gcc", "-static"],
-    "glibc stripped": ["gcc", "-s"],
     "musl": ["musl-gcc"],
     "musl static": ["musl-gcc", "-static"],
     "jemalloc": ["gcc", "-l:libjemalloc.so"],
@@ -56,8 +55,9 @@ def test_c(build, allocator, way, case):
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_a_span_has_no_peak_of_its_own(build, case):
-    span, = stat(EVENTS, "--", heap_program(build, "glibc"), case)["spans"]
+def test_spans_of_a_stripped_program(build, case):
+    program = build("heap.c", "-fno-builtin", "-pthread", "-w", "-s")
+    span, = stat(EVENTS, "--", program, case)["spans"]
     assert [reading["value"] for reading in span["readings"]] == [*CASES[case][:2], None]
     assert span["readings"][2]["cause"] == "not-split"
 

@@ -26,6 +26,7 @@ static const struct named_role c_names[] = {
 	{ "dallocx", ROLE_FREE },
 	{ "sdallocx", ROLE_FREE },
 	{ "free_sized", ROLE_FREE },
+	{ "_Unwind_RaiseException", ROLE_THROW },
 };
 
 /* Only after "mi_". */

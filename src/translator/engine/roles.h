@@ -14,7 +14,8 @@ enum role {
 	ROLE_REALLOCARRAY,
 	ROLE_RUST_REALLOC,
 	ROLE_FREE,
-	ALLOCATOR_ROLES, /* those above, apart from the first, are allocators */
+	ROLE_THROW,	 /* an allocator that throws an exception never returns */
+	ALLOCATOR_ROLES, /* those above, apart from the first, concern the heap */
 };
 
 /* Which of a function's arguments is what, counting from 1; 0 if it has no such argument. */

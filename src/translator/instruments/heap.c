@@ -99,6 +99,10 @@ void heap_enter(struct heap *heap, struct node *node, const struct path *path,
 	const struct allocator *allocator = &allocators[path->role];
 	struct heap_call *call = &heap->call;
 
+	if (path->role == ROLE_THROW) {
+		call->under_way = false;
+		return;
+	}
 	if (call->under_way && call->sp - record->sp < DEEPEST_ALLOCATOR)
 		return;
 	*call = (struct heap_call){

@@ -86,7 +86,7 @@ def installed(bench: Bench) -> list[Pair]:
         pair("gzip-to-bzip2", ["gzip"], ["bzip2"], end=["-c", short]),
         pair("sort-unordered", ["ordered.txt"], [text], ["sort", "--parallel=1"]),
         pair("sort-by-field*", [], ["-f", "-k3"], ["sort", "--parallel=1"], [text]),
-        pair("grep-reference", ["ee"], [r"\(e\)\1"], ["grep", "-c"], [short]),
+        pair("sed-reference", ["/ee/d"], [r"/\(e\)\1/d"], ["sed"], [short]),
         pair("sed-unbuffered", [], ["-u"], ["sed"], ["s/e/E/", generate(bench, prose, 600)]),
         pair("dd-block-size*", ["bs=65536"], ["bs=64"], ["dd", f"if={text}", "of=/dev/null"]),
         pair("sqlite-no-index", [table.format("create index i on t(b);")], [table.format("")],

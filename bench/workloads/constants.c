@@ -17,20 +17,24 @@
 #else
 #define HIDE_FLOAT(value) __asm__ volatile("" : "+w"(value))
 #endif
-#define FOUR(code) code; code; code; code
+#define FOUR(code) \
+	code;      \
+	code;      \
+	code;      \
+	code
 
 /* The least CPU time, in nanoseconds, of one of @turns turns of @code. */
-#define TIME(turns, code)                                      \
-	({                                                     \
-		double least = INFINITY;                       \
-		for (int run = 0; run < 9; run++) {            \
-			double began = now();                  \
-			for (long i = 0; i < (turns); i++) {   \
-				code;                          \
-			}                                      \
-			least = fmin(least, now() - began);    \
-		}                                              \
-		least / (turns);                               \
+#define TIME(turns, code)                                    \
+	({                                                   \
+		double least = INFINITY;                     \
+		for (int run = 0; run < 9; run++) {          \
+			double began = now();                \
+			for (long i = 0; i < (turns); i++) { \
+				code;                        \
+			}                                    \
+			least = fmin(least, now() - began);  \
+		}                                            \
+		least / (turns);                             \
 	})
 #define SHOW(name, nanoseconds) printf("%s\t%.1f\n", name, (nanoseconds) / cycle)
 
@@ -56,18 +60,20 @@ static void instructions(void)
 	SHOW("multiply, latency", TIME(50000, FOUR(n *= odd; HIDE(n))) / 4);
 	SHOW("float add, latency", TIME(50000, FOUR(x += y)) / 4);
 	SHOW("float multiply, latency", TIME(50000, FOUR(x *= y)) / 4);
-	SHOW("divide, latency", TIME(50000, n = (uint32_t)~n / (uint32_t)odd));
+	SHOW("divide, latency", TIME(50000, n = (uint32_t)~n / (uint32_t)odd; HIDE(n)));
 	SHOW("divide, each", TIME(50000, n = (uint32_t)~i / (uint32_t)odd; HIDE(n)));
-	SHOW("wide divide, latency", TIME(50000, n = (n | big) / odd));
+	SHOW("wide divide, latency", TIME(50000, n = (n | big) / odd; HIDE(n)));
 	SHOW("wide divide, each", TIME(50000, n = (i | big) / odd; HIDE(n)));
 	SHOW("float divide, latency", TIME(50000, x /= y));
 	SHOW("float divide, each", TIME(50000, HIDE_FLOAT(x); z = x / y; HIDE_FLOAT(z)));
 	SHOW("square root, latency", TIME(50000, x = sqrt(x); HIDE_FLOAT(x)));
 	SHOW("square root, each", TIME(50000, HIDE_FLOAT(y); z = sqrt(y); HIDE_FLOAT(z)));
 	SHOW("atomic", TIME(50000, __atomic_fetch_add(buffer, 1, __ATOMIC_SEQ_CST)));
-	SHOW("store, load and add", TIME(50000, *(volatile double *)buffer += y));
-	SHOW("misprediction", 2 * (TIME(50000, n = n * 6364136223846793005 + 1; if (n >> 63) HIDE(odd)) -
-				   TIME(50000, n = n * 6364136223846793005 + 1; HIDE(n))));
+	SHOW("float store, load and add", TIME(50000, *(volatile double *)buffer += y));
+	SHOW("store, load and add", TIME(50000, *(volatile uint64_t *)buffer += odd));
+	SHOW("misprediction",
+	     2 * (TIME(50000, n = n * 6364136223846793005 + 1; if (n >> 63) HIDE(odd)) -
+		  TIME(50000, n = n * 6364136223846793005 + 1; HIDE(n))));
 }
 
 static void *map(size_t size)
@@ -124,7 +130,8 @@ static void kernel(void)
 	SHOW("read of 64 KiB", TIME(10, REQUIRE(pread(file, buffer, sizeof(buffer), i << 16) > 0)));
 	SHOW("open and close", TIME(500, close(open("/etc/passwd", O_RDONLY))));
 	SHOW("mmap and munmap", TIME(500, munmap(map(4096), 4096)));
-	SHOW("thread", TIME(20, pthread_create(&thread, NULL, nothing, NULL); pthread_join(thread, NULL)));
+	SHOW("thread",
+	     TIME(20, pthread_create(&thread, NULL, nothing, NULL); pthread_join(thread, NULL)));
 	SHOW("fork, in the parent", TIME(5, if (!fork()) _exit(0); wait(NULL)));
 }
 

@@ -14,13 +14,13 @@ static struct pair {
 } pairs[64];
 static int pair_count;
 
-#define PAIR(function)                                                 \
-	static void function(bool after);                              \
+#define PAIR(function)                                                \
+	static void function(bool after);                             \
 	__attribute__((constructor)) static void add_##function(void) \
-	{                                                              \
-		pairs[pair_count].name = #function;                    \
-		pairs[pair_count++].run = function;                    \
-	}                                                              \
+	{                                                             \
+		pairs[pair_count].name = #function;                   \
+		pairs[pair_count++].run = function;                   \
+	}                                                             \
 	static void function(bool after)
 
 static inline uint32_t next_random(void)

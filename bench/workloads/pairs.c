@@ -27,7 +27,9 @@ static double *some_numbers(size_t count)
 
 PAIR(columns)
 {
-	enum { N = 1024 };
+	enum {
+		N = 1024
+	};
 	int *grid = memset(malloc(N * N * sizeof(int)), 1, N * N * sizeof(int));
 	long outer = after ? 1 : N, inner = after ? N : 1, sum = 0;
 
@@ -40,7 +42,9 @@ PAIR(columns)
 
 PAIR(scattered_list)
 {
-	enum { N = 1 << 17 };
+	enum {
+		N = 1 << 17
+	};
 	struct link {
 		struct link *next;
 		long payload[7];
@@ -75,7 +79,9 @@ PAIR(wider_records)
 
 PAIR(matrix_product)
 {
-	enum { N = 128 };
+	enum {
+		N = 128
+	};
 	double *a = some_numbers(N * N), *b = some_numbers(N * N), *c = some_numbers(N * N);
 
 	for (int i = 0; i < 2 * N; i++)
@@ -91,7 +97,9 @@ PAIR(matrix_product)
 
 PAIR(no_tiles)
 {
-	enum { N = 512 };
+	enum {
+		N = 512
+	};
 	double *from = some_numbers(N * N), *to = malloc(N * N * sizeof(*to));
 	int tile = after ? N : 8;
 
@@ -113,7 +121,9 @@ static int by_value(const void *a, const void *b)
 
 PAIR(unordered_queries)
 {
-	enum { N = 1 << 17 };
+	enum {
+		N = 1 << 17
+	};
 	int *keys = malloc(N * sizeof(*keys));
 
 	for (int i = 0; i < N; i++)
@@ -127,7 +137,10 @@ PAIR(unordered_queries)
 
 PAIR(unsorted_input)
 {
-	enum { N = 200000 };
+	enum {
+		N = 200000
+	};
+	static volatile int large;
 	uint8_t *bytes = random_bytes(N);
 
 	for (int i = 0; !after && i < N; i++)
@@ -135,12 +148,14 @@ PAIR(unsorted_input)
 	for (int pass = 0; pass < 15; pass++)
 		for (int i = 0; i < N; i++)
 			if (bytes[i] >= 128)
-				KEEP(i);
+				large++;
 }
 
 PAIR(branching_filter)
 {
-	enum { N = 150000 };
+	enum {
+		N = 150000
+	};
 	uint8_t *from = random_bytes(N), *to = malloc(N);
 
 	for (int pass = 0; pass < 20; pass++) {

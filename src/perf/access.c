@@ -170,7 +170,7 @@ int access_explain_no_pmu(struct steady_error *why)
 		error_set(why, ENOENT, "no-pmu", "the kernel found no hardware counters");
 	error_set_remedy(why,
 			 "use a machine with a PMU (in a VM, turn on its virtual PMU), or count "
-			 "instructions without one: `steadycount stat -e instructions -- ls`");
+			 "without one: `steadycount stat -e instructions,model-cycles -- ls`");
 	return -ENOENT;
 }
 

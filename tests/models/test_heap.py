@@ -104,7 +104,7 @@ def test_rust(build, flags):
     assert 1000000 - 4096 <= found["peak-heap-bytes"] <= 1000000
 
 
-@pytest.mark.parametrize("start", [[], ["sh", "-c", '"$0" "$1"; true']], ids=["alone", "as a child"])
+@pytest.mark.parametrize("start", [[], ["sh", "-c", '"$0" "$1"; true']], ids=["alone", "child"])
 def test_an_allocator_with_no_symbols_is_missing(build, start):
     program = build("heap.c", "-fno-builtin", "-pthread", "-w", "-static", "-s")
     result = stat(EVENTS, "--", *start, program, "family", status=125)

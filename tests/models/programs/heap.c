@@ -90,7 +90,7 @@ CASE threads(void)
 
 int main(int argc, char **argv)
 {
-#define IF_NAMED(function)                        \
+#define IF_NAMED(function)                      \
 	if (!strcmp(argv[argc - 1], #function)) \
 	MEASURE(function)
 	IF_NAMED(nothing);

@@ -28,8 +28,8 @@ static char memory[32][10 << 20] __attribute__((aligned(PAGE)));
 static void sweep(const char *start, long count, long stride, long passes)
 {
 	for (long turn = 0; turn < passes; turn++)
-	for (long i = 0; i < count; i++)
-		(void)*(const volatile unaligned *)(start + i * stride);
+		for (long i = 0; i < count; i++)
+			(void)*(const volatile unaligned *)(start + i * stride);
 }
 
 /* clang-format off */
@@ -56,10 +56,10 @@ CASE neighbours(void)
 }
 
 #ifdef __x86_64__
-#define ON_STACK(top, code)                                                               \
-	__asm__ volatile("xchg %0, %%rsp; mov $8000, %%ecx; " code "; mov %0, %%rsp"      \
-			 : "+r"(top)                                                      \
-			 :                                                                \
+#define ON_STACK(top, code)                                                          \
+	__asm__ volatile("xchg %0, %%rsp; mov $8000, %%ecx; " code "; mov %0, %%rsp" \
+			 : "+r"(top)                                                 \
+			 :                                                           \
 			 : "rax", "rcx", "memory")
 
 CASE pushes(void)
@@ -83,11 +83,11 @@ CASE calls(void)
 	ON_STACK(top, "call 1f; jmp 3f; 1: dec %%ecx; jz 2f; call 1b; 2: ret; 3:");
 }
 
-#define STRING(code, to, from, count)                                                             \
-	do {                                                                                      \
-		char *rdi = (to), *rsi = (from);                                                  \
-		long rcx = (count);                                                               \
-		__asm__ volatile(code : "+D"(rdi), "+S"(rsi), "+c"(rcx) : "a"(1) : "memory");     \
+#define STRING(code, to, from, count)                                                         \
+	do {                                                                                  \
+		char *rdi = (to), *rsi = (from);                                              \
+		long rcx = (count);                                                           \
+		__asm__ volatile(code : "+D"(rdi), "+S"(rsi), "+c"(rcx) : "a"(1) : "memory"); \
 	} while (0)
 
 /* clang-format off */
@@ -122,11 +122,11 @@ static void gather(const char *base, int lanes)
 		mask[i] = i < lanes ? -1 : 0;
 	}
 	for (long turn = 0; turn < 1000; turn++)
-	__asm__ volatile("vmovdqu %1, %%ymm1; vmovdqu %2, %%ymm2;"
-			 "vpgatherdd %%ymm2, 256(%0, %%ymm1, 4), %%ymm0; vzeroupper"
-			 :
-			 : "r"(base + turn * 8 * LINE), "m"(indices), "m"(mask)
-			 : "xmm0", "xmm1", "xmm2");
+		__asm__ volatile("vmovdqu %1, %%ymm1; vmovdqu %2, %%ymm2;"
+				 "vpgatherdd %%ymm2, 256(%0, %%ymm1, 4), %%ymm0; vzeroupper"
+				 :
+				 : "r"(base + turn * 8 * LINE), "m"(indices), "m"(mask)
+				 : "xmm0", "xmm1", "xmm2");
 }
 
 /* clang-format off */
@@ -220,13 +220,13 @@ CASE chain(void)
 CASE no_chain(void)
 {
 	for (long turn = 0; turn < TURNS; turn++)
-	KEEP(turn * turn * turn);
+		KEEP(turn * turn * turn);
 }
 
 CASE divisions(void)
 {
 	for (long turn = 0; turn < TURNS; turn++)
-	KEEP(1000000U / (unsigned)(turn + 1));
+		KEEP(1000000U / (unsigned)(turn + 1));
 }
 
 CASE atomics(void)
@@ -234,15 +234,15 @@ CASE atomics(void)
 	static int counter;
 
 	for (long turn = 0; turn < TURNS; turn++)
-	__atomic_fetch_add(&counter, 1, __ATOMIC_SEQ_CST);
+		__atomic_fetch_add(&counter, 1, __ATOMIC_SEQ_CST);
 }
 
 static void touch_new_pages(int mappings, int pages, int passes)
 {
 	for (long turn = 0; turn < mappings; turn++) {
 		size_t size = (size_t)pages * PAGE;
-		volatile char *start =
-			mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+		volatile char *start = mmap(NULL, size, PROT_READ | PROT_WRITE,
+					    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 		for (int i = 0; i < pages * passes; i++)
 			start[i % pages * PAGE] = 1;
@@ -256,7 +256,7 @@ static void read_zeros(size_t size)
 	char *buffer = FRESH;
 
 	for (long turn = 0; turn < 100; turn++)
-	KEEP(read(fd, buffer, size));
+		KEEP(read(fd, buffer, size));
 	close(fd);
 }
 

@@ -1,8 +1,8 @@
 /* MEASURE(f) counts one call: in a span, or with REGIONS in a region of the events in $EVENTS. */
-#include <steadycount/span.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <steadycount/span.h>
 #include <string.h>
 
 #define CASE __attribute__((noipa)) static void

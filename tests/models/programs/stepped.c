@@ -1,4 +1,5 @@
-/* stepped SEED: a short run of ordinary code, whose addresses are the same however it is started. */
+/* stepped SEED: a short run of ordinary code, whose addresses are the same however it is started.
+ */
 #include "measure.h"
 
 static struct record {

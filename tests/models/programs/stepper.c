@@ -77,8 +77,10 @@ static void touch(struct l1 *cache, uint64_t address, unsigned size)
 
 static uint64_t value_of(ZydisRegister name, const struct user_regs_struct *r, uint64_t next)
 {
-	const uint64_t values[] = { r->rax, r->rcx, r->rdx, r->rbx, r->rsp, r->rbp, r->rsi, r->rdi,
-				    r->r8,  r->r9,  r->r10, r->r11, r->r12, r->r13, r->r14, r->r15 };
+	const uint64_t values[] = {
+		r->rax, r->rcx, r->rdx, r->rbx, r->rsp, r->rbp, r->rsi, r->rdi,
+		r->r8,	r->r9,	r->r10, r->r11, r->r12, r->r13, r->r14, r->r15
+	};
 
 	if (name == ZYDIS_REGISTER_RIP)
 		return next;
@@ -127,11 +129,13 @@ int main(int argc, char **argv)
 	pid_t child = fork();
 
 	if (!child)
-		_exit(argc < 2 || ptrace(PTRACE_TRACEME, 0, NULL, NULL) || execv(argv[1], argv + 1));
+		_exit(argc < 2 || ptrace(PTRACE_TRACEME, 0, NULL, NULL) ||
+		      execv(argv[1], argv + 1));
 	while (waitpid(child, &status, 0) == child && WIFSTOPPED(status)) {
 		ptrace(PTRACE_GETREGS, child, NULL, &registers);
 		const uint64_t bytes[] = { ptrace(PTRACE_PEEKTEXT, child, registers.rip, NULL),
-					   ptrace(PTRACE_PEEKTEXT, child, registers.rip + 8, NULL) };
+					   ptrace(PTRACE_PEEKTEXT, child, registers.rip + 8,
+						  NULL) };
 
 		if (bytes[0] == MARKER(4)) {
 			printf("%lu %lu %lu\n", data.misses, code.misses, llc_misses);

@@ -132,6 +132,13 @@ static struct value latest_of(uint64_t registers)
 	return value;
 }
 
+static unsigned forwarding_latency(const struct facts *load)
+{
+	bool is_vector = (load->writes & ~(1ULL << FLAGS_REGISTER)) >> FIRST_VECTOR_REGISTER;
+
+	return is_vector ? FLOAT_FORWARDING_LATENCY : FORWARDING_LATENCY;
+}
+
 static void run_step(unsigned index)
 {
 	const struct loop_step *step = &loop.steps[index];
@@ -147,9 +154,10 @@ static void run_step(unsigned index)
 		result = latest(result, (struct value){ address.ready + LOAD_LATENCY,
 							address.loads | 1ULL << index });
 		if (variable)
-			result =
-				latest(result, (struct value){ variable->ready + FORWARDING_LATENCY,
-							       variable->loads });
+			result = latest(
+				result,
+				(struct value){ variable->ready + forwarding_latency(&step->facts),
+						variable->loads });
 	}
 	result.ready += work_times[step->facts.work].latency;
 	for (uint64_t written = step->facts.writes; written; written &= written - 1)

@@ -9,8 +9,11 @@ static bool is_within(int32_t step, uint32_t limit)
 	return (uint32_t)step + limit <= 2 * limit;
 }
 
-/* Prefetchers follow an instruction with a steady stride, and a run of lines within a page. */
-static bool was_prefetched(struct stalls *stalls, uint32_t line, uint32_t pc)
+/*
+ * Prefetchers follow a run of lines within a page, and an instruction with a steady stride. Beyond
+ * L2 they fetch lines in pairs. Return: the lines fetched for each that is used; 0 if none was.
+ */
+static unsigned prefetched_lines(struct stalls *stalls, uint32_t line, uint32_t pc)
 {
 	struct stride *stride = &stalls->strides[(pc ^ pc >> 8) % STRIDES];
 	uint32_t *stream =
@@ -18,11 +21,11 @@ static bool was_prefetched(struct stalls *stalls, uint32_t line, uint32_t pc)
 	int32_t step = (int32_t)(line - stride->line);
 	bool steady = is_within(step - stride->step, 1) &&
 		      is_within(step, LONGEST_PREFETCHED_STRIDE / LINE_SIZE);
-	bool adjacent = is_within((int32_t)(line - *stream), 2);
+	int32_t gap = (int32_t)(line - *stream);
 
 	*stride = (struct stride){ line, step };
 	*stream = line;
-	return steady || adjacent;
+	return is_within(gap, 1) ? 1 : steady || is_within(gap, 2) ? 2 : 0;
 }
 
 unsigned stall_for_data(struct stalls *stalls, const struct data_miss *miss)
@@ -30,9 +33,10 @@ unsigned stall_for_data(struct stalls *stalls, const struct data_miss *miss)
 	const struct level_time *time = &level_times[miss->level];
 	unsigned latency = time->latency + (miss->misses_tlb ? TLB_MISS_CYCLES : 0);
 	uint64_t distance = miss->position - stalls->last_stall;
+	unsigned lines = prefetched_lines(stalls, miss->line, miss->pc);
 
-	if (was_prefetched(stalls, miss->line, miss->pc))
-		return time->streamed;
+	if (lines)
+		return (miss->level == LEVEL_L2 ? 1 : lines) * time->streamed;
 	stalls->last_stall = miss->position;
 	if (loops_chases_pointer(miss->pc))
 		return latency;

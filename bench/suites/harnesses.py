@@ -8,6 +8,10 @@ from harness import WORKLOADS, Bench, Command, Table, progress, ratio, seconds
 
 Costs = dict[str, dict[str, float]]
 GATED = ("instructions", "model-cycles")
+OPTIONS: dict[str, tuple[list[str], list[str]]] = {
+    "instructions": (["-e", "instructions"], []),
+    "models": ([], ["--cache-sim=yes", "--branch-sim=yes"]),
+}
 
 
 def build(bench: Bench, name: str, *flags: str) -> Path:
@@ -24,16 +28,16 @@ def record(bench: Bench, *options: str) -> Command:
 
 def speed(bench: Bench) -> Table:
     program = build(bench, "containers-fixed", "-DITERATIONS=2")
-    callgrind = ["valgrind", "--tool=callgrind", "--callgrind-out-file=/dev/null"]
+    # From 1.9.3 on, the library runs its program again, without random addresses.
+    callgrind = [
+        "valgrind", "--tool=callgrind", "--trace-children=yes", "--callgrind-out-file=/dev/null",
+    ]
     same_work: Command = [program, "--benchmark_min_warmup_time=1e-9"]
     table = Table(
         "A Google Benchmark suite", ["Counting", "steadycount", "Callgrind", "Ratio"],
         note="CPU time. Both run each benchmark's fixed iterations twice, once to warm up.",
     )
-    for row, ours, theirs in [
-        ("instructions", ["-e", "instructions"], []),
-        ("models", [], ["--cache-sim=yes", "--branch-sim=yes"]),
-    ]:
+    for row, (ours, theirs) in OPTIONS.items():
         if bench.wanted(row):
             used = bench.compare({
                 "steadycount": [*record(bench, *ours), program],

@@ -87,8 +87,8 @@ struct benchmark {
 
 struct benchmark_thread {
 	uintptr_t return_address;    /* of the hooked function that it is in, or 0 */
-	enum library_hook returning; /* that function's hook */
-	const char *result;	     /* the std::string that it fills in */
+	const char *result;	     /* a std::string that it fills in */
+	enum library_hook returning; /* its hook */
 	bool in_loop, is_timing, settles_heap;
 };
 

@@ -149,6 +149,8 @@ static void take_name(const char *string, enum library_hook hook)
 
 	/* A name that is too long stays so, and its span is refused. */
 	text_copy(name, user_readable(text, 1) ? text : "", SPAN_NAME_SIZE + 1);
+	/* A pass for a memory manager has one thread, however many its State speaks of. */
+	pass.threads_to_construct = 0;
 }
 
 static bool contains(const char *text, const char *part)

@@ -124,4 +124,24 @@ static void heap_use(benchmark::State &state)
 }
 BENCHMARK(heap_use);
 
-BENCHMARK_MAIN();
+// With one of these, the library makes a further pass over each benchmark.
+struct memory_manager : benchmark::MemoryManager {
+	void Start()
+	{
+	}
+	void Stop(Result &)
+	{
+	}
+	void Stop(Result *)
+	{
+	}
+};
+
+int main(int argc, char **argv)
+{
+	memory_manager manager;
+
+	benchmark::Initialize(&argc, argv);
+	benchmark::RegisterMemoryManager(&manager);
+	benchmark::RunSpecifiedBenchmarks();
+}

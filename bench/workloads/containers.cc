@@ -69,7 +69,7 @@ static void search(benchmark::State &state)
 
 static void sizes(benchmark::internal::Benchmark *family)
 {
-	family->RangeMultiplier(10)->Range(10, 100000);
+	family->RangeMultiplier(10)->Range(10, 10000);
 #ifdef ITERATIONS
 	family->Iterations(ITERATIONS);
 #endif

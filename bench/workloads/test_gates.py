@@ -16,7 +16,7 @@ unrelated, jinja2, markdown, numpy, yaml = map(
     importlib.import_module, ["unrelated", "jinja2", "markdown", "numpy", "yaml"])
 
 EXTRA = json.loads(os.environ.get("EXTRA", "{}"))
-INSTRUCTIONS_PER_ROUND = 75  # near enough, as the result shows the true rise
+INSTRUCTIONS_PER_ROUND = 87  # near enough, as the result shows the true rise
 PAGE = "## Title\n\nSome *text*, `code` and a [link](#top).\n\n* one\n* two\n\n" * 3
 TEMPLATE = "{% for item in items %}<li>{{ item | e }}</li>{% endfor %}"
 MATRIX, NUMBERS = numpy.ones((200, 200)), numpy.random.default_rng(0).random(10_000)

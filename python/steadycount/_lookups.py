@@ -19,9 +19,10 @@ from . import _native
 
 Address = tuple[bytes, int]
 TRIALS = 2
+DEPTHS = 1, 5  # of inheritance
 
 
-class _Base:
+class _Special:
     """Its methods are all built in, as bytecode would be specialised between the two runs."""
 
     value = 1
@@ -30,28 +31,40 @@ class _Base:
     __iter__ = staticmethod(().__iter__)
     __next__ = __call__ = __enter__ = __repr__ = __str__ = staticmethod(str)
     __getitem__ = __contains__ = __eq__ = __lt__ = __add__ = __getattr__ = staticmethod(callable)
-    __setitem__ = __get__ = __exit__ = staticmethod(slice)
+    __setitem__ = __setattr__ = __get__ = __exit__ = staticmethod(slice)
 
 
-def _probe(plain: Any, special: Any, kind: Any, module: Any, holder: Any) -> None:
+def _probe(plain: Any, special: Any, holder: Any, kind: Any, made: Any, module: Any) -> None:
     """Each way to look a name up. There is no loop, so the interpreter specialises nothing."""
-    plain.own = plain.value
-    plain.method(), hasattr(plain, "absent"), getattr(plain, "other", None), kind()
-    kind.value, kind.__name__, getattr(kind, "absent", None), super(kind, plain).value
+    plain.own = special.own = plain.value
+    plain.method(), hasattr(plain, "absent"), getattr(plain, "other", None), kind(), made()
+    kind.value, kind.__name__, kind.mro(), getattr(kind, "absent", None), super(kind, plain)
     module.TRIALS, module.__dir__, getattr(module, "absent", None), module.__sizeof__()
     isinstance(plain, Counter), issubclass(kind, Counter), "".join(()), [].copy, holder.value
     len(special), hash(special), range(special), bool(special), iter(special), next(special)
     special(), repr(special), str(special), special[0], 0 in special, special == 0, special < 0
     special + 0, special.absent, special.value, format(plain), round(0.5), reversed([])
+    object.__getattribute__(plain, "more"), int.from_bytes, dict.fromkeys(()), str.upper
     special[0] = 0
     with special:
         pass
 
 
-def _subjects() -> tuple[object, ...]:
-    plain = type("Plain", (type("Parent", (), {"value": 1, "method": object.__sizeof__}),), {})
-    special = type("Special", (_Base,), {})()
-    return plain(), special, plain, sys.modules[__name__], type("Holder", (), {"value": special})()
+def _derived(base: type, depth: int, **attributes: object) -> Any:
+    """A search runs other instructions when it passes names that it is not looking for."""
+    for level in range(depth):
+        others = {f"other{level}_{n}": n for n in range(5 << level)}
+        base = type("Derived", (base,), {**others, **({} if level else attributes)})
+    return base
+
+
+def _subjects(depth: int) -> tuple[object, ...]:
+    kind = _derived(object, depth, value=1, more=2, method=object.__sizeof__)
+    made = _derived(object, depth, __new__=staticmethod(functools.partial(object.__new__)),
+                    __init__=staticmethod({}.clear))
+    special = _derived(_Special, depth)()
+    holder = _derived(object, depth, value=special)()
+    return kind(), special, holder, kind, made, sys.modules[__name__]
 
 
 def _trace(subjects: tuple[object, ...], cold: bool) -> "list[_native.Node]":
@@ -71,7 +84,6 @@ def _by_stack(nodes: "list[_native.Node]") -> tuple[list[int], Counter[int]]:
 
 def _run_more_when_cold(subjects: tuple[object, ...]) -> set[Address]:
     """What a miss goes on to call, such as a search of a dictionary, has other uses too."""
-    _trace(subjects, cold=False)
     warm_nodes, nodes = _trace(subjects, cold=False), _trace(subjects, cold=True)
     warm, (keys, cold) = _by_stack(warm_nodes)[1], _by_stack(nodes)
     found: set[Address] = set()
@@ -86,8 +98,10 @@ def _run_more_when_cold(subjects: tuple[object, ...]) -> set[Address]:
 
 def leave_misses_out() -> None:
     """From now on. The state of the allocator can make one trial differ, but not all alike."""
-    subjects = _subjects()
-    found = set.intersection(*(_run_more_when_cold(subjects) for _ in range(TRIALS)))
+    found: set[Address] = set()
+    for subjects in map(_subjects, DEPTHS):
+        _trace(subjects, cold=False)
+        found |= set.intersection(*(_run_more_when_cold(subjects) for _ in range(TRIALS)))
     if found:
         interpreter = Counter(file for file, _ in found).most_common(1)[0][0]
         _native.set_miss_code(interpreter, sorted(at for file, at in found if file == interpreter))

@@ -16,9 +16,9 @@ def program(name):
     return BUILD / "test-bin" / f"gates_{name}"
 
 
-def run(*command, status=0, **options):
+def run(*command, status=0, timeout=200, **options):
     done = subprocess.run(
-        list(map(str, command)), capture_output=True, text=True, errors="replace", timeout=200,
+        list(map(str, command)), capture_output=True, text=True, errors="replace", timeout=timeout,
         stdin=subprocess.DEVNULL, **options,
     )
     assert status is None or done.returncode == status, done.stdout + done.stderr

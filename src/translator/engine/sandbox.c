@@ -110,6 +110,8 @@ static const struct needed_call {
 	{ NEED_LITTLE, SYS_memfd_create, { POINTER, MFD_CLOEXEC } },
 	{ NEED_LITTLE, SYS_ftruncate, { ID } },
 	{ NEED_LITTLE, SYS_pwrite64, { ID, POINTER } },
+	{ NEED_LITTLE, SYS_fstatfs, { ID, POINTER } },
+	{ NEED_LITTLE, SYS_personality, { 0xffffffff } },
 	{ NEED_LITTLE, SYS_fgetxattr, { ID, POINTER } },
 };
 

@@ -17,6 +17,8 @@
 #define PAGE_COST 4000
 #define LEAST_PATIENCE 128 /* starts, after which translating afresh has been the cheaper way */
 
+extern char __libc_single_threaded __attribute__((weak)); /* since glibc 2.32 */
+
 struct refresh {
 	bool all; /* modules are to be added */
 	bool starting;
@@ -67,11 +69,14 @@ static int add_module(struct dl_phdr_info *module, size_t size, void *unused)
  */
 static void forget_changed_pages(bool starting)
 {
+	/* During a region, the engine sees all that a lone thread does to its mappings. */
+	bool all_mapped = !starting && &__libc_single_threaded && __libc_single_threaded;
+
 	for (size_t i = original_count; i; i = smaller(i - 1, original_count)) {
 		uintptr_t page = originals[i - 1].page;
 		uintptr_t start = align_down(page, page_size);
 
-		if (user_readable((void *)page, 1)) {
+		if (all_mapped || user_readable((void *)page, 1)) {
 			if (original_differs(&originals[i - 1]))
 				engine_doubt(own_thread, ESCAPE_CODE_CHANGED);
 			else if (!starting || !page_is_writable(page))

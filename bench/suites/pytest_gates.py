@@ -113,9 +113,9 @@ def children_cpu() -> float:
 def speed(bench: Bench) -> Table:
     (bench.work / "gates" / "test_small.py").write_text(SMALL_GATES)
     table = Table("Python: CPU time of pytest with twenty small gates", ["Run", "Time"])
-    for name, options in ("Record", ["--steadycount-update"]), ("Check", []):
+    for name, update in ("Record", "1"), ("Check", "0"):
         start = children_cpu()
-        pytest(bench, "test_small.py", *options)
+        pytest(bench, "test_small.py", STEADYCOUNT_UPDATE=update)
         table.add(name, seconds(children_cpu() - start))
     return table
 

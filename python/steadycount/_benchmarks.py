@@ -10,6 +10,7 @@ import pytest
 
 from ._costs import MEASURED_CALLS, Arguments, Calls, instructions_or_nothing, refuse_unstarted
 from ._gate import Gate
+from ._hooks import hookimpl
 from .testing import DEFAULT_WARMUP
 
 __tracebackhide__ = True
@@ -120,7 +121,7 @@ class Benchmarks:
     def benchmark(self, codspeed_benchmark: Benchmark) -> Benchmark:
         return codspeed_benchmark
 
-    @pytest.hookimpl(hookwrapper=True, trylast=True)
+    @hookimpl(hookwrapper=True, trylast=True)
     def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> Iterator[None]:
         """To pytest-codspeed, a mark without the fixture makes the whole test a benchmark."""
         test = pyfuncitem.obj

@@ -8,6 +8,8 @@ from typing import Any
 
 import pytest
 
+from ._hooks import hookimpl
+
 VARIABLE = "STEADYCOUNT_PYTEST_CHILD"
 # A test's file, and the rest of its node ID.
 Key = tuple[str, str]
@@ -36,7 +38,7 @@ class Child:
         pickle.dump(message, self._pipe)
         self._pipe.flush()
 
-    @pytest.hookimpl(tryfirst=True)
+    @hookimpl(tryfirst=True)
     def pytest_cmdline_main(self, config: pytest.Config) -> None:
         """The parent has done the distributing, and writes the files that report on the session."""
         option = config.option
@@ -50,7 +52,7 @@ class Child:
         option.pyargs = False
         config.args = list(dict.fromkeys(path for path, _ in self._keys))
 
-    @pytest.hookimpl(tryfirst=True)
+    @hookimpl(tryfirst=True)
     def pytest_sessionstart(self) -> None:
         if reporter := self._config.pluginmanager.get_plugin("terminalreporter"):
             reporter._tw._file = open(os.devnull, "w", encoding="utf-8", errors="replace")
@@ -62,7 +64,7 @@ class Child:
     def pytest_internalerror(self, excrepr: object) -> None:
         self._send("error", str(excrepr))
 
-    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    @hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Iterator[None]:
         collected = {key_of(item): item for item in items}
         yield
@@ -77,7 +79,7 @@ class Child:
         data["user_properties"] = [(name, _portable(it)) for name, it in report.user_properties]
         self._send("report", data)
 
-    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    @hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self) -> Iterator[None]:
         """A plugin that runs a failed test again starts and finishes it more than once."""
         yield

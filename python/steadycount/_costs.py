@@ -58,7 +58,8 @@ class Calls:
     """The calls of one function. `prepare` gives the arguments of each, unmeasured."""
 
     def __init__(self, function: Callable[..., Any], prepare: Callable[[], Arguments]) -> None:
-        self._function, self._prepare = checked(function), prepare
+        self._function: Callable[..., Any] = checked(function)
+        self._prepare = prepare
         self._loop: Any = None  # once the function has turned out to return coroutines
 
     def __enter__(self) -> "Calls":
@@ -125,10 +126,13 @@ class Calls:
         if instructions_or_nothing(cost) < 0:
             return
         arguments, keywords = self._prepare()
-        call = functools.partial(self._function, *arguments, **keywords)
+        call: Callable[[], Any] = functools.partial(self._function, *arguments, **keywords)
         is_python = isinstance(self._function, types.FunctionType)
         with Untraced():
-            _set_stacks(cost, (lambda: self._run(call())) if self._loop else call, is_python)
+            if self._loop:
+                _set_stacks(cost, lambda: self._run(call()), is_python)
+            else:
+                _set_stacks(cost, call, is_python)
 
 
 @functools.cache

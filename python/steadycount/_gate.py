@@ -97,7 +97,7 @@ class Gate:
             baselines.save()
             row["result"] = "recorded" if baselines.update else "passed"
         finally:
-            self.item.stash.setdefault(ROWS, []).append(row)
+            self.item.stash[ROWS] = [*self.item.stash.get(ROWS, ()), row]
 
 
 def _change(old: int | None, new: int | None) -> float | None:

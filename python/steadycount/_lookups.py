@@ -13,6 +13,7 @@ import functools
 import sys
 import types
 from collections import Counter
+from collections.abc import Callable
 from typing import Any
 
 from . import _native
@@ -20,18 +21,15 @@ from . import _native
 Address = tuple[bytes, int]
 TRIALS = 2
 DEPTHS = 1, 5  # of inheritance
-
-
-class _Special:
-    """Its methods are all built in, as bytecode would be specialised between the two runs."""
-
-    value = 1
-    __len__ = __hash__ = __index__ = staticmethod(int)
-    __bool__ = staticmethod(bool)
-    __iter__ = staticmethod(().__iter__)
-    __next__ = __call__ = __enter__ = __repr__ = __str__ = staticmethod(str)
-    __getitem__ = __contains__ = __eq__ = __lt__ = __add__ = __getattr__ = staticmethod(callable)
-    __setitem__ = __setattr__ = __get__ = __exit__ = staticmethod(slice)
+# Special methods, and the built-in functions that play them. Bytecode would be specialised.
+SPECIAL: dict[str, Callable[..., object]] = {
+    "len hash index": int,
+    "bool": bool,
+    "iter": ().__iter__,
+    "next call enter repr str": str,
+    "getitem contains eq lt add getattr": callable,
+    "setitem setattr get exit": slice,
+}
 
 
 def _probe(plain: Any, special: Any, holder: Any, kind: Any, made: Any, module: Any) -> None:
@@ -53,8 +51,8 @@ def _probe(plain: Any, special: Any, holder: Any, kind: Any, made: Any, module: 
 def _derived(base: type, depth: int, **attributes: object) -> Any:
     """A search runs other instructions when it passes names that it is not looking for."""
     for level in range(depth):
-        others = {f"other{level}_{n}": n for n in range(5 << level)}
-        base = type("Derived", (base,), {**others, **({} if level else attributes)})
+        attributes.update((f"other{level}_{n}", n) for n in range(5 << level))
+        base, attributes = type("Derived", (base,), attributes), {}
     return base
 
 
@@ -62,7 +60,10 @@ def _subjects(depth: int) -> tuple[object, ...]:
     kind = _derived(object, depth, value=1, more=2, method=object.__sizeof__)
     made = _derived(object, depth, __new__=staticmethod(functools.partial(object.__new__)),
                     __init__=staticmethod({}.clear))
-    special = _derived(_Special, depth)()
+    special = _derived(object, depth, value=1, **{
+        f"__{name}__": staticmethod(function)
+        for names, function in SPECIAL.items() for name in names.split()
+    })()
     holder = _derived(object, depth, value=special)()
     return kind(), special, holder, kind, made, sys.modules[__name__]
 

@@ -16,6 +16,7 @@ import pytest
 from . import _native
 from ._child import VARIABLE, Key, key_of
 from ._counting import measure
+from ._hooks import hookimpl
 
 ENTRY_POINTS = {"pytest", "py.test", "pytest-3", "py.test-3"}
 COMMAND = os.path.join(os.path.dirname(__file__), "bin", "steadycount")
@@ -178,16 +179,16 @@ class Parent:
         self._from_workers: list[Test] = []
         self.stayed_because: str | None = None
 
-    @pytest.hookimpl(optionalhook=True)
+    @hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
         node.workerinput[VARIABLE] = self._obstacle
 
-    @pytest.hookimpl(optionalhook=True)
+    @hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any) -> None:
         tests = getattr(node, "workeroutput", {}).get(VARIABLE)
         self._from_workers = [Test(*test) for test in tests] if tests else self._from_workers
 
-    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    @hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Iterator[None]:
         # xdist goes on to add its groups to the node IDs.
         keys = {item: key_of(item) for item in items}
@@ -202,10 +203,10 @@ class Parent:
             item: Test(keys.get(item) or key_of(item), item.nodeid, item.location) for item in gated
         }
         if self._worker_input:
-            getattr(self._config, "workeroutput")[VARIABLE] = list(map(tuple, self._tests.values()))
+            getattr(self._config, "workeroutput")[VARIABLE] = [[*t] for t in self._tests.values()]
             items[:] = [item for item in items if item not in self._tests]
 
-    @pytest.hookimpl(hookwrapper=True, trylast=True)
+    @hookimpl(hookwrapper=True, trylast=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Any:
         """The last test that stays here has no next one, so all fixtures are torn down after it."""
         if self._worker_input or self._config.option.collectonly:

@@ -6,6 +6,7 @@ from typing import Any
 import pytest
 
 from . import _benchmarks, _child, _gate, _native, _parent, testing
+from ._hooks import hookimpl
 
 PARENT = pytest.StashKey[_parent.Parent]()
 
@@ -31,7 +32,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
 
 
-@pytest.hookimpl(tryfirst=True)
+@hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config: pytest.Config, args: list[str]) -> None:
     if early_config.known_args_namespace.steadycount:
         _benchmarks.stand_in_for_absent_plugins(early_config, args)
@@ -45,7 +46,7 @@ def _is_gated(item: pytest.Item) -> bool:
         item.config.option.steadycount and _benchmarks.is_benchmark(item))
 
 
-@pytest.hookimpl(tryfirst=True)
+@hookimpl(tryfirst=True)
 def pytest_configure(config: pytest.Config) -> None:
     _gate.default_limit(config)
     _gate.is_updating(config)
@@ -59,7 +60,7 @@ def pytest_configure(config: pytest.Config) -> None:
         config.pluginmanager.register(config.stash[PARENT])
 
 
-@pytest.hookimpl(hookwrapper=True)
+@hookimpl(hookwrapper=True)
 def pytest_runtest_makereport(item: pytest.Item) -> Any:
     report = (yield).get_result()
     if rows := item.stash.get(_gate.ROWS, None):

@@ -150,6 +150,13 @@ def test_a_child_inherits_the_stack_until_it_runs_another_program(shapes):
     assert profile.calls("main", "children") == [2, 1]
 
 
+def test_so_does_a_child_that_shares_its_memory(shapes):
+    spun = Profile("--only", "sharers", shapes, "sharers").spun("sharers")
+    assert spun.pop("in_child leaf") == spins(100) and spun.pop("after") == spins(7)
+    ((path, cost),) = spun.items()
+    assert path.endswith(" on_own_stack in_child leaf") and cost == spins(100)
+
+
 def callers_in(profile, name):
     return {row["frames"][-2] for row in profile.stacks
             if row["frames"][-1] == name and len(row["frames"]) > 1}

@@ -1,6 +1,7 @@
 #include "translator/instruments/call_stack.h"
 
 #include "translator/engine/sites.h"
+#include "translator/engine/text.h"
 
 #define FIRST_CALLER_BITS 8
 /* How far below a function's entry the stack pointer may be, for a jump to stay in its frame. */
@@ -30,6 +31,17 @@ bool call_stack_init(struct call_stack *stack, struct tree *tree)
 void call_stack_free(struct call_stack *stack)
 {
 	memory_free(stack->callers, table_size(stack->caller_bits));
+}
+
+void call_stack_copy(struct call_stack *stack, const struct call_stack *from)
+{
+	struct caller *callers = memory_allocate(table_size(from->caller_bits));
+
+	if (!callers)
+		return;
+	call_stack_free(stack);
+	bytes_copy(stack, from, sizeof(*stack));
+	stack->callers = bytes_copy(callers, from->callers, table_size(from->caller_bits));
 }
 
 static bool grow(struct call_stack *stack)

@@ -45,6 +45,8 @@ struct call_stack {
 /* Start with nothing on the stack. Return: false if there is no memory. */
 bool call_stack_init(struct call_stack *stack, struct tree *tree);
 void call_stack_free(struct call_stack *stack);
+/* Give a new @stack the frames of @from. With no memory, it stays empty. */
+void call_stack_copy(struct call_stack *stack, const struct call_stack *from);
 /* Keep the stack, and count under @root from now on. */
 void call_stack_move(struct call_stack *stack, struct node *root);
 void call_stack_enter_handler(struct call_stack *stack, uintptr_t frame, uintptr_t sp);

@@ -167,6 +167,26 @@ void profilers_inherit(struct thread *child, struct thread *parent)
 	}
 }
 
+static struct call_stack *stack_in(const struct profiler *profiler, const struct thread *thread)
+{
+	const struct log *log = thread->stack->log;
+
+	for (struct log_reader *reader = log ? log->readers : NULL; reader; reader = reader->next) {
+		if (((struct profiled_thread *)reader)->profiler == profiler)
+			return &((struct profiled_thread *)reader)->stack;
+	}
+	return NULL;
+}
+
+void profiler_copy_stack(const struct profiler *profiler, struct thread *child,
+			 struct thread *parent)
+{
+	struct call_stack *stack = stack_in(profiler, child), *from = stack_in(profiler, parent);
+
+	if (stack && from)
+		call_stack_copy(stack, from);
+}
+
 void profilers_after_fork(struct thread *thread, uint32_t owner)
 {
 	const struct log *log = thread->stack->log;

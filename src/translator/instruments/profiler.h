@@ -46,6 +46,9 @@ void profiler_detach(struct profiler *profiler, struct thread *thread);
 void profilers_forget(struct thread *thread);
 /* Attach a new thread to the regions' profilers that take in those that @parent starts. */
 void profilers_inherit(struct thread *child, struct thread *parent);
+/* A child that shares its parent's memory, as after vfork(), begins with its parent's stack. */
+void profiler_copy_stack(const struct profiler *profiler, struct thread *child,
+			 struct thread *parent);
 /* In the child of a fork: keep the run's profiler with its stack, for a new @owner. */
 void profilers_after_fork(struct thread *thread, uint32_t owner);
 

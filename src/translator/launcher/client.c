@@ -38,7 +38,7 @@ static struct thread *child_create(struct thread *parent, struct stack *stack, u
 	if (!(flags & CLONE_VM))
 		nested_inherit(child, parent);
 	else
-		instruments_add_thread(child, parent);
+		instruments_add_thread(child, parent, !(flags & CLONE_THREAD));
 	child->random = chance_next(parent);
 	turns_create_child(child, parent, flags);
 	note_variation(flags & CLONE_THREAD ? TRANSLATOR_SAW_THREADS : TRANSLATOR_SAW_CHILDREN);

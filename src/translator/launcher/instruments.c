@@ -34,11 +34,13 @@ void instruments_start(struct thread *thread)
 	profiler_attach(&profiler, thread, slot_of(thread));
 }
 
-void instruments_add_thread(struct thread *child, struct thread *parent)
+void instruments_add_thread(struct thread *child, struct thread *parent, bool is_process)
 {
 	profilers_forget(child);
 	if (profiler.tree)
 		profiler_attach(&profiler, child, slot_of(child));
+	if (is_process)
+		profiler_copy_stack(&profiler, child, parent);
 	if (child->followed)
 		profilers_inherit(child, parent);
 }

@@ -57,7 +57,7 @@ void nested_handler_returned(struct thread *thread, const void *frame);
 
 /* instruments.c. The first is for a program's first thread, before any of its code is mapped. */
 void instruments_start(struct thread *thread);
-void instruments_add_thread(struct thread *child, struct thread *parent);
+void instruments_add_thread(struct thread *child, struct thread *parent, bool is_process);
 void instruments_after_fork(struct thread *child);
 void instruments_marker(struct thread *thread, int marker);
 

@@ -1,5 +1,7 @@
 /* Usage: shapes NAME. Each shape of control flow calls spin() from stacks that tests know. */
+#define _GNU_SOURCE
 #include <pthread.h>
+#include <sched.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -269,6 +271,27 @@ WHOLE void children(void)
 	STAY();
 }
 
+WHOLE int on_own_stack(void *unused)
+{
+	in_child();
+	STAY();
+	return 0;
+}
+
+/* The second child is made as posix_spawn() makes its own. */
+WHOLE void sharers(void)
+{
+	static char stack[65536] __attribute__((aligned(16)));
+
+	if (!vfork())	    /* NOLINT(clang-analyzer-security.insecureAPI.vfork) */
+		in_child(); /* NOLINT(clang-analyzer-unix.Vfork) */
+	wait(NULL);
+	clone(on_own_stack, stack + sizeof(stack), CLONE_VM | CLONE_VFORK | SIGCHLD, NULL);
+	wait(NULL);
+	after();
+	STAY();
+}
+
 static ucontext_t outside, inside;
 
 WHOLE void yield(void)
@@ -354,10 +377,10 @@ int main(int argc, char **argv)
 	static const struct {
 		const char *name;
 		void (*run)(void);
-	} shapes[] = { SHAPE(plain),   SHAPE(recursion), SHAPE(deep),	    SHAPE(tails),
-		       SHAPE(library), SHAPE(jumps),	 SHAPE(signals),    SHAPE(timer),
-		       SHAPE(threads), SHAPE(children),	 SHAPE(coroutines), SHAPE(inlining),
-		       SHAPE(split) };
+	} shapes[] = { SHAPE(plain),	SHAPE(recursion), SHAPE(deep),	  SHAPE(tails),
+		       SHAPE(library),	SHAPE(jumps),	  SHAPE(signals), SHAPE(timer),
+		       SHAPE(threads),	SHAPE(children),  SHAPE(sharers), SHAPE(coroutines),
+		       SHAPE(inlining), SHAPE(split) };
 
 	for (int word = 1; word < argc; word++) {
 		for (size_t i = 0; i < sizeof(shapes) / sizeof(*shapes); i++) {

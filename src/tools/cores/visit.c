@@ -163,10 +163,12 @@ static uint64_t waiting_ppm(const struct recorder *recorder, const struct thread
 static void call_warm(struct visit *visit, struct recorder *recorder)
 {
 	size_t wanted = visit->job->options.calls, first_sample = recorder_count(recorder);
-	uint64_t deadline = host_clock_ns(CLOCK_MONOTONIC) + WARM_WINDOW_NS;
 	struct thread_usage before;
 
+	/* Asking for the CPU time is apt to end a time slice, so the window opens after that. */
 	thread_usage_read(&before, &recorder->clock);
+	uint64_t deadline = host_clock_ns(CLOCK_MONOTONIC) + WARM_WINDOW_NS;
+
 	for (size_t done = 0; done < max_warm_calls(visit->job); done++) {
 		if (!wanted && done >= MIN_CALLS && host_clock_ns(CLOCK_MONOTONIC) >= deadline)
 			break;

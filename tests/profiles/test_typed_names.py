@@ -1,7 +1,7 @@
 """The names that --only accepts for a function."""
 
 import pytest
-from conftest import from_stacks
+from conftest import from_stacks, run, stat
 
 NAMES = [
     "parse", "parse_number", "json::parse(char const*)",
@@ -58,3 +58,26 @@ def test_a_name_in_two_scopes_is_refused():
     (message,) = chosen("paint")
     assert message.startswith("ambiguous-function")
     assert "red::paint()" in message and "blue::paint()" in message
+
+
+def test_a_function_that_is_chosen_at_run_time_is_never_just_its_resolver(tmp_path):
+    (tmp_path / "lengths.c").write_text("""
+        #include <string.h>
+        int main(int argc, char **argv)
+        {
+            for (int i = 0; i < 10000; i++)
+                argc += strlen(argv[0]) + !memmove(argv, argv, argc % 2);
+        }""")
+    run("cc", "-fno-builtin", "lengths.c", "-o", "lengths")
+    for name in "strlen", "memmove":
+        (reading,) = stat("-einstructions", "--only", name, "./lengths", status=None)["readings"]
+        if reading["status"] == "counted":
+            assert reading["value"] > 5 * 10000
+        else:
+            assert reading["cause"] == "never-entered" and "at run time" in reading["remedy"]
+
+
+def test_the_variants_of_a_function_for_each_cpu_have_its_name():
+    names = ["__strlen_avx2", "__strlen_sse2", "__strnlen_avx2", "strlen.resolver"]
+    lines = from_stacks("only:strlen", [(1, 0, 1, "main", name) for name in names]).splitlines()
+    assert sorted(lines) == ["__strlen_avx2 1", "__strlen_sse2 1"]

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "tools/baseline/cost.h"
+#include "tools/profile/short_name.h"
 
 #define RUST_HASH "*::h????????????????"
 
@@ -72,25 +73,6 @@ bool name_releases_memory(const char *name)
 	return matches_any(names, name);
 }
 
-/* glibc has a strlen() for each kind of CPU, with names such as __strlen_avx2_rtm. */
-static void drop_cpu_variant(char *name)
-{
-	static const char *const variants[] = {
-		"_avx*",    "_evex*", "_sse*", "_ssse3*", "_erms", "_fma*",
-		"_generic", "_asimd", "_sve*", "_mte",	  NULL,
-	};
-
-	if (fnmatch("__[a-z]*", name, 0) != 0)
-		return;
-	for (char *mark = name + 2; (mark = strchr(mark + 1, '_'));) {
-		if (matches_any(variants, mark)) {
-			*mark = '\0';
-			memmove(name, name + 2, strlen(name + 2) + 1);
-			return;
-		}
-	}
-}
-
 char *name_plain(const char *name)
 {
 	static const char *const marks[] = { " [clone ", ".isra.",     ".constprop.",
@@ -106,6 +88,6 @@ char *name_plain(const char *name)
 	if (plain && fnmatch(RUST_HASH, plain, 0) == 0)
 		plain[strlen(plain) - (strlen(RUST_HASH) - 1)] = '\0';
 	if (plain)
-		drop_cpu_variant(plain);
+		short_name_drop_variant(plain);
 	return plain;
 }

@@ -57,7 +57,8 @@ static bool add_symbols(struct functions *functions, Elf *elf, const char *table
 		if (is_code(elf, &symbol, name) &&
 		    !array_append(&functions->list, .start = symbol.st_value,
 				  .size = symbol.st_size, .symbol = name,
-				  .rank = alias_rank(&symbol, name)))
+				  .rank = alias_rank(&symbol, name),
+				  .is_resolver = GELF_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC))
 			return false;
 	}
 	return true;
@@ -136,7 +137,8 @@ static bool partition(struct functions *functions, const struct function *sorted
 			continue;
 		if (last && last->size && end < next->start && !add_unnamed(functions, end))
 			return false;
-		if (!array_append(&functions->list, .start = next->start, .symbol = next->symbol))
+		if (!array_append(&functions->list, .start = next->start, .symbol = next->symbol,
+				  .is_resolver = next->is_resolver))
 			return false;
 		last = next;
 	}
@@ -221,11 +223,23 @@ bool function_is_part(const struct function *function)
 	       (strstr(function->symbol, ".cold") || strstr(function->symbol, ".part."));
 }
 
+static char *resolver_name(const char *symbol)
+{
+	char *plain = function_demangle(symbol), *name = NULL;
+
+	if (plain && asprintf(&name, "%s" RESOLVER_SUFFIX, plain) < 0)
+		name = NULL;
+	free(plain);
+	return name;
+}
+
 const char *function_name(struct function *function, const char *object)
 {
 	if (function->name)
 		return function->name;
-	if (function->symbol)
+	if (function->is_resolver)
+		function->name = resolver_name(function->symbol);
+	else if (function->symbol)
 		function->name = function_demangle(function->symbol);
 	else if (asprintf(&function->name, "%s+0x%" PRIx64, basename(object), function->start) < 0)
 		function->name = NULL;

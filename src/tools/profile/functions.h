@@ -8,12 +8,15 @@
 
 #include "base/array.h"
 
+#define RESOLVER_SUFFIX ".resolver" /* as GCC names its own */
+
 /* It runs until the next one starts. */
 struct function {
 	uint64_t start, size;
 	const char *symbol; /* NULL if it has none */
 	char *name;	    /* made on demand */
 	unsigned rank;	    /* among aliases; the lowest gives the name */
+	bool is_resolver;   /* it only chooses the code that will run under this symbol */
 };
 
 struct functions {

@@ -30,6 +30,7 @@ struct matching {
 	ARRAY(struct candidate) candidates;
 	char *typed, *bare;
 	enum fit best;
+	bool is_resolved; /* the code for this name is chosen at run time */
 };
 
 static bool list_candidates(struct matching *matching, const struct call_tree *tree, bool *seen)
@@ -62,6 +63,26 @@ static enum fit fit_of(const char *name, const char *typed)
 	return strchr(":./ ", name[length - wanted - 1]) ? FIT_WITHOUT_SCOPE : FIT_NONE;
 }
 
+static bool has_resolver(const struct matching *matching)
+{
+	size_t length = strlen(matching->bare);
+
+	for (size_t i = 0; i < matching->candidates.count; i++) {
+		const char *bare = matching->candidates.items[i].bare;
+
+		if (strncmp(bare, matching->bare, length) == 0 &&
+		    strcmp(bare + length, RESOLVER_SUFFIX) == 0)
+			return true;
+	}
+	return false;
+}
+
+/* The dynamic linker has a private strlen(), which must not pass for the C library's. */
+static bool is_linkers_copy(const struct matching *matching, const struct candidate *candidate)
+{
+	return matching->is_resolved && strncmp(basename(candidate->name->object), "ld-", 3) == 0;
+}
+
 /* Compare names in the parts that are @kept. Return: false for lack of memory. */
 static bool find_fits(struct matching *matching, unsigned kept)
 {
@@ -73,7 +94,11 @@ static bool find_fits(struct matching *matching, unsigned kept)
 		char *name = short_name(candidate->name->text, kept);
 
 		fine = name;
-		if (strcmp(candidate->name->text, matching->typed) == 0)
+		if (name)
+			short_name_drop_variant(name);
+		if (is_linkers_copy(matching, candidate))
+			candidate->fit = FIT_NONE;
+		else if (strcmp(candidate->name->text, matching->typed) == 0)
 			candidate->fit = FIT_WHOLE;
 		else if (name)
 			candidate->fit = fit_of(name, typed);
@@ -89,6 +114,7 @@ static bool find_best_fits(struct matching *matching)
 {
 	unsigned kept = 0;
 
+	matching->is_resolved = has_resolver(matching);
 	for (unsigned part = NAME_PARAMETERS; part <= NAME_TEMPLATES; part <<= 1) {
 		char *with = short_name(matching->typed, part);
 
@@ -178,8 +204,12 @@ static void report_never_entered(struct matching *matching, struct steady_error 
 	list_nearest(matching, limit, names, sizeof(names));
 	error_set(error, ENOENT, "never-entered", "no function called '%.100s' was entered%s%s",
 		  matching->typed, *names ? "; near names: " : "", names);
-	error_set_remedy(error, "stat --by stack --json lists all that ran. An inlined function "
-				"has a name only if it was compiled with -g");
+	error_set_remedy(
+		error, "stat --by stack --json lists all that ran. %s",
+		matching->is_resolved
+			? "The code for this function is chosen at run time and has another name, "
+			  "or none without its library's debug symbols"
+			: "An inlined function has a name only if it was compiled with -g");
 }
 
 static bool is_ambiguous(const struct matching *matching)

@@ -1,5 +1,6 @@
 #include "tools/profile/short_name.h"
 
+#include <fnmatch.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -133,4 +134,29 @@ char *short_name(const char *text, unsigned kept)
 	while (name.in < name.end)
 		shorten_next(&name);
 	return name.start;
+}
+
+static bool is_variant(const char *suffix)
+{
+	static const char *const variants[] = { "_avx*", "_evex*",   "_sse*",  "_ssse3*", "_erms",
+						"_fma*", "_generic", "_asimd", "_sve*",	  "_mte" };
+
+	for (size_t i = 0; i < sizeof(variants) / sizeof(*variants); i++) {
+		if (fnmatch(variants[i], suffix, 0) == 0)
+			return true;
+	}
+	return false;
+}
+
+void short_name_drop_variant(char *name)
+{
+	if (fnmatch("__[a-z]*", name, 0) != 0)
+		return;
+	for (char *mark = name + 2; (mark = strchr(mark + 1, '_'));) {
+		if (is_variant(mark)) {
+			*mark = '\0';
+			memmove(name, name + 2, strlen(name + 2) + 1);
+			return;
+		}
+	}
 }

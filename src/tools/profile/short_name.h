@@ -12,5 +12,7 @@ enum name_part {
  * words, to free(); or NULL for lack of memory.
  */
 char *short_name(const char *name, unsigned kept);
+/* glibc has a strlen() for each kind of CPU, such as __strlen_avx2_rtm. Make that "strlen". */
+void short_name_drop_variant(char *name);
 
 #endif

@@ -216,7 +216,11 @@ static void take_spans(const struct measurement *measurement, struct attempt *at
 
 static void take_costs(const struct measurement *measurement, struct attempt *attempt)
 {
-	if (attempt->exit_status) {
+	if (attempt->exit_status && child_fatal_signal()) {
+		error_set(&attempt->error, ECANCELED, "command-failed",
+			  "the command failed: it was ended by signal %d (%s)",
+			  child_fatal_signal(), strsignal(child_fatal_signal()));
+	} else if (attempt->exit_status) {
 		error_set(&attempt->error, ECANCELED, "command-failed",
 			  "the command failed, with status %d", attempt->exit_status);
 	} else if (child_interruption) {

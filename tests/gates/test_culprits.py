@@ -91,6 +91,45 @@ def test_other_symbols_alone_change_no_row(build, old, new):
     assert [each["name"] for each in culprits] == ["app" if "-s" in old + new else "lookup"]
 
 
+def test_calls_that_the_baseline_leaves_out_hide_no_culprit_and_make_no_row(build):
+    check(build("NONE", "-g", "-DWITH_HELPERS"), "--update")
+    assert "[other]" in json.loads(Path("perf.json").read_text())["entries"][0]["profile"][
+        "calls"]["lookup"]
+    verdict = result(build("LOOPS_LONGER", "-g", "-DWITH_HELPERS"), status=1)
+    rise = verdict["events"][0]["after"] - verdict["events"][0]["before"]
+    assert [(each["name"], each["rise"]) for each in verdict["culprits"]] == [
+        ("lookup", pytest.approx(rise, rel=0.01))]
+    assert result(build("NONE", "-s", "-DWITH_HELPERS"))["changes"] == []
+
+
+def test_a_new_call_of_a_stripped_runtime_is_not_the_callers_own_code():
+    Path("app.cpp").write_text("""
+        #include <string>
+        int main(int argc, char **argv)
+        {
+            std::string text = argv[0];
+            for (int i = 0; i < ROUNDS; i++)
+                argc += text.find(argv[0], i % 2);
+            __asm__ volatile("" : : "r"(argc));
+        }""")
+    run("c++", "-O1", "-DROUNDS=1", "app.cpp", "-o", "app")
+    check("./app", "--update")
+    # So it seems when most of the library's work is its unnamed start-up code.
+    baseline = json.loads(Path("perf.json").read_text())
+    library = Path(run("c++", "-print-file-name=libstdc++.so").stdout.strip()).resolve()
+    baseline["entries"][0]["profile"]["symbols"][library.name] = "none"
+    Path("perf.json").write_text(json.dumps(baseline))
+    run("c++", "-O1", "-DROUNDS=100000", "app.cpp", "-o", "app")
+    (culprit,) = result("./app", status=1)["culprits"]
+    assert culprit["name"] == "main" and "find 100,000 more times" in culprit["reason"]
+
+
+def test_a_crash_is_named_by_its_signal():
+    said = run(STEADYCOUNT, "check", "--baseline", "perf.json", "--name", "job", "--update",
+               "sh", "-c", "kill -USR1 $$", status=125).stderr
+    assert "ended by signal 10 (User defined signal 1)" in said
+
+
 def test_diff_blames_as_check_does(build):
     for change, name in ("NONE", "old"), ("INLINED_ALLOCATES", "new"):
         app = build(change, "-g")

@@ -118,12 +118,12 @@ static void add_kept_call(struct blame *blame, const struct joined_call *call, d
 
 /*
  * A call that the earlier side does not list. Up to @unlisted such calls were made all the same,
- * but were too small to keep.
+ * but were too small to keep. Return: the part of its cost that is not blamed on the caller.
  */
-static void add_new_call(struct blame *blame, const struct joined_call *call, double unlisted)
+static double add_new_call(struct blame *blame, const struct joined_call *call, double unlisted)
 {
 	const struct side_figures *now = &call->sides[AFTER], *all = call->callee->sides;
-	double extra = now->calls;
+	double extra = now->calls, earlier_amount = blame->amount;
 
 	if (!is_new(call->callee) && !call->callee->calls_unknown)
 		extra = fmax(fmin(extra, all[AFTER].calls - all[BEFORE].calls), 0);
@@ -133,6 +133,7 @@ static void add_new_call(struct blame *blame, const struct joined_call *call, do
 		add_term(blame, call, now->cost, extra > now->calls / 2 ? extra : 0);
 	else if (now->calls > 0)
 		add_term(blame, call, now->cost * extra / now->calls, extra);
+	return now->cost - (blame->amount - earlier_amount);
 }
 
 static bool is_gone(const struct joined_call *call)
@@ -154,6 +155,18 @@ static struct side_figures calls_gone(const struct joined_function *function)
 			gone.calls += call->sides[BEFORE].calls;
 	}
 	return gone;
+}
+
+/* Return: the cost of those calls of @function that only the earlier side leaves out. */
+static double unlisted_cost(const struct joined_function *function)
+{
+	for (size_t i = 0; i < function->calls.count; i++) {
+		const struct joined_call *call = &function->calls.items[i];
+
+		if (!call->callee)
+			return fmax(call->sides[BEFORE].cost - call->sides[AFTER].cost, 0);
+	}
+	return 0;
 }
 
 static double inclusive_rise(const struct joined_function *function)
@@ -182,7 +195,7 @@ static struct blame blame_of(const struct search *search, const struct joined_fu
 {
 	struct blame blame = { .function = function };
 	struct side_figures gone = calls_gone(function);
-	double ratio = demand(search, function);
+	double ratio = demand(search, function), unblamed = 0;
 
 	add_term(&blame, NULL, function->sides[AFTER].cost - ratio * function->sides[BEFORE].cost,
 		 0);
@@ -195,11 +208,13 @@ static struct blame blame_of(const struct search *search, const struct joined_fu
 		if (call->sides[BEFORE].present)
 			add_kept_call(&blame, call, ratio);
 		else
-			add_new_call(&blame, call,
-				     is_new(function) && !call->callee->runtime
-					     ? INFINITY
-					     : ratio * gone.calls);
+			unblamed += add_new_call(&blame, call,
+						 is_new(function) && !call->callee->runtime
+							 ? INFINITY
+							 : ratio * gone.calls);
 	}
+	/* Calls that were too small to keep, and are still made, have saved nothing. */
+	blame.amount += fmin(unblamed, ratio * unlisted_cost(function));
 	blame.amount = fmin(bound_by_callers(search, &blame), inclusive_rise(function));
 	return blame;
 }
@@ -290,6 +305,9 @@ static struct steady_reason reason_of(struct judgement *judgement, const struct 
 	struct digits amount = amount_text(*each ? fmin(term->amount, culprit->rise)
 						 : round(fmin(term->amount, culprit->rise)));
 	const char *callee = term->call ? brief_name(judgement, term->call->callee) : NULL;
+	const char *net = term->amount > (1 + SAME_GROWTH) * culprit->rise
+				  ? ", net of what it saves in calls"
+				  : "";
 	/* What a function was expected to call is not whole, but one run's calls are. */
 	double calls = *each ? term->extra_calls : fmax(round(term->extra_calls), 1);
 
@@ -304,8 +322,8 @@ static struct steady_reason reason_of(struct judgement *judgement, const struct 
 							      "that now take %s more %s%s",
 							      amount.text, culprit->event, each) };
 	return (struct steady_reason){ "now takes", NULL,
-				       judgement_text(judgement, "%s more %s in its own code%s",
-						      amount.text, culprit->event, each) };
+				       judgement_text(judgement, "%s more %s in its own code%s%s",
+						      amount.text, culprit->event, each, net) };
 }
 
 static void add_reasons(struct judgement *judgement, struct blame blame,
@@ -394,6 +412,11 @@ static void add_row(struct judgement *judgement, const struct joined_graph *grap
 		.before_is_bound = is_new(function) && graph->unlisted[BEFORE] > 0,
 	};
 
+	/* The functions that the baseline leaves out may have been folded into this one too. */
+	if (function->symbols_differ && row.after > row.before && unlisted_cost(function) > 0) {
+		row.before += llround(unlisted_cost(function));
+		row.before_is_bound = true;
+	}
 	if (row.before_is_bound ? row.after <= row.before : row.after == row.before)
 		return;
 	if (!function->sides[AFTER].present && graph->unlisted[AFTER] > 0)

@@ -108,7 +108,13 @@ static const char *other_symbols(const struct builder *builder, const char *obje
 	const char *other = object ? json_text_in(theirs, counterpart(ours, theirs, object)) : NULL;
 
 	*own = json_text_in(ours, object);
-	return *own && other && strcmp(*own, other) != 0 ? other : NULL;
+	if (!*own || !other || strcmp(*own, other) == 0)
+		return NULL;
+	/* A runtime is installed stripped: how much of its work has names depends on that work. */
+	if (name_is_runtime("", object) && strcmp(*own, SYMBOLS_DEBUG) != 0 &&
+	    strcmp(other, SYMBOLS_DEBUG) != 0)
+		return NULL;
+	return other;
 }
 
 /* Whether the other side could not have named this function, which @call leads to. */
@@ -254,8 +260,11 @@ static void read_side(struct builder *builder, enum side side)
 		struct joined_function *function =
 			share > 1e-9 ? function_at(builder, label, json_string_value(object))
 				     : NULL;
+		const char *own;
 
 		if (function) {
+			function->symbols_differ |=
+				other_symbols(builder, json_string_value(object), &own) != NULL;
 			add_figures(builder, function->sides, self_of(source, name), share, true);
 			add_calls(builder, function, name, share, 0);
 		}

@@ -29,8 +29,9 @@ struct joined_function {
 	ARRAY(struct joined_call) calls;
 	struct joined_function *caller; /* that it costs most under, after the change */
 	double caller_cost;
-	bool calls_unknown; /* as some of them were inlined */
-	bool inlined;	    /* in that caller */
+	bool calls_unknown;  /* as some of them were inlined */
+	bool inlined;	     /* in that caller */
+	bool symbols_differ; /* between the sides, in its object */
 };
 
 struct joined_graph {

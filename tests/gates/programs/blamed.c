@@ -48,8 +48,30 @@ static OUT_OF_LINE void store(void)
 	checksum();
 }
 
+/* More small functions than a baseline keeps. */
+#define TEN(each, n)                                                                            \
+	each(n##0) each(n##1) each(n##2) each(n##3) each(n##4) each(n##5) each(n##6) each(n##7) \
+		each(n##8) each(n##9)
+#define HELPERS(each) \
+	TEN(each, 1)  \
+	TEN(each, 2) TEN(each, 3) TEN(each, 4) TEN(each, 5) TEN(each, 6) TEN(each, 7) TEN(each, 8)
+#define DEFINE(n)                               \
+	static OUT_OF_LINE void helper##n(void) \
+	{                                       \
+		KEEP(n);                        \
+		KEEP(n + 1);                    \
+		KEEP(n + 2);                    \
+	}
+#define CALL(n) helper##n();
+#ifdef WITH_HELPERS
+HELPERS(DEFINE)
+#endif
+
 static OUT_OF_LINE void lookup(void)
 {
+#ifdef WITH_HELPERS
+	HELPERS(CALL)
+#endif
 	for (int i = 0; i < (CHANGE == LOOPS_LONGER ? 60 : 20); i++)
 		KEEP(i);
 	if (CHANGE == CALLS_ANOTHER)

@@ -50,9 +50,10 @@ def check(bench: Bench, command: Command, filler: str = "") -> tuple[int, dict[s
 
 
 def record(bench: Bench, command: Command) -> None:
+    """With a seed, as Python's hash seed alone spreads a short run too far for a baseline."""
     (bench.work / "pair.json").unlink(missing_ok=True)
     bench.time([bench.steadycount, "check", "--baseline", "pair.json", "--name", "pair", "--update",
-                "--", *command])
+                "--seed", "1", "--", *command])
 
 
 def formulas(bench: Bench, command: Command) -> dict[str, int]:

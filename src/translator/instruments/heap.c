@@ -25,19 +25,20 @@ void live_blocks_free(struct live_blocks *blocks)
 	memory_free(blocks->table, blocks->capacity * sizeof(*blocks->table));
 }
 
+/* The new table is filled first, since another thread may fork meanwhile. */
 static bool grow(struct live_blocks *blocks)
 {
 	struct live_blocks old = *blocks;
-	size_t capacity = larger(FIRST_CAPACITY, 2 * old.capacity);
-	struct live_block *table = memory_allocate(capacity * sizeof(*table));
+	struct live_blocks grown = { .capacity = larger(FIRST_CAPACITY, 2 * old.capacity) };
 
-	if (!table)
+	grown.table = memory_allocate(grown.capacity * sizeof(*grown.table));
+	if (!grown.table)
 		return false;
-	blocks->table = table;
-	blocks->capacity = capacity;
 	for (size_t i = 0; i < old.capacity; i++)
 		if (old.table[i].address)
-			*find(blocks, old.table[i].address) = old.table[i];
+			*find(&grown, old.table[i].address) = old.table[i];
+	blocks->table = grown.table;
+	blocks->capacity = grown.capacity;
 	live_blocks_free(&old);
 	return true;
 }

@@ -36,12 +36,10 @@
 #define FORWARDING_LATENCY 1
 #define FLOAT_FORWARDING_LATENCY 9
 
-#define FIRST_TOUCH_CYCLES 6000 /* measured 8,200: a fault, a page of zeros, and freeing it */
-#define CLOCK_READ_CYCLES 70	/* measured 88, through the vDSO */
-#define SYSCALL_CYCLES 1100	/* measured 1,500 for getppid */
-#define TRANSFER_CYCLES                                                           \
-	1700 /* measured 2,700 to read a file; chosen lower, as devices cost less \
-	      */
+#define FIRST_TOUCH_CYCLES 6000	 /* measured 8,200: a fault, a page of zeros, and freeing it */
+#define CLOCK_READ_CYCLES 70	 /* measured 88, through the vDSO */
+#define SYSCALL_CYCLES 1100	 /* measured 1,500 for getppid */
+#define TRANSFER_CYCLES 1700	 /* measured 2,700 to read a file; devices cost less */
 #define COPIED_BYTES_PER_CYCLE 4 /* chosen: measured 7 to read a file, and 0.8 to extend one */
 #define PATH_CYCLES 6000	 /* measured 11,700 to open and close a file */
 #define MAPPING_CYCLES 7000	 /* measured 18,700 for mmap and munmap together */

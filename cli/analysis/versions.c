@@ -30,7 +30,7 @@ static const char versions_script[] = {
 /* As it is a process in a session of its own, it does its work however this one ends. */
 static int start_cleaner(struct versions *versions)
 {
-	char *argv[] = { "/bin/sh", "-c", REMOVE_AT_END_OF_INPUT, versions->folder, NULL };
+	char *argv[] = { "/bin/sh", "-c", (REMOVE_AT_END_OF_INPUT), versions->folder, NULL };
 	posix_spawn_file_actions_t actions;
 	posix_spawnattr_t attributes;
 	int ends[2], code;
@@ -51,7 +51,7 @@ static int start_cleaner(struct versions *versions)
 
 static int make_folder(struct versions *versions, struct steady_error *error)
 {
-	const char *parent = getenv("TMPDIR") && *getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp";
+	const char *chosen = getenv("TMPDIR"), *parent = chosen && *chosen ? chosen : "/tmp";
 	char real[PATH_MAX];
 	int code;
 

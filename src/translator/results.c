@@ -1,6 +1,7 @@
 #include "translator/results.h"
 
 #include "translator/engine/counters.h"
+#include "translator/engine/ledger.h"
 #include "translator/instruments/model/reference_cpu.h"
 
 #include <stdlib.h>
@@ -202,6 +203,22 @@ static void emit_node(struct walk *walk, uint32_t number)
 			     counts);
 }
 
+static void emit_site_counts(struct walk *walk, const struct ledger *ledger)
+{
+	size_t slots = smaller(LOAD(ledger->slot_count), SLOTS_WITH_SITES);
+	size_t sites = smaller(LOAD(walk->profile->sites->count), MOST_SITES - 1);
+	size_t root = emit_root(walk, 0, (uint64_t[TRANSLATOR_ALL_EVENTS]){ 0 });
+
+	for (size_t site = 1; site <= sites; site++) {
+		uint64_t runs = 0;
+
+		for (size_t slot = 0; slot < slots; slot++)
+			runs += ledger_thread(ledger, slot)->site_counts[site];
+		if (runs)
+			emit_instructions(walk, root, site, runs, NULL);
+	}
+}
+
 /* The last records of a thread that was killed have never been read. */
 static void emit_unseen(struct walk *walk)
 {
@@ -232,6 +249,8 @@ bool translator_profile_visit(const struct translator_profile *profile,
 	memcpy(walk.unseen, profile->counts, sizeof(walk.unseen));
 	for (uint32_t number = 1; number <= count; number++)
 		emit_node(&walk, number);
+	if (profile->ledger && profile->ledger->site_counts_size)
+		emit_site_counts(&walk, profile->ledger);
 	emit_unseen(&walk);
 	free(walk.indices);
 	return true;

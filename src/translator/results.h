@@ -9,6 +9,7 @@
 struct translator_profile {
 	const struct tree *tree;
 	const struct sites *sites;
+	const struct ledger *ledger;		 /* NULL for a region */
 	const struct spans *spans;		 /* NULL for a region */
 	uint64_t counts[TRANSLATOR_EVENT_COUNT]; /* the counters' totals, which are always whole */
 };

@@ -61,7 +61,10 @@ static struct ledger *make_ledger(const struct translator_request *request)
 {
 	bool records = profiler_is_needed(request);
 	size_t size = sizeof(struct ledger);
-	size_t threads_at = add_part(&size, LEDGER_SLOTS * sizeof(struct thread));
+	size_t site_counts_size =
+		profiler_only_counts_sites(request) ? MOST_SITES * sizeof(uint64_t) : 0;
+	size_t threads_at = add_part(&size, LEDGER_SLOTS * sizeof(struct thread) +
+						    SLOTS_WITH_SITES * site_counts_size);
 	size_t rows_at = add_part(&size, request->rows ? LEDGER_ROWS * sizeof(struct row) : 0);
 	size_t spans_at = add_part(&size, sizeof(struct spans));
 	size_t sites_at = records ? add_part(&size, sizeof(struct sites)) : 0;
@@ -84,6 +87,7 @@ static struct ledger *make_ledger(const struct translator_request *request)
 	ledger->size = size;
 	ledger->id = id;
 	ledger->request = *request;
+	ledger->site_counts_size = site_counts_size;
 	ledger->threads_at = threads_at;
 	ledger->rows_at = rows_at;
 	ledger->schedule_at = schedule_at;
@@ -244,10 +248,10 @@ static void read_instruments(struct translator_run *run, struct translator_resul
 {
 	const struct ledger *ledger = run->ledger;
 
-	run->profile =
-		(struct translator_profile){ .tree = ledger_part(ledger, ledger->tree_at),
-					     .sites = ledger_part(ledger, ledger->sites_at),
-					     .spans = ledger_part(ledger, ledger->spans_at) };
+	run->profile = (struct translator_profile){ .tree = ledger_part(ledger, ledger->tree_at),
+						    .sites = ledger_part(ledger, ledger->sites_at),
+						    .spans = ledger_part(ledger, ledger->spans_at),
+						    .ledger = ledger };
 	results_add_totals(&run->profile, result);
 	free(run->spans);
 	run->span_count = LOAD(run->profile.spans->count);

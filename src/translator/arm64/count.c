@@ -1,6 +1,8 @@
 /* The additions that count a block. In an exclusive sequence they are put off until its end. */
 #include "emit.h"
 
+#define MOST_OFFSET 32760 /* that a load reaches */
+
 static bool keeps_total(void)
 {
 	return engine.events == ISA_FREE_EVENTS && !engine.log;
@@ -45,9 +47,15 @@ void make_owed_additions(struct thread *thread, const struct block *next, unsign
 	}
 }
 
-static void put_addition(struct builder *builder, const struct block *block,
-			 struct addition addition)
+/* Return: how many pages x18 has been moved on by, which the caller undoes. */
+static uint32_t put_addition(struct builder *builder, const struct block *block,
+			     struct addition addition)
 {
+	uint32_t pages = addition.offset > MOST_OFFSET ? smaller(addition.offset >> 12, 4095) : 0;
+
+	if (pages)
+		put_arithmetic(builder, OP_ADD | SHIFTED_BY_12, THREAD, pages);
+	addition.offset -= pages << 12;
 	if (keeps_total()) {
 		put_total(builder);
 		addition = (struct addition){ .offset = TOTAL,
@@ -59,6 +67,13 @@ static void put_addition(struct builder *builder, const struct block *block,
 		put_record(builder, addition.path);
 	put_arithmetic(builder, OP_ADD, SCRATCH, addition.amount);
 	put_thread_access(builder, OP_STORE, SCRATCH, addition.offset);
+	return pages;
+}
+
+static void put_move_back(struct builder *builder, uint32_t pages)
+{
+	if (pages)
+		put_arithmetic(builder, OP_SUB | SHIFTED_BY_12, THREAD, pages);
 }
 
 void put_counting(struct builder *builder)
@@ -70,15 +85,18 @@ void put_counting(struct builder *builder)
 	hide_registers(builder);
 	while (emitter.state >= OWED) {
 		const struct block *debtor = owed_addition(next, emitter.state / OWED, additions);
+		uint32_t pages = put_addition(builder, debtor, additions[0]);
 
-		put_addition(builder, debtor, additions[0]);
 		set_state(builder, emitter.state - OWED);
+		put_move_back(builder, pages);
 	}
 	size_t count = emitter.block_counted ? 0 : block_additions(builder->block, additions);
 
 	for (const struct addition *addition = additions; count--; addition++) {
-		put_addition(builder, block, *addition);
+		uint32_t pages = put_addition(builder, block, *addition);
+
 		builder_added(builder);
+		put_move_back(builder, pages);
 	}
 	emitter.block_counted = true;
 }

@@ -11,6 +11,7 @@
 #define OP_CBNZ 0xb5000000
 #define OP_ADD 0x91000000
 #define OP_SUB 0xd1000000
+#define SHIFTED_BY_12 (1 << 22) /* the constant of either of those */
 #define OP_EOR 0xca000000
 #define OP_MOVZ 0xd2800000
 #define OP_MOVK 0xf2800000

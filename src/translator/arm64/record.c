@@ -5,7 +5,6 @@
 #define CURSOR offsetof(struct thread, log_cursor)
 #define ADDRESS_CURSOR offsetof(struct thread, address_cursor)
 #define VALUE FIRST_OF_PAIR
-#define SHIFTED_BY_12 (1 << 22)
 #define OP_ADD_EXTENDED 0x8b200000
 #define OP_LOAD_BYTE 0x39400000
 #define OP_STORE_NEAR 0xf8000000 /* stur */

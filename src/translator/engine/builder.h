@@ -170,7 +170,8 @@ static inline bool block_has_additions(const struct block *block)
 /* Return: the path that a block records in the log, or NULL. */
 static inline const struct path *block_record(const struct block *block)
 {
-	return block->path && !block->defers ? &paths[block->path] : NULL;
+	return block->path && !block->defers && !paths[block->path].in_place ? &paths[block->path]
+									     : NULL;
 }
 
 static inline size_t record_size(const struct path *path)
@@ -203,6 +204,8 @@ static inline size_t block_additions(const struct block *block,
 		ADD(counters.loads[index % ACCESS_STRIPES], bits_set(block->loads), 0);
 	if (block->stores)
 		ADD(counters.stores[index % ACCESS_STRIPES], bits_set(block->stores), 0);
+	if (block->path && !block->defers && !block_record(block))
+		ADD(site_counts[paths[block->path].site], 1, 0);
 	if (block_record(block) && block_record(block)->addresses)
 		ADD(address_cursor, block_record(block)->addresses * sizeof(uint64_t), 0);
 	if (block_record(block))

@@ -11,6 +11,11 @@
 #include <linux/limits.h>
 
 #define LEDGER_SLOTS 8192
+/*
+ * For a profile by address alone, the first few slots have a counter for every site. A process with
+ * a thread in any other slot keeps a log instead, which is slower but takes little memory.
+ */
+#define SLOTS_WITH_SITES 16
 #define LEDGER_ROWS ((size_t)1 << 20)
 
 struct slot {
@@ -51,6 +56,7 @@ struct ledger {
 	struct translator_request request;
 	char launcher[PATH_MAX];
 	uint64_t root_device, root_inode;
+	size_t site_counts_size; /* in each of those slots, or 0 */
 	size_t threads_at, rows_at, spans_at;
 	size_t schedule_at;	  /* 0 unless the run takes turns */
 	size_t sites_at, tree_at; /* 0 unless the run needs instruments */
@@ -69,12 +75,19 @@ struct ledger {
 
 static inline struct thread *ledger_thread(const struct ledger *ledger, size_t slot)
 {
-	return (struct thread *)((char *)ledger + ledger->threads_at) + slot;
+	size_t site_counts = smaller(slot, SLOTS_WITH_SITES) * ledger->site_counts_size;
+
+	return (struct thread *)((char *)ledger + ledger->threads_at + site_counts) + slot;
 }
 
 static inline size_t ledger_slot_of(const struct ledger *ledger, const struct thread *thread)
 {
-	return thread - ledger_thread(ledger, 0);
+	const struct thread *first_without = ledger_thread(ledger, SLOTS_WITH_SITES);
+
+	if (thread >= first_without)
+		return SLOTS_WITH_SITES + (thread - first_without);
+	return ((char *)thread - (char *)ledger_thread(ledger, 0)) /
+	       (sizeof(*thread) + ledger->site_counts_size);
 }
 
 static inline struct row *ledger_rows(const struct ledger *ledger)

@@ -106,7 +106,9 @@ void log_add_path(struct thread *thread, const struct path *path)
 	const union record only = { .summary = summary_of(path, 0) };
 	const struct batch batch = { path, &only, &only + 1, thread->address_cursor };
 
-	if (!thread->log_cursor || !path->counts[TRANSLATOR_INSTRUCTIONS])
+	if (path->in_place)
+		thread->site_counts[path->site]++;
+	if (path->in_place || !thread->log_cursor || !path->counts[TRANSLATOR_INSTRUCTIONS])
 		return;
 	log_flush(thread);
 	hand_over(thread, &batch);

@@ -54,6 +54,8 @@ static enum capture captures_of(const struct instruction *instruction, const str
 {
 	bool addresses = engine.log & LOG_ADDRESSES;
 
+	if (!(engine.log & LOG_KEPT))
+		return CAPTURE_NOTHING;
 	if (instruction->repeats && engine_counts(TRANSLATOR_REP_ITERATIONS))
 		return CAPTURE_REPEATS;
 	if (addresses && instruction->facts->work == WORK_GATHER)
@@ -191,6 +193,7 @@ uint32_t paths_add(const struct block *block, const struct instruction *first,
 	path.captures = captures_of(last, area);
 	path.role = path.captures == CAPTURE_ARGUMENTS ? role_at(last, area) : ROLE_NONE;
 	path.addresses += plan->count;
+	path.in_place = !(engine.log & LOG_KEPT);
 	path.digest = digest_of(&draft);
 	extend(&path, block, block->count, location_in(area->object, block->pc - area->base));
 	return intern(&path, &draft);
@@ -203,6 +206,7 @@ struct path paths_shortened(const struct block *block, unsigned done)
 	struct path path = { .pc = whole->pc,
 			     .location = whole->location,
 			     .function = whole->function,
+			     .in_place = whole->in_place,
 			     .has_lines = whole->has_lines };
 
 	if (block->debt.path)

@@ -15,11 +15,13 @@ struct snapshot;
 
 /* What the instruments want of the log. Once asked for, each stays on. */
 enum log_feature {
-	LOG_SITES = 1 << 0,	/* every path has a site */
-	LOG_STACKS = 1 << 1,	/* a path ends at each transfer, and knows its function */
-	LOG_ADDRESSES = 1 << 2, /* record accesses, and have the engine's @annotate see each path */
-	LOG_ALLOCATORS = 1 << 3,       /* capture their arguments; needs LOG_STACKS */
-	LOG_WATCH_ALLOCATORS = 1 << 4, /* and call out as each starts: see log_watch() */
+	/* Without this, a path only adds to its site's counter in the thread, which is quicker. */
+	LOG_KEPT = 1 << 0,
+	LOG_SITES = 1 << 1,	/* every path has a site */
+	LOG_STACKS = 1 << 2,	/* a path ends at each transfer, and knows its function */
+	LOG_ADDRESSES = 1 << 3, /* record accesses, and have the engine's @annotate see each path */
+	LOG_ALLOCATORS = 1 << 4,       /* capture their arguments; needs LOG_STACKS */
+	LOG_WATCH_ALLOCATORS = 1 << 5, /* and call out as each starts: see log_watch() */
 };
 
 /* How a path may leave its function. Its record then holds the stack pointer. */
@@ -63,6 +65,7 @@ struct path {
 	uint8_t transfer, captures;
 	uint8_t role;	   /* of the function whose arguments it captures */
 	uint8_t addresses; /* how many it records */
+	bool in_place;	   /* it was made without LOG_KEPT */
 	bool is_generated; /* it then counts as having lines, since only they will name it */
 	bool has_lines;	   /* its file holds debug information, so functions may be inlined in it */
 };

@@ -2,6 +2,7 @@
 
 #include "translator/engine/builder.h"
 #include "translator/engine/isa.h"
+#include "translator/engine/sites.h"
 
 static void pay(struct thread *thread, struct debt debt)
 {
@@ -21,7 +22,12 @@ void recover_before_syscall(struct thread *thread)
 	thread->context.pc -= ISA_SYSCALL_SIZE;
 	thread->counters.direct[TRANSLATOR_INSTRUCTIONS]--;
 	thread->counters.direct[TRANSLATOR_SYSCALLS]--;
-	log_notify(thread, LOG_SYSCALL_UNDONE, 0);
+	if (thread->syscall_site) {
+		thread->site_counts[thread->syscall_site]--;
+		thread->site_counts[engine.sites->all[thread->syscall_site].previous]++;
+	} else {
+		log_notify(thread, LOG_SYSCALL_UNDONE, 0);
+	}
 }
 
 /* A block's additions are made all at once, somewhere within it. Replace them with what ran. */

@@ -1,5 +1,6 @@
 #include "translator/engine/syscalls.h"
 
+#include "translator/engine/chunks.h"
 #include "translator/engine/isa.h"
 #include "translator/engine/log.h"
 #include "translator/engine/recover.h"
@@ -79,6 +80,9 @@ static enum syscall_outcome intercept(struct thread *thread)
 
 void syscall_dispatch(struct thread *thread)
 {
+	const struct path *path = paths ? &paths[exit_block(thread->exit)->path] : NULL;
+
+	thread->syscall_site = path && path->in_place ? path->site : 0;
 	log_notify(thread, LOG_SYSCALL, 0);
 	STORE(thread->epoch, 0); /* the call may take long, and must not keep old chunks alive */
 	thread->counters.direct[TRANSLATOR_SYSCALLS]++;

@@ -71,6 +71,7 @@ struct thread {
 	struct debt debt;	  /* that goes with the context */
 	union record *log_cursor; /* where its next record goes; NULL until it has a log */
 	uint64_t *address_cursor; /* and its next address */
+	uint32_t syscall_site;	  /* that counted the system call being made, if one did in place */
 	enum escape escape;
 	bool hides_blocked_fault; /* see write_traps.h */
 	bool put_off;		  /* a signal has been deferred since this was last cleared */
@@ -97,6 +98,7 @@ struct thread {
 	struct hidden_work hidden;
 
 	struct counters counters; /* never zeroed: readers take differences */
+	uint64_t site_counts[];	  /* only some threads have room for these: see ledger.h */
 };
 
 #define THREAD_FIELD_AT(field, offset) \

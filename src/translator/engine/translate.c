@@ -330,6 +330,13 @@ static struct block *open_block(struct builder *builder, struct trace *trace, ui
 	return block;
 }
 
+/* As the log is switched on, a thread may come with a debt from code that kept none. */
+static bool starts_logged_path(const struct block *block)
+{
+	return block->path && engine.log & LOG_KEPT &&
+	       (!block->debt.path || paths[block->debt.path].in_place);
+}
+
 static void start_path(struct builder *builder, const struct instruction *first)
 {
 	const struct block *block = builder->block;
@@ -356,7 +363,7 @@ static void emit(struct builder *builder, struct trace *trace, bool pad)
 		builder->block_end = next + block->count;
 		isa_emit_entry(builder, next, pad,
 			       source.changes && block == trace->blocks ? source.count : 0);
-		if (block->path && !block->debt.path)
+		if (starts_logged_path(block))
 			start_path(builder, next);
 		builder->debt = block_debt_after(block);
 		rseq_emit_block(builder, next);

@@ -19,13 +19,18 @@ bool profiler_is_needed(const struct translator_request *request)
 	return log_features(request);
 }
 
+bool profiler_only_counts_sites(const struct translator_request *request)
+{
+	return log_features(request) == LOG_SITES;
+}
+
 bool profiler_start_log(const struct translator_request *request)
 {
 	engine.annotate = path_costs_make;
 	/* The models need to know how far each string instruction went. */
 	if (request->events & TRANSLATOR_MODEL_EVENTS)
 		engine_add_events(1U << TRANSLATOR_REP_ITERATIONS);
-	return log_add_features(log_features(request));
+	return !profiler_is_needed(request) || log_add_features(LOG_KEPT | log_features(request));
 }
 
 void profiler_init(struct profiler *profiler, const struct translator_request *request,

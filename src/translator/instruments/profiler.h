@@ -25,6 +25,7 @@ struct profiler {
 
 /* Whether @request needs a profiler. */
 bool profiler_is_needed(const struct translator_request *request);
+bool profiler_only_counts_sites(const struct translator_request *request);
 /* Have the engine log what @request needs. Needs the lock. Return: false if there is no memory. */
 bool profiler_start_log(const struct translator_request *request);
 void profiler_init(struct profiler *profiler, const struct translator_request *request,

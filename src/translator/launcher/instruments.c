@@ -19,6 +19,15 @@ static uint32_t slot_of(const struct thread *thread)
 	return ledger_slot_of(process.ledger, thread);
 }
 
+/* Needs the lock, once there are other threads. */
+static void start_log_unless_in_place(const struct thread *thread)
+{
+	if (process.ledger->site_counts_size && slot_of(thread) < SLOTS_WITH_SITES)
+		log_add_features(LOG_SITES);
+	else
+		profiler_start_log(&process.ledger->request);
+}
+
 void instruments_start(struct thread *thread)
 {
 	const struct ledger *ledger = process.ledger;
@@ -28,7 +37,7 @@ void instruments_start(struct thread *thread)
 	if (!ledger->tree_at)
 		return;
 	engine.sites = ledger_part(ledger, ledger->sites_at);
-	profiler_start_log(&ledger->request);
+	start_log_unless_in_place(thread);
 	profiler_init(&profiler, &ledger->request, ledger_part(ledger, ledger->tree_at));
 	profiler.open_spans = &run_spans()->current;
 	profiler_attach(&profiler, thread, slot_of(thread));
@@ -37,6 +46,7 @@ void instruments_start(struct thread *thread)
 void instruments_add_thread(struct thread *child, struct thread *parent, bool is_process)
 {
 	profilers_forget(child);
+	start_log_unless_in_place(child);
 	if (profiler.tree)
 		profiler_attach(&profiler, child, slot_of(child));
 	if (is_process)
@@ -47,6 +57,7 @@ void instruments_add_thread(struct thread *child, struct thread *parent, bool is
 
 void instruments_after_fork(struct thread *child)
 {
+	start_log_unless_in_place(child);
 	profilers_after_fork(child, slot_of(child));
 }
 

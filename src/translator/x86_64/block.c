@@ -216,7 +216,7 @@ static unsigned last_changes(const struct instruction *at, const struct instruct
 	unsigned changed = at->shape.changes_pair;
 
 	/* Writing to the log may borrow the pair before any instruction. */
-	while (changed && !engine.log && ++at < end && at->shape.form != FORM_REP)
+	while (changed && !(engine.log & LOG_KEPT) && ++at < end && at->shape.form != FORM_REP)
 		changed &= ~at->shape.changes_pair;
 	return changed;
 }

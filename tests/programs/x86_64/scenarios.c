@@ -312,7 +312,9 @@ static void check_registers(int signal, siginfo_t *info, void *context)
 	const greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
 	const char *pc = (const char *)registers[REG_RIP];
 
-	if (pc < marked_start || pc >= marked_end)
+	/* The last check clears the carry, and another signal may come before the loop sees that.
+	 */
+	if (pc < marked_start || pc >= marked_end || checked == 500)
 		return;
 	for (int index = REG_R8; index <= REG_RCX; index++)
 		if (index != REG_RBP && index != REG_RBX)

@@ -1,15 +1,22 @@
 """Run the examples in README.md and docs/, a page at a time in a fresh folder.
 
-- In a `console` block, each "$ " line is run by bash and must succeed. Output is not compared.
+- In a `console` block, each "$ " line is run by bash and must succeed.
+- The output shown under a command must be what it prints. Numbers, absolute paths and spacing may
+  differ, and "..." stands for any text. A command that shows no output may print anything.
 - A block whose fence names a file, as in "```c count.c", is saved under that name.
 - "<!-- exit 125 -->" before a block gives the status of its last command.
+- "<!-- output varies: REASON -->" before a block runs it, and compares nothing. It may follow
+  "exit 125; " in one comment.
 - "<!-- not run: REASON -->" before a block leaves it out.
 """
 
+import functools
+import platform
 import re
 import subprocess
 import sys
 import textwrap
+from typing import NamedTuple
 
 import pytest
 from installed import BUILD, SOURCE, environment, install
@@ -18,34 +25,55 @@ PAGES = [SOURCE / "README.md", *sorted((SOURCE / "docs").rglob("*.md"))]
 BLOCK = re.compile(
     r"^(?: *<!-- (?P<note>.*) -->\n+)?(?P<indent> *)```(?P<language>\S*) *(?P<file>\S*)\n"
     r"(?P<body>(?:.*\n)*?)(?P=indent)```$", re.M)
+COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.M)
+NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)*(?: (?:ns|us|ms|s)\b)?")
+ABSOLUTE_PATH = re.compile(r"(?<![\w.])/[\w./-]+")
 CHECK_C = "cc -fsyntax-only -Wall -Werror $(pkg-config --cflags steadycount)"
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+END = "end of the step, with exit status "
 
 
-def blocks(page):
-    found = BLOCK.finditer(page.read_text())
-    return [block for block in found if not (block["note"] or "").startswith("not run")]
+class Step(NamedTuple):
+    command: str
+    status: int = 0
+    shown: str = ""
 
 
-def commands(block):
-    return re.findall(r"^\$ ((?:.*\\\n)*.*)", textwrap.dedent(block["body"]), re.M)
+def console_steps(block):
+    note = block["note"] or ""
+    steps = [Step(command, shown="" if "output varies: " in note else shown)
+             for command, shown in COMMAND.findall(textwrap.dedent(block["body"]))]
+    if status := re.match(r"exit (\d+)", note):
+        steps[-1] = steps[-1]._replace(status=int(status[1]))
+    return steps
 
 
-def script_for(page):
-    """One script, so that cd and variables last from block to block."""
-    lines = ["expect() { [ $1 = $2 ] || { echo \"exit status $1, not $2\"; exit 1; }; }"]
-    everything = "\n".join(line for block in blocks(page) for line in commands(block))
-    for block in blocks(page):
+def steps_of(page):
+    blocks = [block for block in BLOCK.finditer(page.read_text())
+              if not (block["note"] or "").startswith("not run")]
+    typed = "".join(block["body"] for block in blocks if block["language"] == "console")
+    steps = []
+    for block in blocks:
         if name := block["file"]:
             body = textwrap.dedent(block["body"])
-            lines += [f"mkdir -p $(dirname {name})", f"cat >{name} <<'END_BLOCK'\n{body}END_BLOCK"]
-            if name.endswith(".c") and name not in everything:
-                lines += [f"{CHECK_C} {name}", "expect $? 0"]
+            steps += [Step(f"mkdir -p $(dirname {name}); cat >{name} <<'END_FILE'\n{body}END_FILE")]
+            if name.endswith(".c") and name not in typed:
+                steps += [Step(f"{CHECK_C} {name}")]
         elif block["language"] == "console":
-            last = re.match(r"exit (\d+)", block["note"] or "")
-            for left, command in zip(range(len(commands(block)), 0, -1), commands(block)):
-                lines += [command, f"expect $? {last[1] if last and left == 1 else 0}"]
-    return "\n".join(lines) if len(lines) > 1 else None
+            steps += console_steps(block)
+    return steps
+
+
+def plain(text):
+    return " ".join(NUMBER.sub("0", ABSOLUTE_PATH.sub("/", text)).split())
+
+
+def shows(shown, printed):
+    pieces = (re.escape(piece.strip()) for piece in plain(shown).split("..."))
+    return re.fullmatch(".*".join(pieces), plain(printed)) is not None
+
+
+def each(pages):
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
 
 
 @pytest.fixture(scope="module")
@@ -57,13 +85,56 @@ def variables(tmp_path_factory):
     return {**environment(prefix), "PYTHONPATH": str(BUILD / "python")}
 
 
-@pytest.mark.parametrize("page", filter(script_for, PAGES), ids=lambda page: page.name)
-def test_examples(page, variables, tmp_path):
-    done = subprocess.run(
-        ["bash", "-vc", script_for(page)], cwd=tmp_path, env=variables, stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace", timeout=120)
-    if done.returncode:
-        pytest.fail(done.stdout[-3000:], pytrace=False)
+@pytest.fixture(scope="module")
+def run_page(variables, tmp_path_factory):
+    """A page is one script, so that cd and variables last from block to block, and it runs once."""
+    @functools.cache
+    def run(page):
+        folder = tmp_path_factory.mktemp(page.stem)
+        (folder / "examples").symlink_to(SOURCE / "examples")
+        steps = steps_of(page)
+        script = "".join(f'{step.command}\necho "{END}$?"\n' for step in steps)
+        output = subprocess.run(
+            ["bash", "-c", script], cwd=folder, env=variables, stdin=subprocess.DEVNULL, text=True,
+            stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace", timeout=300).stdout
+        results = re.findall(rf"(.*?){END}(\d+)\n", output, re.S)
+        assert len(results) == len(steps), output[-3000:]
+        return [(step, int(status), printed) for step, (printed, status) in zip(steps, results)]
+    return run
+
+
+@pytest.fixture(scope="module")
+def machine_of_the_manual(variables):
+    answer = subprocess.run(["steadycount", "stat", "-e", "instructions", "--", "true"],
+                            env=variables, capture_output=True, text=True, check=True)
+    if platform.machine() != "x86_64" or "translator" not in answer.stderr:
+        pytest.skip("the manual shows the output of an x86-64 machine with no PMU")
+
+
+@each([page for page in PAGES if steps_of(page)])
+def test_examples_run(page, run_page):
+    for step, status, printed in run_page(page):
+        if status != step.status:
+            pytest.fail(f"$ {step.command}\n{printed[-3000:]}"
+                        f"exit status {status}, not {step.status}", pytrace=False)
+
+
+@each([page for page in PAGES if any(step.shown for step in steps_of(page))])
+def test_examples_print_what_is_shown(page, machine_of_the_manual, run_page):
+    wrong = [f"$ {step.command}\n--- shown\n{step.shown}--- printed\n{printed[:4000]}"
+             for step, _, printed in run_page(page)
+             if step.shown and not shows(step.shown, printed)]
+    if wrong:
+        pytest.fail("\n".join(wrong), pytrace=False)
+
+
+def test_only_numbers_paths_and_spacing_may_differ():
+    printed = "Failed: /tmp/a/b\n  1,234  +5.10%  3.2 ms  parse\n  7  lex\n"
+    assert shows("Failed: /home/c\n 9 -1% 80 us parse\n 12,000 lex\n", printed)
+    assert shows("Failed: ...\n 1 lex\n", printed)
+    assert not shows("Passed: ...\n", printed)
+    assert not shows("Failed: /home/c\n 9 -1% 80 us parse\n", printed)
+    assert not shows("...\n lex\n...\n parse\n...\n", printed)
 
 
 def anchors(page):
@@ -71,7 +142,7 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
 
 
-@each_page
+@each([*PAGES, SOURCE / "CHANGELOG.md"])
 def test_links_resolve(page):
     prose = re.sub(r"`[^`\n]*`", "", BLOCK.sub("", page.read_text()))
     for path, anchor in re.findall(r"\]\((?![a-z]+:)([^)#\s]*)#?([^)\s]*)\)", prose):

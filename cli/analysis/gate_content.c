@@ -125,7 +125,10 @@ static void summarise_single(const struct steady_judgement *judgement, FILE *out
 		if (judgement->kept && first->before != first->after)
 			fputs(", within the spread of the stored entry, which stays", out);
 		else if (first->before == first->after)
-			fputs(", unchanged", out);
+			fputs(strcmp(gate_update_word(judgement), "changed") == 0
+				      ? " as before, but other events changed"
+				      : ", unchanged",
+			      out);
 		else if (has_both_sides(judgement))
 			fprintf(out, ", in place of %s", amount(first->before).text);
 		fputc('.', out);

@@ -1,6 +1,7 @@
 """Which function a gate blames."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -95,7 +96,11 @@ def test_calls_that_the_baseline_leaves_out_hide_no_culprit_and_make_no_row(buil
     check(build("NONE", "-g", "-DWITH_HELPERS"), "--update")
     assert "[other]" in json.loads(Path("perf.json").read_text())["entries"][0]["profile"][
         "calls"]["lookup"]
-    verdict = result(build("LOOPS_LONGER", "-g", "-DWITH_HELPERS"), status=1)
+    verdict = result(build("LOOPS_LONGER", "-g", "-DWITH_HELPERS"), "--html=page.html", status=1)
+    # The picture would show a function that the baseline leaves out as new.
+    for name in set(re.findall(r"helper\d+", Path("page.html").read_text())):
+        assert name in Path("perf.json").read_text()
+    assert "[other]" in Path("page.html").read_text()
     rise = verdict["events"][0]["after"] - verdict["events"][0]["before"]
     assert [(each["name"], each["rise"]) for each in verdict["culprits"]] == [
         ("lookup", pytest.approx(rise, rel=0.01))]
@@ -122,6 +127,26 @@ def test_a_new_call_of_a_stripped_runtime_is_not_the_callers_own_code():
     run("c++", "-O1", "-DROUNDS=100000", "app.cpp", "-o", "app")
     (culprit,) = result("./app", status=1)["culprits"]
     assert culprit["name"] == "main" and "find 100,000 more times" in culprit["reason"]
+
+
+def test_a_method_of_a_primitive_in_rust_is_never_blamed():
+    Path("app.c").write_text("""
+        void lower(void) __asm__("_RNvMs3_NtCs1_5alloc3stre12to_lowercase");
+        void lower(void) { for (volatile int i = 0; i < 1000; i++); }
+        int main(void) { for (int i = 0; i < CALLS; i++) lower(); }""")
+    run("cc", "-DCALLS=0", "app.c", "-o", "app")
+    check("./app", "--update")
+    run("cc", "-DCALLS=100", "app.c", "-o", "app")
+    (culprit,) = result("./app", status=1)["culprits"]
+    assert culprit["name"] == "main" and "str::to_lowercase 100 more times" in culprit["reason"]
+
+
+def test_an_update_of_another_event_alone_is_not_called_unchanged(build, recorded):
+    baseline = json.loads(recorded.read_text())
+    baseline["entries"][0]["rep-iterations"] += 1000
+    Path("perf.json").write_text(json.dumps(baseline))
+    assert "other events changed" in check(build("NONE", "-g"), "--update")
+    assert "unchanged" in check(build("NONE", "-g"), "--update")
 
 
 def test_a_crash_is_named_by_its_signal():

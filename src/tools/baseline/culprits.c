@@ -157,18 +157,6 @@ static struct side_figures calls_gone(const struct joined_function *function)
 	return gone;
 }
 
-/* Return: the cost of those calls of @function that only the earlier side leaves out. */
-static double unlisted_cost(const struct joined_function *function)
-{
-	for (size_t i = 0; i < function->calls.count; i++) {
-		const struct joined_call *call = &function->calls.items[i];
-
-		if (!call->callee)
-			return fmax(call->sides[BEFORE].cost - call->sides[AFTER].cost, 0);
-	}
-	return 0;
-}
-
 static double inclusive_rise(const struct joined_function *function)
 {
 	return joined_inclusive(function, AFTER) - joined_inclusive(function, BEFORE);
@@ -214,7 +202,7 @@ static struct blame blame_of(const struct search *search, const struct joined_fu
 							 : ratio * gone.calls);
 	}
 	/* Calls that were too small to keep, and are still made, have saved nothing. */
-	blame.amount += fmin(unblamed, ratio * unlisted_cost(function));
+	blame.amount += fmin(unblamed, ratio * joined_unlisted_cost(function));
 	blame.amount = fmin(bound_by_callers(search, &blame), inclusive_rise(function));
 	return blame;
 }
@@ -413,8 +401,9 @@ static void add_row(struct judgement *judgement, const struct joined_graph *grap
 	};
 
 	/* The functions that the baseline leaves out may have been folded into this one too. */
-	if (function->symbols_differ && row.after > row.before && unlisted_cost(function) > 0) {
-		row.before += llround(unlisted_cost(function));
+	if (function->symbols_differ && row.after > row.before &&
+	    joined_unlisted_cost(function) > 0) {
+		row.before += llround(joined_unlisted_cost(function));
 		row.before_is_bound = true;
 	}
 	if (row.before_is_bound ? row.after <= row.before : row.after == row.before)

@@ -1,6 +1,7 @@
 #include "tools/baseline/joined.h"
 
 #include <errno.h>
+#include <math.h>
 #include <string.h>
 
 #include "tools/baseline/names.h"
@@ -431,4 +432,15 @@ double joined_inclusive(const struct joined_function *function, enum side side)
 	for (size_t i = 0; i < function->calls.count; i++)
 		sum += function->calls.items[i].sides[side].cost;
 	return sum;
+}
+
+double joined_unlisted_cost(const struct joined_function *function)
+{
+	for (size_t i = 0; i < function->calls.count; i++) {
+		const struct joined_call *call = &function->calls.items[i];
+
+		if (!call->callee)
+			return fmax(call->sides[BEFORE].cost - call->sides[AFTER].cost, 0);
+	}
+	return 0;
 }

@@ -52,5 +52,7 @@ void joined_graph_release(struct joined_graph *graph);
 
 /* Return: the cost of @function with all that it calls. */
 double joined_inclusive(const struct joined_function *function, enum side side);
+/* Return: the cost of those calls of @function that only the earlier side leaves out. */
+double joined_unlisted_cost(const struct joined_function *function);
 
 #endif

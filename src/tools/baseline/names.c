@@ -40,10 +40,17 @@ bool name_is_runtime(const char *name, const char *object)
 		"libomp.so*",	"libjemalloc.so*", "libmimalloc.so*",
 		"libtcmalloc*", "\\[vdso]",	   NULL,
 	};
-	/* Rust's, which are linked into each program. */
+	/* Rust's, which are linked into each program. Only they can add methods to str or u32. */
 	static const char *const names[] = {
-		"core::*",	 "alloc::*", "hashbrown::*", "<core::*", "<alloc::*",
-		"<hashbrown::*", "<std::*",  "__rust_*",     "__rdl_*",	 NULL,
+		"core::*",	"alloc::*",
+		"hashbrown::*", "<core::*",
+		"<alloc::*",	"<hashbrown::*",
+		"<std::*",	"__rust_*",
+		"__rdl_*",	"__rustc::*",
+		"<str>::*",	"<char>::*",
+		"<\\[*]>::*",	"<[iuf][1368][2468]>::*",
+		"<[iu]8>::*",	"<[iu]size>::*",
+		NULL,
 	};
 
 	return matches_any(objects, basename(object)) || matches_any(names, name) ||

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "tools/baseline/joined.h"
+#include "tools/baseline/summary.h"
 
 #define MAX_DEPTH 128
 #define LEAST_SHARE 0.0001 /* of the whole; a picture shows nothing narrower */
@@ -23,13 +24,33 @@ static bool is_on_stack(const struct unfolding *state, size_t depth,
 	return depth;
 }
 
+/* A call that the baseline may have left out is not to be drawn as new. */
+static bool is_among_others(const struct joined_function *caller, const struct joined_call *call)
+{
+	return !call->callee || (!call->sides[BEFORE].present &&
+				 call->sides[AFTER].cost <= joined_unlisted_cost(caller));
+}
+
+/* Return: @cost, cut to what is a whole number in the picture, so that the frames add up. */
+static double whole_part(const struct unfolding *state, double cost)
+{
+	return floor(cost * state->scale + 1e-3) / state->scale;
+}
+
+static int add_frame(struct unfolding *state, size_t depth, double calls, double cost)
+{
+	uint64_t self = llround(fmax(cost, 0) * state->scale);
+
+	return steady_profile_add_stack(state->profile, NULL, state->frames, depth,
+					llround(calls * state->scale), &self);
+}
+
 /* Add a frame of @cost, which its callees share as they do the function's whole cost. */
 static int unfold(struct unfolding *state, size_t depth, const struct joined_function *function,
 		  struct side_figures figures)
 {
 	double share = figures.cost / (joined_inclusive(function, state->side) ?: 1),
-	       left = figures.cost;
-	uint64_t self;
+	       left = figures.cost, others = 0;
 	int ret = 0;
 
 	state->functions[depth] = function;
@@ -38,18 +59,25 @@ static int unfold(struct unfolding *state, size_t depth, const struct joined_fun
 	for (size_t i = 0; ret == 0 && depth < MAX_DEPTH && i < function->calls.count; i++) {
 		const struct joined_call *call = &function->calls.items[i];
 		struct side_figures part = { true, share * call->sides[state->side].calls,
-					     share * call->sides[state->side].cost };
+					     whole_part(state,
+							share * call->sides[state->side].cost) };
 
-		if (!call->callee || part.cost <= state->least ||
-		    is_on_stack(state, depth, call->callee))
+		if (is_among_others(function, call)) {
+			others += share * call->sides[state->side].cost;
+			continue;
+		}
+		if (part.cost <= state->least || is_on_stack(state, depth, call->callee))
 			continue;
 		left -= part.cost;
 		ret = unfold(state, depth, call->callee, part);
 	}
-	self = llround(fmax(left, 0) * state->scale);
-	return ret
-		       ?: steady_profile_add_stack(state->profile, NULL, state->frames, depth,
-						   llround(figures.calls * state->scale), &self);
+	others = whole_part(state, others);
+	if (ret == 0 && others > state->least) {
+		left -= others;
+		state->frames[depth] = (struct steady_frame_name){ OTHER_CALLS, "", false };
+		ret = add_frame(state, depth + 1, 0, others);
+	}
+	return ret ?: add_frame(state, depth, figures.calls, left);
 }
 
 static bool is_called(const struct joined_graph *graph, const struct joined_function *function,

@@ -81,8 +81,8 @@ static int add_children(const char *tid, void *table)
 }
 
 /*
- * A small family is found from each thread's list of children. Not every kernel has those, and a
- * large family has too many; but each process names its parent.
+ * A few descendants are found from each thread's list of children. Not every kernel has those, and
+ * a large tree has too many to read; but each process names its parent.
  */
 static void read_processes(struct process_table *table, const struct task_list *counted)
 {
@@ -95,7 +95,7 @@ static void read_processes(struct process_table *table, const struct task_list *
 	host_directory_visit("/proc", add_process, table);
 }
 
-static struct process_table read_family(const struct task_list *counted)
+static struct process_table read_descendants(const struct task_list *counted)
 {
 	struct process_table table = { 0 };
 	struct process *process;
@@ -125,7 +125,7 @@ static struct process_table read_family(const struct task_list *counted)
 
 void descendants_add(struct task_list *processes)
 {
-	struct process_table table = read_family(processes);
+	struct process_table table = read_descendants(processes);
 
 	for (size_t i = 0; i < table.rows.count; i++) {
 		const struct process *process = &table.rows.items[i];
@@ -140,7 +140,7 @@ void descendants_add(struct task_list *processes)
 
 struct uncounted_time descendants_time(const struct task_list *processes)
 {
-	struct process_table table = read_family(processes);
+	struct process_table table = read_descendants(processes);
 	struct uncounted_time time = { 0 };
 
 	for (size_t i = 0; i < table.rows.count; i++) {

@@ -20,7 +20,7 @@ static const struct cli_option options[] = {
 	{ 0 },
 };
 
-struct report {
+struct report_job {
 	struct cli_call *call;
 	struct inputs inputs;
 	struct merge merge;
@@ -29,7 +29,7 @@ struct report {
 };
 
 /* @file holds samples, or else was given an option that is for them. */
-static int show_samples(struct report *report, const char *path, const struct result_file *file)
+static int show_samples(struct report_job *report, const char *path, const struct result_file *file)
 {
 	if (!file->samples)
 		return cli_usage_error(report->call, "%s is for samples, and %s holds readings",
@@ -45,7 +45,7 @@ static int show_samples(struct report *report, const char *path, const struct re
 
 static int add_result(struct document *document, void *context)
 {
-	struct report *report = context;
+	struct report_job *report = context;
 	struct steady_error error;
 	struct result_file file;
 	int status = CLI_OK;
@@ -64,7 +64,7 @@ static int add_result(struct document *document, void *context)
 	return status;
 }
 
-static void write_merged(struct report *report)
+static void write_merged(struct report_job *report)
 {
 	struct merged merged = merge_finish(&report->merge);
 
@@ -76,7 +76,7 @@ static void write_merged(struct report *report)
 
 static int run(struct cli_call *call)
 {
-	struct report report = { call, .inputs = { .visit = add_result, .context = &report } };
+	struct report_job report = { call, .inputs = { .visit = add_result, .context = &report } };
 	int status = html ? cli_file_check(html) : CLI_OK;
 
 	progress_during("reading results");

@@ -9,7 +9,7 @@
 #define WORD_COUNT (CPUS_MAX / CPUS_WORD_BITS)
 #define SPACES " \t\r\n"
 
-struct range {
+struct cpu_range {
 	int first, last, stride;
 };
 
@@ -82,7 +82,7 @@ static const char *take_number(const char **cursor, int *number)
 	return NULL;
 }
 
-static const char *take_range(const char **cursor, struct range *range)
+static const char *take_range(const char **cursor, struct cpu_range *range)
 {
 	const char *fault = take_number(cursor, &range->first);
 
@@ -103,7 +103,7 @@ static const char *take_range(const char **cursor, struct range *range)
 static const char *take_list(const char *cursor, struct cpus *cpus)
 {
 	while (cursor[strspn(cursor, SPACES)]) {
-		struct range range = { 0 };
+		struct cpu_range range = { 0 };
 		const char *fault = take_range(&cursor, &range);
 
 		if (fault)

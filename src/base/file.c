@@ -17,7 +17,7 @@
 #define FIRST_READ 16384
 
 /* A new file beside the one that it will replace. */
-struct draft {
+struct temporary_file {
 	char target[PATH_MAX];
 	char path[PATH_MAX];
 	int fd;
@@ -51,14 +51,14 @@ int file_follow_links(const char *path, char target[PATH_MAX])
 	return -ELOOP;
 }
 
-static int draft_create(struct draft *draft)
+static int draft_create(struct temporary_file *draft)
 {
 	draft->fd = scratch_create(draft->target, draft->path);
 	return draft->fd < 0 ? draft->fd : 0;
 }
 
 /* Only root can give a file away, and some file systems have no modes. */
-static void draft_imitate(const struct draft *draft, const struct stat *old)
+static void draft_imitate(const struct temporary_file *draft, const struct stat *old)
 {
 	struct stat own;
 	bool known = fstat(draft->fd, &own) == 0;
@@ -70,7 +70,7 @@ static void draft_imitate(const struct draft *draft, const struct stat *old)
 		fchmod(draft->fd, old->st_mode & ACCESSPERMS);
 }
 
-static int draft_open(struct draft *draft, const char *path)
+static int draft_open(struct temporary_file *draft, const char *path)
 {
 	struct stat old;
 	int ret = file_follow_links(path, draft->target);
@@ -188,7 +188,7 @@ int file_write_all(int fd, const void *data, size_t size)
 	return 0;
 }
 
-static int draft_fill(const struct draft *draft, const void *data, size_t size,
+static int draft_fill(const struct temporary_file *draft, const void *data, size_t size,
 		      enum file_durability durability)
 {
 	int ret = file_write_all(draft->fd, data, size), copy;
@@ -202,7 +202,7 @@ static int draft_fill(const struct draft *draft, const void *data, size_t size,
 	return copy >= 0 && close(copy) < 0 ? -errno : 0;
 }
 
-static int draft_publish(const struct draft *draft, enum file_durability durability)
+static int draft_publish(const struct temporary_file *draft, enum file_durability durability)
 {
 	/* ext4 writes a file out when it is renamed over another, but not at an exchange. */
 	if (durability == FILE_FLEETING &&
@@ -215,7 +215,7 @@ static int draft_publish(const struct draft *draft, enum file_durability durabil
 
 int file_check_replaceable(const char *path, struct steady_error *error)
 {
-	struct draft draft = { .fd = -1 };
+	struct temporary_file draft = { .fd = -1 };
 	int ret = draft_open(&draft, path);
 
 	if (ret < 0)
@@ -229,7 +229,7 @@ int file_check_replaceable(const char *path, struct steady_error *error)
 int file_replace(const char *path, const void *data, size_t size, enum file_durability durability,
 		 struct steady_error *error)
 {
-	struct draft draft = { .fd = -1 };
+	struct temporary_file draft = { .fd = -1 };
 	int ret = draft_open(&draft, path);
 
 	if (ret < 0)

@@ -76,12 +76,13 @@ void pass_add_usage(struct pass *pass, const struct usage *now)
 		if (known && now->values[item] > mark->values[item])
 			pass->usage[item].value += now->values[item] - mark->values[item];
 		/* What a command's ended tasks take with them comes back when it is waited for. */
-		else if (pass->subject.reach == USAGE_FAMILY && (mark->known & USAGE_BIT(item)))
+		else if (pass->subject.reach == USAGE_WITH_CHILDREN &&
+			 (mark->known & USAGE_BIT(item)))
 			next.values[item] = mark->values[item];
 		if (doubts & USAGE_BIT(item))
 			tally_gap(&pass->usage[item], &cause_usage_short);
 	}
-	if (pass->subject.reach == USAGE_FAMILY)
+	if (pass->subject.reach == USAGE_WITH_CHILDREN)
 		next.known |= mark->known;
 	*mark = next;
 }

@@ -193,7 +193,7 @@ static int aim(struct scope *scope, struct steady_error *error)
 	case STEADY_SCOPE_COMMAND:
 		target->place.threads = target->place.children = true;
 		target->place.on_exec = !options->delay_ms;
-		scope->subject.reach = USAGE_FAMILY;
+		scope->subject.reach = USAGE_WITH_CHILDREN;
 		return 0;
 	case STEADY_SCOPE_WHOLE_CPU:
 		target->place.pid = -1;

@@ -30,7 +30,7 @@ enum {
 struct thread_walk {
 	pid_t pid;
 	unsigned wanted;
-	bool family, has_children, readable;
+	bool with_children, has_children, readable;
 	uint64_t time_ns, switches, migrations;
 };
 
@@ -129,7 +129,7 @@ static void add_thread(struct thread_walk *walk, pid_t tid)
 	const char *time, *switches, *migrations;
 	char text[2560], *fraction;
 
-	if (walk->family &&
+	if (walk->with_children &&
 	    host_text(text, sizeof(text), "/proc/%d/task/%d/children", walk->pid, tid) > 0)
 		walk->has_children = true;
 	if (!(walk->wanted & ~USAGE_ALL_FAULTS))
@@ -167,9 +167,9 @@ static void read_thread(pid_t tid, unsigned wanted, struct usage *usage)
 }
 
 /* The process's clock less its living threads' is the time of those that have ended. */
-static void read_threads(pid_t pid, unsigned wanted, bool family, struct usage *usage)
+static void read_threads(pid_t pid, unsigned wanted, bool with_children, struct usage *usage)
 {
-	struct thread_walk walk = { .pid = pid, .wanted = wanted, .family = family };
+	struct thread_walk walk = { .pid = pid, .wanted = wanted, .with_children = with_children };
 	uint64_t before = usage_process_time(pid);
 	char path[32];
 
@@ -218,14 +218,15 @@ static void set_mode_times(struct usage *usage, const struct task_status *status
 
 static void read_other(const struct usage_subject *subject, unsigned wanted, struct usage *usage)
 {
-	bool thread = subject->reach == USAGE_THREAD, family = subject->reach == USAGE_FAMILY;
+	bool thread = subject->reach == USAGE_THREAD,
+	     with_children = subject->reach == USAGE_WITH_CHILDREN;
 	uint64_t time_ns = 0;
 	struct task_status status;
 
 	if (thread)
 		read_thread(subject->pid, wanted, usage);
-	else if (family || (wanted & USAGE_BY_THREAD))
-		read_threads(subject->pid, wanted, family, usage);
+	else if (with_children || (wanted & USAGE_BY_THREAD))
+		read_threads(subject->pid, wanted, with_children, usage);
 	if (!thread && (wanted & USAGE_BIT(USAGE_TIME)))
 		time_ns = usage_process_time(subject->pid);
 	/* Last, so that it vouches for all the above being of the right task. */
@@ -234,7 +235,7 @@ static void read_other(const struct usage_subject *subject, unsigned wanted, str
 		usage->known = 0;
 		return;
 	}
-	if (family) {
+	if (with_children) {
 		set_mode_times(usage, &status);
 		usage->drops_children = status.ignores_children;
 		usage->lacking |= status.ignores_children ? ~0U : 0;

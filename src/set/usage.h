@@ -31,7 +31,7 @@ enum usage_reach {
 	USAGE_OWN_PROCESS,
 	USAGE_THREAD,
 	USAGE_PROCESS,
-	USAGE_FAMILY, /* a process, with its children */
+	USAGE_WITH_CHILDREN, /* a process, with its children */
 };
 
 struct usage_subject {

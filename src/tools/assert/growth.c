@@ -29,7 +29,7 @@ static const struct {
 
 #define ORDER_COUNT (sizeof(orders) / sizeof(*orders))
 
-struct series {
+struct costs_by_size {
 	enum steady_order order;
 	const size_t *sizes;
 	struct steady_cost *const *costs;
@@ -57,7 +57,7 @@ int steady_order_parse(const char *text)
 	return -EINVAL;
 }
 
-static double units(const struct series *series, size_t i)
+static double units(const struct costs_by_size *series, size_t i)
 {
 	double n = (double)series->sizes[i], log_n = n > 2 ? log2(n) : 1;
 	const double by_order[] = { 1, log_n, n, n * log_n, n * n };
@@ -66,13 +66,13 @@ static double units(const struct series *series, size_t i)
 }
 
 /* Iterations count too, or a quadratic memmove() would pass for linear. */
-static double work(const struct series *series, size_t i)
+static double work(const struct costs_by_size *series, size_t i)
 {
 	return (double)steady_cost_instructions(series->costs[i]) +
 	       (double)steady_cost_rep_iterations(series->costs[i]) / ITERATIONS_PER_INSTRUCTION;
 }
 
-static bool unit_cost_rises(const struct series *series)
+static bool unit_cost_rises(const struct costs_by_size *series)
 {
 	double lowest = INFINITY;
 
@@ -86,7 +86,7 @@ static bool unit_cost_rises(const struct series *series)
 	return false;
 }
 
-static double slope_to(const struct series *series, size_t i)
+static double slope_to(const struct costs_by_size *series, size_t i)
 {
 	return (work(series, i) - work(series, i - 1)) / (units(series, i) - units(series, i - 1));
 }
@@ -95,7 +95,7 @@ static double slope_to(const struct series *series, size_t i)
  * A large fixed cost makes the cost per unit fall even under a quadratic term, but cannot hide a
  * slope that steepens at every step. Slower orders are left out: their slopes are mostly steps.
  */
-static bool slope_steepens(const struct series *series)
+static bool slope_steepens(const struct costs_by_size *series)
 {
 	size_t last = series->count - 1;
 	double straight;
@@ -111,12 +111,12 @@ static bool slope_steepens(const struct series *series)
 	       work(series, last) > straight * (1 + VISIBLE_SHARE);
 }
 
-static bool fits(const struct series *series)
+static bool fits(const struct costs_by_size *series)
 {
 	return !unit_cost_rises(series) && !slope_steepens(series);
 }
 
-static const char *fault_in(const struct series *series)
+static const char *fault_in(const struct costs_by_size *series)
 {
 	if ((unsigned)series->order >= ORDER_COUNT)
 		return "the order is not an enum steady_order";
@@ -131,10 +131,10 @@ static const char *fault_in(const struct series *series)
 	return NULL;
 }
 
-static void describe(struct steady_verdict *verdict, const struct series *series)
+static void describe(struct steady_verdict *verdict, const struct costs_by_size *series)
 {
 	struct steady_cost *largest = series->costs[series->count - 1];
-	struct series looser = *series;
+	struct costs_by_size looser = *series;
 
 	while (looser.order < STEADY_O_N_SQUARED && !fits(&looser))
 		looser.order++;
@@ -159,7 +159,7 @@ static void describe(struct steady_verdict *verdict, const struct series *series
 bool steady_expect_growth(struct steady_verdict *verdict, enum steady_order order,
 			  const size_t *sizes, struct steady_cost *const *costs, size_t count)
 {
-	const struct series series = { order, sizes, costs, count };
+	const struct costs_by_size series = { order, sizes, costs, count };
 	const char *fault = fault_in(&series);
 	struct steady_error why;
 

@@ -4,13 +4,13 @@
 #include "base/error.h"
 #include "tools/baseline/cost.h"
 
-struct comparison {
+struct owned_comparison {
 	struct steady_comparison public;
 	struct steady_judgement *judgement;
 	struct steady_change events[];
 };
 
-static void copy_events(struct comparison *comparison)
+static void copy_events(struct owned_comparison *comparison)
 {
 	const struct steady_judgement *judgement = comparison->judgement;
 
@@ -34,7 +34,7 @@ struct steady_comparison *steady_compare(struct steady_cost *before, struct stea
 	const struct steady_rules rules = { sizeof(rules), limit, .has_limit = true,
 					    .explain_passes = true };
 	struct steady_judgement *judgement = steady_judge("", before, after, &rules);
-	struct comparison *comparison = NULL;
+	struct owned_comparison *comparison = NULL;
 
 	if (judgement && judgement->error && error)
 		*error = *judgement->error;
@@ -63,7 +63,7 @@ struct steady_comparison *steady_compare(struct steady_cost *before, struct stea
 
 void steady_comparison_free(struct steady_comparison *public)
 {
-	struct comparison *comparison = (struct comparison *)public;
+	struct owned_comparison *comparison = (struct owned_comparison *)public;
 
 	if (comparison)
 		steady_judgement_free(comparison->judgement);

@@ -12,7 +12,7 @@
 #define SECOND_ROUND_SPREAD 0.25 /* from here, one round is too few to trust */
 #define MAX_SPREAD 5.0
 
-struct range {
+struct count_range {
 	double least, most;
 };
 
@@ -27,9 +27,9 @@ static bool is_left_out(size_t run, int left_out)
 	return (run ? (int)STEADY_DISTURBANCE_KIND(run) : FIRST_RUN) == left_out;
 }
 
-static struct range range_of(const struct event_count *count, int left_out)
+static struct count_range range_of(const struct event_count *count, int left_out)
 {
-	struct range range = { INFINITY, 0 };
+	struct count_range range = { INFINITY, 0 };
 
 	for (size_t i = 0; i < count->runs.count; i++) {
 		if (!is_left_out(i, left_out)) {
@@ -40,7 +40,7 @@ static struct range range_of(const struct event_count *count, int left_out)
 	return range;
 }
 
-static double spread_of(struct range range, double base)
+static double spread_of(struct count_range range, double base)
 {
 	return range.most > range.least ? (range.most - range.least) * 100 / (base ?: range.most)
 					: 0;
@@ -50,7 +50,7 @@ bool steady_suite_wants_run(const struct steady_suite *suite)
 {
 	for (size_t i = 0; i < steady_suite_size(suite); i++) {
 		const struct steady_cost *cost = steady_suite_cost(suite, i);
-		struct range range;
+		struct count_range range;
 		double spread;
 
 		if (!cost->measured || !(cost->variations & NOISY_VARIATIONS))
@@ -109,7 +109,7 @@ int steady_suite_add_run(struct steady_suite *suite, const struct steady_suite *
 /* The repeats agree with each other, and all did far less than the first run: as `make` would. */
 static bool found_work_done(const struct event_count *instructions)
 {
-	struct range repeats = range_of(instructions, FIRST_RUN);
+	struct count_range repeats = range_of(instructions, FIRST_RUN);
 	double first = instructions->runs.items[0], gap = first - repeats.most;
 
 	return gap * 100 > MAX_SPREAD * first && gap > 2 * (repeats.most - repeats.least);
@@ -118,7 +118,8 @@ static bool found_work_done(const struct event_count *instructions)
 /* Whether the runs with the disturbance @kind alone make the spread too wide. */
 static bool is_cause(const struct event_count *instructions, enum steady_disturbance kind)
 {
-	struct range all = range_of(instructions, NO_RUNS), rest = range_of(instructions, kind);
+	struct count_range all = range_of(instructions, NO_RUNS),
+			   rest = range_of(instructions, kind);
 	double spread = spread_of(all, all.least), calm = spread_of(rest, rest.least);
 
 	return spread > MAX_SPREAD && calm <= MAX_SPREAD && 2 * calm < spread;
@@ -142,7 +143,7 @@ static void keep_to_seed(struct steady_cost *cost)
 
 static void refuse(struct steady_cost *cost, const struct event_count *instructions)
 {
-	struct range all = range_of(instructions, NO_RUNS);
+	struct count_range all = range_of(instructions, NO_RUNS);
 	double spread = spread_of(all, all.least);
 	bool real = strcmp(cost->conditions[STEADY_TIMING] ?: "", STEADY_TIMING_FIXED) != 0;
 	bool by_chance = cost->variations & STEADY_SAW_RANDOMNESS;
@@ -181,7 +182,7 @@ static int by_value(const void *left, const void *right)
 
 static void take_median(struct steady_cost *cost, struct event_count *count)
 {
-	struct range range = range_of(count, NO_RUNS);
+	struct count_range range = range_of(count, NO_RUNS);
 	double median;
 
 	if (count->fault || !count->runs.count)
@@ -197,7 +198,7 @@ static void take_median(struct steady_cost *cost, struct event_count *count)
 static void end_runs(struct steady_cost *cost)
 {
 	const struct event_count *instructions = cost_find(cost, INSTRUCTIONS);
-	struct range range;
+	struct count_range range;
 
 	if (cost->obstacle || instructions->runs.count < 2)
 		return;

@@ -20,7 +20,7 @@ struct item {
 	size_t age; /* the highest is the latest */
 };
 
-struct merge {
+struct entry_list {
 	ARRAY(struct item) list;
 };
 
@@ -66,7 +66,7 @@ static int by_key_then_age(const void *left, const void *right)
 	return by_key(a->entry, b->entry) ?: COMPARE(a->age, b->age);
 }
 
-static bool gather(struct merge *merge, const json_t *entries, enum origin origin)
+static bool gather(struct entry_list *merge, const json_t *entries, enum origin origin)
 {
 	bool fine = true;
 
@@ -79,7 +79,7 @@ static bool gather(struct merge *merge, const json_t *entries, enum origin origi
 }
 
 /* Of the items with one key, a change wins. Stored ones that nothing replaces all stay. */
-static json_t *survivors(const struct merge *merge)
+static json_t *survivors(const struct entry_list *merge)
 {
 	const struct item *items = merge->list.items;
 	json_t *entries = json_array();
@@ -104,7 +104,7 @@ static json_t *merged(const struct steady_baselines *baselines)
 {
 	json_t *old = baselines->document.root;
 	json_t *root = old ? json_copy(old) : json_pack("{si}", "format", DOCUMENT_FORMAT);
-	struct merge merge = { 0 };
+	struct entry_list merge = { 0 };
 	bool fine = gather(&merge, json_object_get(old, "entries"), STORED) &&
 		    gather(&merge, baselines->dropped, DROPPED) &&
 		    gather(&merge, baselines->put, PUT);

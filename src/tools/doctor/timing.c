@@ -44,15 +44,15 @@ int check_governor(struct steady_error *why)
 	return 1;
 }
 
-struct idle_state {
+struct deep_idle_state {
 	int cpu, index;
 	long latency_us;
 };
 
 /* States are numbered from the shallowest. */
-static struct idle_state deepest_enabled_state(int cpu)
+static struct deep_idle_state deepest_enabled_state(int cpu)
 {
-	struct idle_state deepest = { .cpu = cpu };
+	struct deep_idle_state deepest = { .cpu = cpu };
 
 	for (int index = 0;; index++) {
 		long latency_us = host_number(-1, IDLE_STATE "/latency", cpu, index);
@@ -60,19 +60,19 @@ static struct idle_state deepest_enabled_state(int cpu)
 		if (latency_us < 0)
 			return deepest;
 		if (latency_us > DEEP_IDLE_US && !host_number(0, IDLE_STATE "/disable", cpu, index))
-			deepest = (struct idle_state){ cpu, index, latency_us };
+			deepest = (struct deep_idle_state){ cpu, index, latency_us };
 	}
 }
 
 int check_idle_states(struct steady_error *why)
 {
 	struct cpus online = read_cpus("online"), deep = { 0 };
-	struct idle_state worst = { 0 };
+	struct deep_idle_state worst = { 0 };
 	char name[32], list[LIST_SIZE];
 
 	cpus_for_each(cpu, &online)
 	{
-		struct idle_state state = deepest_enabled_state(cpu);
+		struct deep_idle_state state = deepest_enabled_state(cpu);
 
 		if (state.latency_us)
 			cpus_add(&deep, cpu);

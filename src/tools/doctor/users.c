@@ -20,7 +20,7 @@ struct user {
 	unsigned descriptors;
 };
 
-struct search {
+struct user_search {
 	uint64_t deadline_ns;
 	bool cut_short;
 	unsigned hidden, users;
@@ -30,7 +30,7 @@ struct search {
 
 static int visit_descriptor(const char *name, void *context)
 {
-	struct search *search = context;
+	struct user_search *search = context;
 	char path[64], link[sizeof(PERF_LINK)];
 
 	snprintf(path, sizeof(path), "/proc/%d/fd/%s", search->current.pid, name);
@@ -41,7 +41,7 @@ static int visit_descriptor(const char *name, void *context)
 	return search->cut_short;
 }
 
-static void rank(struct search *search, struct user user)
+static void rank(struct user_search *search, struct user user)
 {
 	search->users++;
 	for (int i = 0; i < NAMED_MAX; i++) {
@@ -56,7 +56,7 @@ static void rank(struct search *search, struct user user)
 
 static int visit_process(const char *name, void *context)
 {
-	struct search *search = context;
+	struct user_search *search = context;
 	char path[64];
 
 	search->current = (struct user){ .pid = (int)strtol(name, NULL, 10) };
@@ -82,7 +82,7 @@ static void read_name(int pid, char *name, size_t size)
 
 int check_perf_users(struct steady_error *why)
 {
-	struct search search = { .deadline_ns = host_clock_ns(CLOCK_MONOTONIC) + SEARCH_NS };
+	struct user_search search = { .deadline_ns = host_clock_ns(CLOCK_MONOTONIC) + SEARCH_NS };
 	char list[NAMED_MAX * 56], pids[NAMED_MAX * 12], name[16], hidden[64] = "";
 	size_t list_length = 0, pids_length = 0;
 

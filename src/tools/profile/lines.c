@@ -21,7 +21,7 @@ struct compilation_unit {
 };
 
 /* A file's name as libdw gives it, which may be relative to where the unit was compiled. */
-struct source {
+struct source_file {
 	const char *given;
 	char *path;
 };
@@ -30,7 +30,7 @@ struct lines {
 	/* Not dwarf_addrdie(), which needs a section that Clang does not emit. */
 	ARRAY(struct unit_range) ranges;
 	ARRAY(struct compilation_unit) units;
-	void *sources; /* a tree of struct source */
+	void *sources; /* a tree of struct source_file */
 };
 
 static int by_start(const void *left, const void *right)
@@ -50,7 +50,7 @@ static int in_range(const void *key, const void *element)
 
 static int by_given(const void *left, const void *right)
 {
-	const struct source *a = left, *b = right;
+	const struct source_file *a = left, *b = right;
 
 	return COMPARE((uintptr_t)a->given, (uintptr_t)b->given);
 }
@@ -103,9 +103,9 @@ bool lines_are_undecodable(Elf *elf)
 
 static const char *full_path(struct lines *lines, Dwarf_Die *unit, const char *given)
 {
-	struct source **known =
-		tfind(&(struct source){ .given = given }, &lines->sources, by_given);
-	struct source *source;
+	struct source_file **known =
+		tfind(&(struct source_file){ .given = given }, &lines->sources, by_given);
+	struct source_file *source;
 	Dwarf_Attribute attribute;
 	const char *folder;
 

@@ -19,7 +19,7 @@ enum fit {
 	FIT_WHOLE,
 };
 
-struct candidate {
+struct name_candidate {
 	const struct tree_name *name;
 	char *bare; /* without parameters and template arguments */
 	enum fit fit;
@@ -27,7 +27,7 @@ struct candidate {
 };
 
 struct matching {
-	ARRAY(struct candidate) candidates;
+	ARRAY(struct name_candidate) candidates;
 	char *typed, *bare;
 	enum fit best;
 	bool is_resolved; /* the code for this name is chosen at run time */
@@ -78,7 +78,7 @@ static bool has_resolver(const struct matching *matching)
 }
 
 /* The dynamic linker has a private strlen(), which must not pass for the C library's. */
-static bool is_linkers_copy(const struct matching *matching, const struct candidate *candidate)
+static bool is_linkers_copy(const struct matching *matching, const struct name_candidate *candidate)
 {
 	return matching->is_resolved && strncmp(basename(candidate->name->object), "ld-", 3) == 0;
 }
@@ -90,7 +90,7 @@ static bool find_fits(struct matching *matching, unsigned kept)
 	bool fine = typed;
 
 	for (size_t i = 0; fine && i < matching->candidates.count; i++) {
-		struct candidate *candidate = &matching->candidates.items[i];
+		struct name_candidate *candidate = &matching->candidates.items[i];
 		char *name = short_name(candidate->name->text, kept);
 
 		fine = name;
@@ -162,7 +162,7 @@ static size_t edit_distance(const char *a, const char *b)
 
 static int nearest_first(const void *left, const void *right)
 {
-	const struct candidate *a = left, *b = right;
+	const struct name_candidate *a = left, *b = right;
 
 	return COMPARE(a->distance, b->distance)
 		       ?: COMPARE(strlen(a->name->text), strlen(b->name->text))
@@ -172,7 +172,7 @@ static int nearest_first(const void *left, const void *right)
 /* Write the first few candidates that are within @limit, and not the same name twice. */
 static void list_nearest(struct matching *matching, size_t limit, char *text, size_t size)
 {
-	const struct candidate *candidates = matching->candidates.items;
+	const struct name_candidate *candidates = matching->candidates.items;
 	size_t shown = 0, length = 0;
 
 	array_sort(&matching->candidates, nearest_first);
@@ -194,7 +194,7 @@ static void report_never_entered(struct matching *matching, struct steady_error 
 	char names[sizeof(error->message)];
 
 	for (size_t i = 0; i < matching->candidates.count; i++) {
-		struct candidate *candidate = &matching->candidates.items[i];
+		struct name_candidate *candidate = &matching->candidates.items[i];
 		const char *name = without_scope(candidate->bare);
 		bool overlaps = (*wanted && strcasestr(candidate->bare, wanted)) ||
 				(strlen(name) > 3 && strcasestr(wanted, name));
@@ -217,7 +217,7 @@ static bool is_ambiguous(const struct matching *matching)
 	const char *first = NULL;
 
 	for (size_t i = 0; matching->best != FIT_WHOLE && i < matching->candidates.count; i++) {
-		const struct candidate *candidate = &matching->candidates.items[i];
+		const struct name_candidate *candidate = &matching->candidates.items[i];
 
 		if (candidate->fit == FIT_NONE)
 			continue;
@@ -251,7 +251,7 @@ static bool choose(struct matching *matching, bool *chosen, struct steady_error 
 		return false;
 	}
 	for (size_t i = 0; i < matching->candidates.count; i++) {
-		const struct candidate *candidate = &matching->candidates.items[i];
+		const struct name_candidate *candidate = &matching->candidates.items[i];
 
 		chosen[candidate->name->index] = candidate->fit == matching->best;
 	}

@@ -14,7 +14,7 @@ enum node_role {
 };
 
 /* Where a recorded node, or one of its instructions, lies in the call tree. */
-struct position {
+struct tree_position {
 	uint32_t node, place;
 	enum node_role role;
 };
@@ -23,7 +23,7 @@ struct naming {
 	const struct recording *recording;
 	struct call_tree *tree;
 	struct locator *locator;
-	struct position *positions; /* of the recorded nodes */
+	struct tree_position *positions; /* of the recorded nodes */
 };
 
 static const struct tree_node *node_at(const struct naming *naming, uint32_t node)
@@ -37,23 +37,23 @@ static bool is_stub(const struct location *location)
 }
 
 /* Find an instruction that ran in the frame of the recorded node @parent. */
-static struct position position_of_code(struct naming *naming, uint32_t parent, uint32_t object,
-					uint64_t offset)
+static struct tree_position position_of_code(struct naming *naming, uint32_t parent,
+					     uint32_t object, uint64_t offset)
 {
-	struct position at = naming->positions[parent];
+	struct tree_position at = naming->positions[parent];
 	struct location code;
 
 	if (at.role == ROLE_STUB)
-		return (struct position){ .node = at.node, .place = at.place };
+		return (struct tree_position){ .node = at.node, .place = at.place };
 	code = locate_line(naming->locator, object, offset);
 	if (is_stub(&code) && node_at(naming, at.node)->kind != TREE_SPAN)
-		return (struct position){ .node = at.node };
+		return (struct tree_position){ .node = at.node };
 	/* A flat site, or code that was reached without a call, still gets its own function. */
 	if (code.name != node_at(naming, at.node)->name)
 		at.node = call_tree_child(naming->tree, at.node, TREE_CALLED, code.name, 0);
-	return (struct position){ .node = locate_inlined(naming->locator, object, at.node,
-							 code.inlined),
-				  .place = code.place };
+	return (struct tree_position){ .node = locate_inlined(naming->locator, object, at.node,
+							      code.inlined),
+				       .place = code.place };
 }
 
 /* The dynamic linker exports every other function that a PLT can lead to. */
@@ -72,7 +72,7 @@ static bool stays_in_function(struct naming *naming, const struct recorded_node 
 			      const struct location *to)
 {
 	const struct recorded_node *parent = &naming->recording->nodes.items[call->parent];
-	const struct position *at = &naming->positions[call->parent];
+	const struct tree_position *at = &naming->positions[call->parent];
 
 	if (!to->function || at->role != ROLE_FRAME || to->name != node_at(naming, at->node)->name)
 		return false;
@@ -93,47 +93,50 @@ static bool leaves_binder(struct naming *naming, const struct recorded_node *cal
 		(symbol && !strstr(symbol, "_fixup")));
 }
 
-static struct position position_of_caller(struct naming *naming, const struct recorded_node *call,
-					  const struct location *to)
+static struct tree_position position_of_caller(struct naming *naming,
+					       const struct recorded_node *call,
+					       const struct location *to)
 {
 	if (leaves_binder(naming, call, to)) {
 		const struct tree_node *binder =
 			node_at(naming, naming->positions[call->parent].node);
 
-		return (struct position){ .node = binder->parent, .place = binder->place };
+		return (struct tree_position){ .node = binder->parent, .place = binder->place };
 	}
 	if (call->from_object == NO_OBJECT)
 		return naming->positions[call->parent];
 	return position_of_code(naming, call->parent, call->from_object, call->from);
 }
 
-static struct position enter(struct naming *naming, struct position caller, uint32_t name,
-			     uint64_t calls)
+static struct tree_position enter(struct naming *naming, struct tree_position caller, uint32_t name,
+				  uint64_t calls)
 {
 	uint32_t node = call_tree_child(naming->tree, caller.node, TREE_CALLED, name, caller.place);
 
 	naming->tree->nodes.items[node].calls += calls;
-	return (struct position){ .node = node };
+	return (struct tree_position){ .node = node };
 }
 
-static struct position position_of_call(struct naming *naming, const struct recorded_node *call)
+static struct tree_position position_of_call(struct naming *naming,
+					     const struct recorded_node *call)
 {
 	struct location to = locate_function(naming->locator, call->to_object, call->to);
-	struct position at;
+	struct tree_position at;
 
 	if (stays_in_function(naming, call, &to))
 		return naming->positions[call->parent];
 	at = position_of_caller(naming, call, &to);
 	if (is_stub(&to))
-		return (struct position){ at.node, at.place, ROLE_STUB };
+		return (struct tree_position){ at.node, at.place, ROLE_STUB };
 	at = enter(naming, at, to.name, call->calls);
 	at.role = enters_binder(naming, call, &to) ? ROLE_BINDER : ROLE_FRAME;
 	return at;
 }
 
-static struct position position_of_entry(struct naming *naming, const struct recorded_node *entry)
+static struct tree_position position_of_entry(struct naming *naming,
+					      const struct recorded_node *entry)
 {
-	struct position at = { .node = naming->positions[entry->parent].node };
+	struct tree_position at = { .node = naming->positions[entry->parent].node };
 	struct location to = locate_function(naming->locator, entry->to_object, entry->to);
 
 	if (entry->kind == STEADY_NODE_UNKNOWN)
@@ -151,7 +154,8 @@ static uint32_t span_node(struct naming *naming, uint32_t parent, size_t span)
 	return call_tree_child(naming->tree, parent, TREE_SPAN, name, 0);
 }
 
-static struct position position_of_root(struct naming *naming, const struct recorded_node *root)
+static struct tree_position position_of_root(struct naming *naming,
+					     const struct recorded_node *root)
 {
 	uint32_t node = CALL_TREE_ROOT;
 
@@ -159,10 +163,10 @@ static struct position position_of_root(struct naming *naming, const struct reco
 		if (naming->recording->open_spans.items[i] < naming->recording->spans.count)
 			node = span_node(naming, node, naming->recording->open_spans.items[i]);
 	}
-	return (struct position){ .node = node };
+	return (struct tree_position){ .node = node };
 }
 
-static struct position position_of(struct naming *naming, const struct recorded_node *node)
+static struct tree_position position_of(struct naming *naming, const struct recorded_node *node)
 {
 	switch (node->kind) {
 	case STEADY_NODE_ROOT:
@@ -176,7 +180,7 @@ static struct position position_of(struct naming *naming, const struct recorded_
 	}
 }
 
-static void add_cost(struct naming *naming, struct position at, const uint64_t *counts)
+static void add_cost(struct naming *naming, struct tree_position at, const uint64_t *counts)
 {
 	struct call_tree *tree = naming->tree;
 	uint64_t any = 0;

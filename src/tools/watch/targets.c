@@ -15,7 +15,7 @@ struct named_task {
 	char name[17]; /* kept from the first sight of it, as procfs forgets a task that ends */
 };
 
-struct member {
+struct watched_target {
 	struct steady_set *set;
 	struct named_task task;
 	ARRAY(struct named_task) threads; /* in the order of the set's parts */
@@ -29,7 +29,7 @@ struct event_total {
 };
 
 struct targets {
-	ARRAY(struct member) members;
+	ARRAY(struct watched_target) members;
 	enum steady_part_kind kind;
 	size_t size, awaited;
 	char *text;
@@ -37,8 +37,8 @@ struct targets {
 	struct steady_reading *scratch; /* the totals and laps of one part */
 };
 
-#define for_each_member(name, targets)                                    \
-	for (struct member *name = (targets)->members.items; /* NOLINT */ \
+#define for_each_member(name, targets)                                            \
+	for (struct watched_target *name = (targets)->members.items; /* NOLINT */ \
 	     (name) < (targets)->members.items + (targets)->members.count; (name)++)
 
 static void name_task(struct named_task *task, int id)
@@ -51,7 +51,7 @@ static void name_task(struct named_task *task, int id)
 static int add_member(struct targets *targets, const char *events,
 		      const struct steady_options *options, struct steady_error *error)
 {
-	struct member member = { .set = steady_open(events, options, error) };
+	struct watched_target member = { .set = steady_open(events, options, error) };
 
 	if (!member.set)
 		return error->code == ESRCH ? -ESRCH : -EINVAL;
@@ -241,7 +241,7 @@ static void add_reading(struct steady_reading *sum, const struct steady_reading 
 }
 
 /* @sums may be NULL. */
-static void add_readings(const struct targets *targets, const struct member *member,
+static void add_readings(const struct targets *targets, const struct watched_target *member,
 			 struct steady_reading *sums, const struct steady_reading *terms)
 {
 	for (size_t i = 0; sums && i < targets->size; i++) {
@@ -276,7 +276,7 @@ int targets_read_all(struct targets *targets, struct steady_reading *readings)
 }
 
 /* A target that has ended does no more work, though procfs can no longer say so. */
-static int lap_member(const struct targets *targets, struct member *member)
+static int lap_member(const struct targets *targets, struct watched_target *member)
 {
 	bool ended = member->ended || steady_target_ended(member->set);
 	int result = steady_lap(member->set, member->totals, member->laps);
@@ -334,7 +334,7 @@ size_t targets_part_count(struct targets *targets, enum steady_part_kind kind)
 	return count;
 }
 
-static void read_member(const struct targets *targets, const struct member *member,
+static void read_member(const struct targets *targets, const struct watched_target *member,
 			struct steady_part *part, struct steady_reading *totals,
 			struct steady_reading *laps)
 {
@@ -345,7 +345,7 @@ static void read_member(const struct targets *targets, const struct member *memb
 		memcpy(laps, member->laps, targets->size * sizeof(*laps));
 }
 
-static int read_thread(struct member *member, size_t index, struct steady_part *part,
+static int read_thread(struct watched_target *member, size_t index, struct steady_part *part,
 		       struct steady_reading *totals, struct steady_reading *laps)
 {
 	int result = steady_part_read(member->set, STEADY_PART_THREAD, index, part, totals, laps);
@@ -371,7 +371,7 @@ static int sum_part(struct targets *targets, enum steady_part_kind kind, size_t 
 	int result = steady_part_read(targets_first(targets), kind, index, part, totals, laps);
 
 	for (size_t i = 1; i < targets->members.count && !result; i++) {
-		struct member *member = &targets->members.items[i];
+		struct watched_target *member = &targets->members.items[i];
 		struct steady_part same;
 
 		if (steady_part_read(member->set, kind, index, &same, terms,

@@ -13,7 +13,7 @@ struct label {
 };
 
 /* What one frame of the profile counts as. */
-struct place {
+struct frame_owner {
 	struct label owner;  /* takes its self cost */
 	struct label caller; /* if the owner is a runtime's: the function that called it, if any */
 	bool in_runtime;
@@ -22,11 +22,11 @@ struct place {
 struct summariser {
 	size_t width; /* of each list */
 	json_t *summary, *self, *calls;
-	json_t *inlined;	  /* by caller and callee, as in @calls */
-	json_t *texts;		  /* each name as it is stored, by the name as given */
-	json_t *objects;	  /* the object of each function; the first is kept */
-	bool *runtime;		  /* of each function of the profile */
-	ARRAY(struct place) path; /* of the frame in hand, outermost first */
+	json_t *inlined;		/* by caller and callee, as in @calls */
+	json_t *texts;			/* each name as it is stored, by the name as given */
+	json_t *objects;		/* the object of each function; the first is kept */
+	bool *runtime;			/* of each function of the profile */
+	ARRAY(struct frame_owner) path; /* of the frame in hand, outermost first */
 	bool failed;
 };
 
@@ -100,7 +100,7 @@ static void add_to(struct summariser *state, json_t *parent, const char *group, 
 		summary_add(list, i, counts[i - 1]);
 }
 
-static void add_own(struct summariser *state, const struct place *place, uint64_t calls,
+static void add_own(struct summariser *state, const struct frame_owner *place, uint64_t calls,
 		    const uint64_t *counts)
 {
 	add_to(state, state->self, place->owner.object, place->owner.name, calls, counts);
@@ -118,19 +118,19 @@ static bool is_on_path(const struct summariser *state, const char *name)
 }
 
 static void enter_runtime(struct summariser *state, const struct steady_frame *frame,
-			  struct place *place)
+			  struct frame_owner *place)
 {
 	const struct steady_function *function = frame->function;
 	bool named = place->owner.name && !name_is_address(function->name, function->object);
 	const char *name = named ? function->name : basename(function->object);
 
-	*place = (struct place){ label_of(state, name, function->object), place->owner,
-				 .in_runtime = true };
+	*place = (struct frame_owner){ label_of(state, name, function->object), place->owner,
+				       .in_runtime = true };
 	add_own(state, place, frame->calls, NULL);
 }
 
 static void enter_function(struct summariser *state, const struct steady_frame *frame,
-			   struct place *place)
+			   struct frame_owner *place)
 {
 	const struct steady_function *function = frame->function;
 	struct label caller = place->in_runtime ? place->caller : place->owner;
@@ -142,7 +142,7 @@ static void enter_function(struct summariser *state, const struct steady_frame *
 	if (unnamed && caller.object == label.object)
 		label = caller;
 	recursive = is_on_path(state, label.name);
-	*place = (struct place){ .owner = label };
+	*place = (struct frame_owner){ .owner = label };
 	/* Only calls from outside say how much work was asked of a recursive function. */
 	add_own(state, place, recursive ? 0 : frame->calls, NULL);
 	if (caller.name && caller.name != label.name)
@@ -159,7 +159,7 @@ static void add_frame(struct summariser *state, const struct steady_frame *frame
 	/* What is inlined from the headers of the system is its host's own code. */
 	bool merged = frame->depth && frame->inlined &&
 		      (runtime || name_is_system_source(function->file));
-	struct place place = { 0 };
+	struct frame_owner place = { 0 };
 
 	state->path.count = frame->depth;
 	if (frame->depth && state->path.items)

@@ -339,11 +339,12 @@ static void write_findings(FILE *out, const struct steady_cores *cores)
 
 static void write_figures(FILE *out, const struct steady_cores *cores)
 {
-	struct table *events = cores_event_table(cores);
+	struct table *counters = cores_counter_table(cores), *events = cores_event_table(cores);
 
 	fputs("<section id=figures><h2>Figures</h2>\n", out);
 	table_finish_html(cores_time_table(cores, NULL), out);
-	table_finish_html(cores_counter_table(cores), out);
+	if (counters)
+		table_finish_html(counters, out);
 	if (events)
 		table_finish_html(events, out);
 	for (size_t i = 0; i < cores->core_count + cores->event_count; i++)

@@ -53,8 +53,25 @@ struct table *cores_time_table(const struct steady_cores *cores,
 	return table;
 }
 
+/* Samples from elsewhere may have nothing but times. */
+static bool has_counters(const struct steady_cores *cores)
+{
+	for (struct cores_row row = { 0 }; cores_next_row(cores, &row);) {
+		const struct steady_calls *calls = row.calls;
+
+		if (known(calls->instructions) || known(calls->page_faults) ||
+		    known(calls->off_cpu_ns) || known(calls->switches) || known(calls->moves) ||
+		    known(calls->interrupts) || isfinite(calls->ghz) ||
+		    isfinite(calls->utilisation) || isfinite(calls->kernel_share))
+			return true;
+	}
+	return false;
+}
+
 struct table *cores_counter_table(const struct steady_cores *cores)
 {
+	if (!has_counters(cores))
+		return NULL;
 	struct table *table = table_new("rlrrrrrrrrrr");
 
 	table_heading(table, "cpu", "calls", "instructions", "IPC", "GHz", "running", "kernel",

@@ -111,3 +111,9 @@ def test_text_columns_label_the_calls_in_every_format():
 def test_label_that_begins_like_a_comment_keeps_its_row():
     document = explain("job,cpu,ns\n#7,0,900.0\n# a remark, with, commas\n#8,0,800\n")
     assert {call["label"]: call["ns"] for call in document["slowest"]} == {"#7": 900, "#8": 800}
+
+
+def test_times_alone_make_no_empty_table():
+    Path("times.csv").write_text("cpu,ns\n1,5000\n1,5100\n")
+    text = steadycount("report", "--html", "page.html", "times.csv").stdout
+    assert text.count("cpu  calls") == 1

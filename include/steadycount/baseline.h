@@ -37,8 +37,11 @@ enum steady_condition {
 	STEADY_ONLY,	    /* the function that steady_cost_only() narrowed it to */
 	STEADY_SEED,	    /* in decimal */
 	STEADY_SUITE,	    /* whose span it is */
+	STEADY_MODEL,	    /* STEADY_MODEL_VERSION, if it has events of the models */
 };
 
+/* Changes with the reference CPU. The events of two different models are not judged. */
+#define STEADY_MODEL_VERSION "1"
 #define STEADY_TIMING_FIXED "fixed"
 #define STEADY_TIMING_REAL "real"
 

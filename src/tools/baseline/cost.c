@@ -28,6 +28,7 @@ const struct condition_names condition_names[CONDITION_COUNT] = {
 	[STEADY_ONLY] = { "only", "function that is counted" },
 	[STEADY_SEED] = { "seed", "seed" },
 	[STEADY_SUITE] = { "suite", "suite" },
+	[STEADY_MODEL] = { "model", "version of the cost model" },
 };
 
 const char *steady_condition_key(enum steady_condition condition)
@@ -250,6 +251,9 @@ struct steady_cost *steady_cost_of(struct steady_set *set)
 	if (count && steady_read_all(set, readings) < 0)
 		count = 0;
 	cost = made_here(cost_of_readings(readings, count));
+	for (size_t i = 0; i < count; i++)
+		if (readings[i].source == STEADY_SOURCE_MODEL)
+			steady_cost_set(cost, STEADY_MODEL, STEADY_MODEL_VERSION);
 	free(readings);
 	if (cost && cost->measured) {
 		cost->variations = steady_variations(set);

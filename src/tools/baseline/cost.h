@@ -18,7 +18,7 @@
 
 #define COST_NO_MEMORY "there is too little memory to read it"
 #define MACHINE_KEY_COUNT (STEADY_CPU_PROFILE + 1)
-#define CONDITION_COUNT (STEADY_SUITE + 1)
+#define CONDITION_COUNT (STEADY_MODEL + 1)
 /* What makes a count follow from more than the code, so that it has a spread to learn. */
 #define NOISY_VARIATIONS                                                  \
 	(STEADY_SAW_THREADS | STEADY_SAW_CLOCKS | STEADY_SAW_RANDOMNESS | \

@@ -47,10 +47,20 @@ static const struct steady_limit *limit_for(const struct steady_rules *rules, co
 	return found;
 }
 
+static bool models_differ(const struct steady_judgement *judgement)
+{
+	const char *old = judgement->before ? judgement->before->conditions[STEADY_MODEL] : NULL;
+	const char *now = judgement->after ? judgement->after->conditions[STEADY_MODEL] : NULL;
+
+	return old && now && strcmp(old, now) != 0;
+}
+
 static bool is_judged(const struct judgement *judgement, const char *event)
 {
 	const struct steady_judgement *public = &judgement->public;
 
+	if (has_prefix(event, "model-") && models_differ(public))
+		return false;
 	if (event_is(event, MODEL_CYCLES))
 		return cost_ran_stable(public->after ?: public->before) &&
 		       cost_ran_stable(public->before ?: public->after);
@@ -196,6 +206,9 @@ static void note_uncompared(struct judgement *judgement)
 				steady_source_name(STEADY_SOURCE_TRANSLATOR)) == 0)
 		judgement_note(judgement,
 			       "Neither side counted rep-iterations, so a bigger copy is missed.");
+	if (models_differ(&judgement->public))
+		judgement_note(judgement,
+			       "The models' events are not judged until this is recorded again.");
 	if (cycles && cycles->fault && cost_counted(before, MODEL_CYCLES))
 		judgement_note(judgement, "The model-cycles are not compared, as they are \"%s\".",
 			       cycles->fault);

@@ -8,6 +8,7 @@
  * On those pairs the model finds about three in four of the cycles that ordinary code really takes.
  * So that the kernel's share stays right, its costs are about three quarters of those measured.
  */
+/* After a release, any change to a model needs a new STEADY_MODEL_VERSION, in baseline.h. */
 #ifndef TRANSLATOR_INSTRUMENTS_MODEL_REFERENCE_CPU_H
 #define TRANSLATOR_INSTRUMENTS_MODEL_REFERENCE_CPU_H
 

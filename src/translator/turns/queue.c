@@ -12,6 +12,7 @@
 /* How often tasks look for input from outside while others are running, on the run's clock. */
 #define LOOK_INTERVAL (4 * MILLISECOND)
 #define HEAD_START 256000000
+#define FRESH_WORK 2000000
 
 void bell_ring(uint32_t *bell)
 {
@@ -112,8 +113,16 @@ static void wake_if_due(struct schedule *schedule, struct task *task, uint64_t n
 	}
 }
 
+/* Such a task has barely begun its job, and may have been interrupted by one that it woke. */
+static bool is_fresh(const struct task *task)
+{
+	return task->rank && (task->short_turn || task->allowance > HEAD_START - FRESH_WORK);
+}
+
 static bool goes_before(const struct task *task, const struct task *other)
 {
+	if (is_fresh(task) != is_fresh(other))
+		return is_fresh(task);
 	return task->rank != other->rank ? task->rank > other->rank : task->ticket < other->ticket;
 }
 

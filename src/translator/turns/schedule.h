@@ -74,8 +74,9 @@ struct task {
 	bool signalled;		 /* another task may have sent it a signal */
 	bool knocking;		 /* it asks for a turn. It sets this itself, without the turn */
 	bool suspended;		 /* in vfork() */
-	bool writes_outside;   /* its present call may wait for a reader of the command's output */
-	bool asked_pid;	       /* in its last system call */
+	bool writes_outside; /* its present call may wait for a reader of the command's output */
+	bool asked_pid;	     /* in its last system call */
+	bool gave_way; /* it is spinning, and waits in the queue for another task to do something */
 	bool short_turn;       /* its next turn is only for a signal handler */
 	uint64_t ticket;       /* its place in the queue */
 	uint64_t rank;	       /* while it has a head start, which puts the highest first; else 0 */

@@ -44,6 +44,7 @@ void turns_count_out(struct thread *thread)
 	task->spin.seen = thread->context;
 	task->turn_left = changes ? task->turn_left - task->spin.interval : 0;
 	task->spin.alike = changes < 2 ? task->spin.alike + 1 : 0;
+	task->gave_way = !changes;
 	if (!changes || task->spin.alike >= MOST_LOOKS_ALIKE)
 		task->allowance = 0;
 	if (changes >= 2)
@@ -72,6 +73,7 @@ bool turns_pause(struct thread *thread)
 	task->spin.paused_at = task->counted;
 	task->spin.length = length;
 	task->allowance = 0;
+	task->gave_way = true;
 	if (++task->spin.pauses > schedule->empty_spins / SPINS_PER_EXTRA_PAUSE)
 		task->turn_left = 0;
 	turn_charge(thread, PAUSE_WORK);

@@ -5,7 +5,8 @@
 #include "translator/engine/log.h"
 
 #define WORK_PER_BRANCH 10
-#define SHORT_TURN 1000 /* branches */
+#define CUT_SHORT INT32_MIN /* in place of what is left of a turn */
+#define SHORT_TURN 1000	    /* branches */
 
 struct ledger *run_ledger;
 struct schedule *schedule;
@@ -90,13 +91,13 @@ void turn_begin(struct thread *thread)
 	struct task *task = thread->task;
 
 	task->turn_left = task->short_turn ? SHORT_TURN : schedule->turn_length;
-	task->short_turn = false;
+	task->short_turn = task->gave_way = false;
 	spin_begin_turn(thread);
 }
 
 void turn_end_within(struct thread *thread, int64_t branches)
 {
-	thread->task->turn_left = 0;
+	thread->task->turn_left = CUT_SHORT;
 	thread->countdown = thread->countdown < branches ? thread->countdown : branches;
 }
 
@@ -142,11 +143,21 @@ static bool give_up(struct thread *thread)
 	return pass(thread, true);
 }
 
+/* A spinning task may be waiting for any of the others, so none keeps it waiting beyond a turn. */
+static bool anyone_spins(void)
+{
+	FOR_LIVE_TASKS (task, schedule)
+		if (task->gave_way && task->state == TASK_READY)
+			return true;
+	return false;
+}
+
 bool turn_yield(struct thread *thread)
 {
 	turn_account(thread);
 	queue_tell_events(schedule);
-	if (thread->task->allowance <= 0)
+	if (thread->task->allowance <= 0 ||
+	    (thread->task->turn_left > CUT_SHORT / 2 && anyone_spins()))
 		queue_add(schedule, thread->task);
 	return give_up(thread);
 }
@@ -158,6 +169,7 @@ bool turn_wait(struct thread *thread, unsigned events)
 	turn_account(thread);
 	/* What has happened so far was there to be seen by the attempt that just failed. */
 	queue_tell_events(schedule);
+	task->gave_way = false;
 	task->wanted = events;
 	task->reasons = 0;
 	STORE(task->state, TASK_WAITING);

@@ -67,7 +67,8 @@ PROGRAMS = [
     Program("OpenMP", compiled("gcc", "-O2", "-fopenmp", "heat.c", relink=C_RELINK)),
     Program("jemalloc", compiled("cc", "-O2", "-pthread", "queue.c", "-l:libjemalloc.so.2",
                                  relink=C_RELINK)),
-    Program("Rust", compiled("rustc", "-O", "tally.rs", relink=["-Clink-arg=-Wl,--no-gc-sections"])),
+    Program("Rust", compiled("rustc", "-O", "tally.rs",
+                             relink=["-Clink-arg=-Wl,--no-gc-sections"])),
     Program("Go", compiled("go", "build", "trees.go", relink=["-ldflags=-s -w -T 0x801000"])),
     Program("node", script("node", "orders.js")),
     Program("Java", java),
@@ -109,7 +110,8 @@ class Subject:
     def count(self, command: Command, *options: str, under: Command = ()) -> int:
         self.bench.time([*under, *self.bench.counted(
             command, "--stable", "--json", "-o", "repeat.json", *options)])
-        return int(json.loads((self.bench.work / "repeat.json").read_text())["readings"][0]["value"])
+        result = json.loads((self.bench.work / "repeat.json").read_text())
+        return int(result["readings"][0]["value"])
 
     def repeated(self, *options: str) -> list[int]:
         """On all CPUs and on one, in turn."""
@@ -128,7 +130,7 @@ class Subject:
         command = self.bench.counters(self.command())["Cachegrind"]
         reports = (self.run([*ONE_CPU * (run % 2), *command]).stderr
                    for run in range(self.bench.runs + 1))
-        return [sum(int(count.replace(",", "")) for count in re.findall(r"I +refs: +([\d,]+)", text))
+        return [sum(map(int, re.findall(r"I +refs: +(\d+)", text.replace(",", ""))))
                 for text in reports]
 
     def check(self, command: Command, *options: str, under: Command = ()) -> int:
@@ -153,8 +155,8 @@ def spreads(bench: Bench, subjects: Sequence[Subject]) -> Table:
         "Spread of the count, from the least to the most",
         ["Program", "Millions", "--seed", "Default", "Unrelated changes", "--real-timing",
          *["Cachegrind"] * bench.peers],
-        note="Runs alternate between one CPU and all. The changes are another variable and a longer "
-             f"path; and above xz, a relink and {PADDING:,} rounds of a loop at the start.",
+        note="Runs alternate between one CPU and all. The changes are another variable and a "
+             f"longer path; and above xz, a relink and {PADDING:,} rounds of a loop at the start.",
     )
     for subject in subjects:
         seeded = subject.repeated("--seed", "1")
@@ -189,7 +191,8 @@ def verdicts(bench: Bench, subjects: Sequence[Subject]) -> Table:
         if subject.check(subject.command(), "--update"):
             table.add(subject.program.name, "no baseline", "")
             continue
-        same = [subject.check(subject.command(), under=ONE_CPU * (run % 2)) for run in range(checks)]
+        same = [subject.check(subject.command(), under=ONE_CPU * (run % 2))
+                for run in range(checks)]
         failures = ""
         if subject.program.sized:
             larger = subject.command(size=subject.size_for_a_tenth_more())

@@ -55,6 +55,10 @@ if(NOT CMAKE_HOST_SYSTEM_PROCESSOR STREQUAL aarch64)
     list(APPEND chosen test_scenarios.Region.test_${scenario}
       test_scenarios.Nested.test_${scenario})
   endforeach()
+  foreach(case repeats_spin_without_pause repeats_spin_through_pointer a_pause_ends_the_turn
+      the_clock_follows_instructions_and_sleeps random_program_0)
+    list(APPEND chosen test_turns.Turns.test_${case})
+  endforeach()
   add_test(NAME lab/translator COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/translator -- ${chosen})
   set_tests_properties(lab/translator PROPERTIES FIXTURES_REQUIRED lab LABELS lab TIMEOUT 900)
 endif()

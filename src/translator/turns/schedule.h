@@ -180,6 +180,7 @@ static inline bool task_is_live(const struct task *task)
 	return task->state != TASK_FREE && task->state != TASK_RELEASED;
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): their first argument is a name to declare. */
 #define FOR_LIVE_TASKS(task, schedule)                                  \
 	for (struct task *task = (schedule)->tasks;                     \
 	     task < (schedule)->tasks + (schedule)->task_count; task++) \
@@ -189,6 +190,7 @@ static inline bool task_is_live(const struct task *task)
 	for (struct timer *timer = (schedule)->timers;                      \
 	     timer < (schedule)->timers + (schedule)->timer_count; timer++) \
 		if (timer->kind != TIMER_FREE)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* queue.c: who runs next. All but those for bells are for the holder. */
 void bell_ring(uint32_t *bell);

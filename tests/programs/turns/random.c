@@ -23,6 +23,7 @@ static struct shared {
 } * shared;
 
 static int token[2];
+static int64_t began;
 
 static uint64_t next(uint64_t *state)
 {
@@ -137,7 +138,7 @@ static void *run_worker(void *seed)
 
 	for (int step = 1; step <= PHASES * STEPS; step++) {
 		steps[next(&state) % (sizeof(steps) / sizeof(*steps))](&state);
-		note(state ^ now());
+		note(state ^ (now() - began));
 		if (step % STEPS == 0)
 			pthread_barrier_wait(&shared->barrier);
 	}
@@ -175,6 +176,7 @@ CASE(random_program)
 	pthread_t threads[MOST_WORKERS];
 	pid_t pids[MOST_WORKERS];
 
+	began = now();
 	set_up(workers);
 	for (unsigned i = 0; i < workers; i++) {
 		void *seed = (void *)next(&state);

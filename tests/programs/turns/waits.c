@@ -2,6 +2,7 @@
 #include "turns.h"
 
 #include <fcntl.h>
+#include <net/if.h>
 #include <netinet/in.h>
 #include <poll.h>
 #include <semaphore.h>
@@ -9,6 +10,7 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/file.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/time.h>
@@ -111,6 +113,14 @@ CASE(repeats_receive_all)
 	CHECK(memcmp(sent, received, BIG) == 0);
 }
 
+static bool has_loopback(void)
+{
+	struct ifreq device = { .ifr_name = "lo" };
+
+	return ioctl(socket(AF_INET, SOCK_DGRAM, 0), SIOCGIFFLAGS, &device) == 0 &&
+	       device.ifr_flags & IFF_UP;
+}
+
 CASE(repeats_server_and_client)
 {
 	struct sockaddr_in address = { .sin_family = AF_INET,
@@ -119,6 +129,7 @@ CASE(repeats_server_and_client)
 	int listener = socket(AF_INET, SOCK_STREAM, 0), peer;
 	char byte = 0;
 
+	SKIP_UNLESS(has_loopback());
 	CHECK(bind(listener, (struct sockaddr *)&address, size) == 0 && listen(listener, 1) == 0);
 	CHECK(getsockname(listener, (struct sockaddr *)&address, &size) == 0);
 	pid_t child = fork();

@@ -3,7 +3,7 @@
 use crate::arguments::{self, Arguments, Mode};
 use crate::measurement::{Measurement, WallTime};
 use crate::{black_box, Bencher, Throughput};
-use std::fmt::Display;
+use std::fmt::{Debug, Display};
 use std::marker::PhantomData;
 use std::sync::Mutex;
 
@@ -95,6 +95,30 @@ impl<M: Measurement> Criterion<M> {
         F: FnMut(&mut Bencher<'_, M>, &I),
     {
         self.bench_function(&id.0, |bencher| benchmark(bencher, black_box(input)))
+    }
+
+    /// Run a benchmark on each of `inputs`, as Criterion 0.3 does. It is called `NAME/INPUT`, or
+    /// just `NAME` if there is one input.
+    pub fn bench_function_over_inputs<I, F>(
+        &mut self,
+        name: &str,
+        mut benchmark: F,
+        inputs: I,
+    ) -> &mut Self
+    where
+        I: IntoIterator,
+        I::Item: Debug,
+        F: FnMut(&mut Bencher<'_, M>, &I::Item),
+    {
+        let inputs: Vec<_> = inputs.into_iter().collect();
+        for input in &inputs {
+            let id = match inputs.len() {
+                1 => name.into_benchmark_id(),
+                _ => BenchmarkId::new(name, format!("{:?}", input)),
+            };
+            self.bench_with_input(id, input, &mut benchmark);
+        }
+        self
     }
 
     /// Begin a group, whose benchmarks are called `GROUP/NAME`.

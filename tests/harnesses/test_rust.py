@@ -11,6 +11,7 @@ from installed import SOURCE
 NOPS = {
     "plain": 1000, "plain #2": 100, "it's warm": 500, "input/7": 2000, "group/4": 3000,
     "group/batched": 300, "group/by reference": 400, "heap litter": 100,
+    'each/"a"': 200, 'each/"b"': 200, "sole": 600,
 }
 MANIFEST = """
 [package]

@@ -46,6 +46,8 @@ fn functions(suite: &mut Criterion) {
         .bench_function("plain", |b| b.iter(|| nops!(1000)))
         .bench_function("plain", |b| b.iter(|| nops!(100)))
         .bench_function("it's warm", first_call_is_slow)
+        .bench_function_over_inputs("each", |b, _| b.iter(|| nops!(200)), ["a", "b"])
+        .bench_function_over_inputs("sole", |b, _| b.iter(|| nops!(600)), [1])
         .bench_with_input(BenchmarkId::new("input", 7), &7, |b, &input| {
             b.iter(|| {
                 nops!(2000);

@@ -19,6 +19,7 @@ CACHEGRIND = [
 ]
 SLOWER = 1.3
 FAILED = 1
+LOCALE = "--env", "LC_ALL"  # as in the native runs
 BY_NAME = "-Wl,--sort-section=name"
 # Moves all code and data that is linked after it, by amounts that are not whole cache lines.
 PADDING = '.text\n.skip 1240\n.data\n.skip 1000\n.bss\n.skip 2072\n.section .note.GNU-stack,""\n'
@@ -40,7 +41,7 @@ def check(bench: Bench, command: Command, filler: str = "") -> tuple[int, dict[s
     """Return the status of the default check, and how much each event grew."""
     status = subprocess.run(
         [bench.steadycount, "check", "--baseline", "pair.json", "--name", "pair", "--json", "-o",
-         "verdict.json", "--", *command],
+         "verdict.json", *LOCALE, "--", *command],
         cwd=bench.work, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL, env={**os.environ, "FILLER": filler} if filler else None,
     ).returncode
@@ -53,7 +54,7 @@ def record(bench: Bench, command: Command) -> None:
     """With a seed, as Python's hash seed alone spreads a short run too far for a baseline."""
     (bench.work / "pair.json").unlink(missing_ok=True)
     bench.time([bench.steadycount, "check", "--baseline", "pair.json", "--name", "pair", "--update",
-                "--seed", "1", "--", *command])
+                "--seed", "1", *LOCALE, "--", *command])
 
 
 def formulas(bench: Bench, command: Command) -> dict[str, int]:

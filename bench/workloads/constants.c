@@ -46,7 +46,7 @@ static double now(void)
 	struct timespec time;
 
 	clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
-	return time.tv_sec * 1e9 + time.tv_nsec;
+	return (double)time.tv_sec * 1e9 + (double)time.tv_nsec;
 }
 
 static void instructions(void)

@@ -36,7 +36,7 @@ int main(int argc, char **argv)
 	int chosen = 0;
 
 	REQUIRE(argc == 3);
-	while (strcmp(pairs[chosen].name, argv[1]))
+	while (strcmp(pairs[chosen].name, argv[1]) != 0)
 		REQUIRE(++chosen < pair_count);
 	pairs[chosen].run(!strcmp(argv[2], "after"));
 }

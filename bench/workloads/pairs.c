@@ -331,7 +331,7 @@ PAIR(fresh_buffer)
 			buffer = malloc(40 << 20);
 		}
 		for (int i = 0; i < 1 << 20; i += 16)
-			buffer[i] = job;
+			buffer[i] = (char)job;
 		KEEP(buffer);
 	}
 }

@@ -67,7 +67,7 @@ CASE through_the_library(void)
 
 static pthread_barrier_t barrier;
 
-static __attribute__((noipa)) void *worker(void *unused)
+static void *worker(void *unused)
 {
 	one_at_a_time();
 	void *block = malloc(1000000);

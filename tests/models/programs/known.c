@@ -50,7 +50,7 @@ CASE neighbours(void)
 	volatile char *at = FRESH;
 
 	for (long turn = 0; turn < 1000; turn++) {
-		at[60] = at[0] + at[70] + at[200];
+		at[60] = (char)(at[0] + at[70] + at[200]);
 		at += 4 * LINE;
 	}
 }
@@ -166,7 +166,7 @@ static inline void branch_on(int bit)
 /* clang-format off */
 CASE coin(void) { REPEAT(TURNS) branch_on(noise[turn] & 1); }
 CASE one_in_eight(void) { REPEAT(TURNS) branch_on(noise[turn] & 7); }
-CASE alternating(void) { REPEAT(TURNS) branch_on(turn & 1); }
+CASE alternating(void) { REPEAT(TURNS) branch_on((int)turn & 1); }
 CASE long_pattern(void) { REPEAT(TURNS) branch_on(noise[turn & 63] & 1); }
 /* clang-format on */
 

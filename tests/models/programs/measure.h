@@ -5,14 +5,14 @@
 #include <steadycount/span.h>
 #include <string.h>
 
-#define CASE __attribute__((noipa)) static void
+#define CASE __attribute__((noinline)) void
 #define MEASURE(function) measure(#function, function)
 #define KEEP(value) __asm__ volatile("" : : "r"(value) : "memory")
 
 #ifdef REGIONS
 #include <steadycount.h>
 
-static void measure(const char *name, void (*function)(void))
+static inline void measure(const char *name, void (*function)(void))
 {
 	struct steady_set *set = steady_open(getenv("EVENTS"), NULL, NULL);
 	char *events = strdup(getenv("EVENTS"));
@@ -33,7 +33,7 @@ static void measure(const char *name, void (*function)(void))
 	steady_close(set);
 }
 #else
-static void measure(const char *name, void (*function)(void))
+static inline void measure(const char *name, void (*function)(void))
 {
 	STEADY_BEGIN(name);
 	function();

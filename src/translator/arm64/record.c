@@ -106,4 +106,6 @@ void isa_emit_log_test(struct builder *builder, const struct instruction *first)
 void isa_emit_call_out(struct builder *builder, uintptr_t pc)
 {
 	put_exit(builder, EXIT_CALL_OUT, pc);
+	/* The engine enters one instruction early, where a block would reload its total. */
+	put(builder, NOP);
 }

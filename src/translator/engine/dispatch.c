@@ -100,7 +100,8 @@ static NORETURN void run_block(struct thread *thread, struct exit *exit)
 static NORETURN void call_out(struct thread *thread, const struct exit *exit)
 {
 	log_watch(thread);
-	thread->destination = chunk_address(chunk_of(exit)->code + exit->branch) + sizeof(uint32_t);
+	thread->destination =
+		chunk_address(chunk_of(exit)->code + exit->branch) + ISA_CALL_OUT_SIZE;
 	isa_enter(thread);
 }
 

@@ -55,7 +55,7 @@ void isa_emit_entry(struct builder *builder, const struct instruction *first, bo
 		    size_t verify);
 /* Leave by EXIT_LOG_FULL unless the log has room for a path that starts at @first. */
 void isa_emit_log_test(struct builder *builder, const struct instruction *first);
-/* Leave by EXIT_CALL_OUT. The engine comes back to just after the four bytes of its branch. */
+/* Leave by EXIT_CALL_OUT. The engine comes back to ISA_CALL_OUT_SIZE bytes after its branch. */
 void isa_emit_call_out(struct builder *builder, uintptr_t pc);
 void isa_emit_block(struct builder *builder, const struct instruction *first);
 void isa_emit_jump(struct builder *builder, uintptr_t target);

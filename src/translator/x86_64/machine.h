@@ -7,6 +7,7 @@
 #include <elf.h>
 
 #define ISA_ELF_MACHINE EM_X86_64
+#define ISA_CALL_OUT_SIZE 4
 #define ISA_INSTRUCTION_SIZE 16 /* holds the longest */
 #define ISA_SYSCALL_SIZE 2
 #define ISA_STACK_POINTER RSP

@@ -83,11 +83,11 @@ CASE calls(void)
 	ON_STACK(top, "call 1f; jmp 3f; 1: dec %%ecx; jz 2f; call 1b; 2: ret; 3:");
 }
 
-#define STRING(code, to, from, count)                                                         \
-	do {                                                                                  \
-		char *rdi = (to), *rsi = (from);                                              \
-		long rcx = (count);                                                           \
-		__asm__ volatile(code : "+D"(rdi), "+S"(rsi), "+c"(rcx) : "a"(1) : "memory"); \
+#define STRING(code, to, from, count)                                                            \
+	do {                                                                                     \
+		char *rdi = (to), *rsi = (from);                                                 \
+		long rcx = (count);                                                              \
+		__asm__ volatile("" code : "+D"(rdi), "+S"(rsi), "+c"(rcx) : "a"(1) : "memory"); \
 	} while (0)
 
 /* clang-format off */
@@ -181,28 +181,31 @@ CASE same_coin_twice(void)
 	}
 }
 
-static inline __attribute__((always_inline)) void dispatch(int code)
+#define OPERATION(name)                          \
+name:                                            \
+	__asm__ volatile("nop /* " #name " */"); \
+	continue
+
+static void interpret(long mask)
 {
-#define OPERATION(n)                       \
-	case n:                            \
-		__asm__ volatile("# " #n); \
-		__asm__ volatile("nop");   \
-		break
-	switch (code & 7) {
-		OPERATION(0);
-		OPERATION(1);
-		OPERATION(2);
-		OPERATION(3);
-		OPERATION(4);
-		OPERATION(5);
-		OPERATION(6);
-		OPERATION(7);
+	static const void *const operations[] = { &&a, &&b, &&c, &&d, &&e, &&f, &&g, &&h };
+
+	for (long turn = 0; turn < TURNS; turn++) {
+		goto *operations[noise[turn & mask] & 7];
+		OPERATION(a);
+		OPERATION(b);
+		OPERATION(c);
+		OPERATION(d);
+		OPERATION(e);
+		OPERATION(f);
+		OPERATION(g);
+		OPERATION(h);
 	}
 }
 
 /* clang-format off */
-CASE interpreted_loop(void) { REPEAT(TURNS) dispatch(noise[turn & 31]); }
-CASE interpreted_noise(void) { REPEAT(TURNS) dispatch(noise[turn]); }
+CASE interpreted_loop(void) { interpret(31); }
+CASE interpreted_noise(void) { interpret(-1); }
 /* clang-format on */
 
 CASE chain(void)

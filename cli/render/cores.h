@@ -19,7 +19,7 @@ struct cores_row {
 	enum steady_phase phase;
 	bool opens_core; /* it is the first row of its core */
 	const struct steady_finding *findings, *findings_end;
-	char heading[200];
+	char heading[256];
 	size_t next, next_slow;
 };
 

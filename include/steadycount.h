@@ -255,6 +255,7 @@ enum steady_variation {
 	STEADY_SAW_RANDOMNESS = 1 << 2,
 	STEADY_SAW_SIGNALS = 1 << 3,
 	STEADY_SAW_CHILDREN = 1 << 4,
+	STEADY_SAW_BENCHMARKS = 1 << 10, /* ran benchmarks whose costs decided their iterations */
 	/* Only a stable run without @real_timing tells of those below. */
 	STEADY_SAW_FIXED_RANDOMNESS = 1 << 5, /* asked for random bytes, and got fixed ones */
 	STEADY_SAW_MACHINE = 1 << 6,	      /* asked about CPUs, memory or its own mappings */

@@ -214,6 +214,15 @@ static void take_spans(const struct measurement *measurement, struct attempt *at
 	}
 }
 
+/* A slower benchmark may get a tenth of the iterations, and the whole would then seem cheaper. */
+static void refuse_whole_suite(struct steady_error *error)
+{
+	error_set(error, ENODATA, "whole-suite",
+		  "the command's benchmarks get fewer iterations as they get slower, so its total "
+		  "says nothing of their cost");
+	error_set_remedy(error, "use check without --name, which judges one iteration of each");
+}
+
 static void take_costs(const struct measurement *measurement, struct attempt *attempt)
 {
 	if (attempt->exit_status && child_fatal_signal()) {
@@ -227,6 +236,8 @@ static void take_costs(const struct measurement *measurement, struct attempt *at
 		error_set(&attempt->error, EINTR, "interrupted", "the command was interrupted");
 	} else if (!measurement->name) {
 		take_spans(measurement, attempt);
+	} else if (steady_variations(attempt->set) & STEADY_SAW_BENCHMARKS) {
+		refuse_whole_suite(&attempt->error);
 	} else {
 		attempt->suite = cli_need(steady_suite_new());
 		if (steady_suite_add(attempt->suite, measurement->name,

@@ -287,7 +287,9 @@ unsigned translator_run_variations(const struct translator_run *run)
 
 unsigned translator_run_unfixed(const struct translator_run *run)
 {
-	return run->ledger->schedule_at ? run->ledger->unfixed : run->ledger->variations;
+	if (run->ledger->schedule_at)
+		return run->ledger->unfixed;
+	return run->ledger->variations & ~TRANSLATOR_SAW_BENCHMARKS;
 }
 
 void translator_run_rows(struct translator_run *run,

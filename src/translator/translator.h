@@ -123,6 +123,7 @@ enum translator_variation {
 	TRANSLATOR_SAW_OUTSIDE = 1 << 7,
 	TRANSLATOR_SAW_DATE = 1 << 8,
 	TRANSLATOR_SAW_PROCESS_ID = 1 << 9,
+	TRANSLATOR_SAW_BENCHMARKS = 1 << 10,
 };
 
 /* One thread, for as long as it ran one program. */

@@ -51,6 +51,15 @@ def test_what_an_earlier_benchmark_left_in_the_heap_moves_no_figure(suite):
     assert alone["heap_use"] == pytest.approx(after_litter["heap_use"], rel=0.001)
 
 
+def test_the_total_is_refused_unless_the_benchmarks_set_their_own_iterations(suite):
+    whole = "--name", "all", "--update", "-e", "instructions", "--", suite
+    result = check(*whole, "--benchmark_filter=changing", status=125)
+    assert result["error"]["cause"] == "whole-suite"
+    check(*whole, "--benchmark_filter=iterations:3")
+    command = f"{suite} --benchmark_filter=changing"
+    assert "fewer iterations" in run("steadycount", "compare", command, command, status=125).stderr
+
+
 def test_only_the_slower_benchmarks_fail_and_the_cause_is_named(suite):
     check("--update", "--", suite)
     result = check("--env", "SLOW=1", "--", suite, status=1)

@@ -84,6 +84,15 @@ def test_no_verdict_if_cargo_or_a_benchmark_fails(project):
         assert result["error"]["cause"] == "command-failed"
 
 
+def test_the_total_of_a_suite_is_refused(project):
+    run(*BENCH, "--bench", "suite", "--no-run")
+    program = next(path for path in Path("../target/release/deps").glob("suite-*")
+                   if not path.suffix).resolve()
+    result = check("--name", "all", "--update", "--env", "CARGO_PKG_NAME=user", "--",
+                   "env", "-C", "..", program, "--bench", "input", status=125)
+    assert result["error"]["cause"] == "whole-suite"
+
+
 def test_natively_it_times_lists_or_tests(project):
     name, time, unit, rate, rate_unit = run(
         *BENCH, "--bench", "suite", "--", "--exact", "group/4").stdout.split()

@@ -188,6 +188,8 @@ static struct benchmark *named_benchmark(void)
 static void plan_pass(uint32_t number)
 {
 	pass.is_measured = number == MEASURED_PASS;
+	if (pass.is_measured)
+		note_variation(TRANSLATOR_SAW_BENCHMARKS);
 	pass.iterations = number < MEASURED_PASS ? 1 : pass.benchmark->iterations;
 	if (number == 0 || (number == 1 && !library_warms_up))
 		pass.timer_start = MINUS_INFINITY;

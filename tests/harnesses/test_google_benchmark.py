@@ -60,6 +60,15 @@ def test_the_total_is_refused_unless_the_benchmarks_set_their_own_iterations(sui
     assert "fewer iterations" in run("steadycount", "compare", command, command, status=125).stderr
 
 
+def test_diff_takes_the_benchmarks_of_a_check_but_not_the_total_of_stat(suite):
+    command = "-e", "instructions", "--", suite, "--benchmark_filter=changing"
+    check("--update", *command)
+    run("steadycount", "diff", "result.json", "result.json")
+    run("steadycount", "stat", "--stable", "--json", "-o", "total.json", *command)
+    refused = run("steadycount", "diff", "--json", "total.json", "total.json", status=125)
+    assert json.loads(refused.stdout)["error"]["cause"] == "whole-suite"
+
+
 def test_only_the_slower_benchmarks_fail_and_the_cause_is_named(suite):
     check("--update", "--", suite)
     result = check("--env", "SLOW=1", "--", suite, status=1)

@@ -22,6 +22,7 @@ static const struct {
 	{ STEADY_SAW_RANDOMNESS, "randomness" },
 	{ STEADY_SAW_FIXED_RANDOMNESS, "fixed-randomness" },
 	{ STEADY_SAW_MACHINE, "machine" },
+	{ STEADY_SAW_BENCHMARKS, "benchmarks" },
 };
 
 static bool is_main_event(const char *event)

@@ -65,6 +65,13 @@ static void explain_unmeasured(struct steady_cost *cost, const struct document *
 		error_set(&cost->error, ENODATA, "command-failed",
 			  "%s is of a command that failed, with status %ld", document->path,
 			  status);
+	} else if (cost->variations & STEADY_SAW_BENCHMARKS) {
+		cost->measured = false;
+		error_set(&cost->error, ENODATA, "whole-suite",
+			  "%s has the total of benchmarks that get fewer iterations as they get "
+			  "slower",
+			  document->path);
+		error_set_remedy(&cost->error, "save it with check --json, and no --name");
 	} else if (!cost->measured) {
 		error_set(&cost->error, ENODATA, why.cause, "in %s, %s", document->path,
 			  why.message);

@@ -71,7 +71,7 @@ static struct steady_cost *cost_of_span(const struct steady_span *span,
 	}
 	if (steady_cost_error(cost))
 		return cost;
-	cost->variations = whole->variations;
+	cost->variations = whole->variations & ~STEADY_SAW_BENCHMARKS;
 	if (whole->profile)
 		cost->profile = steady_profile_in_span(whole->profile, span->name, NULL);
 	if (steady_cost_set_iterations(cost, span->iterations) < 0) {

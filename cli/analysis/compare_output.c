@@ -146,7 +146,7 @@ void comparison_write(const struct comparison *comparison, const struct view *vi
 		struct table *table = table_new("llrrr");
 
 		table_heading(table, "command", "event", "count", "ratio", "spread");
-		write_rows(comparison, table, NULL);
+		write_rows(comparison, table, view->out);
 		table_finish(table, view->out, 0, view->colour);
 	}
 	if (comparison->in_shell)

@@ -55,8 +55,7 @@ def test_code_misses(cases, name, misses):
 @pytest.mark.parametrize("name, least, most", [
     ("coin", 0.48, 0.52), ("one_in_eight", 0.11, 0.16), ("alternating", 0, 0.005),
     ("long_pattern", 0, 0.02), ("same_coin_twice", 0.48, 0.62),
-    # At some addresses a few of the 32 steps are never learnt. The last target would miss most.
-    ("interpreted_loop", 0, 0.2), ("interpreted_noise", 0.85, 0.90),
+    ("interpreted_loop", 0, 0.02), ("interpreted_noise", 0.85, 0.90),
 ])
 def test_mispredictions_in_each_turn(cases, name, least, most):
     assert least <= cases[name]["model-branch-misses"] / TURNS <= most

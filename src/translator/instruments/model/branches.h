@@ -8,7 +8,7 @@
 #include "translator/engine/sys.h"
 
 #define WEIGHT_BITS 16
-#define TARGET_BITS 13
+#define TARGET_BITS 12
 #define SHORT_HISTORY                                                              \
 	14 /* bits: one for each conditional branch, and three for an indirect one \
 	    */
@@ -29,7 +29,8 @@ struct predictor {
 	/* The same three for indirect branches, of which the longest that is known decides. */
 	struct target {
 		uint32_t tag, pc;
-	} targets[3][1 << TARGET_BITS];
+	} targets[3][1 << TARGET_BITS]
+		 [2]; /* with one way, two branches could evict each other for ever */
 };
 
 static inline uint32_t predicted_branch(uintptr_t pc, bool indirect)
@@ -58,6 +59,14 @@ static inline bool predictor_screen(struct predictor *predictor, uint32_t branch
 
 void predictor_learn(int8_t *const weights[3], int direction);
 
+/* @entry has the same tag, or else is the first way of its set. */
+static inline void predictor_remember(struct target *entry, uint32_t tag, uint32_t target)
+{
+	if (entry->tag != tag)
+		entry[1] = entry[0];
+	*entry = (struct target){ tag, target };
+}
+
 /*
  * Only a branch that a shorter history gets wrong takes up room in the table of a longer one.
  * This and the next return whether the prediction was wrong.
@@ -73,15 +82,17 @@ static inline bool predict_indirect(struct predictor *predictor, uint64_t *histo
 
 #pragma GCC unroll 3
 	for (int i = 0; i < 3; i++) {
-		entries[i] = &predictor->targets[i][tags[i] >> (32 - TARGET_BITS)];
+		struct target *set = predictor->targets[i][tags[i] >> (32 - TARGET_BITS)];
+
+		entries[i] = &set[set[1].tag == tags[i]];
 		longest = entries[i]->tag == tags[i] ? i : longest;
 	}
 	*history = *history << 3 ^ target * 0x9e3779b1 >> 26;
 	if (entries[longest]->pc == target)
 		return false;
 	if (longest < 2 && entries[longest]->tag == tags[longest])
-		*entries[longest + 1] = (struct target){ tags[longest + 1], target };
-	*entries[longest] = (struct target){ tags[longest], target };
+		predictor_remember(entries[longest + 1], tags[longest + 1], target);
+	predictor_remember(entries[longest], tags[longest], target);
 	return true;
 }
 

@@ -29,9 +29,9 @@ class Program:
 
 def compiled(*words: str, relink: Sequence[str]) -> Callable[[Bench, Path, bool], Command]:
     def build(bench: Bench, folder: Path, relinked: bool) -> Command:
-        compiler = [SOURCES / word if (SOURCES / word).is_file() else word for word in words]
+        compiler: Command = [SOURCES / w if (SOURCES / w).is_file() else w for w in words]
         place = 2 if words[0] == "go" else 1
-        extra = [*(relink if relinked else []), "-o", folder / "program"]
+        extra: Command = [*(relink if relinked else []), "-o", folder / "program"]
         bench.output([*compiler[:place], *extra, *compiler[place:]])
         return [folder / "program"]
 

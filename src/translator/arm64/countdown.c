@@ -3,7 +3,7 @@
 #include "emit.h"
 #include "translator/engine/isa.h"
 
-#define COUNTDOWN offsetof(struct thread, countdown)
+#define COUNTDOWN offsetof(struct thread, run.countdown)
 
 /* Return: the word that go_on_here() makes into a branch, taken unless the count is now zero. */
 static uint32_t *put_test(struct builder *builder)

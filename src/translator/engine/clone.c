@@ -55,14 +55,14 @@ static struct thread *create_child(struct thread *parent, uint64_t flags, enum e
 	context_set_result(&child->context, 0);
 	child->deferred = parent->deferred;
 	child->shielded = parent->shielded;
-	child->alternate_stack = parent->alternate_stack;
-	child->alternate_stack_size = parent->alternate_stack_size;
+	child->signal.alternate_stack = parent->signal.alternate_stack;
+	child->signal.alternate_stack_size = parent->signal.alternate_stack_size;
 	if (!(flags & CLONE_VM) && parent->section != &parent->no_section)
 		child->section = parent->section;
-	child->actions = parent->actions;
+	child->signal.actions = parent->signal.actions;
 	if (flags & CLONE_VM && !(flags & CLONE_SIGHAND))
-		child->actions =
-			bytes_copy(stack->actions, parent->actions, sizeof(stack->actions));
+		child->signal.actions =
+			bytes_copy(stack->actions, parent->signal.actions, sizeof(stack->actions));
 	traps_review_mask(child);
 	CLONE_FLAGS(child) = flags;
 	PARENT_STACK(child) = (uintptr_t)parent->stack;
@@ -89,9 +89,9 @@ void clone_started(struct thread *child)
 		if (!(flags & CLONE_VFORK))
 			stack_claim(child->stack);
 	} else {
-		if (child->actions != process_actions)
-			bytes_copy(process_actions, child->actions, sizeof(process_actions));
-		child->actions = process_actions;
+		if (child->signal.actions != process_actions)
+			bytes_copy(process_actions, child->signal.actions, sizeof(process_actions));
+		child->signal.actions = process_actions;
 		take_over_log(child);
 		stacks_after_fork(child->stack);
 		cache_after_fork(false);
@@ -100,7 +100,7 @@ void clone_started(struct thread *child)
 	if (!engine.client->child_start(child, flags))
 		engine_leave(child, ESCAPE_NONE);
 	if (!(flags & CLONE_THREAD))
-		signals_new_process(child->actions, flags & CLONE_CLEAR_SIGHAND);
+		signals_new_process(child->signal.actions, flags & CLONE_CLEAR_SIGHAND);
 	/* A filter may allow a call only with the number of the process that installed it. */
 	if (!sandbox_allows_thread(child))
 		engine_leave(child, ESCAPE_FILTER);

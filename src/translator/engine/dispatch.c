@@ -43,7 +43,7 @@ void engine_give_up(struct thread *thread, enum escape why)
 		cache_invalidate(SMALLEST_PAGE, UINTPTR_MAX);
 	}
 	lock_release(&engine.lock);
-	signals_release_all(thread->actions);
+	signals_release_all(thread->signal.actions);
 }
 
 void engine_leave(struct thread *thread, enum escape why)
@@ -55,7 +55,7 @@ void engine_leave(struct thread *thread, enum escape why)
 	if (!engine.regions && why != ESCAPE_INSTRUCTION)
 		engine_give_up(thread, why);
 	else if (why == ESCAPE_THREAD_REGISTER)
-		signals_release_all(thread->actions);
+		signals_release_all(thread->signal.actions);
 	recover_debt(thread);
 	log_flush(thread);
 	engine_let_go(thread, why);
@@ -116,7 +116,7 @@ void engine_dispatch(struct thread *thread)
 	thread->debt = (struct debt){ 0 };
 	if (!engine.regions)
 		thread->escape = ESCAPE_NONE; /* an exec that was let go has failed */
-	if (!exit && engine.counts_down && thread->countdown <= 0)
+	if (!exit && engine.counts_down && thread->run.countdown <= 0)
 		engine.client->counted_out(thread);
 	if (!exit)
 		run_block(thread, NULL);

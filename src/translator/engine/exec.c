@@ -158,7 +158,7 @@ void exec_follow(struct ledger *ledger, struct thread *thread, const struct exec
 {
 	struct program program;
 
-	text_copy(thread->program, text_basename(call->name), sizeof(thread->program));
+	text_copy(thread->run.program, text_basename(call->name), sizeof(thread->run.program));
 	thread->escape =
 		sandbox_allows(NEED_EXEC) ? program_find(&program, call->path) : ESCAPE_FILTER;
 	if (!thread->escape)

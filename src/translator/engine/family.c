@@ -22,7 +22,7 @@ static struct family {
 
 void thread_visible_counts(const struct thread *thread, uint64_t *counts)
 {
-	const struct hidden_work *hidden = &thread->hidden;
+	const struct hidden_work *hidden = &thread->run.hidden;
 
 	if (is_hiding(hidden))
 		bytes_copy(counts, hidden->since, sizeof(hidden->since));
@@ -34,7 +34,7 @@ void thread_visible_counts(const struct thread *thread, uint64_t *counts)
 
 static bool is_member(const struct thread *thread, int family)
 {
-	return thread && thread->followed >> family & 1;
+	return thread && thread->region.followed >> family & 1;
 }
 
 /* In a run, the state of a thread that has ended natively may have passed to another. */
@@ -49,7 +49,7 @@ void family_watch(struct thread *member)
 	const int *word = NULL;
 
 	if (sys(SYS_prctl, PR_GET_TID_ADDRESS, &word) == 0 && word && *word == member->stack->tid)
-		member->tid_word = word;
+		member->region.tid_word = word;
 }
 
 /*
@@ -60,7 +60,7 @@ void family_watch(struct thread *member)
 bool thread_has_ended(const struct thread *member)
 {
 	const struct stack *stack = member->stack;
-	const int *word = LOAD(member->tid_word);
+	const int *word = LOAD(member->region.tid_word);
 	int tid = engine.regions ? LOAD(stack->tid) : 0;
 
 	if (!word)
@@ -70,7 +70,7 @@ bool thread_has_ended(const struct thread *member)
 
 static bool is_lost(const struct thread *member)
 {
-	return member->losses || member->native || member->hidden.handlers_abandoned ||
+	return member->losses || member->native || member->run.hidden.handlers_abandoned ||
 	       thread_has_ended(member);
 }
 
@@ -83,24 +83,24 @@ static void add_member(const struct thread *member, uint64_t *sum, enum escape *
 	if (!*escape && is_lost(member))
 		*escape = ESCAPE_LEFT_REGION;
 	thread_visible_counts(member, now);
-	counts_add_change(sum, now, member->at_birth);
+	counts_add_change(sum, now, member->region.at_birth);
 }
 
 void family_join(struct thread *child, const struct thread *parent, uint64_t flags)
 {
 	if (flags & CLONE_THREAD && flags & CLONE_SETTLS)
-		child->followed = parent->following | parent->followed;
-	if (child->followed)
-		counters_total(&child->counters, child->at_birth);
-	for (uint64_t rest = child->followed; rest; rest &= rest - 1)
+		child->region.followed = parent->region.following | parent->region.followed;
+	if (child->region.followed)
+		counters_total(&child->counters, child->region.at_birth);
+	for (uint64_t rest = child->region.followed; rest; rest &= rest - 1)
 		families[__builtin_ctzll(rest)].members++;
 }
 
 void family_leave(struct thread *thread)
 {
-	thread->hidden.handlers_abandoned += thread->hidden.frame != NULL;
-	for (; thread->followed; thread->followed &= thread->followed - 1) {
-		struct family *family = &families[__builtin_ctzll(thread->followed)];
+	thread->run.hidden.handlers_abandoned += thread->run.hidden.frame != NULL;
+	for (; thread->region.followed; thread->region.followed &= thread->region.followed - 1) {
+		struct family *family = &families[__builtin_ctzll(thread->region.followed)];
 
 		add_member(thread, family->counts, &family->escape);
 		family->members--;
@@ -109,7 +109,7 @@ void family_leave(struct thread *thread)
 
 static bool is_in_handler(const struct thread *member)
 {
-	return member && (LOAD(member->native_handlers) || LOAD(member->hidden.frame));
+	return member && (LOAD(member->region.native_handlers) || LOAD(member->run.hidden.frame));
 }
 
 /* A handler that has jumped out looks like one that is still running, so each is given some time.
@@ -156,7 +156,7 @@ bool family_has_stragglers(void)
 		const struct thread *thread = stack->thread;
 
 		if (thread && LOAD(thread->recalled) && LOAD(thread->epoch) &&
-		    !thread->native_handlers)
+		    !thread->region.native_handlers)
 			return true;
 	}
 	return false;
@@ -177,7 +177,7 @@ void family_disband(int family)
 	for (struct stack *stack = all_stacks; stack && had_members; stack = stack->next) {
 		struct thread *member = member_on(stack, family);
 
-		if (member && !(member->followed &= ~(1ULL << family)) && engine.regions)
+		if (member && !(member->region.followed &= ~(1ULL << family)) && engine.regions)
 			STORE(member->recalled, true);
 	}
 	if (had_members && family_has_stragglers())

@@ -27,7 +27,8 @@ bool family_has_stragglers(void);
 
 static inline void family_follow(struct thread *head, int family, bool following)
 {
-	head->following = (head->following & ~(1ULL << family)) | (uint64_t)following << family;
+	head->region.following = (head->region.following & ~(1ULL << family)) | (uint64_t)following
+											<< family;
 }
 
 #endif

@@ -15,7 +15,7 @@ void ledger_note_escape(struct ledger *ledger, const struct thread *thread, enum
 	if (!SWAP_IF(ledger->escape, ESCAPE_NONE, escape))
 		return;
 	ledger->escaped_pid = ledger->slots[ledger_slot_of(ledger, thread)].pid;
-	text_copy(ledger->escaped_program, thread->program, PROGRAM_NAME_SIZE);
+	text_copy(ledger->escaped_program, thread->run.program, PROGRAM_NAME_SIZE);
 }
 
 void ledger_total(const struct ledger *ledger, uint64_t counts[TRANSLATOR_EVENT_COUNT])
@@ -57,7 +57,7 @@ void ledger_begin_row(struct ledger *ledger, struct thread *thread)
 		ledger_note_escape(ledger, thread, ESCAPE_TOO_MANY_THREADS);
 		return;
 	}
-	text_copy(row.program, thread->program, sizeof(row.program));
+	text_copy(row.program, thread->run.program, sizeof(row.program));
 	ledger_rows(ledger)[number] = row;
 	slot->row = number + 1;
 }

@@ -165,7 +165,7 @@ bool sandbox_allows(unsigned needs)
 static unsigned needs_of(const struct thread *thread)
 {
 	return NEED_RUNNING |
-	       (!engine.regions && signals_any_handled(thread->actions) ? NEED_HANDLERS : 0);
+	       (!engine.regions && signals_any_handled(thread->signal.actions) ? NEED_HANDLERS : 0);
 }
 
 bool sandbox_allows_thread(const struct thread *thread)

@@ -197,13 +197,13 @@ long signals_sigaction(struct thread *thread, int number, const struct action *w
 		return -EFAULT;
 	if (wanted && has_handler(wanted) && !engine.regions && !sandbox_allows(NEED_HANDLERS))
 		syscall_leave(thread, ESCAPE_FILTER);
-	long result = current_action(thread->actions, number, &previous);
+	long result = current_action(thread->signal.actions, number, &previous);
 
 	if (result == -EPERM)
 		syscall_leave(thread, ESCAPE_FILTER);
 	if (result == 0 && wanted) {
 		action = *wanted;
-		result = install(thread->actions, number, action);
+		result = install(thread->signal.actions, number, action);
 	}
 	/* The kernel writes there first, to find out whether it can be written. */
 	if (result == 0 && old && (result = kernel_action(number, NULL, old)) == 0)
@@ -221,8 +221,8 @@ void signals_block(struct thread *thread)
 
 static bool on_alternate_stack(const struct thread *thread)
 {
-	return context_sp(&thread->context) - thread->alternate_stack <
-	       thread->alternate_stack_size;
+	return context_sp(&thread->context) - thread->signal.alternate_stack <
+	       thread->signal.alternate_stack_size;
 }
 
 /*
@@ -291,7 +291,7 @@ static bool defer(struct thread *thread, int number, const siginfo_t *info, ucon
 		return false;
 	*(uint64_t *)&frame->uc_sigmask |= SIGNAL_BIT(number);
 	thread->deferred |= SIGNAL_BIT(number);
-	thread->put_off = true;
+	thread->signal.put_off = true;
 	return true;
 }
 
@@ -342,7 +342,7 @@ static NORETURN void run_handler(struct thread *thread, const struct action *act
 	uint64_t blocked = action->mask | (action->flags & SA_NODEFER ? 0 : SIGNAL_BIT(number));
 
 	__atomic_fetch_and(&thread->deferred, ~blocked, __ATOMIC_RELAXED);
-	if (thread->hides_blocked_fault)
+	if (thread->signal.hides_blocked_fault)
 		*(uint64_t *)&frame->uc_sigmask |= SIGNAL_BIT(SIGSEGV);
 	traps_review_mask(thread);
 	isa_call_handler(thread, action->handler, number, info, frame, record);
@@ -350,8 +350,8 @@ static NORETURN void run_handler(struct thread *thread, const struct action *act
 		engine.client->handler_entered(thread, frame);
 	log_notify(thread, LOG_HANDLER_ENTERED, (uintptr_t)frame);
 	if ((uintptr_t)frame - (uintptr_t)frame->uc_stack.ss_sp < frame->uc_stack.ss_size) {
-		thread->alternate_stack = (uintptr_t)frame->uc_stack.ss_sp;
-		thread->alternate_stack_size = frame->uc_stack.ss_size;
+		thread->signal.alternate_stack = (uintptr_t)frame->uc_stack.ss_sp;
+		thread->signal.alternate_stack_size = frame->uc_stack.ss_size;
 		thread->shielded = true;
 	}
 	engine_resume(thread);
@@ -361,7 +361,7 @@ static NORETURN void run_handler(struct thread *thread, const struct action *act
 static void sort_out_fault(struct thread *thread, struct action *action, siginfo_t *info,
 			   ucontext_t *frame)
 {
-	bool hidden = thread->hides_blocked_fault;
+	bool hidden = thread->signal.hides_blocked_fault;
 
 	if (!traps_are_in_use())
 		return;
@@ -387,7 +387,7 @@ static void sort_out_fault(struct thread *thread, struct action *action, siginfo
 static void on_signal(int number, siginfo_t *info, void *frame)
 {
 	struct thread *thread = engine.client->current();
-	struct action *actions = thread ? thread->actions : process_actions;
+	struct action *actions = thread ? thread->signal.actions : process_actions;
 	struct action action = actions[number];
 	bool stays_native = engine.regions && !is_fault(number);
 	bool translated =
@@ -420,8 +420,8 @@ static void on_signal(int number, siginfo_t *info, void *frame)
 	if (translated)
 		run_handler(thread, &action, number, info, frame, __builtin_frame_address(0));
 	if (thread && stays_native)
-		FETCH_ADD(thread->native_handlers, 1);
+		FETCH_ADD(thread->region.native_handlers, 1);
 	((void (*)(int, siginfo_t *, void *))action.handler)(number, info, frame);
 	if (thread && stays_native)
-		FETCH_ADD(thread->native_handlers, -1);
+		FETCH_ADD(thread->region.native_handlers, -1);
 }

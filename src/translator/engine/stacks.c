@@ -79,7 +79,7 @@ void stack_attach(struct stack *stack, struct thread *thread)
 	thread->section = &thread->no_section;
 	thread->stack = stack;
 	thread->engine_sp = align_down((uintptr_t)stack, 64);
-	thread->actions = process_actions;
+	thread->signal.actions = process_actions;
 	stack->thread = thread;
 }
 

@@ -31,8 +31,8 @@ static NORETURN void end_thread(struct thread *thread)
 
 	signals_block(thread);
 	/* A deferred signal may be for the whole process, and would die with this thread. */
-	if (thread->put_off) {
-		thread->put_off = false;
+	if (thread->signal.put_off) {
+		thread->signal.put_off = false;
 		recover_before_syscall(thread);
 		engine_resume(thread);
 	}

@@ -45,6 +45,35 @@ static inline bool is_hiding(const struct hidden_work *hidden)
 	return hidden->gates || hidden->frame;
 }
 
+struct thread_signals {
+	struct action *actions;
+	uintptr_t alternate_stack, alternate_stack_size;
+	bool hides_blocked_fault; /* see write_traps.h */
+	bool put_off;		  /* a signal has been deferred since this was last cleared */
+};
+
+struct thread_in_regions {
+	unsigned running;	  /* regions on this thread */
+	unsigned native_handlers; /* that have begun on it and not returned */
+	uint64_t following;	  /* a bit for each running region that takes in new threads */
+	uint64_t followed;	  /* and for each region that took this thread in */
+	uint64_t at_birth[TRANSLATOR_EVENT_COUNT];
+	unsigned settled; /* the events in last_total, if the thread has run only natively since */
+	uint64_t last_total[TRANSLATOR_EVENT_COUNT];
+	uint64_t total_at_hold; /* of instructions, as the thread's last region began */
+	const int *tid_word;	/* that the kernel clears as a followed thread ends, if known */
+};
+
+struct thread_in_run {
+	struct task *task; /* NULL unless it takes turns */
+	int64_t countdown; /* the backward and indirect branches that are left of its turn */
+	char program[PROGRAM_NAME_SIZE];
+	uint64_t random; /* the state of a seeded run's generator */
+	bool traced;
+	struct hidden_work hidden;
+};
+
+/* Its own fields are for running translated code. Those up to the context are in offsets.h. */
 struct thread {
 	struct thread *self;
 	uintptr_t engine_sp;
@@ -66,36 +95,16 @@ struct thread {
 	struct isa_thread isa;
 #endif
 	struct stack *stack;
-	struct action *actions;
-	uintptr_t alternate_stack, alternate_stack_size;
 	struct debt debt;	  /* that goes with the context */
 	union record *log_cursor; /* where its next record goes; NULL until it has a log */
 	uint64_t *address_cursor; /* and its next address */
 	uint32_t syscall_site;	  /* that counted the system call being made, if one did in place */
 	enum escape escape;
-	bool hides_blocked_fault; /* see write_traps.h */
-	bool put_off;		  /* a signal has been deferred since this was last cleared */
-	bool native; /* it has left the cache for good, unless its next instruction faults */
-
-	/* Regions */
-	unsigned running;	  /* regions on this thread */
-	unsigned native_handlers; /* that have begun on it and not returned */
-	uint64_t following;	  /* a bit for each running region that takes in new threads */
-	uint64_t followed;	  /* and for each region that took this thread in */
-	uint64_t life;		  /* rises when the structure passes to another thread */
-	uint64_t at_birth[TRANSLATOR_EVENT_COUNT];
-	unsigned settled; /* the events in last_total, if the thread has run only natively since */
-	uint64_t last_total[TRANSLATOR_EVENT_COUNT];
-	uint64_t total_at_hold; /* of instructions, as the thread's last region began */
-	const int *tid_word;	/* that the kernel clears as a followed thread ends, if known */
-
-	/* Runs */
-	struct task *task; /* NULL unless it takes turns */
-	int64_t countdown; /* the backward and indirect branches that are left of its turn */
-	char program[PROGRAM_NAME_SIZE];
-	uint64_t random; /* the state of a seeded run's generator */
-	bool traced;
-	struct hidden_work hidden;
+	bool native;   /* it has left the cache for good, unless its next instruction faults */
+	uint64_t life; /* rises when the structure passes to another thread */
+	struct thread_signals signal;
+	struct thread_in_regions region;
+	struct thread_in_run run;
 
 	struct counters counters; /* never zeroed: readers take differences */
 	uint64_t site_counts[];	  /* only some threads have room for these: see ledger.h */

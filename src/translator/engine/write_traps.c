@@ -204,11 +204,11 @@ void traps_review_mask(struct thread *thread)
 
 static void block_in_earnest(struct thread *thread)
 {
-	if (!thread->hides_blocked_fault)
+	if (!thread->signal.hides_blocked_fault)
 		return;
 	signals_block(thread);
 	thread->deferred &= ~FAULT_BIT;
-	thread->hides_blocked_fault = false;
+	thread->signal.hides_blocked_fault = false;
 	traps_review_mask(thread);
 }
 
@@ -263,7 +263,7 @@ void traps_before_block(struct thread *thread)
 		return;
 	if (!LOAD(stopped)) {
 		signals_block(thread);
-		thread->hides_blocked_fault |= !(thread->deferred & FAULT_BIT);
+		thread->signal.hides_blocked_fault |= !(thread->deferred & FAULT_BIT);
 		thread->deferred |= FAULT_BIT;
 	}
 	STORE(thread->recalled, false);

@@ -26,7 +26,7 @@ static bool prepare(struct profiled_thread *profiled, const struct thread *threa
 	if (profiler->awaits_allocator && symbols_have_allocator &&
 	    SWAP_IF(profiler->awaits_allocator, true, false))
 		FETCH_ADD(profiler->tree->unseen_allocators, -1);
-	if (!LOAD(profiler->running) || (profiler->is_region && is_hiding(&thread->hidden)))
+	if (!LOAD(profiler->running) || (profiler->is_region && is_hiding(&thread->run.hidden)))
 		return false;
 	if (root && root->from == profiled->owner && root->to == spans)
 		return true;

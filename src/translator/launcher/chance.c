@@ -18,7 +18,7 @@
 /* SplitMix64. Each thread has its own sequence, so that scheduling cannot reorder the bytes. */
 uint64_t chance_next(struct thread *thread)
 {
-	uint64_t value = thread->random += 0x9e3779b97f4a7c15;
+	uint64_t value = thread->run.random += 0x9e3779b97f4a7c15;
 
 	value = (value ^ value >> 30) * 0xbf58476d1ce4e5b9;
 	value = (value ^ value >> 27) * 0x94d049bb133111eb;

@@ -32,14 +32,14 @@ static struct thread *child_create(struct thread *parent, struct stack *stack, u
 	if (!child)
 		return NULL;
 	stack_attach(stack, child);
-	text_copy(child->program, parent->program, sizeof(child->program));
+	text_copy(child->run.program, parent->run.program, sizeof(child->run.program));
 	family_join(child, parent, flags);
 	/* A forked child goes on inside whatever gate or handler its parent was in. */
 	if (!(flags & CLONE_VM))
 		nested_inherit(child, parent);
 	else
 		instruments_add_thread(child, parent, !(flags & CLONE_THREAD));
-	child->random = chance_next(parent);
+	child->run.random = chance_next(parent);
 	turns_create_child(child, parent, flags);
 	note_variation(flags & CLONE_THREAD ? TRANSLATOR_SAW_THREADS : TRANSLATOR_SAW_CHILDREN);
 	return child;

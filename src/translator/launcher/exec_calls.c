@@ -43,8 +43,9 @@ static void try_launcher(struct thread *thread, int folder, struct exec_call cal
 			     (folder != AT_FDCWD && call.path[0] != '/') ||
 			     text_after(call.path, "/proc/") || text_after(call.path, "/dev/fd/");
 
-	if (thread->traced) {
-		text_copy(thread->program, text_basename(call.name), sizeof(thread->program));
+	if (thread->run.traced) {
+		text_copy(thread->run.program, text_basename(call.name),
+			  sizeof(thread->run.program));
 		thread->escape = ESCAPE_TRACED;
 		limits_restore();
 		return;
@@ -109,7 +110,7 @@ enum syscall_outcome syscall_exec(struct thread *thread)
 	if (context_syscall(context) == SYS_execveat)
 		return follow(thread, (int)context_argument(context, 0), 1);
 	if (context_syscall(context) == SYS_ptrace)
-		thread->traced |= context_argument(context, 0) == PTRACE_TRACEME;
+		thread->run.traced |= context_argument(context, 0) == PTRACE_TRACEME;
 	else if (context_syscall(context) == SYS_kill &&
 		 (int)context_argument(context, 1) == SIGKILL)
 		ledger_note_kill(process.ledger, (int)context_argument(context, 0), process.space);

@@ -51,7 +51,7 @@ void instruments_add_thread(struct thread *child, struct thread *parent, bool is
 		profiler_attach(&profiler, child, slot_of(child));
 	if (is_process)
 		profiler_copy_stack(&profiler, child, parent);
-	if (child->followed)
+	if (child->region.followed)
 		profilers_inherit(child, parent);
 }
 

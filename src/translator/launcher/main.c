@@ -118,7 +118,7 @@ static NORETURN void start_program(struct thread *thread)
 	thread->escape = ESCAPE_NONE;
 	thread->deferred = handoff.unblock;
 	isa_bind_thread(thread);
-	signals_new_process(thread->actions, true);
+	signals_new_process(thread->signal.actions, true);
 	turns_start_program(process.ledger, thread);
 	isa_start_program(thread, image.start, sp);
 	engine_resume(thread);
@@ -127,7 +127,7 @@ static NORETURN void start_program(struct thread *thread)
 static struct thread *join_run(struct ledger *ledger)
 {
 	struct thread *thread = ledger_thread(ledger, handoff.slot);
-	uint64_t random = thread->life ? thread->random : chance_seed(&ledger->request);
+	uint64_t random = thread->life ? thread->run.random : chance_seed(&ledger->request);
 	struct stack *stack = stack_take();
 
 	process.ledger = ledger;
@@ -142,8 +142,8 @@ static struct thread *join_run(struct ledger *ledger)
 	stack_claim(stack);
 	stack->filter = handoff.filter;
 	thread->escape = ESCAPE_NOT_STARTED;
-	thread->random = random;
-	text_copy(thread->program, text_basename(handoff.name), sizeof(thread->program));
+	thread->run.random = random;
+	text_copy(thread->run.program, text_basename(handoff.name), sizeof(thread->run.program));
 	instruments_start(thread);
 	if (!sharing_start(handoff.path))
 		return NULL;

@@ -11,8 +11,8 @@
 /* Call this before the change that may start hiding. */
 static void start_hiding(struct thread *thread)
 {
-	if (!is_hiding(&thread->hidden))
-		counters_total(&thread->counters, thread->hidden.since);
+	if (!is_hiding(&thread->run.hidden))
+		counters_total(&thread->counters, thread->run.hidden.since);
 }
 
 /* And this after the change that may end it. */
@@ -20,37 +20,37 @@ static void stop_hiding(struct thread *thread)
 {
 	uint64_t now[TRANSLATOR_EVENT_COUNT];
 
-	if (is_hiding(&thread->hidden))
+	if (is_hiding(&thread->run.hidden))
 		return;
 	counters_total(&thread->counters, now);
-	counts_add_change(thread->hidden.total, now, thread->hidden.since);
+	counts_add_change(thread->run.hidden.total, now, thread->run.hidden.since);
 }
 
 void nested_inherit(struct thread *child, const struct thread *parent)
 {
 	start_hiding(child);
-	child->hidden.gates = parent->hidden.gates;
-	child->hidden.frame = parent->hidden.frame;
+	child->run.hidden.gates = parent->run.hidden.gates;
+	child->run.hidden.frame = parent->run.hidden.frame;
 }
 
 void nested_handler_entered(struct thread *thread, const void *frame)
 {
 	start_hiding(thread);
-	if (!thread->hidden.frame)
-		thread->hidden.frame = frame;
+	if (!thread->run.hidden.frame)
+		thread->run.hidden.frame = frame;
 }
 
 void nested_handler_returned(struct thread *thread, const void *frame)
 {
-	if (thread->hidden.frame != frame)
+	if (thread->run.hidden.frame != frame)
 		return;
-	thread->hidden.frame = NULL;
+	thread->run.hidden.frame = NULL;
 	stop_hiding(thread);
 }
 
 static void enter_gate(struct thread *thread)
 {
-	struct hidden_work *hidden = &thread->hidden;
+	struct hidden_work *hidden = &thread->run.hidden;
 
 	/* The marker itself is a part of the gate. */
 	const struct path *marker = log_take_back(thread);
@@ -73,10 +73,10 @@ static void enter_gate(struct thread *thread)
 
 static void leave_gate(struct thread *thread)
 {
-	uint64_t *total = thread->hidden.total;
+	uint64_t *total = thread->run.hidden.total;
 
 	log_flush(thread);
-	if (!thread->hidden.gates || --thread->hidden.gates)
+	if (!thread->run.hidden.gates || --thread->run.hidden.gates)
 		return;
 	stop_hiding(thread);
 	/* The gate's return is still to come. */
@@ -117,7 +117,7 @@ static void answer(struct thread *thread, struct query *query)
 	if (query->version != QUERY_VERSION)
 		return;
 	query->answered = true;
-	query->handlers_abandoned = thread->hidden.handlers_abandoned + LOAD(engine.doubts);
+	query->handlers_abandoned = thread->run.hidden.handlers_abandoned + LOAD(engine.doubts);
 	thread_visible_counts(thread, query->counts);
 	lock_take(&engine.lock);
 	engine_add_events(query->events);

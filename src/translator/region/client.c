@@ -32,7 +32,7 @@ static struct thread *current(void)
 static bool dismiss_if_idle(struct thread *thread)
 {
 	STORE(thread->recalled, false);
-	if (thread->running || LOAD(thread->followed))
+	if (thread->region.running || LOAD(thread->region.followed))
 		return false;
 	translator_held = NULL;
 	translator_epoch += translator_epoch & 1;
@@ -79,8 +79,8 @@ static struct thread *child_create(struct thread *parent, struct stack *stack, u
 
 	if (child) {
 		family_join(child, parent, flags);
-		child->inside = child->followed != 0;
-		if (child->followed) {
+		child->inside = child->region.followed != 0;
+		if (child->region.followed) {
 			faults_hold_for_members(true);
 			profilers_inherit(child, parent);
 		}
@@ -92,7 +92,7 @@ static bool child_start(struct thread *child, uint64_t flags)
 {
 	if (!(flags & CLONE_VM))
 		own_thread = translator_held = NULL;
-	if (!child->followed)
+	if (!child->region.followed)
 		return false;
 	family_watch(child);
 	own_thread = translator_held = child;
@@ -103,9 +103,9 @@ static bool child_start(struct thread *child, uint64_t flags)
 void thread_end(struct thread *thread)
 {
 	family_leave(thread);
-	if (thread->running)
+	if (thread->region.running)
 		faults_drop();
-	thread->running = 0;
+	thread->region.running = 0;
 }
 
 const struct client region_client = {

@@ -91,10 +91,10 @@ static void take_sample(struct translator_region *region, struct sample *sample)
 		take_nested_sample(region, sample);
 		return;
 	}
-	if (region->request.events & ~thread->settled)
-		counters_sum(&thread->counters, region->request.events, thread->last_total);
-	thread->settled = 0;
-	memcpy(sample->counts, thread->last_total, sizeof(sample->counts));
+	if (region->request.events & ~thread->region.settled)
+		counters_sum(&thread->counters, region->request.events, thread->region.last_total);
+	thread->region.settled = 0;
+	memcpy(sample->counts, thread->region.last_total, sizeof(sample->counts));
 	/* Here in a gate's body, a thread that has not come out through the gate has escaped. */
 	sample->losses = thread->losses + thread->inside;
 	sample->doubts = LOAD(engine.doubts);
@@ -276,7 +276,7 @@ void translator_region_pause(struct translator_region *region)
 	if (thread && thread->life == region->life) {
 		note_escape(region, threads_release(thread));
 		if (thread == own_thread && !translator_held && !thread->inside)
-			thread->settled = region->request.events;
+			thread->region.settled = region->request.events;
 	}
 	region->thread = NULL;
 	if (running_regions && --running_regions == 0 && !translator_held && translator_epoch & 1)

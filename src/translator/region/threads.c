@@ -116,15 +116,15 @@ struct thread *threads_hold(enum escape *why)
 		return NULL;
 	struct thread *thread = own_thread;
 
-	if (thread->running++ == 0)
+	if (thread->region.running++ == 0)
 		faults_hold();
 	thread->losses += thread->inside;
 	thread->inside = false;
 	if (!translator_held) {
-		uint64_t total = thread->last_total[TRANSLATOR_INSTRUCTIONS];
+		uint64_t total = thread->region.last_total[TRANSLATOR_INSTRUCTIONS];
 
-		modules_refresh(false, total - thread->total_at_hold);
-		thread->total_at_hold = total;
+		modules_refresh(false, total - thread->region.total_at_hold);
+		thread->region.total_at_hold = total;
 		areas_generation++;
 		thread->native = false;
 		thread->escape = ESCAPE_NONE;
@@ -135,9 +135,9 @@ struct thread *threads_hold(enum escape *why)
 
 enum escape threads_release(struct thread *thread)
 {
-	if (thread != own_thread || !thread->running || --thread->running)
+	if (thread != own_thread || !thread->region.running || --thread->region.running)
 		return ESCAPE_NONE;
-	if (!LOAD(thread->followed))
+	if (!LOAD(thread->region.followed))
 		translator_held = NULL;
 	return faults_release() ? ESCAPE_NONE : ESCAPE_FAULT_HANDLER;
 }

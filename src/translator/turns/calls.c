@@ -119,9 +119,9 @@ static bool sandbox_keeps_turns(const struct thread *thread)
 {
 	static int judged_pid;
 
-	if (judged_pid != thread->task->pid && !sandbox_allows(NEED_TURNS))
+	if (judged_pid != thread->run.task->pid && !sandbox_allows(NEED_TURNS))
 		return false;
-	judged_pid = thread->task->pid;
+	judged_pid = thread->run.task->pid;
 	return sandbox_will_allow(&thread->context, NEED_TURNS);
 }
 
@@ -134,16 +134,16 @@ static long carry_out(struct thread *thread, size_t number)
 	if (!sandbox_keeps_turns(thread))
 		return call_released(thread);
 	/* A thread that only signals its own process does nothing else with the number. */
-	if (thread->task->asked_pid && !(listed && calls[number].carry_out == call_kill))
+	if (thread->run.task->asked_pid && !(listed && calls[number].carry_out == call_kill))
 		ledger_note_unfixed(run_ledger, TRANSLATOR_SAW_PROCESS_ID);
-	thread->task->asked_pid = number == SYS_getpid;
-	thread->task->writes_outside = false;
+	thread->run.task->asked_pid = number == SYS_getpid;
+	thread->run.task->writes_outside = false;
 	schedule->events |= events;
 	if (!listed || !calls[number].carry_out)
 		return ASK_KERNEL;
 	long result = calls[number].carry_out(thread);
 
-	if (thread->task)
+	if (thread->run.task)
 		schedule->events |= events;
 	return result;
 }
@@ -180,7 +180,7 @@ enum syscall_outcome turns_syscall_last(struct thread *thread)
 {
 	if (schedule && syscall_machine(thread))
 		return SYSCALL_DONE;
-	if (!thread->task)
+	if (!thread->run.task)
 		return SYSCALL_UNHANDLED;
 	switch (context_syscall(&thread->context)) {
 #ifdef SYS_stat

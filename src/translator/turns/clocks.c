@@ -80,7 +80,7 @@ uint64_t deadline_for(struct thread *thread, struct clock clock, bool absolute, 
 		return NEVER;
 	turn_account(thread);
 	if (absolute)
-		return time_after(0, time_until(ns, origin_of(thread->task, clock)));
+		return time_after(0, time_until(ns, origin_of(thread->run.task, clock)));
 	return time_after(time_on(schedule, clock), ns);
 }
 
@@ -90,12 +90,12 @@ static uint64_t read_clock(struct thread *thread, struct clock clock)
 	real_sleep_until(schedule, schedule->real_start + turn_account(thread));
 	if (clock.kind == CLOCK_IS_DATE)
 		ledger_note_unfixed(run_ledger, TRANSLATOR_SAW_DATE);
-	return origin_of(thread->task, clock) + time_on(schedule, clock);
+	return origin_of(thread->run.task, clock) + time_on(schedule, clock);
 }
 
 static uint64_t read_named(struct thread *thread, int id)
 {
-	return read_clock(thread, clock_named(thread->task, id));
+	return read_clock(thread, clock_named(thread->run.task, id));
 }
 
 bool turns_read_counter(struct thread *thread, uint64_t *ns)
@@ -129,7 +129,7 @@ static void fill_usage(struct thread *thread, int who, struct rusage *usage)
 							      : CLOCK_PROCESS_CPUTIME_ID);
 
 	put_time(&usage->ru_utime, MICROSECOND,
-		 who == RUSAGE_CHILDREN ? children_time(thread->task) : ns);
+		 who == RUSAGE_CHILDREN ? children_time(thread->run.task) : ns);
 	put_time(&usage->ru_stime, MICROSECOND, 0);
 	ledger_note_unfixed(run_ledger, TRANSLATOR_SAW_MACHINE);
 }
@@ -139,15 +139,15 @@ static long fill_times(struct thread *thread, struct tms *times)
 	uint64_t ns = read_named(thread, CLOCK_PROCESS_CPUTIME_ID);
 
 	if (times)
-		*times =
-			(struct tms){ .tms_utime = (clock_t)(ns / TICK),
-				      .tms_cutime = (clock_t)(children_time(thread->task) / TICK) };
+		*times = (struct tms){ .tms_utime = (clock_t)(ns / TICK),
+				       .tms_cutime =
+					       (clock_t)(children_time(thread->run.task) / TICK) };
 	return (long)(read_named(thread, CLOCK_MONOTONIC) / TICK);
 }
 
 static void fill_clock(struct thread *thread, int id, struct timespec *time, bool resolution)
 {
-	struct clock clock = clock_named(thread->task, id);
+	struct clock clock = clock_named(thread->run.task, id);
 
 	if (clock.kind == CLOCK_IS_OTHER)
 		ledger_note_unfixed(run_ledger, TRANSLATOR_SAW_CLOCKS);
@@ -203,7 +203,7 @@ long call_sleep(struct thread *thread)
 	     id != CLOCK_TAI) ||
 	    !read_time((void *)argument(thread, named ? 2 : 0), 1, &ns))
 		return ASK_KERNEL;
-	struct wait wait = { .deadline = deadline_for(thread, clock_named(thread->task, id),
+	struct wait wait = { .deadline = deadline_for(thread, clock_named(thread->run.task, id),
 						      absolute, ns) };
 	long result = wait_for(thread, &wait);
 
@@ -220,7 +220,7 @@ static void catch_up(struct thread *thread, struct timespec modified)
 
 	if (ns <= schedule->first_date || ns > real_time(CLOCK_REALTIME) || !turn_enter(thread))
 		return;
-	const struct task *self = thread->task;
+	const struct task *self = thread->run.task;
 	uint64_t step = time_until(ns, schedule->first_date + turn_account(thread));
 
 	FOR_LIVE_TASKS (task, schedule)

@@ -7,7 +7,7 @@
 /* A thread that takes no turns has nowhere to keep a mask, and so has every CPU. */
 static struct task *task_named(const struct thread *thread, int tid)
 {
-	return tid && thread->task ? task_of_thread(schedule, tid) : thread->task;
+	return tid && thread->run.task ? task_of_thread(schedule, tid) : thread->run.task;
 }
 
 static bool exists(int tid)
@@ -50,7 +50,7 @@ static long set_affinity(struct thread *thread)
 
 unsigned machine_cpus_of(const struct thread *thread)
 {
-	return thread->task ? thread->task->cpus : MACHINE_CPU_MASK;
+	return thread->run.task ? thread->run.task->cpus : MACHINE_CPU_MASK;
 }
 
 unsigned turns_cpu_of(const struct thread *thread)

@@ -35,7 +35,7 @@ static bool find_deadline(struct thread *thread, int clock, bool absolute, uint6
 		return false;
 	if (argument(thread, 1) & FUTEX_CLOCK_REALTIME)
 		clock = CLOCK_REALTIME;
-	*deadline = deadline_for(thread, clock_named(thread->task, clock), absolute, ns);
+	*deadline = deadline_for(thread, clock_named(thread->run.task, clock), absolute, ns);
 	return true;
 }
 
@@ -45,7 +45,7 @@ static long attempt_wait(struct thread *thread, struct wait *wait)
 	bool *waiting = wait->call;
 	uintptr_t address = argument(thread, 0);
 
-	if (*waiting && thread->task && !thread->task->futex)
+	if (*waiting && thread->run.task && !thread->run.task->futex)
 		return 0;
 	if (!is_word(address))
 		return *waiting ? 0 : ASK_KERNEL;
@@ -65,14 +65,14 @@ static long futex_wait(struct thread *thread, uint32_t bits, bool absolute)
 	if (!bits || !find_deadline(thread, CLOCK_MONOTONIC, absolute, &wait.deadline) ||
 	    (wait.deadline == NEVER && turn_is_alone()))
 		return ASK_KERNEL;
-	thread->task->futex = argument(thread, 0);
-	thread->task->futex_ticket = ++schedule->ticket_count;
-	thread->task->futex_bits = bits;
-	thread->task->futex_shared = is_shared(thread);
+	thread->run.task->futex = argument(thread, 0);
+	thread->run.task->futex_ticket = ++schedule->ticket_count;
+	thread->run.task->futex_bits = bits;
+	thread->run.task->futex_shared = is_shared(thread);
 	long result = wait_for(thread, &wait);
 
-	if (thread->task)
-		thread->task->futex = 0;
+	if (thread->run.task)
+		thread->run.task->futex = 0;
 	return result;
 }
 
@@ -82,7 +82,7 @@ static struct task *first_waiter(const struct thread *thread, uintptr_t address,
 
 	FOR_LIVE_TASKS (task, schedule)
 		if (task->futex == address && task->futex_bits & bits &&
-		    (task->memory == thread->task->memory ||
+		    (task->memory == thread->run.task->memory ||
 		     (task->futex_shared && is_shared(thread))) &&
 		    (!first || task->futex_ticket < first->futex_ticket))
 			first = task;
@@ -118,7 +118,7 @@ static long wake(struct thread *thread, uintptr_t address, int count, uint32_t b
 	for (; woken < count && (task = first_waiter(thread, address, bits)); woken++) {
 		task->futex = 0;
 		rouse(task);
-		if (task->rank && thread->task->turn_left > 0) {
+		if (task->rank && thread->run.task->turn_left > 0) {
 			turn_end_within(thread, WAKER_BRANCHES);
 			schedule->credit -= SWITCH_WORK;
 		}

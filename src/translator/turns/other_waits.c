@@ -112,6 +112,7 @@ long call_lock_or_message(struct thread *thread)
 		if (argument(thread, 4) && !read_time((void *)argument(thread, 4), 1, &ns))
 			return ASK_KERNEL;
 	}
-	wait.deadline = deadline_for(thread, clock_named(thread->task, CLOCK_REALTIME), true, ns);
+	wait.deadline =
+		deadline_for(thread, clock_named(thread->run.task, CLOCK_REALTIME), true, ns);
 	return wait.deadline == NEVER && turn_is_alone() ? ASK_KERNEL : wait_for(thread, &wait);
 }

@@ -15,8 +15,8 @@
 
 void spin_begin_turn(struct thread *thread)
 {
-	thread->task->spin.pauses = 0;
-	thread->countdown = thread->task->spin.interval = FIRST_INTERVAL;
+	thread->run.task->spin.pauses = 0;
+	thread->run.countdown = thread->run.task->spin.interval = FIRST_INTERVAL;
 }
 
 static unsigned count_changes(const struct context *now, const struct context *before)
@@ -35,10 +35,10 @@ static unsigned count_changes(const struct context *now, const struct context *b
 void turns_count_out(struct thread *thread)
 {
 	if (!turn_enter(thread)) {
-		thread->countdown = INT64_MAX;
+		thread->run.countdown = INT64_MAX;
 		return;
 	}
-	struct task *task = thread->task;
+	struct task *task = thread->run.task;
 	unsigned changes = count_changes(&thread->context, &task->spin.seen);
 
 	task->spin.seen = thread->context;
@@ -51,7 +51,7 @@ void turns_count_out(struct thread *thread)
 		schedule->empty_spins = 0;
 	if (task->spin.interval < LAST_INTERVAL)
 		task->spin.interval *= 2;
-	thread->countdown = task->spin.interval;
+	thread->run.countdown = task->spin.interval;
 	turn_charge(thread, 0);
 	turn_leave(thread);
 }
@@ -64,7 +64,7 @@ bool turns_pause(struct thread *thread)
 {
 	if (!turn_enter(thread))
 		return false;
-	struct task *task = thread->task;
+	struct task *task = thread->run.task;
 
 	turn_account(thread);
 	uint64_t length = task->counted - task->spin.paused_at;

@@ -153,7 +153,7 @@ static long attempt_transfer(struct thread *thread, struct wait *wait)
 	struct transfer *transfer = wait->call;
 	long result;
 
-	if (!thread->task)
+	if (!thread->run.task)
 		return WOULD_BLOCK;
 	set_blocking(transfer, false);
 	while ((result = move_some(thread, transfer)) > 0 && transfer->whole) {
@@ -224,7 +224,7 @@ static long transfer_or_wait(struct thread *thread, struct transfer *transfer)
 
 	/* The reader does not need a turn, and waiting for it here keeps its pace out of the order.
 	 */
-	thread->task->writes_outside = transfer->output.outside && !schedule->any_left;
+	thread->run.task->writes_outside = transfer->output.outside && !schedule->any_left;
 	if (outside && (transfer->input.fd == NONE ||
 			(transfer->call->number == SYS_read && !argument(thread, 2))))
 		return ASK_KERNEL;
@@ -234,7 +234,7 @@ static long transfer_or_wait(struct thread *thread, struct transfer *transfer)
 	transfer->whole = moves_whole(transfer);
 	long result = wait_for(thread, &wait);
 
-	if (transfer->done && !thread->task)
+	if (transfer->done && !thread->run.task)
 		return finish_released(thread, transfer);
 	return transfer->done ? (long)transfer->done : result;
 }

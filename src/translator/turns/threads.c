@@ -9,15 +9,15 @@ static struct task *newest_child;
 
 void turns_create_child(struct thread *child, struct thread *parent, uint64_t flags)
 {
-	const struct task *from = parent->task;
+	const struct task *from = parent->run.task;
 	struct task *task = newest_child = from ? task_add(schedule) : NULL;
 
-	child->countdown = INT64_MAX;
+	child->run.countdown = INT64_MAX;
 	if (from && !task)
 		turn_release(parent);
 	if (!task)
 		return;
-	child->task = task;
+	child->run.task = task;
 	task->slot = ledger_slot_of(run_ledger, child);
 	task->pid = flags & CLONE_THREAD ? from->pid : 0;
 	task->parent_pid = flags & (CLONE_THREAD | CLONE_PARENT) ? from->parent_pid : from->pid;
@@ -38,22 +38,22 @@ static void set_ids(struct task *task, int pid, int tid)
 /* The parent stays in the kernel until the child's exec, so the child takes over its turn. */
 static void take_over(struct thread *child)
 {
-	struct task *parent = &schedule->tasks[child->task->vfork_parent - 1];
+	struct task *parent = &schedule->tasks[child->run.task->vfork_parent - 1];
 
 	parent->wanted = 0;
 	parent->suspended = true;
 	STORE(parent->state, TASK_WAITING);
-	STORE(schedule->holder, task_index(child->task) | HOLDER_BUSY);
+	STORE(schedule->holder, task_index(child->run.task) | HOLDER_BUSY);
 	turn_begin(child);
 }
 
 void turns_start_child(struct thread *child, uint64_t flags, bool in_own_namespace)
 {
-	if (!child->task)
+	if (!child->run.task)
 		return;
 	if (flags & CLONE_VFORK) {
 		if (!in_own_namespace)
-			set_ids(child->task, (int)sys(SYS_getpid), (int)sys(SYS_gettid));
+			set_ids(child->run.task, (int)sys(SYS_getpid), (int)sys(SYS_gettid));
 		take_over(child);
 	} else if (!turn_await(child)) {
 		return;
@@ -66,7 +66,7 @@ void turns_start_child(struct thread *child, uint64_t flags, bool in_own_namespa
 
 long call_clone(struct thread *thread)
 {
-	struct task *self = thread->task, *child;
+	struct task *self = thread->run.task, *child;
 
 	turn_account(thread);
 	newest_child = NULL;
@@ -74,7 +74,7 @@ long call_clone(struct thread *thread)
 		return ASK_KERNEL;
 	long result = context_result(&thread->context);
 
-	if (!thread->task)
+	if (!thread->run.task)
 		return result;
 	if (LOAD(schedule->holder) != (task_index(self) | HOLDER_BUSY)) {
 		/* Its child may have gone native, and then nothing else will queue it. */
@@ -105,7 +105,7 @@ void turns_start_program(struct ledger *ledger, struct thread *thread)
 
 	run_ledger = ledger;
 	schedule = ledger_schedule(ledger);
-	struct task *self = thread->task = schedule ? task_of_exec(thread, pid) : NULL;
+	struct task *self = thread->run.task = schedule ? task_of_exec(thread, pid) : NULL;
 
 	if (!self)
 		return;
@@ -128,7 +128,7 @@ void turns_start_program(struct ledger *ledger, struct thread *thread)
 /* This is called under the engine's lock, so it cannot wait for a turn that it has lost. */
 void turns_end_thread(struct thread *thread)
 {
-	struct task *task = thread->task;
+	struct task *task = thread->run.task;
 
 	if (!task || !SWAP_IF(schedule->holder, task_index(task), task_index(task) | HOLDER_BUSY))
 		return;
@@ -150,7 +150,7 @@ long call_kill(struct thread *thread)
 
 	if (signal < 1 || signal >= SIGNAL_COUNT)
 		return ASK_KERNEL;
-	if (to_thread && target == thread->task->tid) {
+	if (to_thread && target == thread->run.task->tid) {
 		schedule->signals_sent |= SIGNAL_BIT(signal);
 		return ASK_KERNEL;
 	}
@@ -167,8 +167,8 @@ long call_kill(struct thread *thread)
 void turns_handler_entered(struct thread *thread, int number)
 {
 	/* The signal may have come just as the countdown ran out. */
-	if (thread->countdown < 1)
-		thread->countdown = 1;
+	if (thread->run.countdown < 1)
+		thread->run.countdown = 1;
 	if (schedule && !((schedule->signals_sent | SIGNAL_BIT(SIGPIPE)) & SIGNAL_BIT(number)))
 		ledger_note_unfixed(run_ledger, TRANSLATOR_SAW_SIGNALS);
 }

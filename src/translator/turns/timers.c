@@ -79,7 +79,7 @@ static void write_setting(uintptr_t address, uint64_t unit, struct setting setti
 
 static long get(struct thread *thread, enum timer_kind kind, uint64_t unit)
 {
-	struct timer *timer = find(thread->task->pid, kind, (int)argument(thread, 0));
+	struct timer *timer = find(thread->run.task->pid, kind, (int)argument(thread, 0));
 	long result = syscall_make(&thread->context);
 
 	if (result == 0 && timer)
@@ -119,7 +119,7 @@ static long replace(struct thread *thread, struct timer *timer, int index, uint6
 
 static long set_alarm(struct thread *thread)
 {
-	struct timer *timer = interval_timer(thread->task, ITIMER_REAL);
+	struct timer *timer = interval_timer(thread->run.task, ITIMER_REAL);
 	uint64_t left = setting_of(timer).value;
 
 	if (!timer)
@@ -132,14 +132,14 @@ static long set_alarm(struct thread *thread)
 static long create(struct thread *thread)
 {
 	const struct sigevent *event = (const struct sigevent *)argument(thread, 1);
-	struct clock clock = clock_named(thread->task, (int)argument(thread, 0));
+	struct clock clock = clock_named(thread->run.task, (int)argument(thread, 0));
 	long result = syscall_make(&thread->context);
 
 	if (result || clock.kind == CLOCK_IS_OTHER)
 		return result;
 	int id = *(const int *)argument(thread, 2);
-	struct timer timer = { TIMER_POSIX, thread->task->pid, id,
-			       clock,	    .signal = SIGALRM, .value = (void *)(uintptr_t)id };
+	struct timer timer = { TIMER_POSIX, thread->run.task->pid, id,
+			       clock,	    .signal = SIGALRM,	   .value = (void *)(uintptr_t)id };
 
 	if (event) {
 		timer.signal = event->sigev_notify == SIGEV_NONE ? 0 : event->sigev_signo;
@@ -152,7 +152,7 @@ static long create(struct thread *thread)
 
 long call_timer(struct thread *thread)
 {
-	int pid = thread->task->pid, id = (int)argument(thread, 0);
+	int pid = thread->run.task->pid, id = (int)argument(thread, 0);
 	struct timer *timer;
 
 	turn_account(thread);
@@ -164,7 +164,7 @@ long call_timer(struct thread *thread)
 	case SYS_timerfd_gettime:
 		return get(thread, TIMER_DESCRIPTOR, 1);
 	case SYS_setitimer:
-		timer = (unsigned)id <= ITIMER_PROF ? interval_timer(thread->task, id) : NULL;
+		timer = (unsigned)id <= ITIMER_PROF ? interval_timer(thread->run.task, id) : NULL;
 		return replace(thread, timer, 1, MICROSECOND);
 	case SYS_timer_settime:
 		return replace(thread, find(pid, TIMER_POSIX, id), 2, 1);
@@ -239,7 +239,7 @@ static void give_to_kernel(struct timer *shared)
 /* The timer lives on if there is a copy of the descriptor, which we do not follow. */
 void timers_close_descriptor(struct thread *thread, int fd)
 {
-	struct timer *timer = find(thread->task->pid, TIMER_DESCRIPTOR, fd);
+	struct timer *timer = find(thread->run.task->pid, TIMER_DESCRIPTOR, fd);
 
 	if (timer)
 		give_to_kernel(timer);

@@ -27,10 +27,10 @@ static bool is_released(const struct task *task)
 
 static bool go_free(struct thread *thread)
 {
-	struct task *task = thread->task;
+	struct task *task = thread->run.task;
 
-	thread->task = NULL;
-	thread->countdown = INT64_MAX;
+	thread->run.task = NULL;
+	thread->run.countdown = INT64_MAX;
 	timers_release(task->pid);
 	SWAP_IF(task->state, TASK_RELEASED, TASK_FREE);
 	return false;
@@ -44,7 +44,7 @@ static bool claim(const struct task *task)
 /* Return: false if the task was released instead. */
 static bool sleep_until_turn(struct thread *thread)
 {
-	struct task *task = thread->task;
+	struct task *task = thread->run.task;
 
 	for (uint64_t signals = LOAD(thread->deferred);;) {
 		uint32_t bell = LOAD(task->bell);
@@ -73,7 +73,7 @@ static bool sleep_until_turn(struct thread *thread)
 /* The turn came only for this: see first_signalled(). */
 static void take_signals(struct thread *thread)
 {
-	struct task *task = thread->task;
+	struct task *task = thread->run.task;
 
 	task->signalled = false;
 	timers_update_descriptors(task->pid);
@@ -88,7 +88,7 @@ static void take_signals(struct thread *thread)
 
 void turn_begin(struct thread *thread)
 {
-	struct task *task = thread->task;
+	struct task *task = thread->run.task;
 
 	task->turn_left = task->short_turn ? SHORT_TURN : schedule->turn_length;
 	task->short_turn = task->gave_way = false;
@@ -97,14 +97,14 @@ void turn_begin(struct thread *thread)
 
 void turn_end_within(struct thread *thread, int64_t branches)
 {
-	thread->task->turn_left = CUT_SHORT;
-	thread->countdown = thread->countdown < branches ? thread->countdown : branches;
+	thread->run.task->turn_left = CUT_SHORT;
+	thread->run.countdown = thread->run.countdown < branches ? thread->run.countdown : branches;
 }
 
 /* Give the turn to whoever is next, until that is this task and it is ready to run. */
 static bool pass(struct thread *thread, bool has_turn)
 {
-	struct task *task = thread->task;
+	struct task *task = thread->run.task;
 
 	for (;; has_turn = true) {
 		uint32_t next = has_turn ? queue_next(schedule) : HOLDER_WATCHDOG;
@@ -129,7 +129,7 @@ bool turn_await(struct thread *thread)
 
 bool turn_enter(struct thread *thread)
 {
-	struct task *task = thread->task;
+	struct task *task = thread->run.task;
 
 	if (!task || ((is_released(task) || !claim(task)) && !turn_await(thread)))
 		return false;
@@ -156,15 +156,15 @@ bool turn_yield(struct thread *thread)
 {
 	turn_account(thread);
 	queue_tell_events(schedule);
-	if (thread->task->allowance <= 0 ||
-	    (thread->task->turn_left > CUT_SHORT / 2 && anyone_spins()))
-		queue_add(schedule, thread->task);
+	if (thread->run.task->allowance <= 0 ||
+	    (thread->run.task->turn_left > CUT_SHORT / 2 && anyone_spins()))
+		queue_add(schedule, thread->run.task);
 	return give_up(thread);
 }
 
 bool turn_wait(struct thread *thread, unsigned events)
 {
-	struct task *task = thread->task;
+	struct task *task = thread->run.task;
 
 	turn_account(thread);
 	/* What has happened so far was there to be seen by the attempt that just failed. */
@@ -179,7 +179,7 @@ bool turn_wait(struct thread *thread, unsigned events)
 void turn_release(struct thread *thread)
 {
 	ledger_note_unfixed(run_ledger, TRANSLATOR_SAW_OUTSIDE);
-	tasks_release_process(schedule, thread->task->pid);
+	tasks_release_process(schedule, thread->run.task->pid);
 	go_free(thread);
 	/* The holder must never be a task that is not there, even if futex() is refused. */
 	queue_hand_over(schedule, HOLDER_WATCHDOG);
@@ -201,7 +201,7 @@ static bool needs_countdown(const struct task *self)
 
 void turn_leave(struct thread *thread)
 {
-	struct task *task = thread->task;
+	struct task *task = thread->run.task;
 
 	if (!task)
 		return;
@@ -231,16 +231,16 @@ uint64_t turn_account(struct thread *thread)
 {
 	uint64_t counted = instructions_of(thread);
 
-	add_work(thread->task, counted - thread->task->counted);
-	thread->task->counted = counted;
+	add_work(thread->run.task, counted - thread->run.task->counted);
+	thread->run.task->counted = counted;
 	return time_now(schedule);
 }
 
 bool turn_charge(struct thread *thread, uint64_t work)
 {
-	add_work(thread->task, work);
-	thread->task->turn_left -= (int64_t)(work / WORK_PER_BRANCH);
-	return thread->task->turn_left > 0 || turn_yield(thread);
+	add_work(thread->run.task, work);
+	thread->run.task->turn_left -= (int64_t)(work / WORK_PER_BRANCH);
+	return thread->run.task->turn_left > 0 || turn_yield(thread);
 }
 
 bool turn_is_alone(void)

@@ -23,7 +23,7 @@ static long attempt(struct thread *thread, struct wait *wait)
 
 static long interrupted(const struct thread *thread, const struct wait *wait, uint64_t signals)
 {
-	const struct action *action = &thread->actions[__builtin_ctzll(signals) + 1];
+	const struct action *action = &thread->signal.actions[__builtin_ctzll(signals) + 1];
 
 	return wait->restarts && action->flags & SA_RESTART ? CALL_AGAIN : -EINTR;
 }
@@ -55,7 +55,7 @@ static long wait_in_turns(struct thread *thread, struct wait *wait)
 	long result = WOULD_BLOCK;
 
 	schedule->empty_spins = 0;
-	thread->task->deadline = wait->deadline;
+	thread->run.task->deadline = wait->deadline;
 	while (result == WOULD_BLOCK) {
 		uint64_t signals = signals_waiting(thread);
 
@@ -72,7 +72,7 @@ static long wait_in_turns(struct thread *thread, struct wait *wait)
 		if (result == WOULD_BLOCK && due)
 			return wait->timed_out;
 	}
-	if (thread->task->reasons == EVENT_LOOK)
+	if (thread->run.task->reasons == EVENT_LOOK)
 		ledger_note_unfixed(run_ledger, TRANSLATOR_SAW_OUTSIDE);
 	return result;
 }

@@ -121,7 +121,7 @@ static void send_away(struct watchdog *watchdog, uint32_t holder, struct task *t
 	ledger_note_unfixed(watchdog->ledger, TRANSLATOR_SAW_OUTSIDE);
 	task->signalled = false;
 	STORE(task->state, TASK_AWAY);
-	STORE(ledger_thread(watchdog->ledger, task->slot)->countdown, 1);
+	STORE(ledger_thread(watchdog->ledger, task->slot)->run.countdown, 1);
 	bell_ring(&task->bell);
 	if (is_native(watchdog, task))
 		tasks_release_process(watchdog->schedule, task->pid);

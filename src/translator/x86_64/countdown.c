@@ -3,7 +3,7 @@
 #include "encode.h"
 #include "translator/engine/isa.h"
 
-#define COUNTDOWN offsetof(struct thread, countdown)
+#define COUNTDOWN offsetof(struct thread, run.countdown)
 #define LONGEST_PEEK 12
 #define OP_JUMP_IF_RCX_ZERO 0xe3
 #define OP_JUMP_IF_NOT_POSITIVE 0x7e

@@ -79,7 +79,8 @@ uint64_t host_counter_read(uint32_t index)
 }
 
 /* The call must not write below the stack pointer, where the compiler may keep variables. */
-void host_spin(uint64_t turns)
+/* ASan would add instructions, to guard the word on the stack. */
+__attribute__((no_sanitize_address)) void host_spin(uint64_t turns)
 {
 	uint64_t word = 0, scratch;
 
@@ -121,7 +122,7 @@ uint64_t host_counter_read(uint32_t index)
 	return value;
 }
 
-void host_spin(uint64_t turns)
+__attribute__((no_sanitize_address)) void host_spin(uint64_t turns)
 {
 	uint64_t word = 0, scratch;
 

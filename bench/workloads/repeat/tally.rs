@@ -19,7 +19,9 @@ fn main() {
                 }
                 let mut words: HashMap<String, u64> = HashMap::new();
                 for n in 0..1000 {
-                    *words.entry(format!("w{}", (n * n + batch) % 701)).or_default() += 1;
+                    *words
+                        .entry(format!("w{}", (n * n + batch) % 701))
+                        .or_default() += 1;
                 }
                 sender.send(words).unwrap();
             });

@@ -88,9 +88,9 @@ def stat(*command, events=EVENTS[:1], options=(), under=(), **settings):
     return result
 
 
-def stacked(*command, **settings):
+def stacked(*command, modelled=True, **settings):
     """As stat() with all events and the models, having checked that each count is in some stack."""
-    events = [*EVENTS, "model-cycles"]
+    events = [*EVENTS, "model-cycles"] if modelled else EVENTS
     result = stat(*command, events=events, options=["--by", "stack"], **settings)
     stacks = [row for row in result.document["stacks"] if "[unattributed]" not in row["frames"]]
     totals = {event: sum(row[event] for row in stacks) for event in events}

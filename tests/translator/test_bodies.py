@@ -5,6 +5,7 @@ The comment that opens a body may give the count of any event, and these:
 stepped = 0  it is too long for the oracle
 region = 0   its counts include other threads, processes or asynchronous handlers
 leaves = 1   a region may call itself partial
+modelled = 0 it touches memory in ways that the models cannot follow
 dynamic = 1  it cannot be linked statically
 shared_tolerance = X  unless it is, the dynamic linker's work varies by this share with the order of
              mappings and the state of the heap, even natively
@@ -36,7 +37,8 @@ class Command(harness.TestCase):
         attributed = [row["instructions"] for row in profiled.document["functions"]
                       if row["object"] != "[unattributed]"]
         self.assertEqual(sum(attributed), profiled.counts["instructions"], profiled)
-        self.assert_counts(stacked(f"./{name}"), expected, tolerance)
+        by_stack = stacked(f"./{name}", modelled=facts.get("modelled", 1))
+        self.assert_counts(by_stack, expected, tolerance)
 
 
 class Region(harness.TestCase):

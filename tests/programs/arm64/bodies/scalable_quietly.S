@@ -5,6 +5,7 @@
  * instructions = 3 + 6 + 2000 + 11 + 6 + 2
  * loads = 1
  * stores = 1
+ * modelled = 0
  */
 #include "body.inc"
 

@@ -73,4 +73,5 @@ int main(int argc, char **argv)
 	for (long i = 0; i < count; i++)
 		pthread_join(workers[i], NULL);
 	printf("%lu\n", total);
+	return 0;
 }

@@ -69,7 +69,7 @@ static struct steady_cost *cost_of_span(const struct steady_span *span,
 			return NULL;
 		}
 	}
-	if (steady_cost_error(cost))
+	if (!cost || steady_cost_error(cost))
 		return cost;
 	cost->variations = whole->variations & ~STEADY_SAW_BENCHMARKS;
 	if (whole->profile)

@@ -372,7 +372,7 @@ static void sort_out_fault(struct thread *thread, struct action *action, siginfo
 		/* The program has it blocked: a fault kills, and one that was sent must wait. */
 		traps_stop(thread);
 		if (info->si_code > 0) {
-			*action = (struct action){ DEFAULT };
+			*action = (struct action){ .handler = DEFAULT };
 			kernel_action(SIGSEGV, action, NULL);
 			return;
 		}

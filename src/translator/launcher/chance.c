@@ -91,8 +91,9 @@ static enum syscall_outcome read_random(struct thread *thread)
 		return SYSCALL_UNHANDLED;
 	}
 	long size = syscall_make(context);
+	const struct iovec *end = piece + (piece == &buffer ? 1 : buffer.iov_len);
 
-	for (long left = size; left > 0; left -= (long)piece++->iov_len)
+	for (long left = size; left > 0 && piece < end; left -= (long)piece++->iov_len)
 		chance_fill(thread, piece->iov_base, smaller(left, piece->iov_len));
 	if (takes_turns())
 		note_variation(TRANSLATOR_SAW_FIXED_RANDOMNESS);

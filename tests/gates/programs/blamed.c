@@ -5,6 +5,9 @@
 #define KEEP(value) __asm__ volatile("" : : "r"(value) : "memory")
 #define OUT_OF_LINE __attribute__((noinline))
 #define ROUNDS 10000
+#ifndef CHANGE
+#define CHANGE NONE
+#endif
 
 enum change {
 	NONE,
@@ -59,8 +62,8 @@ static OUT_OF_LINE void store(void)
 	static OUT_OF_LINE void helper##n(void) \
 	{                                       \
 		KEEP(n);                        \
-		KEEP(n + 1);                    \
-		KEEP(n + 2);                    \
+		KEEP((n) + 1);                  \
+		KEEP((n) + 2);                  \
 	}
 #define CALL(n) helper##n();
 #ifdef WITH_HELPERS

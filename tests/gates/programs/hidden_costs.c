@@ -21,8 +21,10 @@ static __attribute__((noinline)) void walk(size_t stride)
 
 static __attribute__((noinline)) void allocate(size_t blocks)
 {
+	static void *volatile last;
+
 	while (blocks--)
-		KEEP(malloc(8));
+		KEEP(last = malloc(8));
 }
 
 int main(int argc, char **argv)

@@ -1,5 +1,7 @@
 /* Usage: shapes NAME. Each shape of control flow calls spin() from stacks that tests know. */
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #include <pthread.h>
 #include <sched.h>
 #include <setjmp.h>

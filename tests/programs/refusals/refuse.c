@@ -66,7 +66,7 @@ static bool is_translators(const struct seccomp_notif *notice)
 	static bool started;
 	const struct seccomp_data *call = &notice->data;
 
-	if (!is_launcher(notice->pid))
+	if (!is_launcher((int)notice->pid))
 		return false;
 	started |= call->nr == SYS_shmat;
 	if (call->nr == SYS_execve) {

@@ -45,8 +45,9 @@ CASE(finishes_with_a_stopped_child)
 	pid_t child = fork();
 	int status;
 
-	while (!child)
-		++*rounds;
+	if (!child)
+		for (;;)
+			++*rounds;
 	kill(child, SIGSTOP);
 	CHECK(waitpid(child, &status, WUNTRACED) == child && WIFSTOPPED(status));
 	long before = *rounds;

@@ -294,8 +294,9 @@ CASE(repeats_kill_of_a_busy_child)
 	for (int number = SIGKILL; number <= SIGTERM; number += SIGTERM - SIGKILL) {
 		pid_t child = fork();
 
-		while (!child)
-			work(1000);
+		if (!child)
+			for (;;)
+				work(1000);
 		usleep(1000);
 		kill(child, number);
 		CHECK(WTERMSIG(reap(child)) == number);

@@ -14,6 +14,14 @@ bool slot_measures_cost(const struct slot *slot)
 	       (length >= suffix && strcmp(event->id + length - suffix, "cycles") == 0);
 }
 
+const struct cause *cause_of_gap(const struct translator_gap *gap, struct cause *words)
+{
+	if (!gap)
+		return NULL;
+	*words = (struct cause){ gap->cause, gap->detail, gap->remedy };
+	return words;
+}
+
 void set_collect(struct steady_set *set)
 {
 	struct translation *translation = &set->translation;
@@ -25,7 +33,7 @@ void set_collect(struct steady_set *set)
 		translator_region_read(translation->region, &translation->result);
 	else
 		translator_run_read(translation->run, &translation->result);
-	translation->gap = (struct cause){ gap->cause, gap->detail, gap->remedy };
+	cause_of_gap(gap, &translation->gap);
 	translation->collected = true;
 }
 
@@ -140,12 +148,6 @@ static void gather_usage(const struct steady_set *set, const struct slot *slot,
 		tally->value = user_mode.value;
 }
 
-static const struct cause *cause_of(const struct translator_gap *gap, struct cause *words)
-{
-	*words = (struct cause){ gap->cause, gap->detail, gap->remedy };
-	return words;
-}
-
 void slot_take_translated(const struct steady_set *set, const struct slot *slot,
 			  const uint64_t *counts, struct evidence *evidence)
 {
@@ -155,11 +157,11 @@ void slot_take_translated(const struct steady_set *set, const struct slot *slot,
 
 	evidence->tally.value = event_from_flows(slot->event, counts);
 	if (result->absences[flow])
-		evidence->absence = cause_of(result->absences[flow], &evidence->words);
+		evidence->absence = cause_of_gap(result->absences[flow], &evidence->words);
 	else if (translation->gap.cause)
 		evidence->shortfall = &translation->gap;
 	else if (result->shortfalls[flow])
-		evidence->shortfall = cause_of(result->shortfalls[flow], &evidence->words);
+		evidence->shortfall = cause_of_gap(result->shortfalls[flow], &evidence->words);
 }
 
 enum steady_source slot_shown_source(const struct slot *slot)

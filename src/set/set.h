@@ -258,6 +258,8 @@ void set_prepare_fast_reads(struct steady_set *set);
 
 /* In evidence.c */
 
+/* Return: @words, filled in, or NULL with no @gap. A reading keeps only their strings. */
+const struct cause *cause_of_gap(const struct translator_gap *gap, struct cause *words);
 /* Fetch the counts of the region or run, unless they are up to date. */
 void set_collect(struct steady_set *set);
 /* Whether the event is a time, cycles or a software event, which the translator only adds to. */

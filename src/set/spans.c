@@ -17,15 +17,6 @@ size_t steady_span_count(struct steady_set *set)
 	return spans_of(set, &spans);
 }
 
-/* A reading keeps only the words of a cause, which outlast @words. */
-static const struct cause *cause_of(const struct translator_gap *gap, struct cause *words)
-{
-	if (!gap)
-		return NULL;
-	*words = (struct cause){ gap->cause, gap->detail, gap->remedy };
-	return words;
-}
-
 static void read_slot(struct steady_set *set, const struct slot *slot,
 		      const struct translator_span *span, struct steady_reading *reading)
 {
@@ -40,8 +31,8 @@ static void read_slot(struct steady_set *set, const struct slot *slot,
 	} else if (slot_circumstances(set, slot, &evidence)) {
 		slot_take_translated(set, slot, span->counts, &evidence);
 		if (span->absence)
-			evidence.absence = cause_of(span->absence, &absence);
-		evidence.excess = cause_of(span->excess, &excess);
+			evidence.absence = cause_of_gap(span->absence, &absence);
+		evidence.excess = cause_of_gap(span->excess, &excess);
 	}
 	slot_judge(slot, &evidence, reading);
 }

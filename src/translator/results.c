@@ -48,11 +48,6 @@ static const struct translator_gap no_instruments = {
 	"raise the limit on address space (ulimit -v), or run it under the same release"
 };
 
-static const struct node *node_numbered(const struct tree *tree, uint32_t number)
-{
-	return tree_node(tree, number * tree->node_words);
-}
-
 static void find_gaps(const struct tree *tree, bool saw_all, struct translator_result *result)
 {
 	for (int event = TRANSLATOR_EVENT_COUNT; event < TRANSLATOR_ALL_EVENTS; event++) {
@@ -91,7 +86,7 @@ void results_add_totals(struct translator_profile *profile, struct translator_re
 	       sizeof(result->counts) - sizeof(profile->counts));
 	result->profile = tree ? profile : NULL;
 	for (uint32_t number = 1; number <= nodes; number++) {
-		const struct node *node = node_numbered(tree, number);
+		const struct node *node = tree_node_numbered(tree, number);
 
 		seen += node->kind == NODE_ROOT ? node->runs : 0;
 		for (int event = TRANSLATOR_EVENT_COUNT; event < TRANSLATOR_ALL_EVENTS; event++)
@@ -180,7 +175,7 @@ static void emit_node(struct walk *walk, uint32_t number)
 						       [NODE_ENTRY] = STEADY_NODE_ENTRY,
 						       [NODE_UNKNOWN] = STEADY_NODE_UNKNOWN };
 	const struct tree *tree = walk->profile->tree;
-	const struct node *node = node_numbered(tree, number);
+	const struct node *node = tree_node_numbered(tree, number);
 	size_t parent = walk->indices[node->parent / tree->node_words];
 	uint64_t counts[TRANSLATOR_ALL_EVENTS];
 

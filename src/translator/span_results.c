@@ -34,7 +34,7 @@ static void add_instruments(const struct translator_profile *profile, struct tra
 	const struct span_set *sets = profile->spans->sets;
 
 	for (uint32_t number = 1; number <= tree_node_count(tree); number++) {
-		const struct node *node = tree_node(tree, number * tree->node_words);
+		const struct node *node = tree_node_numbered(tree, number);
 
 		for (uint32_t set = tree_node(tree, node->root)->to; set; set = sets[set].outer)
 			for (int event = TRANSLATOR_EVENT_COUNT; event < TRANSLATOR_ALL_EVENTS;

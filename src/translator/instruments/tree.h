@@ -73,6 +73,11 @@ static inline uint32_t tree_node_count(const struct tree *tree)
 	return smaller(LOAD(tree->node_count), TREE_NODES - 1);
 }
 
+static inline const struct node *tree_node_numbered(const struct tree *tree, uint32_t number)
+{
+	return tree_node(tree, number * tree->node_words);
+}
+
 static inline uint64_t tree_column(const struct tree *tree, const struct node *node, int event)
 {
 	int end = event == TRANSLATOR_CYCLES ? TRANSLATOR_ALL_EVENTS : event + 1;

@@ -21,6 +21,7 @@ struct counter;
 /* A set, lent to one block at a time. */
 struct lease {
 	struct lease *next;
+	void *pools; /* from pools_settle() */
 	struct steady_meter meter;
 	struct steady_reading readings[];
 };
@@ -37,7 +38,10 @@ void lease_close(struct lease *lease);
  */
 PyObject *counter_read(struct counter *counter, struct lease *lease, const void *route);
 
-/* pools.c: as steady_heap_settle(), for Python's allocator, until the result is dropped. */
+/* pools.c: as steady_heap_settle() and steady_heap_release(), for Python's allocator. */
+void *pools_settle(void);
+void pools_release(void *held);
+/* The same for Python code, until the result is dropped. */
 PyObject *settle_pools(PyObject *module, PyObject *unused);
 
 /* lookups.c: the misses of the method cache. */

@@ -25,29 +25,33 @@ struct counter {
 static struct lease *lease_open(const struct counter *counter)
 {
 	struct steady_meter meter = { 0 };
-	struct lease *lease;
+	void *pools = counter->list ? NULL : pools_settle();
+	struct lease *lease = NULL;
 
 	if (counter->list)
 		meter.set = steady_open(counter->list, &counter->options, &meter.error);
 	else
 		steady_meter_open_events(&meter, steady_gate_events());
-	if (!meter.set) {
-		raise_error(&meter.error);
-		return NULL;
-	}
-	lease = malloc(sizeof(*lease) + steady_size(meter.set) * sizeof(*lease->readings));
+	if (meter.set)
+		lease = malloc(sizeof(*lease) + steady_size(meter.set) * sizeof(*lease->readings));
 	if (!lease) {
+		if (meter.set)
+			PyErr_NoMemory();
+		else
+			raise_error(&meter.error);
 		steady_meter_close(&meter);
-		PyErr_NoMemory();
+		pools_release(pools);
 		return NULL;
 	}
 	lease->meter = meter;
+	lease->pools = pools;
 	return lease;
 }
 
 void lease_close(struct lease *lease)
 {
 	steady_meter_close(&lease->meter);
+	pools_release(lease->pools);
 	free(lease);
 }
 

@@ -38,13 +38,15 @@ PyObject *trace_call(PyObject *module, PyObject *arguments)
 {
 	PyObject *function, *result, *list;
 	struct steady_meter meter;
+	void *pools;
 	int cold;
 
 	if (!PyArg_ParseTuple(arguments, "Op", &function, &cold))
 		return NULL;
-	steady_meter_open_events(&meter, STEADY_COST_EVENTS);
 	if (cold)
 		PyType_ClearCache();
+	pools = pools_settle();
+	steady_meter_open_events(&meter, STEADY_COST_EVENTS);
 	steady_start(meter.set);
 	result = PyObject_CallNoArgs(function);
 	steady_stop(meter.set);
@@ -52,6 +54,7 @@ PyObject *trace_call(PyObject *module, PyObject *arguments)
 	if (list)
 		steady_stacks(meter.set, list_node, list);
 	steady_meter_close(&meter);
+	pools_release(pools);
 	Py_XDECREF(result);
 	if (PyErr_Occurred())
 		Py_CLEAR(list);

@@ -1,7 +1,8 @@
 /*
  * Python keeps small objects in pools, one size to a pool, and pools in arenas. What an object
  * costs depends on how full its pool is, on what the pool held before, and on where the arena lies:
- * enough to move a loop's count by 2%. So a cost starts in a fresh, aligned arena.
+ * enough to move a loop's count by 2%. So a cost starts in a fresh, aligned arena. That is the last
+ * thing to be arranged: one object freed after it would open a slot in an old pool again.
  */
 #include "binding.h"
 
@@ -94,35 +95,39 @@ static bool settle_size(void **held, size_t size)
 }
 
 /* Take every free pool and slot, then leave one roomy pool for each size. */
-static void settle(void **held)
+void *pools_settle(void)
 {
+	static bool aligned;
 	size_t size = LARGEST_OBJECT;
+	void *held = NULL;
 
+	aligned = aligned || align_arenas();
 	for (size_t before = arenas_made; arenas_made == before;)
-		if (!hold(held, size))
-			return;
-	while (size && settle_size(held, size))
+		if (!aligned || !hold(&held, size))
+			return held;
+	while (size && settle_size(&held, size))
 		size -= SIZE_STEP;
+	return held;
+}
+
+void pools_release(void *held)
+{
+	while (held)
+		release_one(&held);
 }
 
 static void release(PyObject *capsule)
 {
-	for (void *held = PyCapsule_GetContext(capsule); held;)
-		release_one(&held);
+	pools_release(PyCapsule_GetContext(capsule));
 }
 
 PyObject *settle_pools(PyObject *module, PyObject *unused)
 {
-	static bool aligned;
 	PyObject *capsule = PyCapsule_New(&arenas_made, CAPSULE, release);
-	void *held = NULL;
 
 	/* The method cache holds names, and would free them into old pools as it evicts them. */
 	PyType_ClearCache();
-	aligned = aligned || align_arenas();
-	if (capsule && aligned) {
-		settle(&held);
-		PyCapsule_SetContext(capsule, held);
-	}
+	if (capsule)
+		PyCapsule_SetContext(capsule, pools_settle());
 	return capsule;
 }

@@ -36,8 +36,7 @@ def handle_of(cost: Cost) -> "_native.CostHandle":
 @functools.cache
 def meter() -> _native.Counter:
     counter = calibrated(_native.Counter())
-    with Untraced():
-        _lookups.leave_misses_out()
+    _lookups.leave_misses_out()
     return counter
 
 

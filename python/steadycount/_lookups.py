@@ -17,9 +17,9 @@ from collections.abc import Callable
 from typing import Any
 
 from . import _native
+from ._untraced import Untraced
 
 Address = tuple[bytes, int]
-TRIALS = 2
 DEPTHS = 1, 5  # of inheritance
 # Special methods, and the built-in functions that play them. Bytecode would be specialised.
 SPECIAL: dict[str, Callable[..., object]] = {
@@ -37,7 +37,7 @@ def _probe(plain: Any, special: Any, holder: Any, kind: Any, made: Any, module: 
     plain.own = special.own = plain.value
     plain.method(), hasattr(plain, "absent"), getattr(plain, "other", None), kind(), made()
     kind.value, kind.__name__, kind.mro(), getattr(kind, "absent", None), super(kind, plain)
-    module.TRIALS, module.__dir__, getattr(module, "absent", None), module.__sizeof__()
+    module.DEPTHS, module.__dir__, getattr(module, "absent", None), module.__sizeof__()
     isinstance(plain, Counter), issubclass(kind, Counter), "".join(()), [].copy, holder.value
     len(special), hash(special), range(special), bool(special), iter(special), next(special)
     special(), repr(special), str(special), special[0], 0 in special, special == 0, special < 0
@@ -69,8 +69,14 @@ def _subjects(depth: int) -> tuple[object, ...]:
 
 
 def _trace(subjects: tuple[object, ...], cold: bool) -> "list[_native.Node]":
-    unspecialised = types.FunctionType(_probe.__code__.replace(), globals())
-    return _native.trace_call(functools.partial(unspecialised, *subjects), cold)
+    """From unequal starts, a rare path of the allocator would pass for that of a miss."""
+    def unspecialised() -> Callable[[], object]:
+        copy = types.FunctionType(_probe.__code__.replace(), globals())
+        return functools.partial(copy, *subjects)
+
+    with Untraced(settle=True):
+        unspecialised()()
+        return _native.trace_call(unspecialised(), cold)
 
 
 def _by_stack(nodes: "list[_native.Node]") -> tuple[list[int], Counter[int]]:
@@ -98,11 +104,10 @@ def _run_more_when_cold(subjects: tuple[object, ...]) -> set[Address]:
 
 
 def leave_misses_out() -> None:
-    """From now on. The state of the allocator can make one trial differ, but not all alike."""
+    """From now on."""
     found: set[Address] = set()
     for subjects in map(_subjects, DEPTHS):
-        _trace(subjects, cold=False)
-        found |= set.intersection(*(_run_more_when_cold(subjects) for _ in range(TRIALS)))
+        found |= _run_more_when_cold(subjects)
     if found:
         interpreter = Counter(file for file, _ in found).most_common(1)[0][0]
         _native.set_miss_code(interpreter, sorted(at for file, at in found if file == interpreter))

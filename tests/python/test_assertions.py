@@ -131,6 +131,19 @@ def test_what_earlier_code_allocated_does_not_move_a_cost(steady):
     assert max(costs) == pytest.approx(min(costs), rel=0.001)
 
 
+def test_no_path_of_the_allocator_is_taken_for_a_miss_of_the_method_cache(steady):
+    from steadycount import _lookups
+
+    generator, kept, costs = random.Random(1), [], []
+    for _ in range(8):
+        litter = [("x" * generator.randrange(100), []) for _ in range(generator.randrange(2000))]
+        kept += litter[::generator.randrange(1, 4)]
+        del litter
+        _lookups.leave_misses_out()
+        costs.append(steady.warm(lambda: [(f"w{n}", [n]) for n in range(1000)]).instructions)
+    assert max(costs) == pytest.approx(min(costs), rel=0.0002)
+
+
 @pytest.mark.parametrize("allocator", ["malloc", "debug"])
 def test_other_allocators_work(project, allocator):
     program = "from steadycount import testing as t; print(t.warm(sum, range(9)).result)"

@@ -243,8 +243,9 @@ void isa_emit_block(struct builder *builder, const struct instruction *first)
 		place = find_place(first, end, &best);
 	if (best == NONE && block_has_additions(builder->block) && place == end)
 		place = first;
-	/* A lookup borrows registers anyway, and makes the additions if they are owed. */
-	if (best == NONE && looks_up(end - 1))
+	/* A lookup borrows registers anyway, and makes the additions if they are owed. But it
+	 * takes the two that a capture needs, and an allocator may start with one. */
+	if (best == NONE && looks_up(end - 1) && !(record && record->captures))
 		place = end;
 	for (const struct instruction *at = first; at < end; at++) {
 		if (engine.log & LOG_ADDRESSES)

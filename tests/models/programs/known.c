@@ -18,6 +18,9 @@
 #else
 #define NOP 0xd503201f
 #endif
+/* A compiler takes this for one instruction, and would unroll its loop if it could count the turns.
+ */
+#define NOPS(count) __asm__ volatile(".fill " #count ", 4, %c1" : "+r"(turn) : "i"((int)NOP))
 
 typedef uint64_t unaligned __attribute__((aligned(1)));
 
@@ -41,8 +44,8 @@ CASE within_one_set(void) { sweep(FRESH, 8, PAGE, 1000); }
 CASE beyond_one_set(void) { sweep(FRESH, 32, PAGE, 1000); }
 CASE ends_of_lines(void) { sweep(FRESH + 56, 1000, 2 * LINE, 1); }
 CASE across_lines(void) { sweep(FRESH + 57, 1000, 2 * LINE, 1); }
-CASE small_code(void) { REPEAT(10) __asm__ volatile(".fill 2048, 4, %c0" : : "i"((int)NOP)); }
-CASE large_code(void) { REPEAT(10) __asm__ volatile(".fill 32768, 4, %c0" : : "i"((int)NOP)); }
+CASE small_code(void) { REPEAT(10) NOPS(2048); }
+CASE large_code(void) { REPEAT(10) NOPS(32768); }
 /* clang-format on */
 
 CASE neighbours(void)

@@ -33,13 +33,17 @@ static const struct translator_gap hidden_accesses = {
 };
 
 static const struct translator_gap no_allocator = {
-	"no-allocator", "a program has no symbol for malloc, so its allocator cannot be seen",
-	"link it with the shared C library, or do not strip it"
+	"no-allocator",
+	"a program's allocator cannot be seen: it was stripped or inlined, or is unlike malloc, as "
+	"Go's is",
+	"link the allocator as a shared library, or build without stripping and link-time "
+	"optimisation"
 };
 
 static const struct translator_gap lost_blocks = {
 	"lost-blocks", "the translator could not keep track of every block on the heap",
-	"raise the limit on address space (ulimit -v), or use allocated-bytes"
+	"use allocated-bytes; or raise the limit on address space (ulimit -v), and free blocks one "
+	"by one"
 };
 
 static const struct translator_gap no_instruments = {

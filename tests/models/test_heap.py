@@ -1,9 +1,11 @@
 """allocations, allocated-bytes and peak-heap-bytes against arithmetic, for each allocator."""
 
+import os
+import sys
 from pathlib import Path
 
 import pytest
-from conftest import count_cases, counted, run, stat
+from conftest import PROGRAMS, count_cases, counted, need, run, stat
 
 EVENTS = ["allocations", "allocated-bytes", "peak-heap-bytes"]
 HUGE, MIB = 1 << 60, 1 << 20
@@ -95,13 +97,16 @@ def test_new_that_throws(build):
     assert found["throwing()"]["peak-heap-bytes"] == 5000 - 1024
 
 
-@pytest.mark.parametrize("flags", [["-Copt-level=0"], ["-O", "-Ctarget-feature=+crt-static"]],
-                         ids=str)
+@pytest.mark.parametrize("flags", [
+    ["-Copt-level=0"], ["-O", "-Ctarget-feature=+crt-static"], ["-O", "--cfg=wrapper"],
+], ids=str)
 def test_rust(build, flags):
     found = count_cases("stacks", EVENTS, build("heap.rs", *flags, compiler="rustc"))["work"]
     assert numbers(found)[:2] == [105, 800 + 512 + 3000 + 1000 + 1000000 + 900000]
     # The runtime's own start had made a small peak.
-    assert 1000000 - 4096 <= found["peak-heap-bytes"] <= 1000000
+    # The wrapper has no realloc() of its own, and so holds both blocks for a moment.
+    peak = 1000000 + 1000 * ("--cfg=wrapper" in flags)
+    assert peak - 4096 <= found["peak-heap-bytes"] <= peak
 
 
 @pytest.mark.parametrize("start", [[], ["sh", "-c", '"$0" "$1"; true']], ids=["alone", "child"])
@@ -111,3 +116,93 @@ def test_an_allocator_with_no_symbols_is_missing(build, start):
     for reading in result["readings"] + result["spans"][0]["readings"][:2]:
         assert (reading["status"], reading["value"], reading["cause"]) == \
             ("missing", None, "no-allocator")
+
+
+def assert_hidden(*command, **options):
+    for reading in stat(EVENTS, "--", *command, status=125, **options)["readings"]:
+        assert (reading["status"], reading["value"], reading["cause"]) == \
+            ("missing", None, "no-allocator")
+
+
+@pytest.fixture
+def mimalloc_program(build):
+    need_libraries(["-l:libmimalloc.so"])
+    return build("heap_mimalloc.c", "-w", "-l:libmimalloc.so")
+
+
+@pytest.mark.parametrize("case, expected", [
+    ("plain", [5, 100 + 200 + 300 + 40 + 7, 300]),
+    ("in_a_heap", [3, 1000 + 2000 + 150, 2150]),
+    ("copies", [4, 12 + 7 + 4 + 4, 12]),
+])
+def test_the_interface_of_mimalloc(mimalloc_program, case, expected):
+    assert numbers(count_cases("stacks", EVENTS, mimalloc_program, case)[case])[:2] == expected[:2]
+    assert list(count_cases("spans", EVENTS[:2], mimalloc_program, case)[case].values()) == \
+        expected[:2]
+    # A library that mimalloc needs may hold a block from the start.
+    held = counted(stat(EVENTS, "--", mimalloc_program, "nothing")["readings"])["peak-heap-bytes"]
+    assert counted(stat(EVENTS, "--", mimalloc_program, case)["readings"])["peak-heap-bytes"] == \
+        held + expected[2]
+
+
+def test_what_cannot_be_followed_in_mimalloc_is_missing(mimalloc_program):
+    assert_hidden(mimalloc_program, "realpath")
+    readings = stat(EVENTS, "--", mimalloc_program, "destroy", status=125)["readings"]
+    assert [reading["cause"] for reading in readings] == [None, None, "lost-blocks"]
+
+
+JEMALLOC = ["-DJEMALLOC", "-l:libjemalloc_pic.a", "-lm"]
+
+
+@pytest.mark.parametrize("flags", [JEMALLOC, []], ids=str)
+def test_an_allocator_that_is_linked_in_is_counted_until_it_is_stripped(build, flags):
+    need_libraries(flags)
+    found = count_cases("spans", EVENTS[:2], build("heap_linked_in.c", *flags))
+    assert list(found["work"].values()) == [100, 3000]
+    stripped = build("heap_linked_in.c", *flags, "-s")
+    assert_hidden(stripped)
+    assert_hidden("sh", "-c", f"{stripped}; {stripped}; true")
+    # Status 4 is for a reading that is not counted.
+    run(build("heap_linked_in.c", *flags, "-s", way="regions"), status=4,
+        env={**os.environ, "EVENTS": "allocations"})
+
+
+def test_an_allocator_may_start_with_a_jump(build):
+    program = build("heap_linked_in.c", "-DFORWARDER", "-fno-plt", "-fcf-protection=none")
+    assert numbers(count_cases("stacks", EVENTS, program)["work"]) == [100, 3000, 3000]
+
+
+def test_mimalloc_has_the_message_that_it_is_known_by():
+    need_libraries(["-l:libmimalloc.so"])
+    library = Path(run("gcc", "-print-file-name=libmimalloc.so").strip())
+    assert b"mimalloc: warning: " in library.read_bytes()
+
+
+def test_an_inlined_allocator_is_missing(build):
+    assert_hidden(build("heap_linked_in.c", "-DINLINED"))
+
+
+@pytest.mark.parametrize("flags", [[], ["-Cstrip=symbols"]], ids=str)
+def test_a_rust_allocator_that_is_not_built_on_malloc_is_missing(build, flags):
+    assert_hidden(build("heap.rs", "-O", "--cfg=pool", *flags, compiler="rustc"))
+
+
+def test_stripping_a_usual_rust_program_changes_nothing(build):
+    named, stripped = (
+        counted(stat(EVENTS, "--", build("heap.rs", "-O", *flags, compiler="rustc"))["readings"])
+        for flags in ([], ["-Cstrip=symbols"]))
+    assert named == stripped and named["allocations"] >= 105
+
+
+def test_go_is_missing_even_beside_the_c_library(tmp_path):
+    need("go")
+    run("go", "build", "-o", tmp_path / "program", PROGRAMS / "heap.go",
+        env={**os.environ, "CGO_ENABLED": "1"})
+    assert_hidden(tmp_path / "program")
+
+
+def test_python_is_counted_though_it_holds_a_copy_of_mimalloc():
+    code = "import sys; bytes(int(sys.argv[1]))"
+    small, large = (counted(stat(EVENTS[1:2], "--stable", "--", sys.executable, "-Sc", code, size)
+                            ["readings"])["allocated-bytes"] for size in (1000000, 3000000))
+    assert large - small == 2000000

@@ -1,10 +1,10 @@
 #include "translator/engine/snapshot.h"
 
+#include "translator/engine/allocators.h"
 #include "translator/engine/cache.h"
 #include "translator/engine/isa.h"
 #include "translator/engine/paths.h"
 #include "translator/engine/rseq.h"
-#include "translator/engine/symbols.h"
 #include "translator/engine/text.h"
 
 #include <linux/magic.h>
@@ -242,6 +242,6 @@ void snapshot_engine(struct snapshot *snapshot)
 	chunks_snapshot(snapshot);
 	cache_snapshot(snapshot);
 	paths_snapshot(snapshot);
-	SNAPSHOT_VALUE(snapshot, symbols_have_allocator);
+	SNAPSHOT_VALUE(snapshot, allocator_findings);
 	isa_snapshot(snapshot);
 }

@@ -1,6 +1,8 @@
 #include "translator/engine/symbols.h"
 
+#include "translator/engine/allocators.h"
 #include "translator/engine/engine.h"
+#include "translator/engine/paths.h"
 #include "translator/engine/sites.h"
 #include "translator/engine/text.h"
 
@@ -21,8 +23,6 @@ struct elf {
 	size_t segment_count, section_count;
 	const Elf64_Shdr *section_names;
 };
-
-bool symbols_have_allocator;
 
 static struct symbols *known;
 
@@ -84,7 +84,8 @@ static void add_function(struct symbols *symbols, const struct elf *elf, uint64_
 		symbols->starts[bit / 64] |= 1ULL << bit % 64;
 		if (role && symbols->role_count < MOST_ROLES)
 			symbols->roles[symbols->role_count++] = (struct role_at){ offset, role };
-		symbols_have_allocator |= role == ROLE_MALLOC;
+		else if (role)
+			allocators_note(FOUND_HIDDEN);
 	}
 }
 
@@ -97,6 +98,11 @@ static bool is_cold_part(const char *name)
 	return false;
 }
 
+static bool wants_allocators(void)
+{
+	return engine.log & LOG_ALLOCATORS;
+}
+
 static void add_symbols(struct symbols *symbols, const struct elf *elf, const Elf64_Shdr *table)
 {
 	size_t count = table ? table->sh_size / sizeof(Elf64_Sym) : 0;
@@ -105,12 +111,16 @@ static void add_symbols(struct symbols *symbols, const struct elf *elf, const El
 	if (!all || table->sh_link >= elf->section_count)
 		return;
 	for (const Elf64_Sym *symbol = all; symbol < all + count; symbol++) {
-		if (ELF64_ST_TYPE(symbol->st_info) != STT_FUNC || symbol->st_shndx == SHN_UNDEF)
+		if (ELF64_ST_TYPE(symbol->st_info) != STT_FUNC)
 			continue;
 		const char *name = string_at(elf, &elf->sections[table->sh_link], symbol->st_name);
+		enum role role = wants_allocators() ? role_of_symbol(name) : ROLE_NONE;
+		bool is_defined = symbol->st_shndx != SHN_UNDEF;
 
-		if (ELF64_ST_BIND(symbol->st_info) != STB_LOCAL || !is_cold_part(name))
-			add_function(symbols, elf, symbol->st_value, role_of_symbol(name));
+		symbols->signs |= signs_in_symbol(name, role, is_defined);
+		if (is_defined &&
+		    (ELF64_ST_BIND(symbol->st_info) != STB_LOCAL || !is_cold_part(name)))
+			add_function(symbols, elf, symbol->st_value, role);
 	}
 }
 
@@ -124,6 +134,16 @@ static void add_frame_index(struct symbols *symbols, const struct elf *elf, cons
 		return;
 	for (size_t i = 3; i < smaller(count, 3 + 2 * (size_t)(uint32_t)words[2]); i += 2)
 		add_function(symbols, elf, index->p_vaddr + words[i], ROLE_NONE);
+}
+
+static unsigned signs_in_sections(const struct elf *elf)
+{
+	const Elf64_Shdr *section = section_named(elf, ".rodata");
+	const char *constants =
+		section ? part_of(elf, section->sh_offset, section->sh_size, 1) : NULL;
+
+	return (constants ? signs_in_constants(constants, section->sh_size) : 0) |
+	       (section_named(elf, ".go.buildinfo") ? SIGN_GO : 0);
 }
 
 static struct symbols *read_symbols(const struct elf *elf)
@@ -149,6 +169,8 @@ static struct symbols *read_symbols(const struct elf *elf)
 	for (size_t i = 0; !table && i < elf->segment_count; i++)
 		if (elf->segments[i].p_type == PT_GNU_EH_FRAME)
 			add_frame_index(symbols, elf, &elf->segments[i]);
+	if (wants_allocators())
+		allocators_note_file(symbols->signs | signs_in_sections(elf));
 	return symbols;
 }
 
@@ -233,11 +255,13 @@ const struct symbols *symbols_of(const struct area *area)
 {
 	struct symbols *symbols = known;
 
-	while (symbols && symbols->object != area->object)
+	while (symbols &&
+	       (symbols->object != area->object || symbols->is_examined != wants_allocators()))
 		symbols = symbols->next;
 	if (symbols || !(symbols = load(area)))
 		return symbols;
 	symbols->object = area->object;
+	symbols->is_examined = wants_allocators();
 	symbols->next = known;
 	return known = symbols;
 }

@@ -8,14 +8,15 @@
 #include "translator/engine/areas.h"
 #include "translator/engine/roles.h"
 
-#define MOST_ROLES 160 /* in one file */
+#define MOST_ROLES 256 /* in one file */
 
 struct symbols {
 	struct symbols *next;
 	uint32_t object;
 	bool has_lines;	   /* the file holds debug information */
 	bool is_generated; /* where its functions start is known only after the run */
-	unsigned role_count;
+	bool is_examined;  /* for signs of allocators (allocators.h) */
+	unsigned signs, role_count;
 	struct role_at {
 		uint64_t offset;
 		enum role role;
@@ -30,9 +31,6 @@ const struct symbols *symbols_of(const struct area *area);
 uint64_t symbols_function_at(const struct symbols *symbols, uint64_t offset);
 /* Return: the role of the function that starts at @offset, if one does. */
 enum role symbols_role_at(const struct symbols *symbols, uint64_t offset);
-
-/* Whether any file so far has had a malloc(). */
-extern HIDDEN bool symbols_have_allocator;
 
 /* Visit each function that the file at @path names, with its offset in the file. */
 typedef void symbol_visitor(const char *name, uint64_t offset, const void *context);

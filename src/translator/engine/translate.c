@@ -10,6 +10,7 @@
 #include "translator/engine/hooks.h"
 #include "translator/engine/isa.h"
 #include "translator/engine/originals.h"
+#include "translator/engine/roles.h"
 #include "translator/engine/rseq.h"
 #include "translator/engine/write_traps.h"
 
@@ -340,9 +341,11 @@ static bool starts_logged_path(const struct block *block)
 static void start_path(struct builder *builder, const struct instruction *first)
 {
 	const struct block *block = builder->block;
+	enum role role = paths[block->path].role;
 
 	isa_emit_log_test(builder, first);
-	if (engine.log & LOG_WATCH_ALLOCATORS && paths[block->path].role && block->count == 1)
+	if (role && block->count == 1 &&
+	    (engine.log & LOG_WATCH_ALLOCATORS || role_copies_text(role)))
 		isa_emit_call_out(builder, first->pc);
 }
 

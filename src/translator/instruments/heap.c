@@ -1,7 +1,5 @@
 #include "translator/instruments/heap.h"
 
-#include "translator/engine/roles.h"
-
 #define FIRST_CAPACITY 1024
 #define DEEPEST_ALLOCATOR 65536 /* bytes of stack; anything further away is another stack */
 
@@ -89,34 +87,97 @@ static void put_in(struct heap *heap, struct live_block block)
 				   blocks->bytes - peak);
 }
 
+void heap_sight_init(struct heap_sight *sight, struct tree *tree)
+{
+	*sight = (struct heap_sight){ .is_unseen = true };
+	FETCH_ADD(tree->unseen_allocators, 1);
+}
+
+void heap_review(struct heap *heap)
+{
+	struct heap_sight *sight = heap->sight;
+
+	if (LOAD(sight->findings) == LOAD(allocator_findings))
+		return;
+	lock_take(&sight->lock);
+	unsigned findings = LOAD(allocator_findings);
+	bool is_unseen = !allocators_are_seen(findings);
+
+	FETCH_ADD(heap->tree->unseen_allocators, is_unseen - sight->is_unseen);
+	sight->is_unseen = is_unseen;
+	STORE(sight->findings, findings);
+	lock_release(&sight->lock);
+}
+
+void heap_note(struct heap *heap, unsigned findings)
+{
+	allocators_note(findings);
+	heap_review(heap);
+}
+
 static uint64_t argument(const union record *record, unsigned number, uint64_t otherwise)
 {
 	return number ? record[number].operand : otherwise;
 }
 
+/* The program may be about to crash on @text, which the engine must leave to it. */
+static uint64_t size_of_copy(const char *text, uint64_t limit)
+{
+	uint64_t length = 0;
+
+	for (; length < limit; length++) {
+		bool is_new_page = !length || (uintptr_t)&text[length] % SMALLEST_PAGE == 0;
+
+		if ((is_new_page && !user_readable(&text[length], 1)) || !text[length])
+			break;
+	}
+	return length + 1;
+}
+
+/* A product that overflows is refused, and asks for nothing. */
+static uint64_t size_asked(const struct allocator *allocator, const union record *record)
+{
+	const char *text = (const char *)argument(record, allocator->text, 0);
+	uint64_t size;
+
+	if (allocator->text)
+		return text ? size_of_copy(text, argument(record, allocator->size, UINT64_MAX)) : 0;
+	return __builtin_mul_overflow(argument(record, allocator->size, 0),
+				      argument(record, allocator->count, 1), &size)
+		       ? 0
+		       : size;
+}
+
 void heap_enter(struct heap *heap, struct node *node, const struct path *path,
 		const union record *record)
 {
-	const struct allocator *allocator = &allocators[path->role];
+	enum role role = path->role & ~ROLE_WITH_HEAP;
+	const struct allocator *allocator = &allocators[role];
 	struct heap_call *call = &heap->call;
+	uint32_t sp = record->sp;
 
-	if (path->role == ROLE_THROW) {
+	if (role == ROLE_THROW) {
 		call->under_way = false;
 		return;
 	}
-	if (call->under_way && call->sp - record->sp < DEEPEST_ALLOCATOR)
+	if (call->under_way && call->sp - sp < DEEPEST_ALLOCATOR) {
+		call->passed_on = true;
 		return;
+	}
+	if (role == ROLE_INNER)
+		heap_note(heap, FOUND_HIDDEN);
+	if (role == ROLE_FREE_HEAP)
+		STORE(heap->tree->lost_blocks, true);
+	record += !!(path->role & ROLE_WITH_HEAP);
 	*call = (struct heap_call){
 		.under_way = true,
-		.sp = record->sp,
+		.sp = sp,
 		.node = node,
-		.allocates = allocator->size,
+		.size = size_asked(allocator, record),
+		.allocates = role_allocates(role),
+		.is_rust = role == ROLE_RUST_ALLOC,
 		.result_at = (const uintptr_t *)argument(record, allocator->result, 0),
 	};
-	/* A product that overflows is refused, and asks for nothing. */
-	if (__builtin_mul_overflow(argument(record, allocator->size, 0),
-				   argument(record, allocator->count, 1), &call->size))
-		call->size = 0;
 	tree_count(heap->tree, node, TRANSLATOR_ALLOCATIONS, call->allocates);
 	tree_count(heap->tree, node, TRANSLATOR_ALLOCATED_BYTES, call->size);
 	if (!heap->blocks || !allocator->old)

@@ -5,6 +5,7 @@
 #ifndef TRANSLATOR_INSTRUMENTS_HEAP_H
 #define TRANSLATOR_INSTRUMENTS_HEAP_H
 
+#include "translator/engine/allocators.h"
 #include "translator/engine/log.h"
 #include "translator/instruments/tree.h"
 
@@ -19,6 +20,13 @@ struct live_blocks {
 	} * table;
 };
 
+/* Keeps a process among its tree's @unseen_allocators for as long as it belongs there. */
+struct heap_sight {
+	int lock;
+	unsigned findings; /* as last seen */
+	bool is_unseen;
+};
+
 /* The allocator call that a thread is in. Starts zeroed. */
 struct heap_call {
 	bool under_way, has_returned;
@@ -26,15 +34,23 @@ struct heap_call {
 	struct node *node;
 	uint64_t size;
 	bool allocates;
+	bool is_rust, passed_on;    /* to another allocator */
 	const uintptr_t *result_at; /* if it returns the block through a pointer */
 	struct live_block resized;
 };
 
 struct heap {
 	struct tree *tree;
+	struct heap_sight *sight;
 	struct live_blocks *blocks; /* NULL unless the peak is wanted */
 	struct heap_call call;
 };
+
+void heap_sight_init(struct heap_sight *sight, struct tree *tree);
+/* Tell the tree of any new findings. */
+void heap_review(struct heap *heap);
+/* The thread has found out more, as in allocators_note(). */
+void heap_note(struct heap *heap, unsigned findings);
 
 /* @path starts an allocator, and @record is followed by its arguments. */
 void heap_enter(struct heap *heap, struct node *node, const struct path *path,
@@ -51,6 +67,10 @@ static inline void heap_return(struct heap *heap, uint32_t sp, bool is_latest)
 	if (!call->under_way || (int32_t)(sp - call->sp) < 0)
 		return;
 	call->under_way = false;
+	/* Rust inlines its global allocator at will. Only the calls that it makes are sure to show.
+	 */
+	if (call->is_rust)
+		heap_note(heap, call->passed_on ? FOUND_RUST_ON_MALLOC : FOUND_HIDDEN);
 	call->has_returned = sp == call->sp && is_latest;
 	if (heap->blocks && call->allocates && sp == call->sp && !is_latest)
 		STORE(heap->tree->lost_blocks, true);

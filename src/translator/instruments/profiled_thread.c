@@ -1,7 +1,6 @@
 #include "translator/instruments/profiled_thread.h"
 
 #include "translator/engine/stacks.h"
-#include "translator/engine/symbols.h"
 
 /* What one batch needs. Each common mix gets a loop of its own, with the rest left out. */
 enum job {
@@ -23,9 +22,7 @@ static bool prepare(struct profiled_thread *profiled, const struct thread *threa
 	const struct node *root = profiled->stack.root;
 	uint32_t spans = LOAD(*profiler->open_spans);
 
-	if (profiler->awaits_allocator && symbols_have_allocator &&
-	    SWAP_IF(profiler->awaits_allocator, true, false))
-		FETCH_ADD(profiler->tree->unseen_allocators, -1);
+	heap_review(&profiled->heap);
 	if (!LOAD(profiler->running) || (profiler->is_region && is_hiding(&thread->run.hidden)))
 		return false;
 	if (root && root->from == profiled->owner && root->to == spans)

@@ -42,10 +42,9 @@ void profiler_init(struct profiler *profiler, const struct translator_request *r
 				       .stacks = request->stacks,
 				       .sites = request->profile,
 				       .open_spans = &no_spans,
-				       .awaits_allocator = true,
 				       .running = true,
 				       .users = 1 };
-	FETCH_ADD(tree->unseen_allocators, 1);
+	heap_sight_init(&profiler->sight, tree);
 	if (request->events & TRANSLATOR_MODEL_EVENTS)
 		profiler->machine = memory_allocate(sizeof(*profiler->machine));
 }
@@ -117,6 +116,7 @@ void profiler_attach(struct profiler *profiler, struct thread *thread, uint32_t 
 	profiled->profiler = profiler;
 	profiled->owner = tree_owner(owner);
 	profiled->heap.tree = tree;
+	profiled->heap.sight = &profiler->sight;
 	profiled->heap.blocks =
 		tree->events >> TRANSLATOR_PEAK_HEAP_BYTES & 1 ? &profiler->blocks : NULL;
 	profiled->core = take_core(profiler, owner);
@@ -204,6 +204,8 @@ void profilers_after_fork(struct thread *thread, uint32_t owner)
 
 	profiled->owner = tree_owner(owner);
 	profiler->blocks.lock = 0;
+	/* The parent answers for what has been found so far. */
+	profiler->sight = (struct heap_sight){ .findings = profiler->sight.findings };
 	if (profiled->core)
 		model_start(profiled->core, profiler->machine, profiler->tree);
 }

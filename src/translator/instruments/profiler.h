@@ -14,7 +14,7 @@ struct profiler {
 	struct model_machine *machine; /* NULL unless a model is wanted */
 	struct model_core *own_core; /* that of owner 0, which a region keeps while it is paused */
 	struct live_blocks blocks;
-	uint32_t awaits_allocator;
+	struct heap_sight sight;
 
 	/* Regions */
 	bool is_region, takes_threads;

@@ -45,7 +45,7 @@ struct tree {
 	uint32_t events;     /* a bit for each that has a column */
 	uint32_t node_words; /* the size of a node */
 	uint32_t node_count;
-	uint32_t unseen_allocators; /* programs in which none has been found so far */
+	uint32_t unseen_allocators; /* processes with none, or a hidden one */
 	bool hidden_accesses, lost_blocks;
 	uint64_t peak_heap;
 	uint8_t columns[TRANSLATOR_ALL_EVENTS]; /* instructions are always in the first */

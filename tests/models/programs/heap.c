@@ -90,9 +90,6 @@ CASE threads(void)
 
 int main(int argc, char **argv)
 {
-#define IF_NAMED(function)                      \
-	if (!strcmp(argv[argc - 1], #function)) \
-	MEASURE(function)
 	IF_NAMED(nothing);
 	IF_NAMED(one_at_a_time);
 	IF_NAMED(all_at_once);

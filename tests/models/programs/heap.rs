@@ -1,6 +1,37 @@
 //! Allocations that test_heap.py adds up.
 use std::hint::black_box;
 
+/// With `--cfg pool` this needs no other allocator, and with `--cfg wrapper` it passes calls on.
+#[cfg(any(pool, wrapper))]
+mod own {
+    use std::alloc::{GlobalAlloc, Layout, System};
+    use std::sync::atomic::{AtomicUsize, Ordering};
+
+    struct Own;
+
+    #[global_allocator]
+    static OWN: Own = Own;
+    static mut POOL: [u8; 1 << 22] = [0; 1 << 22];
+    static USED: AtomicUsize = AtomicUsize::new(0);
+
+    unsafe impl GlobalAlloc for Own {
+        unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+            if cfg!(wrapper) {
+                return System.alloc(layout);
+            }
+            let used = USED.fetch_add(layout.size() + layout.align(), Ordering::Relaxed);
+            let free = std::ptr::addr_of_mut!(POOL).cast::<u8>().add(used);
+            free.add(free.align_offset(layout.align()))
+        }
+
+        unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+            if cfg!(wrapper) {
+                System.dealloc(block, layout);
+            }
+        }
+    }
+}
+
 #[repr(align(256))]
 struct Aligned(#[allow(dead_code)] [u8; 512]);
 

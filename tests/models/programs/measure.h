@@ -7,6 +7,9 @@
 
 #define CASE __attribute__((noinline)) void
 #define MEASURE(function) measure(#function, function)
+#define IF_NAMED(function)                      \
+	if (!strcmp(argv[argc - 1], #function)) \
+	MEASURE(function)
 #define KEEP(value) __asm__ volatile("" : : "r"(value) : "memory")
 
 #ifdef REGIONS

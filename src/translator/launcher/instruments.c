@@ -1,6 +1,7 @@
 /* Joins a run's threads to its profiler, and its markers to its spans. */
 #include "translator/engine/sites.h"
 #include "translator/gate.h"
+#include "translator/instruments/model/model.h"
 #include "translator/instruments/profiler.h"
 #include "translator/instruments/spans.h"
 #include "translator/launcher/harness.h"
@@ -59,6 +60,12 @@ void instruments_after_fork(struct thread *child)
 {
 	start_log_unless_in_place(child);
 	profilers_after_fork(child, slot_of(child));
+}
+
+void instruments_assume_pages_touched(void)
+{
+	if (profiler.machine)
+		pages_assume_touched(&profiler.machine->pages);
 }
 
 static uint64_t choose_iterations(void)

@@ -59,6 +59,7 @@ void nested_handler_returned(struct thread *thread, const void *frame);
 void instruments_start(struct thread *thread);
 void instruments_add_thread(struct thread *child, struct thread *parent, bool is_process);
 void instruments_after_fork(struct thread *child);
+void instruments_assume_pages_touched(void);
 void instruments_marker(struct thread *thread, int marker);
 
 #endif

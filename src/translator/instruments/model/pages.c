@@ -1,5 +1,7 @@
 #include "translator/instruments/model/pages.h"
 
+#include "translator/engine/text.h"
+
 #define LARGEST_RENEWAL (4 * GiB) /* anything larger is only a reservation */
 
 /* Return: whether the page had been touched. Memory that is only read takes no room. */
@@ -38,4 +40,10 @@ void pages_renew(struct pages *pages, uintptr_t start, size_t size)
 	     page++)
 		if (set_touched(pages, page, false) && *tlb_entry(pages, page) == (uint32_t)page)
 			*tlb_entry(pages, page) = 0;
+}
+
+void pages_assume_touched(struct pages *pages)
+{
+	pages->touched_at_first = true;
+	bytes_fill(pages->changed, 0, sizeof(pages->changed));
 }

@@ -24,5 +24,7 @@ enum page_state {
 enum page_state pages_touch(struct pages *pages, uintptr_t address);
 /* The kernel has given the process new pages in this range. */
 void pages_renew(struct pages *pages, uintptr_t start, size_t size);
+/* From now on, only a page that the kernel gives anew is fresh. */
+void pages_assume_touched(struct pages *pages);
 
 #endif

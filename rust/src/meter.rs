@@ -41,7 +41,7 @@ pub(crate) fn run_once(pass: Pass) {
     pass(&mut Meter { span, elapsed }, 1);
 }
 
-/// The first run pays for what happens only once, and the second shows what an iteration costs.
+/// The first run pays for what happens only once. The second is counted, and shows if more must be.
 /// No clock is read, since a gate repeats a run that reads one. Returns the iterations counted.
 pub(crate) fn count(name: &str, pass: Pass) -> u64 {
     let name = marker::span_name(name);
@@ -50,9 +50,11 @@ pub(crate) fn count(name: &str, pass: Pass) -> u64 {
     marker::reset_models();
     run_once(pass);
     marker::choose_iterations();
-    run_once(pass);
+    pass(&mut Meter { span, elapsed }, 1);
     let iterations = marker::choose_iterations();
-    pass(&mut Meter { span, elapsed }, iterations);
+    if iterations > 1 {
+        pass(&mut Meter { span, elapsed }, iterations - 1);
+    }
     iterations
 }
 

@@ -23,12 +23,12 @@ def check(*arguments, status=0, **options):
         return json.load(result)
 
 
-def costs(result):
-    """The instructions of one iteration of each benchmark."""
+def costs(result, name="instructions"):
+    """An event's count in one iteration of each benchmark."""
     return {
         benchmark["name"]: event["after"]
         for benchmark in result["benchmarks"] for event in benchmark["events"]
-        if event["event"] == "instructions" and event["after"] is not None
+        if event["event"] == name and event["after"] is not None
     }
 
 

@@ -12,8 +12,9 @@ NOPS = {
     "plain/manual_time": 1000, "set_up": 1000, "changing": 200, "namesake": 200,
     "namesake #2": 1000, "batches": 100, "paused": 300, "first_call_is_slow<0>": 500,
     "first_call_is_slow<1>/iterations:3": 500, "fixture/test": 600, "threaded/threads:3": 4000,
-    "heap_litter": 100,
+    "heap_litter": 100, "reads_clock": 100,
 }
+NAMES = {*NOPS, "heap_use", "lengthy", "fresh_buffer"}
 
 
 @pytest.fixture(scope="module")
@@ -26,12 +27,38 @@ def suite(tmp_path_factory):
 
 @pytest.mark.parametrize("flags", [
     [], ["--benchmark_min_time=50", "--benchmark_min_warmup_time=50"],
-    ["--benchmark_repetitions=2"],
+    ["--benchmark_repetitions=2"], ["--benchmark_min_warmup_time=0"],
 ])
 def test_each_benchmark_costs_one_warm_iteration_without_setup_or_pauses(suite, flags):
     found = costs(check("--update", "--", suite, *flags))
-    assert found.keys() == {*NOPS, "heap_use"}
+    assert found.keys() == NAMES
     assert all(is_loop_of(found[name], nops) for name, nops in NOPS.items()), found
+
+
+def test_the_settings_of_time_in_the_environment_move_no_figure(suite):
+    recorded = costs(check("--update", "--", suite, "--benchmark_filter=plain"))
+    variables = "--env", "BENCHMARK_MIN_WARMUP_TIME=0", "--env", "BENCHMARK_MIN_TIME=50"
+    assert costs(check(*variables, "--", suite, "--benchmark_filter=plain")) == recorded
+
+
+@pytest.mark.parametrize("chosen, repeated", [("plain|paused", False), ("clock", True)])
+def test_only_a_benchmarks_own_use_of_the_clock_has_the_suite_run_again(suite, chosen, repeated):
+    said = run("steadycount", "check", "--baseline", "perf.json", "--update", "--", suite,
+               f"--benchmark_filter={chosen}", "--benchmark_out=times.json").stderr
+    assert ("was run" in said) == repeated, said
+
+
+def test_a_long_benchmark_runs_once_to_warm_up_and_once_to_be_counted(suite):
+    done = run("steadycount", "check", "--baseline", "perf.json", "--update", "--", suite,
+               "--benchmark_filter=lengthy")
+    assert done.stdout.count("an iteration\n") == 2 + 1  # the suite's memory manager has a pass
+
+
+def test_the_first_touch_of_a_buffer_belongs_to_the_set_up_that_made_it(suite):
+    result = check("--update", "--", suite, "--benchmark_filter=lengthy|fresh_buffer")
+    cycles = costs(result, "model-cycles")
+    for_each_page = (cycles["fresh_buffer"] - cycles["lengthy"]) / 500
+    assert 0 < for_each_page < 1000  # a miss, but not a fault
 
 
 def test_the_order_and_choice_of_benchmarks_move_no_figure(suite):
@@ -84,7 +111,7 @@ def test_a_benchmark_that_reports_an_error_in_its_loop_gets_no_verdict(suite):
 
 def test_only_the_library_needs_its_symbols(suite):
     run("strip", "-o", "stripped", suite)
-    assert costs(check("--update", "--", "./stripped")).keys() == {*NOPS, "heap_use"}
+    assert costs(check("--update", "--", "./stripped")).keys() == NAMES
 
 
 def test_a_plain_stat_leaves_the_library_alone(suite):

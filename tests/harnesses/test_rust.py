@@ -52,6 +52,17 @@ def project(written, monkeypatch):
     Path("perf.json").unlink(missing_ok=True)
 
 
+@pytest.fixture
+def repository(tmp_path_factory, monkeypatch):
+    """The crate where a clone has it, for cargo to fetch. That asks no registry."""
+    folder = tmp_path_factory.mktemp("repository")
+    shutil.copytree(SOURCE / "rust", folder / "rust", ignore=shutil.ignore_patterns("target"))
+    for words in "init", "add .", "-c user.name=Me -c user.email=me@example.org commit -m All":
+        run("git", *words.split(), cwd=folder)
+    monkeypatch.setenv("CARGO_HOME", str(tmp_path_factory.mktemp("cargo")))
+    return f'git = "{folder.as_uri()}"'
+
+
 def assert_costs_are_right(result):
     found = costs(result)
     assert found.keys() == {*NOPS, "heap use"}
@@ -104,11 +115,11 @@ def test_natively_it_times_lists_or_tests(project):
     assert [line.split()[-1] for line in tested.splitlines()] == ["ok"] * (len(NOPS) + 1)
 
 
-def test_the_guides_benchmark_builds_and_runs(tmp_path):
-    write_project(tmp_path, f'path = "{SOURCE / "rust"}"')
+def test_the_guides_benchmark_builds_and_runs(tmp_path, repository):
+    write_project(tmp_path, repository)
     guide = (SOURCE / "docs" / "rust.md").read_text()
     Path("benches/suite.rs").write_text(guide.split("```rust\n")[1].split("```")[0])
-    assert run("cargo", "test", "--offline", "--bench", "suite").stdout.split() == ["sort", "ok"]
+    assert run("cargo", "test", "--bench", "suite").stdout.split() == ["sort", "ok"]
 
 
 def test_the_crates_own_tests_pass(tmp_path):
@@ -117,7 +128,7 @@ def test_the_crates_own_tests_pass(tmp_path):
 
 
 @pytest.mark.skipif(not Path("/usr/bin/cargo").exists(), reason="needs the system's cargo")
-def test_it_works_with_the_distributions_compiler(tmp_path):
-    write_project(tmp_path, f'path = "{SOURCE / "rust"}"')
+def test_it_works_with_the_distributions_compiler(tmp_path, repository):
+    write_project(tmp_path, repository)
     variables = {**os.environ, "PATH": f"{Path(shutil.which('steadycount')).parent}:/usr/bin:/bin"}
-    assert_costs_are_right(check("--update", "--", *BENCH, env=variables))
+    assert_costs_are_right(check("--update", "--", "cargo", "bench", env=variables))

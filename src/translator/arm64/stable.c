@@ -42,7 +42,9 @@ const char *isa_stable_name(void)
 	return names[is_modern()][__builtin_ctzl(getauxval(AT_PAGESZ) / (4 * KiB)) / 2];
 }
 
+/* With no BogoMIPS, Google Benchmark would spin for a second to time the CPU. */
 #define DESCRIPTION                                                          \
+	"BogoMIPS\t: 2000.00\n"                                              \
 	"CPU implementer\t: 0x00\nCPU architecture: 8\nCPU variant\t: 0x0\n" \
 	"CPU part\t: 0x000\nCPU revision\t: 0\nFeatures\t: fp asimd"
 

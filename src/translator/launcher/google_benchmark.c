@@ -3,9 +3,9 @@
  *
  * The library calls a benchmark's function in passes, each with a new State and more iterations,
  * until one has taken long enough. We choose each pass's iterations as its State is constructed,
- * and decide whether another follows by starting its timer at minus or plus infinity. The first
- * pass pays for what happens only once, the second shows what an iteration costs, and the loop of
- * the third is the span.
+ * and decide whether another follows by setting its timer to minus or plus infinity. The first
+ * pass pays for what happens only once. The loop of the second is the span, and has one iteration.
+ * If that is too little, the loop of a third adds the rest.
  *
  * Only exported functions are hooked, since distributions strip the shared library.
  */
@@ -26,14 +26,16 @@
 #define MINUS_INFINITY 0xfff0000000000000
 #define ONE_BILLIONTH 0x3e112e0be826d695
 
-#define MEASURED_PASS 2
 /* A hooked function is made to return here, where the program has no code. */
 #define RETURN_HOOK_ADDRESS ((uintptr_t)google_benchmark_dispatch)
 
 enum library_hook {
 	HOOK_NONE,
-	HOOK_DOUBLE_FLAG,
-	HOOK_TEXT_FLAG,
+	HOOK_DOUBLE_DEFAULT,
+	HOOK_TEXT_DEFAULT,
+	HOOK_DOUBLE_OPTION,
+	HOOK_TEXT_OPTION,
+	HOOK_CONTEXT, /* these only read the clock, for the heading of a report */
 	HOOK_STATE,
 	HOOK_NAMED_STATE, /* from 1.8 on */
 	HOOK_START,
@@ -50,8 +52,13 @@ static const struct {
 	const char *start;
 	enum library_hook hook;
 } hooked_symbols[] = {
-	{ "_ZN9benchmark13DoubleFromEnvE", HOOK_DOUBLE_FLAG },
-	{ "_ZN9benchmark13StringFromEnvE", HOOK_TEXT_FLAG },
+	{ "_ZN9benchmark13DoubleFromEnvE", HOOK_DOUBLE_DEFAULT },
+	{ "_ZN9benchmark13StringFromEnvE", HOOK_TEXT_DEFAULT },
+	{ "_ZN9benchmark15ParseDoubleFlagE", HOOK_DOUBLE_OPTION },
+	{ "_ZN9benchmark15ParseStringFlagE", HOOK_TEXT_OPTION },
+	{ "_ZN9benchmark7CPUInfo3GetE", HOOK_CONTEXT },
+	{ "_ZN9benchmark17BenchmarkReporter17PrintBasicContextE", HOOK_CONTEXT },
+	{ "_ZN9benchmark12JSONReporter13ReportContextE", HOOK_CONTEXT },
 	{ "_ZN9benchmark5StateC2El", HOOK_STATE },
 	{ "_ZN9benchmark5StateC2Em", HOOK_STATE },
 	{ "_ZN9benchmark5StateC2ENSt", HOOK_NAMED_STATE },
@@ -80,15 +87,17 @@ struct library_timer {
 struct benchmark {
 	uintptr_t instance; /* the address of its name in the library */
 	uint64_t name_hash;
-	uint64_t iterations; /* of each pass from the measured one on */
-	uint32_t passes;     /* that have begun */
-	uint32_t namesakes;  /* that ran before it */
+	uint64_t rest;	    /* the iterations that are to be counted after the first */
+	uint32_t passes;    /* that have begun */
+	uint32_t namesakes; /* that ran before it */
 };
 
 struct benchmark_thread {
+	struct library_timer *timer;
 	uintptr_t return_address;    /* of the hooked function that it is in, or 0 */
 	const char *result;	     /* a std::string that it fills in */
 	enum library_hook returning; /* its hook */
+	bool had_read_clock;	     /* the run, when the thread entered it */
 	bool in_loop, is_timing, settles_heap;
 };
 
@@ -103,7 +112,7 @@ static uintptr_t named_instance;
 static char name[SPAN_NAME_SIZE + TEXT_NUMBER_SIZE];
 
 static struct benchmark_pass {
-	bool is_measured, has_started, has_failed, span_is_open;
+	bool is_measured, finds_iterations, has_started, has_failed, span_is_open;
 	struct benchmark *benchmark;
 	uint64_t iterations, timer_start; /* to give each thread; 0 to leave them as they are */
 	int threads_to_construct, threads_to_finish, threads_timing;
@@ -182,19 +191,18 @@ static struct benchmark *named_benchmark(void)
 }
 
 /*
- * The library's own warm-up, which we turn on, is the first two passes. Any pass after the measured
- * one is a repetition, or an attempt to fill a benchmark's own minimum time, and must be the last.
+ * The library's own warm-up, which we turn on, is the first pass. Any pass after the measured ones
+ * is a repetition, or an attempt to fill a benchmark's own minimum time, and must be the last. The
+ * library insists that repetitions have equal iterations.
  */
 static void plan_pass(uint32_t number)
 {
-	pass.is_measured = number == MEASURED_PASS;
-	if (pass.is_measured)
-		note_variation(TRANSLATOR_SAW_BENCHMARKS);
-	pass.iterations = number < MEASURED_PASS ? 1 : pass.benchmark->iterations;
-	if (number == 0 || (number == 1 && !library_warms_up))
-		pass.timer_start = MINUS_INFINITY;
-	else if (!pass.is_measured)
-		pass.timer_start = PLUS_INFINITY;
+	note_variation(TRANSLATOR_SAW_BENCHMARKS);
+	pass.finds_iterations = number == 1;
+	pass.is_measured = number == 1 || (number == 2 && pass.benchmark->rest);
+	pass.iterations = pass.benchmark->rest ?: 1;
+	if (!pass.is_measured)
+		pass.timer_start = number || library_warms_up ? PLUS_INFINITY : MINUS_INFINITY;
 }
 
 /* A benchmark that sets its own iterations may depend on them. Only a warm-up can run it twice. */
@@ -214,14 +222,17 @@ static void begin_pass(struct thread *thread, int thread_count)
 					.threads_to_finish = thread_count };
 	if (!benchmark)
 		return;
-	if (!benchmark->passes) {
-		benchmark->iterations = 1;
+	if (!benchmark->passes)
 		instruments_marker(thread, TRANSLATOR_MARKER_RESET_MODELS);
-	}
 	if (contains(name, "/iterations:"))
 		plan_pass_of_own_length(benchmark->passes++);
 	else
 		plan_pass(benchmark->passes++);
+}
+
+static void set_timer(struct library_timer *timer, uint64_t seconds)
+{
+	timer->real_used = timer->cpu_used = timer->manual_used = seconds;
 }
 
 /* From the argument @first on, the constructor takes iterations, ranges, index, threads, timer. */
@@ -240,7 +251,8 @@ static void construct_state(struct thread *thread, struct benchmark_thread *own,
 	if (pass.iterations)
 		*call_parameter(context, first) = pass.iterations;
 	if (pass.timer_start)
-		timer->real_used = timer->cpu_used = timer->manual_used = pass.timer_start;
+		set_timer(timer, pass.timer_start);
+	own->timer = timer;
 }
 
 /* Spans of one name would add up, so a name that comes again gets a number. */
@@ -281,8 +293,11 @@ static void start_loop(const struct thread *thread, struct benchmark_thread *own
 	if (!pass.has_started) {
 		pass.has_started = true;
 		pass.start_instructions = instructions_so_far();
-		if (pass.is_measured)
+		if (pass.is_measured) {
+			/* A buffer from the set-up is new in each pass, not in each iteration. */
+			instruments_assume_pages_touched();
 			open_span(thread);
+		}
 	}
 	own->in_loop = true;
 	own->is_timing = false;
@@ -299,9 +314,12 @@ static void finish_loop(struct benchmark_thread *own, const struct library_state
 	if (--pass.threads_to_finish)
 		return;
 	close_span();
-	if (pass.benchmark->passes == MEASURED_PASS)
-		pass.benchmark->iterations =
-			harness_iterations(instructions_so_far() - pass.start_instructions);
+	if (!pass.finds_iterations)
+		return;
+	pass.benchmark->rest =
+		harness_iterations(instructions_so_far() - pass.start_instructions) - 1;
+	if (pass.benchmark->rest)
+		set_timer(own->timer, MINUS_INFINITY);
 }
 
 /* Before its loop, a benchmark is just left out. Later it has failed, and must not seem cheap. */
@@ -316,7 +334,7 @@ static void skip(const struct thread *thread)
 	pass.has_failed = true;
 }
 
-/* These functions get a flag's name and default, so the user's own setting still counts. */
+/* These functions get a flag's name and default. No variable goes by the name that we give. */
 static void set_default(struct context *context, enum library_hook hook)
 {
 	const char *flag = (const char *)*call_parameter(context, 0);
@@ -325,10 +343,34 @@ static void set_default(struct context *context, enum library_hook hook)
 	library_warms_up |= is_warm_up;
 	if (!is_warm_up && !text_equal(flag, "benchmark_min_time"))
 		return;
-	if (hook == HOOK_TEXT_FLAG)
+	*call_parameter(context, 0) = (uintptr_t) "steadycount_unset";
+	if (hook == HOOK_TEXT_DEFAULT)
 		*call_parameter(context, 1) = (uintptr_t) "1e-9s";
 	else
 		call_set_double_parameter(ONE_BILLIONTH);
+}
+
+/* With no warm-up, or with a number of iterations, the library would not make our passes. */
+static void overrule_option(struct context *context, enum library_hook hook)
+{
+	const char **word = (const char **)call_parameter(context, 0);
+
+	if (text_after(*word, "--benchmark_min_warmup_time="))
+		*word = "--benchmark_min_warmup_time=1e-9";
+	else if (text_after(*word, "--benchmark_min_time="))
+		*word = hook == HOOK_TEXT_OPTION ? "--benchmark_min_time=1e-9s"
+						 : "--benchmark_min_time=1e-9";
+}
+
+/*
+ * A command that reads a clock is run several times, to learn its noise. No benchmark's work
+ * follows from what the library reads, so that is forgotten.
+ */
+static void forget_clock(const struct benchmark_thread *own)
+{
+	if (!own->had_read_clock && !(LOAD(process.ledger->unfixed) & TRANSLATOR_SAW_CLOCKS))
+		__atomic_fetch_and(&process.ledger->variations, ~TRANSLATOR_SAW_CLOCKS,
+				   __ATOMIC_RELAXED);
 }
 
 /* A constructor returns nothing, so another function can be called as it returns. */
@@ -343,6 +385,7 @@ static void settle_heap(struct context *context, struct benchmark_thread *own)
 
 static void on_return(struct thread *thread, struct benchmark_thread *own)
 {
+	forget_clock(own);
 	if (own->settles_heap)
 		settle_heap(&thread->context, own);
 	else if (own->returning == HOOK_START)
@@ -357,8 +400,10 @@ static void on_entry(struct thread *thread, struct benchmark_thread *own, enum l
 {
 	struct context *context = &thread->context;
 
-	if (hook == HOOK_DOUBLE_FLAG || hook == HOOK_TEXT_FLAG) {
+	if (hook == HOOK_DOUBLE_DEFAULT || hook == HOOK_TEXT_DEFAULT) {
 		set_default(context, hook);
+	} else if (hook == HOOK_DOUBLE_OPTION || hook == HOOK_TEXT_OPTION) {
+		overrule_option(context, hook);
 	} else if (hook == HOOK_STATE || hook == HOOK_NAMED_STATE) {
 		construct_state(thread, own, hook == HOOK_STATE ? 1 : 2);
 	} else if (hook == HOOK_NAME || hook == HOOK_NAME_CXX11) {
@@ -372,6 +417,7 @@ static void on_entry(struct thread *thread, struct benchmark_thread *own, enum l
 		skip(thread);
 	}
 	own->returning = hook;
+	own->had_read_clock = LOAD(process.ledger->variations) & TRANSLATOR_SAW_CLOCKS;
 	own->return_address = *call_return_address(context);
 	*call_return_address(context) = RETURN_HOOK_ADDRESS;
 }

@@ -1,6 +1,8 @@
 // A Google Benchmark suite whose benchmarks run known numbers of no-ops.
 #include <benchmark/benchmark.h>
+#include <cstdio>
 #include <cstdlib>
+#include <ctime>
 
 #define NOPS(count) asm volatile(".rept " #count "\nnop\n.endr")
 
@@ -82,6 +84,39 @@ BENCHMARK_F(fixture, test)(benchmark::State &state)
 	for (auto _ : state)
 		NOPS(600);
 }
+
+static void lengthy(benchmark::State &state)
+{
+	for (auto _ : state) {
+		for (int i = 0; i < 500; i++)
+			planted();
+		std::puts("an iteration");
+	}
+}
+BENCHMARK(lengthy);
+
+// The set-up makes a buffer that is too large for the heap, so each pass has new pages.
+static void fresh_buffer(benchmark::State &state)
+{
+	auto buffer = static_cast<volatile char *>(std::malloc(64 << 20));
+
+	for (auto _ : state) {
+		for (size_t page = 0; page < 500; page++) {
+			buffer[page * 4096] = 1;
+			planted();
+		}
+	}
+	std::free(const_cast<char *>(buffer));
+}
+BENCHMARK(fresh_buffer);
+
+static void reads_clock(benchmark::State &state)
+{
+	std::srand(std::time(nullptr));
+	for (auto _ : state)
+		NOPS(100);
+}
+BENCHMARK(reads_clock);
 
 static void skipped(benchmark::State &state)
 {

@@ -261,7 +261,7 @@ enum steady_variation {
 	STEADY_SAW_MACHINE = 1 << 6,	      /* asked about CPUs, memory or its own mappings */
 	STEADY_SAW_OUTSIDE = 1 << 7,	      /* took input from, or waited for, something else */
 	STEADY_SAW_DATE = 1 << 8,	      /* read the date, which starts at the real one */
-	STEADY_SAW_PROCESS_ID = 1 << 9,	      /* asked for it, other than to send a signal */
+	STEADY_SAW_PROCESS_ID = 1 << 9,	      /* forked, or asked for one but not to signal */
 };
 STEADY_API unsigned steady_variations(const struct steady_set *set);
 /* Those of them that turns and seeds did not fix, so that the very same run may count otherwise. */

@@ -12,7 +12,7 @@ static const struct {
 	{ STEADY_SAW_SIGNALS, "signals", "handled signals" },
 	{ STEADY_SAW_CLOCKS, "clocks", "read clocks" },
 	{ STEADY_SAW_DATE, "date", "read the date" },
-	{ STEADY_SAW_PROCESS_ID, "process-id", "read its process ID" },
+	{ STEADY_SAW_PROCESS_ID, "process-id", "saw the ID of a process or thread" },
 	{ STEADY_SAW_MACHINE, "usage", "read the kernel's statistics" },
 	{ STEADY_SAW_OUTSIDE, "outside", "took input or waited outside its turns" },
 	{ STEADY_SAW_RANDOMNESS, "randomness", "read random bytes (--seed N fixes them)" },

@@ -23,9 +23,9 @@ class Turns(harness.TestCase):
         """On any number of CPUs, and however the code is translated."""
         first = stable(*words)
         self.assert_ran(first)
-        # glibc checks who sent the signal that cancels a thread.
-        self.assertEqual(first.varies, ["process-id"] * (words[0] == "repeats_cancel"), first)
+        self.assertLessEqual(set(first.varies), {"process-id"}, first)
         for again in stable(*words, under=ONE_CPU), stable(*words, options=["--by", "function"]):
+            self.assertEqual(again.varies, first.varies, again)
             self.assert_counts(again, first.counts)
             self.assertEqual(again.output, first.output)
 
@@ -73,7 +73,18 @@ class Turns(harness.TestCase):
         first, second = stable("shows_hash_seeds"), stable("shows_hash_seeds")
         self.assertEqual(first.output, second.output)
         self.assertEqual(len(set(first.output.split())), 5)
-        self.assertEqual(first.varies, [])
+        self.assertEqual(first.varies, ["process-id"])
+
+    def test_each_way_to_see_an_id_is_reported(self):
+        for way in "getpid", "getppid", "gettid", "fork":
+            self.assertEqual(stable("shows_id", way).varies, ["process-id"], way)
+        for way in "thread", "raise":
+            self.assertEqual(stable("shows_id", way).varies, [], way)
+
+    def test_the_start_of_a_thread_does_not_depend_on_its_id(self):
+        first, second = stable("shows_first_tid"), stable("shows_first_tid")
+        self.assert_ran(first)
+        self.assertEqual(first.output, second.output)
 
     def test_secrets_stay_random(self):
         first, second = stable("shows_secret"), stable("shows_secret")

@@ -29,6 +29,7 @@ void engine_resume(struct thread *thread)
 void engine_let_go(struct thread *thread, enum escape why)
 {
 	traps_stop(thread);
+	thread_reveal_tid(thread);
 	thread->escape = why;
 	thread->native = true;
 	thread->epoch = 0;

@@ -67,6 +67,7 @@ struct thread_in_regions {
 struct thread_in_run {
 	struct task *task; /* NULL unless it takes turns */
 	int64_t countdown; /* the backward and indirect branches that are left of its turn */
+	int *tid_word;	   /* holds a stand-in for its ID while it starts: see turns/threads.c */
 	char program[PROGRAM_NAME_SIZE];
 	uint64_t random; /* the state of a seeded run's generator */
 	bool traced;
@@ -109,6 +110,13 @@ struct thread {
 	struct counters counters; /* never zeroed: readers take differences */
 	uint64_t site_counts[];	  /* only some threads have room for these: see ledger.h */
 };
+
+static inline void thread_reveal_tid(struct thread *thread)
+{
+	if (thread->run.tid_word)
+		*thread->run.tid_word = (int)sys(SYS_gettid);
+	thread->run.tid_word = NULL;
+}
 
 #define THREAD_FIELD_AT(field, offset) \
 	_Static_assert(offsetof(struct thread, field) == (offset), "offsets.h is out of date")

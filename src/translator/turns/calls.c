@@ -128,15 +128,17 @@ static bool sandbox_keeps_turns(const struct thread *thread)
 static long carry_out(struct thread *thread, size_t number)
 {
 	bool listed = number < ARRAY_SIZE(calls);
+	bool asks_id = number == SYS_getpid || number == SYS_gettid || number == SYS_getppid;
 	unsigned events = listed && calls[number].quiet ? 0 : EVENT_CALL;
 
 	/* A seccomp filter may take away what the scheduler needs. */
 	if (!sandbox_keeps_turns(thread))
 		return call_released(thread);
-	/* A thread that only signals its own process does nothing else with the number. */
-	if (thread->run.task->asked_pid && !(listed && calls[number].carry_out == call_kill))
+	/* A thread that only signals itself or its process does nothing else with the numbers. */
+	if (thread->run.task->asked_id && !asks_id &&
+	    !(listed && calls[number].carry_out == call_kill))
 		ledger_note_unfixed(run_ledger, TRANSLATOR_SAW_PROCESS_ID);
-	thread->run.task->asked_pid = number == SYS_getpid;
+	thread->run.task->asked_id = asks_id;
 	thread->run.task->writes_outside = false;
 	schedule->events |= events;
 	if (!listed || !calls[number].carry_out)

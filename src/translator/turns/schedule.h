@@ -75,7 +75,7 @@ struct task {
 	bool knocking;		 /* it asks for a turn. It sets this itself, without the turn */
 	bool suspended;		 /* in vfork() */
 	bool writes_outside; /* its present call may wait for a reader of the command's output */
-	bool asked_pid;	     /* in its last system call */
+	bool asked_id;	     /* of a process or thread, in its last system call */
 	bool gave_way; /* it is spinning, and waits in the queue for another task to do something */
 	bool short_turn;       /* its next turn is only for a signal handler */
 	uint64_t ticket;       /* its place in the queue */

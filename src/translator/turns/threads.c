@@ -4,8 +4,41 @@
 
 #include <linux/sched.h>
 
+#define GLIBC_THREAD                                                                        \
+	(CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM | \
+	 CLONE_SETTLS | CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID)
+#define STAND_IN_TID 9999999 /* above any real one */
+
 /* The caller of a clone has the schedule to itself until the call returns. */
 static struct task *newest_child;
+
+/*
+ * Recent versions of glibc print a new thread's ID into a name for its stack, so that the count
+ * would follow the digits of a number that the host chose. They do so before the thread's first
+ * system call, with all signals still blocked, and only until then does it see a stand-in.
+ *
+ * Return: the word that the kernel is to store the ID in, if the clone is one of glibc's.
+ */
+static int *tid_word_to_hide(const struct thread *parent, uint64_t flags)
+{
+	if (flags != GLIBC_THREAD ||
+	    parent->deferred & ~(SIGNAL_BIT(SIGKILL) | SIGNAL_BIT(SIGSTOP)))
+		return NULL;
+	const struct clone_args *arguments = (const struct clone_args *)argument(parent, 0);
+
+	if (context_syscall(&parent->context) == SYS_clone)
+		return (int *)argument(parent, 2);
+	return user_readable(arguments, CLONE_ARGS_SIZE_VER0) ? (int *)arguments->parent_tid : NULL;
+}
+
+static void hide_tid(struct thread *child)
+{
+	int *word = child->run.tid_word;
+
+	if (word && !(child->run.task && user_readable(word, sizeof(*word)) &&
+		      SWAP_IF(*word, child->run.task->tid, STAND_IN_TID)))
+		child->run.tid_word = NULL;
+}
 
 void turns_create_child(struct thread *child, struct thread *parent, uint64_t flags)
 {
@@ -18,6 +51,9 @@ void turns_create_child(struct thread *child, struct thread *parent, uint64_t fl
 	if (!task)
 		return;
 	child->run.task = task;
+	child->run.tid_word = tid_word_to_hide(parent, flags);
+	if (!(flags & CLONE_THREAD))
+		ledger_note_unfixed(run_ledger, TRANSLATOR_SAW_PROCESS_ID); /* of the child */
 	task->slot = ledger_slot_of(run_ledger, child);
 	task->pid = flags & CLONE_THREAD ? from->pid : 0;
 	task->parent_pid = flags & (CLONE_THREAD | CLONE_PARENT) ? from->parent_pid : from->pid;
@@ -55,12 +91,13 @@ void turns_start_child(struct thread *child, uint64_t flags, bool in_own_namespa
 		if (!in_own_namespace)
 			set_ids(child->run.task, (int)sys(SYS_getpid), (int)sys(SYS_gettid));
 		take_over(child);
-	} else if (!turn_await(child)) {
-		return;
+	} else {
+		turn_await(child);
 	}
 	/* Its numbers for threads and processes would mean nothing to the others. */
-	if (in_own_namespace)
+	if (child->run.task && in_own_namespace)
 		turn_release(child);
+	hide_tid(child);
 	turn_leave(child);
 }
 

@@ -131,6 +131,7 @@ bool turn_enter(struct thread *thread)
 {
 	struct task *task = thread->run.task;
 
+	thread_reveal_tid(thread);
 	if (!task || ((is_released(task) || !claim(task)) && !turn_await(thread)))
 		return false;
 	schedule->progress++;

@@ -2,8 +2,10 @@
 #include "turns.h"
 
 #include <sched.h>
+#include <string.h>
 #include <sys/auxv.h>
 #include <sys/random.h>
+#include <sys/syscall.h>
 #include <sys/sysinfo.h>
 
 #define INSECURE 4
@@ -103,4 +105,67 @@ CASE(shows_hash_seeds)
 CASE(shows_secret)
 {
 	show_drawn(0);
+}
+
+static void *do_nothing(void *unused)
+{
+	return NULL;
+}
+
+CASE(shows_id)
+{
+	if (!strcmp(case_argument, "thread")) {
+		join(start(do_nothing, NULL));
+	} else if (!strcmp(case_argument, "raise")) {
+		raise(SIGWINCH);
+	} else if (!strcmp(case_argument, "fork")) {
+		pid_t child = fork();
+
+		CHECK(!child || reap(child) == 0);
+	} else {
+		printf("%ld\n", syscall(!strcmp(case_argument, "getpid")   ? SYS_getpid
+					: !strcmp(case_argument, "gettid") ? SYS_gettid
+									   : SYS_getppid));
+	}
+}
+
+struct sightings {
+	int word, first, later, real;
+};
+
+static int look_at_tid(void *argument)
+{
+	volatile struct sightings *seen = argument;
+
+	seen->first = seen->word;
+	seen->real = (int)syscall(SYS_gettid);
+	seen->later = seen->word;
+	return 0;
+}
+
+static struct sightings start_as_glibc_does(void)
+{
+	static char stack[1 << 16] __attribute__((aligned(16)));
+	struct sightings seen = { 0 };
+
+	CHECK(clone(look_at_tid, stack + sizeof(stack),
+		    CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD |
+			    CLONE_SYSVSEM | CLONE_SETTLS | CLONE_PARENT_SETTID |
+			    CLONE_CHILD_CLEARTID,
+		    &seen, &seen.word, __builtin_thread_pointer(), &seen.word) > 0);
+	while (__atomic_load_n(&seen.word, __ATOMIC_ACQUIRE))
+		sched_yield();
+	CHECK(seen.later == seen.real);
+	return seen;
+}
+
+/* Only a C library's own start-up code, which runs with all signals blocked, sees a stand-in. */
+CASE(shows_first_tid)
+{
+	struct sightings seen = start_as_glibc_does();
+	uint64_t all = UINT64_MAX;
+
+	CHECK(seen.first == seen.real);
+	CHECK(syscall(SYS_rt_sigprocmask, SIG_BLOCK, &all, NULL, sizeof(all)) == 0);
+	printf("%d\n", start_as_glibc_does().first);
 }

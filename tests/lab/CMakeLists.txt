@@ -60,5 +60,8 @@ if(NOT CMAKE_HOST_SYSTEM_PROCESSOR STREQUAL aarch64)
     list(APPEND chosen test_turns.Turns.test_${case})
   endforeach()
   add_test(NAME lab/translator COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/translator -- ${chosen})
-  set_tests_properties(lab/translator PROPERTIES FIXTURES_REQUIRED lab LABELS lab TIMEOUT 900)
+  add_test(NAME lab/harnesses COMMAND ${PROJECT_SOURCE_DIR}/tests/support/run-pytest
+    ${STEADYCOUNT_TEST_PYTHON} ${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/tests/harnesses/arm64.py)
+  set_tests_properties(lab/translator lab/harnesses PROPERTIES
+    FIXTURES_REQUIRED lab LABELS lab TIMEOUT 900)
 endif()

@@ -109,6 +109,20 @@ make_sysroot() {
 	done < <(find "$1" -type l -lname '/*' -print0)
 }
 
+make_files() {
+	local deb
+	download "${@:2}"
+	for deb in "$work"/debs/*.deb; do dpkg-deb --extract "$deb" "$1"; done
+}
+
+# Prints the folder.
+fetch_files() {
+	local folder
+	folder=$cache/files-$(digest "$@")
+	cached "$folder" make_files "$@"
+	echo "$folder"
+}
+
 fetch_kernel() {
 	local package=$kernel
 	[[ $kernel != 6.1 ]] || package=linux-image-cloud-arm64

@@ -6,7 +6,6 @@
 #include "encode.h"
 #include "translator/engine/isa.h"
 
-#define IGNORED_PREFIX 0x2e
 #define FETCH_SIZE 32
 
 void put_exit(struct builder *builder, int condition, enum exit_kind kind, uintptr_t target)

@@ -6,10 +6,7 @@
 #define COUNTDOWN offsetof(struct thread, run.countdown)
 #define LONGEST_PEEK 12
 #define OP_JUMP_IF_RCX_ZERO 0xe3
-#define OP_JUMP_IF_NOT_POSITIVE 0x7e
-
-_Static_assert((COUNTDOWN & 0xff) != OP_JUMP && COUNTDOWN >> 8 != OP_JUMP,
-	       "with STATE_JUMPING, the first such byte is taken for the jump");
+#define IF_POSITIVE 0xf
 
 /* Return: where the short jump ends, for land_here(). */
 static uint8_t *put_short_jump(struct builder *builder, uint8_t opcode)
@@ -57,23 +54,21 @@ static void put_rcx_back(struct builder *builder, unsigned state)
 void put_jump_counting_down(struct builder *builder, uintptr_t target)
 {
 	unsigned state = builder->now.state;
-	bool keeps_flags = !flags_are_dead(target);
-	uint8_t *over;
 
-	if (keeps_flags) {
-		move_aside(builder, RCX);
-		over = put_test_through_rcx(builder);
-		put_rcx_back(builder, state);
-	} else {
+	if (flags_are_dead(target)) {
 		/* The condition is lost with the flags, so a signal must find the branch taken. */
 		builder_set_state(builder, STATE_JUMPING);
 		put_thread_access(builder, 0xff, 1, COUNTDOWN); /* dec */
-		over = put_short_jump(builder, OP_JUMP_IF_NOT_POSITIVE);
-	}
-	isa_emit_jump(builder, target);
-	land_here(builder, over);
-	if (keeps_flags)
+		put_exit(builder, IF_POSITIVE, EXIT_BRANCH, target);
+	} else {
+		move_aside(builder, RCX);
+		uint8_t *over = put_test_through_rcx(builder);
+
 		put_rcx_back(builder, state);
+		isa_emit_jump(builder, target);
+		land_here(builder, over);
+		put_rcx_back(builder, state);
+	}
 	put_exit(builder, ALWAYS, EXIT_COUNTED_OUT, target);
 	builder_set_state(builder, state);
 }

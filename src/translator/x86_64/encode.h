@@ -7,11 +7,15 @@
 
 #include "translator/engine/builder.h"
 
+#define IGNORED_PREFIX 0x2e
 #define GS_PREFIX 0x65
+#define ADDRESS32_PREFIX 0x67
+#define OP_WITH_BYTE 0x83 /* arithmetic, with a constant after the operand */
 #define OP_STORE 0x89
 #define OP_LOAD 0x8b
 #define OP_LEA 0x8d
 #define OP_JUMP 0xe9
+#define THREAD_ACCESS_SIZE 9
 
 /*
  * Translated code stores r10 and r11 in the thread's state whenever the program has changed them,
@@ -72,12 +76,18 @@ static inline uint8_t modrm(int mod, int reg, int base)
 	return mod << 6 | (reg & 7) << 3 | (base & 7);
 }
 
-/* @opcode between a register and the thread's state. */
+/*
+ * @opcode between a register and the thread's state. The offset is given relative to eip, which
+ * wraps at 32 bits and so reaches it from anywhere. Zen then forwards a store to the next load in
+ * one cycle, where with a plain displacement it takes up to six.
+ */
 static inline void put_thread_access(struct builder *builder, uint8_t opcode, int reg,
 				     uint32_t offset)
 {
-	PUT(builder, GS_PREFIX, rex_wide(reg, 0), opcode, modrm(0, reg, RSP), 0x25);
-	put(builder, offset, 4);
+	size_t immediate_size = opcode == OP_WITH_BYTE;
+
+	PUT(builder, GS_PREFIX, ADDRESS32_PREFIX, rex_wide(reg, 0), opcode, modrm(0, reg, RBP));
+	put(builder, offset - (builder_address(builder) + 4 + immediate_size), 4);
 }
 
 static inline void put_spill(struct builder *builder, int reg, enum spill slot)

@@ -52,11 +52,17 @@ void isa_write_frame(ucontext_t *frame, const struct context *context)
 			      &isa_bound_thread()->isa);
 }
 
-static uintptr_t jump_target(uintptr_t code)
+/* The jump may be padded, and may be a conditional one that follows a step of the countdown. */
+static uintptr_t jump_target(uintptr_t address)
 {
-	while (*(const uint8_t *)code != OP_JUMP)
+	const uint8_t *code = (const uint8_t *)address;
+
+	if (*code == GS_PREFIX)
+		code += THREAD_ACCESS_SIZE;
+	while (*code == IGNORED_PREFIX)
 		code++;
-	return code + 5 + displacement_at((const void *)(code + 1));
+	code += *code == OP_JUMP ? 1 : 2;
+	return (uintptr_t)code + 4 + displacement_at(code);
 }
 
 uintptr_t isa_recover(struct thread *thread, struct context *context, unsigned state,

@@ -11,7 +11,7 @@
 
 #define SMALLEST_CHUNK 32
 #define LARGEST_CACHED_CHUNK 1040
-#define LARGEST_PLUG 65536
+#define LARGEST_PLUG (16 << 20)
 #define HIGHEST_MMAP_THRESHOLD (32 << 20)
 #define CHUNK_STEP 16
 #define HEAP_PAGE ((size_t)4096)
@@ -36,6 +36,14 @@ static inline uintptr_t hold_chunk(const struct heap_functions *heap, void **hel
 	return (uintptr_t)chunk;
 }
 
+static inline void release_chunk(const struct heap_functions *heap, void **held)
+{
+	void **chunk = *held;
+
+	*held = *chunk;
+	heap->free(chunk);
+}
+
 /* Freeing a mapped chunk raises the sizes at which malloc() maps and trims, up to a limit. */
 static inline void raise_heap_thresholds(const struct heap_functions *heap)
 {
@@ -57,6 +65,9 @@ static inline void *settle_heap(const struct heap_functions *heap)
 		last = hold_chunk(heap, &held, size);
 		if (last && last < top && top - last <= size_of_heap)
 			continue;
+		/* No hole was as large. A chunk that is too large for the caches can go back. */
+		if (last && size > LARGEST_CACHED_CHUNK)
+			release_chunk(heap, &held);
 		size = size > 2 * LARGEST_CACHED_CHUNK ? size / 2
 		       : size > LARGEST_CACHED_CHUNK   ? LARGEST_CACHED_CHUNK
 						       : size - CHUNK_STEP;
@@ -69,12 +80,8 @@ static inline void *settle_heap(const struct heap_functions *heap)
 
 static inline void release_chunks(const struct heap_functions *heap, void *held)
 {
-	while (held) {
-		void *next = *(void **)held;
-
-		heap->free(held);
-		held = next;
-	}
+	while (held)
+		release_chunk(heap, &held);
 }
 
 #endif

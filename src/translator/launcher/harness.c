@@ -58,19 +58,21 @@ static uintptr_t find_top(uintptr_t *size_of_heap)
 	return ((uintptr_t(*)(intptr_t))libc[SBRK])(0) - (unsigned)heap.keepcost;
 }
 
-/* This and what it calls run translated, on a thread of the program. */
+/*
+ * This and what it calls run translated, on a thread of the program. The chunks are never given
+ * back: each later benchmark would only have to take them all again.
+ */
 static void settle_programs_heap(void)
 {
-	static void *held;
+	static bool has_raised_thresholds;
 	const struct heap_functions heap = { (void *(*)(size_t))libc[MALLOC],
 					     (void (*)(void *))libc[FREE],
 					     (int (*)(size_t))libc[TRIM], find_top };
-	void *earlier = __atomic_exchange_n(&held, NULL, __ATOMIC_ACQ_REL);
 
-	if (!earlier)
+	if (!has_raised_thresholds)
 		raise_heap_thresholds(&heap);
-	release_chunks(&heap, earlier);
-	STORE(held, settle_heap(&heap));
+	has_raised_thresholds = true;
+	settle_heap(&heap);
 }
 
 /* Other allocators use some of these names too, so all must be from one file. */

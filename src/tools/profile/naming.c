@@ -11,6 +11,7 @@ enum node_role {
 	ROLE_FRAME,
 	ROLE_STUB,   /* in a PLT; it has no frame, and its cost goes to the call that led to it */
 	ROLE_BINDER, /* the dynamic linker, looking up a function at its first call */
+	ROLE_LEFT_OUT,
 };
 
 /* Where a recorded node, or one of its instructions, lies in the call tree. */
@@ -222,19 +223,30 @@ static void name_node(struct naming *naming, size_t index)
 	}
 }
 
-static void name_nodes(struct naming *naming)
+static bool is_outside_spans(const struct naming *naming, const struct recorded_node *node)
+{
+	return node->kind == STEADY_NODE_ROOT
+		       ? node->from == node->to
+		       : naming->positions[node->parent].role == ROLE_LEFT_OUT;
+}
+
+static void name_nodes(struct naming *naming, bool only_spans)
 {
 	const struct recording *recording = naming->recording;
 
 	/* A span in which nothing ran must still be known by its name. */
 	for (size_t i = 0; i < recording->spans.count; i++)
 		span_node(naming, CALL_TREE_ROOT, i);
-	for (size_t i = 0; i < recording->nodes.count && !naming->tree->failed; i++)
-		name_node(naming, i);
+	for (size_t i = 0; i < recording->nodes.count && !naming->tree->failed; i++) {
+		if (only_spans && is_outside_spans(naming, &recording->nodes.items[i]))
+			naming->positions[i].role = ROLE_LEFT_OUT;
+		else
+			name_node(naming, i);
+	}
 }
 
 struct call_tree *name_recording(const struct recording *recording, size_t event_count,
-				 enum naming_detail detail)
+				 enum naming_detail detail, bool only_spans)
 {
 	struct naming naming = { .recording = recording, .tree = call_tree_new(event_count) };
 
@@ -244,7 +256,7 @@ struct call_tree *name_recording(const struct recording *recording, size_t event
 	if (naming.tree && naming.positions)
 		naming.locator = locator_new(recording, naming.tree, detail);
 	if (naming.locator)
-		name_nodes(&naming);
+		name_nodes(&naming, only_spans);
 	library_unlock();
 	if (!naming.locator || naming.tree->failed) {
 		call_tree_free(naming.tree);

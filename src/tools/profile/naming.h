@@ -4,8 +4,11 @@
 
 #include "tools/profile/locate.h"
 
-/* Return: a tree to release with call_tree_free(), or NULL for lack of memory. */
+/*
+ * With @only_spans, what ran outside all spans is left out.
+ * Return: a tree to release with call_tree_free(), or NULL for lack of memory.
+ */
 struct call_tree *name_recording(const struct recording *recording, size_t event_count,
-				 enum naming_detail detail);
+				 enum naming_detail detail, bool only_spans);
 
 #endif

@@ -123,10 +123,12 @@ static struct steady_profile *narrow(struct steady_profile *profile, struct narr
 }
 
 static const struct call_tree *tree_to_narrow(struct steady_profile *profile, const char *name,
-					      struct steady_error *error)
+					      bool is_span, struct steady_error *error)
 {
-	const struct call_tree *tree = profile && name ? profile_tree(profile, false) : NULL;
+	const struct call_tree *tree = NULL;
 
+	if (profile && name)
+		tree = is_span ? profile_tree_of_spans(profile) : profile_tree(profile, false);
 	if (!tree)
 		steady_explain(profile && name ? -ENOMEM : -EINVAL, error);
 	return tree;
@@ -135,7 +137,7 @@ static const struct call_tree *tree_to_narrow(struct steady_profile *profile, co
 struct steady_profile *steady_profile_in_span(struct steady_profile *profile, const char *span,
 					      struct steady_error *error)
 {
-	struct narrowing narrowing = { .source = tree_to_narrow(profile, span, error),
+	struct narrowing narrowing = { .source = tree_to_narrow(profile, span, true, error),
 				       .span = span };
 	struct steady_profile *result =
 		narrowing.source ? narrow(profile, &narrowing, error) : NULL;
@@ -150,7 +152,7 @@ struct steady_profile *steady_profile_in_span(struct steady_profile *profile, co
 struct steady_profile *steady_profile_only(struct steady_profile *profile, const char *function,
 					   struct steady_error *error)
 {
-	struct narrowing narrowing = { .source = tree_to_narrow(profile, function, error) };
+	struct narrowing narrowing = { .source = tree_to_narrow(profile, function, false, error) };
 	struct steady_profile *result;
 	bool *chosen;
 

@@ -2,6 +2,7 @@
 
 #include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define GOLDEN_RATIO 0x9e3779b97f4a7c15ULL
 
@@ -26,9 +27,11 @@ static bool grow(struct pair_map *map)
 {
 	struct pair_map grown = { .capacity = map->capacity ? 2 * map->capacity : 64 };
 
-	grown.slots = calloc(grown.capacity, sizeof(*grown.slots));
+	grown.slots = reallocarray(NULL, grown.capacity, sizeof(*grown.slots));
 	if (!grown.slots)
 		return false;
+	/* Each page from calloc() would fault twice: when it is read, and when it is written. */
+	memset(grown.slots, 0, grown.capacity * sizeof(*grown.slots));
 	for (size_t i = 0; i < map->capacity; i++) {
 		const struct pair_slot *slot = &map->slots[i];
 

@@ -57,7 +57,8 @@ static void forget_views(struct steady_profile *profile)
 	if (profile->recorded) {
 		call_tree_free(profile->tree);
 		call_tree_free(profile->tree_with_lines);
-		profile->tree = profile->tree_with_lines = NULL;
+		call_tree_free(profile->tree_of_spans);
+		profile->tree = profile->tree_with_lines = profile->tree_of_spans = NULL;
 	}
 }
 
@@ -233,8 +234,19 @@ struct call_tree *profile_tree(struct steady_profile *profile, bool with_lines)
 		*tree = name_recording(&profile->recording, profile->events.count,
 				       profile->has_stacks ? NAMING_INLINED
 				       : flat_lines	   ? NAMING_LINES
-							   : NAMING_FUNCTIONS);
+							   : NAMING_FUNCTIONS,
+				       false);
 	return *tree;
+}
+
+struct call_tree *profile_tree_of_spans(struct steady_profile *profile)
+{
+	if (profile->tree || !profile->has_stacks)
+		return profile_tree(profile, false);
+	return profile->tree_of_spans =
+		       profile->tree_of_spans
+			       ?: name_recording(&profile->recording, profile->events.count,
+						 NAMING_INLINED, true);
 }
 
 struct call_graph *profile_graph(struct steady_profile *profile)

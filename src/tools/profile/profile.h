@@ -21,12 +21,15 @@ struct steady_profile {
 	struct recording recording;
 	struct call_tree *tree;
 	struct call_tree *tree_with_lines; /* of flat sites, whose @tree is quicker without them */
+	struct call_tree *tree_of_spans; /* without set-up and warm-ups, which take time to name */
 	struct call_graph *graph;
 	struct profile_table tables[STEADY_BY_LINE + 1];
 };
 
 /* Each returns NULL for lack of memory. */
 struct call_tree *profile_tree(struct steady_profile *profile, bool with_lines);
+/* This one may lack what ran outside all spans. */
+struct call_tree *profile_tree_of_spans(struct steady_profile *profile);
 struct call_graph *profile_graph(struct steady_profile *profile);
 
 /* Comparators for qsort(): by name, object, file and line; and costliest first, then likewise. */

@@ -74,11 +74,17 @@ class Calls:
 
         self._loop = self._loop or asyncio.new_event_loop()
         outer = asyncio._get_running_loop()
+        # From Python 3.14, the task that is running is the thread's, and not the loop's.
+        task = asyncio.current_task(outer) if outer else None
+        if task:
+            asyncio._leave_task(outer, task)
         asyncio._set_running_loop(None)
         try:
             return self._loop.run_until_complete(awaitable)
         finally:
             asyncio._set_running_loop(outer)
+            if task:
+                asyncio._enter_task(outer, task)
 
     def _finished(self, result: object) -> object:
         return self._run(result) if isinstance(result, types.CoroutineType) else result

@@ -188,3 +188,8 @@ def test_models_and_the_heap():
     assert counts["model-cycles"] > 0 and counts.reading("model-cycles").source == "model"
     clock = counts.reading("task-clock")
     assert clock.status == "inflated" and "--rerun" not in clock.remedy
+
+
+def test_a_free_threaded_build_is_refused(project):
+    said = project.python("-c", "import sys; sys.abiflags = 't'; import steadycount", status=1)
+    assert "ImportError: steadycount does not support free-threaded Python" in said

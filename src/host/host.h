@@ -46,6 +46,8 @@ int host_perf_enable(int fd, bool enabled);
 /* Return: the event's first page, then a log of @log_size bytes, all faulted in; or NULL. */
 const volatile struct perf_event_mmap_page *host_perf_map(int fd, size_t log_size);
 void host_perf_unmap(const volatile struct perf_event_mmap_page *page, size_t log_size);
+/* Have the event @fd write to the mapped log of @log_fd. */
+int host_perf_share_log(int fd, int log_fd);
 /* Read the hardware counter that a mapped page names with its non-zero @index. */
 uint64_t host_counter_read(uint32_t index);
 

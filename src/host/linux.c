@@ -65,6 +65,11 @@ void host_perf_unmap(const volatile struct perf_event_mmap_page *page, size_t lo
 	munmap((void *)page, getpagesize() + log_size);
 }
 
+int host_perf_share_log(int fd, int log_fd)
+{
+	return (int)or_errno(ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, log_fd));
+}
+
 #if defined(__x86_64__)
 
 uint64_t host_counter_read(uint32_t index)

@@ -39,6 +39,37 @@ const struct cause cause_detached = {
 	"count a plain, readable copy of that program, or count everything on its CPUs",
 };
 
+const struct cause cause_logs_lacking = {
+	"unwatched",
+	"there were no descriptors or locked memory for the kernel's log of execs, which alone "
+	"shows "
+	"whether a setuid program has lost its counters",
+	"raise ulimit -n, and ulimit -l or kernel.perf_event_mlock_kb",
+};
+
+const struct cause cause_logs_overran = {
+	"unwatched",
+	"the kernel's log of execs was overwritten before it could be read, so a setuid program "
+	"may "
+	"have lost its counters unseen",
+	"count again when the machine is less busy, or count everything on its CPUs",
+};
+
+const struct cause cause_exec_unlogged = {
+	"unwatched",
+	"the target ran another program, and nothing shows whether that one kept its counters, "
+	"which a setuid program does not",
+	"attach once that program has started, or run it as a command",
+};
+
+const struct cause cause_logging = {
+	"exec-logs",
+	"each new thread or process inherits a log of execs for every CPU, and that took over a "
+	"tenth of this time",
+	"compare events of user mode, which do not include it, or count on a machine with fewer "
+	"CPUs",
+};
+
 const struct cause cause_offline = {
 	"cpu-offline",
 	"a CPU went offline or came online, and its counters stood still for a time",

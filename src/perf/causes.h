@@ -8,7 +8,8 @@ struct cause {
 };
 
 extern const struct cause cause_busy, cause_multiplexed, cause_never_ran, cause_taken,
-	cause_disabled, cause_detached, cause_offline, cause_core_type, cause_attach_race,
-	cause_unreadable, cause_filtered;
+	cause_disabled, cause_detached, cause_logs_lacking, cause_logs_overran, cause_exec_unlogged,
+	cause_logging, cause_offline, cause_core_type, cause_attach_race, cause_unreadable,
+	cause_filtered;
 
 #endif

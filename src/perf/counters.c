@@ -88,13 +88,6 @@ static int open_copies(struct counters *counters, struct target_part *part)
 		result = copy_open(part->online_clock, &group_of_time, 0, &cpu);
 		part->sampled_at = host_clock_ns(CLOCK_MONOTONIC);
 	}
-	if (!result && part->task_clock) {
-		struct place any_cpu = part->place;
-
-		any_cpu.cpu = -1;
-		any_cpu.at_once = !any_cpu.on_exec;
-		result = copy_open(part->task_clock, &group_of_time, 0, &any_cpu);
-	}
 	if (!result && part->run_clock)
 		result = run_clock_open(counters, part);
 	for (int i = 0; !result && i < counters->list->count; i++)
@@ -134,8 +127,6 @@ void target_part_close(const struct counters *counters, struct target_part *part
 		copy_close(part->run_clock);
 	if (part->online_clock)
 		copy_close(part->online_clock);
-	if (part->task_clock)
-		copy_close(part->task_clock);
 	part->open = false;
 }
 
@@ -159,8 +150,7 @@ static void free_parts(struct counters *counters)
 /* Return: the most clocks that a part has. */
 static size_t clocks_per_part(const struct counters *counters)
 {
-	return counters->has_run_clock + counters->has_task_clock +
-	       target_is_cpu_wide(&counters->target);
+	return counters->has_run_clock + target_is_cpu_wide(&counters->target);
 }
 
 static bool is_another_program(const struct counters *counters)
@@ -223,9 +213,6 @@ static int allocate_parts(struct counters *counters, const struct cpus *cpus)
 		part->run_clock = counters->has_run_clock ? &counters->copies[copies++] : NULL;
 		part->online_clock =
 			target_is_cpu_wide(target) ? &counters->copies[copies++] : NULL;
-		part->task_clock = counters->has_task_clock && i % counters->cpu_count == 0
-					   ? &counters->copies[copies++]
-					   : NULL;
 		part->instances = &counters->instances[i * list->count];
 		for (int j = 0; j < list->count; j++) {
 			part->instances[j] = (struct group_instance){
@@ -311,9 +298,6 @@ static void map_pages(struct counters *counters)
 	for (int i = 0; i < instance->copy_count; i++)
 		if (!userpages_map(&counters->pages[i], &instance->copies[i]))
 			return;
-	if (!userpages_map(&counters->detector_page, &counters->prctl_detector))
-		return;
-	counters->detector_lock = counters->detector_page.pages[0]->lock;
 	counters->mapped = counters->pages;
 }
 
@@ -329,7 +313,6 @@ static void choose_clocks(struct counters *counters, bool needs_run_clock, bool 
 
 	counters->has_run_clock = needs_run_clock || (scarce && target->by_cpu && by_task) ||
 				  (counters->has_hardware && inherited);
-	counters->has_task_clock = inherited && target->by_cpu && by_task;
 	counters->moves_run_clock = counters->has_run_clock && counters->has_hardware && by_task &&
 				    run_clock_must_move(&counters->list->groups[counters->turn]);
 }
@@ -396,7 +379,9 @@ struct counters *counters_open(const struct group_list *list, const struct targe
 			access_explain(result, &target->place, false, why);
 		return NULL;
 	}
-	if (counters->target.place.user_reads)
+	if (userpages_map(&counters->detector_page, &counters->prctl_detector))
+		counters->detector_lock = counters->detector_page.pages[0]->lock;
+	if (counters->target.place.user_reads && counters->detector_page.count)
 		map_pages(counters);
 	counters->running = target->place.on_exec;
 	return counters;

@@ -25,11 +25,9 @@ struct target_part {
 	 * Software events that count nothing, and are read for their times. Each may be NULL.
 	 * @run_clock: how long the groups should have run here, where their own times do not tell.
 	 * @online_clock: on a whole CPU; it runs always, unless the CPU has been offline.
-	 * @task_clock: on the first of a thread's CPUs; how long it and its children ran on any
-	 * CPU.
 	 */
-	struct copy *run_clock, *online_clock, *task_clock;
-	uint64_t sampled_at;
+	struct copy *run_clock, *online_clock;
+	uint64_t sampled_at; /* of the online clock */
 	struct group_instance *instances;
 };
 
@@ -41,7 +39,6 @@ struct counters {
 	int part_count;
 	struct target_part *parts;
 	bool has_run_clock, has_hardware;
-	bool has_task_clock;
 	bool moves_run_clock; /* among the hardware events, which the kernel times apart */
 	/* With either, the first group is of software events, and @prctl_detector is open. */
 	bool own_thread, own_process;
@@ -49,10 +46,8 @@ struct counters {
 	struct execs execs;
 	bool running;
 	int turn;		    /* the group that is enabled, when they take turns */
-	uint64_t task_ns;	    /* that the threads have run while counted */
 	struct copy prctl_detector; /* disabled, until a prctl enables all that its opener has */
-	uint64_t armed_at;
-	/* Beside mapped counters it is mapped too: its page's lock moves once it runs. */
+	/* Its page's lock moves once it runs, which can be seen with no system call. */
 	struct userpages detector_page;
 	uint32_t detector_lock;
 	/* The tallies of every instance: now, and at the ends of the last two laps. */
@@ -114,7 +109,7 @@ bool counters_sum(const struct counters *counters, int group, int member,
 
 /* Call this before a stretch on the calling thread, and the next after each sample of it. */
 void frozen_arm_thread(struct counters *counters);
-void frozen_check_thread(struct counters *counters, uint64_t now, uint64_t enabled_ns);
+void frozen_check_thread(struct counters *counters);
 /* The same two, for the caller's own process. */
 void frozen_arm_process(struct counters *counters);
 void frozen_check_process(struct counters *counters);

@@ -3,32 +3,27 @@
 
 #include "perf/counters.h"
 
-#define RESET_AGE_NS 100000
-
 /* Return: whether a prctl has enabled the counters since the last call, as it must to end a gap. */
 static bool reset_detector(struct counters *counters)
 {
 	struct copy *prctl_detector = &counters->prctl_detector;
+	const struct userpages *page = &counters->detector_page;
 	uint64_t before = prctl_detector->last.enabled;
 
+	if (page->count && page->pages[0]->lock == counters->detector_lock)
+		return false;
 	if (!prctl_detector->count || copy_read(prctl_detector, &prctl_detector->last) ||
 	    prctl_detector->last.enabled == before)
 		return false;
 	copy_enable(prctl_detector, false);
 	copy_read(prctl_detector, &prctl_detector->last);
-	if (counters->mapped)
-		counters->detector_lock = counters->detector_page.pages[0]->lock;
+	if (page->count)
+		counters->detector_lock = page->pages[0]->lock;
 	return true;
 }
 
-/* It takes a system call, so regions that follow closely share one. */
 void frozen_arm_thread(struct counters *counters)
 {
-	uint64_t now = host_clock_ns(CLOCK_MONOTONIC);
-
-	if (now - counters->armed_at < RESET_AGE_NS)
-		return;
-	counters->armed_at = now;
 	reset_detector(counters);
 }
 
@@ -41,29 +36,35 @@ static bool stands_still(const struct copy *copy)
 	return copy_read(copy, &sample) || sample.enabled == copy->last.enabled;
 }
 
-void frozen_check_thread(struct counters *counters, uint64_t now, uint64_t enabled_ns)
+/* The wall clock could not replace the second read: a gap can hide in the time that a read takes.
+ */
+void frozen_check_thread(struct counters *counters)
 {
-	struct target_part *part = &counters->parts[0];
-	uint64_t since = part->sampled_at;
-
-	/* Most regions never leave the CPU, and then the wall clock is proof enough. */
-	if ((enabled_ns < now - since || counters->target.place.threads) &&
-	    (reset_detector(counters) || stands_still(&part->instances[0].copies[0])))
+	if (reset_detector(counters) || stands_still(counters->parts[0].instances[0].copies))
 		counters_gap(counters, NULL, &cause_disabled);
-	if (counters->running)
-		part->sampled_at = host_clock_ns(CLOCK_MONOTONIC);
 }
 
-/* Of the threads of a process, only the caller is sure to be running. */
+static bool part_advances(const struct target_part *part)
+{
+	struct copy now = part->instances[0].copies[0];
+
+	return part->open && !copy_read(&now, &now.last) && !stands_still(&now);
+}
+
+/*
+ * Of the threads of a process, only the caller is sure to be running. If it is younger than the
+ * set, its time is added to that of one of the others.
+ */
 static bool caller_stands_still(const struct counters *counters)
 {
-	int first = target_find_thread(&counters->threads, gettid()) * counters->cpu_count;
-	struct copy now;
+	int own = target_find_thread(&counters->threads, gettid()) * counters->cpu_count;
 
-	if (first < 0 || !counters->parts[first].open)
-		return false;
-	now = counters->parts[first].instances[0].copies[0];
-	return copy_read(&now, &now.last) || stands_still(&now);
+	if (own >= 0)
+		return !part_advances(&counters->parts[own]);
+	for (int i = 0; i < counters->part_count; i += counters->cpu_count)
+		if (part_advances(&counters->parts[i]))
+			return false;
+	return !counters->raced;
 }
 
 void frozen_arm_process(struct counters *counters)

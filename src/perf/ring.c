@@ -16,16 +16,11 @@ bool ring_open(struct ring *ring, const struct perf_event_attr *attr, pid_t tid,
 	return ring->page;
 }
 
-void ring_disown(struct ring *ring)
-{
-	if (ring->page)
-		host_perf_close(ring->fd);
-	ring->page = NULL;
-}
-
 void ring_close(struct ring *ring)
 {
-	if (ring->page)
-		host_perf_unmap(ring->page, ring->size);
-	ring_disown(ring);
+	if (!ring->page)
+		return;
+	host_perf_unmap(ring->page, ring->size);
+	host_perf_close(ring->fd);
+	ring->page = NULL;
 }

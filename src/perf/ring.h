@@ -18,8 +18,6 @@ struct ring {
 bool ring_open(struct ring *ring, const struct perf_event_attr *attr, pid_t tid, int cpu,
 	       size_t size);
 void ring_close(struct ring *ring);
-/* In the child of a fork, which has the descriptor but not the pages. */
-void ring_disown(struct ring *ring);
 
 /* Return: the 8 bytes at @position, which runs on past the end as data_head does. */
 static inline uint64_t ring_word(const struct ring *ring, uint64_t position)

@@ -137,9 +137,8 @@ static bool is_absent(const struct group *group, const struct target_part *part,
 	       (part->pmu < 0 || !group->counters[member].codes[part->pmu].valid);
 }
 
-/* Return: the enabled time that the instance gained. */
-static uint64_t sample_instance(const struct counters *counters, const struct target_part *part,
-				int index, const struct gain *run_clock)
+static void sample_instance(const struct counters *counters, const struct target_part *part,
+			    int index, const struct gain *run_clock)
 {
 	const struct group *group = &counters->list->groups[index];
 	struct group_instance *instance = &part->instances[index];
@@ -183,7 +182,6 @@ static uint64_t sample_instance(const struct counters *counters, const struct ta
 	}
 	if (gain.running_ns)
 		instance->pending_ns = 0;
-	return gain.enabled_ns;
 }
 
 static struct gain read_clock(struct copy *clock, bool running)
@@ -195,25 +193,16 @@ static struct gain read_clock(struct copy *clock, bool running)
 		return gain;
 	gain.gap = read_copy(clock, running, &now);
 	gain.running_ns = now.running - clock->last.running;
-	gain.enabled_ns = now.enabled - clock->last.enabled;
 	keep_sample(clock, &now);
 	return gain;
 }
 
-/* Return: how long the part's thread ran, on any CPU. */
-static uint64_t sample_part(const struct counters *counters, struct target_part *part)
+static void sample_part(const struct counters *counters, struct target_part *part)
 {
 	struct gain run_clock = read_clock(part->run_clock, counters->running);
-	uint64_t task_ns = run_clock.enabled_ns;
 
-	for (int i = counters->list->count - 1; i >= 0; i--) {
-		uint64_t enabled_ns = sample_instance(counters, part, i, &run_clock);
-
-		if (part->instances[i].copies[0].count &&
-		    (!part->run_clock || counters->list->groups[i].kind == EVENT_SOFTWARE))
-			task_ns = enabled_ns;
-	}
-	return part->task_clock ? read_clock(part->task_clock, true).enabled_ns : task_ns;
+	for (int i = counters->list->count - 1; i >= 0; i--)
+		sample_instance(counters, part, i, &run_clock);
 }
 
 /* Take a new baseline. Return: whether the copy's enabled time had advanced. */
@@ -234,9 +223,6 @@ static void skip_part(struct counters *counters, struct target_part *part)
 {
 	if (part->run_clock)
 		skip_copy(part->run_clock);
-	/* It stays on through a pause, but a prctl may have switched it off. */
-	if (part->task_clock && !skip_copy(part->task_clock))
-		copy_enable(part->task_clock, true);
 	for (int i = counters->list->count - 1; i >= 0; i--) {
 		struct group_instance *instance = &part->instances[i];
 
@@ -278,25 +264,24 @@ void counters_gap(struct counters *counters, struct target_part *part, const str
 
 void counters_sample(struct counters *counters)
 {
-	uint64_t now = counters->own_thread ? host_clock_ns(CLOCK_MONOTONIC) : 0, task_ns = 0;
 	bool cpu_wide = target_is_cpu_wide(&counters->target);
+	const struct cause *gap;
 
 	for (int i = 0; i < counters->part_count; i++) {
 		struct target_part *part = &counters->parts[i];
-		uint64_t ran_ns = part->open ? sample_part(counters, part) : 0;
 
-		if (counters->cpu_count == 1 || i % counters->cpu_count == 0)
-			task_ns += ran_ns;
+		if (part->open)
+			sample_part(counters, part);
 		if (cpu_wide && revive_cpu(counters, part))
 			counters_gap(counters, part, &cause_offline);
 	}
-	counters->task_ns += task_ns;
 	if (counters->own_thread)
-		frozen_check_thread(counters, now, task_ns);
+		frozen_check_thread(counters);
 	if (counters->own_process)
 		frozen_check_process(counters);
-	if (execs_detached(&counters->execs))
-		counters_gap(counters, NULL, &cause_detached);
+	gap = execs_check(&counters->execs);
+	if (gap)
+		counters_gap(counters, NULL, gap);
 	if (counters->raced)
 		counters_gap(counters, NULL, &cause_attach_race);
 }
@@ -319,7 +304,6 @@ void counters_reset(struct counters *counters)
 	for (int i = 0; i < counters->part_count * counters->list->count; i++)
 		counters->instances[i].pending_ns = 0;
 	counters->lapped = false;
-	counters->task_ns = 0;
 }
 
 void counters_resume(struct counters *counters)
@@ -333,8 +317,6 @@ void counters_resume(struct counters *counters)
 			revive_cpu(counters, &counters->parts[i]);
 		skip_part(counters, &counters->parts[i]);
 	}
-	if (counters->own_thread)
-		counters->parts[0].sampled_at = host_clock_ns(CLOCK_MONOTONIC);
 	counters->running = true;
 	for (int i = 0; i < counters->part_count; i++)
 		switch_part(counters, &counters->parts[i], true);

@@ -66,10 +66,7 @@ static void begin_counting(struct steady_set *set, const struct launch *launch)
 	set->command.pid = launch->pid;
 	set->command.orphans = (struct orphans){ 0 };
 	set->state = SET_RUNNING;
-	set->command.baseline = pass->usage_mark = launch->baseline;
-	set->command.privileged = pass->counters && !launch->run && launch_is_privileged(launch);
-	if (pass->counters)
-		detached_mark(pass, launch->baseline.values[USAGE_TIME]);
+	pass->usage_mark = launch->baseline;
 	set->command.whole = !set->scope.options.delay_ms;
 	if (set->command.whole)
 		return;
@@ -126,7 +123,6 @@ static void add_rusage(struct rusage *sum, const struct rusage *more)
 	sum->ru_majflt += more->ru_majflt;
 	sum->ru_nvcsw += more->ru_nvcsw;
 	sum->ru_nivcsw += more->ru_nivcsw;
-	sum->ru_maxrss += more->ru_maxrss;
 }
 
 static bool adopts(const struct steady_set *set)
@@ -206,8 +202,6 @@ static void finish(struct steady_set *set, struct rusage *rusage, struct orphans
 	add_rusage(rusage, &orphans->ended);
 	usage_from_rusage(rusage, &whole);
 	finish_usage(set, &whole, orphans);
-	if (set->pass->counters)
-		detached_check_ended(set, &whole, rusage->ru_maxrss);
 }
 
 SET_CALL(int, steady_wait, (struct steady_set * set, int *status))
@@ -219,11 +213,8 @@ SET_CALL(int, steady_wait, (struct steady_set * set, int *status))
 	if (set_enter(set) || !set->command.pid)
 		return set && set->state == SET_FORKED ? -ECHILD : -EINVAL;
 	result = await_end(set, 0);
-	if (set->state == SET_RUNNING) {
-		set->command.privileged |=
-			set->pass->counters && launch_changed_user(set->command.pid);
+	if (set->state == SET_RUNNING)
 		pass_sample(set, set->pass, true);
-	}
 	if (!result && wait4(set->command.pid, status, 0, &rusage) < 0)
 		result = -errno;
 	set->command.pid = 0;

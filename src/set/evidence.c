@@ -172,6 +172,20 @@ enum steady_source slot_shown_source(const struct slot *slot)
 	return is_model ? STEADY_SOURCE_MODEL : slot->source;
 }
 
+/* The kernel's work on the logs of execs falls within the target's time. */
+static bool includes_logging(const struct steady_set *set, const struct slot *slot,
+			     const struct tally *tally)
+{
+	const struct counters *counters = set->passes[slot->pass].counters;
+	bool is_time =
+		slot->event->kind == EVENT_WALL_TIME || usage_item_of(slot->event) == USAGE_TIME;
+
+	if (!counters ||
+	    !(is_time || (slot->event->kind == EVENT_HARDWARE && slot->modes & EVENT_KERNEL)))
+		return false;
+	return execs_cost_ns(&counters->execs) > (is_time ? tally->value : tally->expected_ns) / 10;
+}
+
 void slot_gather(struct steady_set *set, struct slot *slot, struct evidence *evidence)
 {
 	struct translation *translation = &set->translation;
@@ -188,6 +202,8 @@ void slot_gather(struct steady_set *set, struct slot *slot, struct evidence *evi
 	} else if (!slot_sum_counters(set, slot, &everything, tally)) {
 		tally->value = set->passes[slot->pass].wall_ns;
 	}
+	if (!evidence->excess && slot_is_native(slot) && includes_logging(set, slot, tally))
+		evidence->excess = &cause_logging;
 	/* A difference of two counters can dip, as they are not read at one instant. */
 	if (tally->value < slot->highest)
 		tally->value = slot->highest;

@@ -11,9 +11,7 @@
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 #include <sys/wait.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "base/descriptors.h"
@@ -117,8 +115,7 @@ static _Noreturn void be_child(const struct launch *launch, char *const *shell_a
 	if (read(launch->child_end, &go, 1) != 1)
 		_exit(EXIT_FAILURE);
 	reset_signals(launch, mask);
-	usage_read(&self, launch->usage_items | USAGE_BIT(USAGE_TIME) | USAGE_BIT(USAGE_FAULTS),
-		   &baseline);
+	usage_read(&self, launch->usage_items, &baseline);
 	send(launch->child_end, &baseline, sizeof(baseline), MSG_NOSIGNAL);
 	code = execute(launch, launch->path, launch->argv);
 	if (code == ENOEXEC)
@@ -245,59 +242,4 @@ int launch_command(struct launch *launch, struct steady_error *error)
 	pthread_setcancelstate(cancel_state, NULL);
 	free(shell_argv);
 	return result;
-}
-
-static bool has_privileges(const char *path)
-{
-	struct stat status;
-
-	return stat(path, &status) == 0 &&
-	       (((status.st_mode & S_ISUID) && status.st_uid != getuid()) ||
-		((status.st_mode & S_ISGID) && (status.st_mode & S_IXGRP) &&
-		 status.st_gid != getgid()) ||
-		(geteuid() && getxattr(path, "security.capability", NULL, 0) > 0));
-}
-
-static bool honours_privileges(const char *path)
-{
-	struct statvfs mount;
-
-	return prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) != 1 &&
-	       (statvfs(path, &mount) || !(mount.f_flag & ST_NOSUID));
-}
-
-/* With this setting, every program may be inspected. */
-static bool kernel_detaches(void)
-{
-	return host_number(0, "/proc/sys/fs/suid_dumpable") != 1;
-}
-
-bool launch_is_privileged(const struct launch *launch)
-{
-	return ((has_privileges(launch->path) && honours_privileges(launch->path)) ||
-		(faccessat(AT_FDCWD, launch->path, R_OK, AT_EACCESS) && errno == EACCES)) &&
-	       kernel_detaches();
-}
-
-/* The real, effective and saved IDs follow @key. */
-static bool has_other_id(const char *status, const char *key, unsigned long own)
-{
-	char *next = (char *)host_field(status, key);
-
-	for (int i = 0; next && i < 3; i++)
-		if (strtoul(next, &next, 10) != own)
-			return true;
-	return false;
-}
-
-bool launch_changed_user(pid_t pid)
-{
-	char status[512];
-
-	/* Root's commands can change user without an exec, and keep their counters. */
-	if (!geteuid())
-		return false;
-	host_text(status, sizeof(status), "/proc/%d/status", pid);
-	return (has_other_id(status, "Uid", getuid()) || has_other_id(status, "Gid", getgid())) &&
-	       kernel_detaches();
 }

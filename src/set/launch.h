@@ -25,9 +25,5 @@ struct launch {
 
 /* Return: 0 once the child has made its exec, or a negative errno value with no child left. */
 int launch_command(struct launch *launch, struct steady_error *error);
-/* Whether an exec of the program leaves a task that others may not inspect. */
-bool launch_is_privileged(const struct launch *launch);
-/* Whether a child, not yet reaped, has become such a program by a later exec. */
-bool launch_changed_user(pid_t pid);
 
 #endif

@@ -34,10 +34,10 @@ static int add_alone_or_with_software(struct pass *pass, struct slot *slot)
 	return 0;
 }
 
-/* An event that stays on shows whether the caller's were switched off, or a command's detached. */
+/* An event that stays on shows whether the caller's were switched off. */
 static bool needs_steady_clock(const struct scope *scope)
 {
-	return scope->calling_thread || scope->options.delay_ms ||
+	return scope->calling_thread ||
 	       (scope->target.process && scope->target.place.pid == getpid());
 }
 

@@ -3,19 +3,52 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/thread.h"
 #include "perf/access.h"
 #include "set/set.h"
+
+struct opening {
+	struct pass *pass;
+	const struct target *target;
+	struct steady_error *why;
+};
+
+static void *open_counters(void *argument)
+{
+	struct opening *opening = argument;
+
+	opening->pass->counters =
+		counters_open(&opening->pass->groups, opening->target, opening->why);
+	return NULL;
+}
+
+/*
+ * A prctl switches off the events that its caller has opened. Those of another target are kept from
+ * it by having a thread open them and end, as the launch of a native command does anyway.
+ */
+static bool needs_other_opener(const struct scope *scope, const struct pass *pass)
+{
+	return !scope->calling_thread && !scope->options.dedicated &&
+	       !(scope->target.process && scope->target.place.pid == getpid()) &&
+	       (scope->options.scope != STEADY_SCOPE_COMMAND || pass->translated);
+}
 
 void pass_open(struct steady_set *set, struct pass *pass)
 {
 	struct steady_error why;
+	struct opening opening = { pass, &set->scope.target, &why };
+	pthread_t opener;
 
 	pass->owner = identity_thread();
 	if (!pass->groups.count)
 		return;
 	counters_close(pass->counters);
 	free(pass->failure);
-	pass->counters = counters_open(&pass->groups, &set->scope.target, &why);
+	if (needs_other_opener(&set->scope, pass) &&
+	    thread_start_quiet(&opener, open_counters, &opening))
+		thread_await(opener);
+	else
+		open_counters(&opening);
 	/* The counters were opened by its number, which may by now be another task's. */
 	if (pass->counters && set->scope.options.pid && scope_target_ended(&set->scope)) {
 		counters_close(pass->counters);
@@ -59,10 +92,8 @@ void pass_resume(struct steady_set *set, struct pass *pass)
 		usage_read(&pass->subject, pass->usage_items, &pass->usage_mark);
 		pass->usage_early |= pass->usage_mark.lacking != 0;
 	}
-	if (!pass->counters)
-		return;
-	counters_resume(pass->counters);
-	detached_mark(pass, detached_clock(set));
+	if (pass->counters)
+		counters_resume(pass->counters);
 }
 
 void pass_add_usage(struct pass *pass, const struct usage *now)
@@ -91,12 +122,8 @@ void pass_sample(struct steady_set *set, struct pass *pass, bool pause)
 {
 	const struct target *target = &set->scope.target;
 
-	if (pass->counters) {
-		uint64_t clock_ns = detached_clock(set);
-
+	if (pass->counters)
 		(pause ? counters_pause : counters_sample)(pass->counters);
-		detached_check(set, pass, clock_ns);
-	}
 	if (pass->usage_items) {
 		struct usage now;
 

@@ -81,7 +81,6 @@ struct pass {
 	struct tally usage[USAGE_ITEMS];
 	bool usage_short; /* it sees one thread of several */
 	bool usage_early; /* children bring with them what they used before counting resumed */
-	uint64_t process_mark, task_mark; /* a process's CPU time, and its counters' */
 };
 
 struct translation {
@@ -141,8 +140,6 @@ struct laps {
 struct spawned_command {
 	pid_t pid;	       /* 0 once it has been waited for */
 	bool whole;	       /* counting has not paused since its exec */
-	struct usage baseline; /* what it had used by its exec */
-	bool privileged;       /* its file makes the kernel detach counters */
 	bool ended_early;      /* before the delay did */
 	struct orphans orphans;
 };
@@ -222,17 +219,6 @@ void pass_resume(struct steady_set *set, struct pass *pass);
 /* Bring a running pass up to date, and then @pause it or not. */
 void pass_sample(struct steady_set *set, struct pass *pass, bool pause);
 void pass_add_usage(struct pass *pass, const struct usage *now);
-
-/* In detached.c. All but the first need open counters. */
-
-/* Return: the CPU time of the target, without its children, or 0 if it has no such clock. */
-uint64_t detached_clock(const struct steady_set *set);
-/* Compare from now on, when that clock reads @clock_ns. */
-void detached_mark(struct pass *pass, uint64_t clock_ns);
-/* Call this after a sample, with the clock from before it. */
-void detached_check(const struct steady_set *set, struct pass *pass, uint64_t clock_ns);
-/* Once a command has been waited for, its children's time is known too. */
-void detached_check_ended(const struct steady_set *set, const struct usage *whole, long peak_kib);
 
 /* In control.c */
 

@@ -7,14 +7,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#define FLAG_EXITING 4 /* the kernel's PF_EXITING */
-
 /* Fields of /proc/PID/stat, numbered as in proc(5). */
 enum {
 	STAT_FIRST_NUMBER = 4,
 	STAT_PPID = 4,
-	STAT_FLAGS = 9,
-	STAT_MINFLT,
+	STAT_MINFLT = 10,
 	STAT_CMINFLT,
 	STAT_MAJFLT,
 	STAT_CMAJFLT,
@@ -76,7 +73,6 @@ bool usage_task_status(pid_t pid, bool thread, struct task_status *status)
 	next += 3;
 	for (int i = STAT_FIRST_NUMBER; i <= STAT_SIGIGNORE; i++)
 		fields[i] = strtoull(next, &next, 10);
-	status->exiting = fields[STAT_FLAGS] & FLAG_EXITING;
 	status->ignores_children = fields[STAT_SIGIGNORE] >> (SIGCHLD - 1) & 1;
 	status->parent = (int)fields[STAT_PPID];
 	status->system_ticks = fields[STAT_STIME] + fields[STAT_CSTIME];
@@ -91,7 +87,8 @@ bool usage_task_status(pid_t pid, bool thread, struct task_status *status)
 	return true;
 }
 
-uint64_t usage_process_time(pid_t pid)
+/* Return: 0 if it is gone. */
+static uint64_t process_time(pid_t pid)
 {
 	/* The kernel's name for that clock, which clock_getcpuclockid() spends a call to check. */
 	return host_clock_ns((clockid_t)(~(unsigned)pid << 3 | 2));
@@ -170,7 +167,7 @@ static void read_thread(pid_t tid, unsigned wanted, struct usage *usage)
 static void read_threads(pid_t pid, unsigned wanted, bool with_children, struct usage *usage)
 {
 	struct thread_walk walk = { .pid = pid, .wanted = wanted, .with_children = with_children };
-	uint64_t before = usage_process_time(pid);
+	uint64_t before = process_time(pid);
 	char path[32];
 
 	snprintf(path, sizeof(path), "/proc/%d/task", pid);
@@ -179,7 +176,7 @@ static void read_threads(pid_t pid, unsigned wanted, bool with_children, struct 
 	if (!walk.readable)
 		return;
 	usage->ended_ns_low = (int64_t)(before - walk.time_ns);
-	usage->ended_ns_high = (int64_t)(usage_process_time(pid) - walk.time_ns);
+	usage->ended_ns_high = (int64_t)(process_time(pid) - walk.time_ns);
 	usage->forgetful = USAGE_BY_THREAD;
 	set_item(usage, USAGE_SWITCHES, walk.switches);
 	set_item(usage, USAGE_MIGRATIONS, walk.migrations);
@@ -228,7 +225,7 @@ static void read_other(const struct usage_subject *subject, unsigned wanted, str
 	else if (with_children || (wanted & USAGE_BY_THREAD))
 		read_threads(subject->pid, wanted, with_children, usage);
 	if (!thread && (wanted & USAGE_BIT(USAGE_TIME)))
-		time_ns = usage_process_time(subject->pid);
+		time_ns = process_time(subject->pid);
 	/* Last, so that it vouches for all the above being of the right task. */
 	if (!usage_task_status(subject->pid, thread, &status) ||
 	    (subject->birth && status.birth != subject->birth)) {

@@ -55,7 +55,6 @@ struct usage {
 /* What procfs says of a task. */
 struct task_status {
 	char state;
-	bool exiting;
 	bool ignores_children; /* then the kernel drops their usage as they end */
 	int parent, threads;
 	uint64_t birth, minor_faults, major_faults, own_ticks;
@@ -75,7 +74,5 @@ unsigned usage_doubts(const struct usage *before, const struct usage *after);
 
 /* Read the thread @pid, or else its whole process. Return: false if it is gone. */
 bool usage_task_status(pid_t pid, bool thread, struct task_status *status);
-/* Return: 0 if it is gone. */
-uint64_t usage_process_time(pid_t pid);
 
 #endif

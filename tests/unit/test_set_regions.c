@@ -350,6 +350,55 @@ static void test_the_shortest_gap_from_prctl_is_seen(void **state)
 	}
 }
 
+/* An interrupt or a switch during a read must not leave room for a gap to hide in. */
+static void test_an_empty_gap_from_prctl_is_seen_every_time(void **state)
+{
+	struct steady_set *set;
+
+	if (!kernel_mode_is_allowed())
+		skip();
+	set = must_open("page-faults", NULL);
+	for (int round = 0; round < 20000; round++) {
+		struct steady_reading reading;
+
+		steady_start(set);
+		if (round % 3)
+			prctl(PR_TASK_PERF_EVENTS_DISABLE);
+		if (round % 3 == 1)
+			prctl(PR_TASK_PERF_EVENTS_ENABLE);
+		steady_stop(set);
+		steady_read_at(set, 0, &reading);
+		assert_int_equal(reading.status == STEADY_COUNTED, round % 3 == 0);
+	}
+	steady_close(set);
+}
+
+static void *stop_set(void *set)
+{
+	steady_stop(set);
+	return NULL;
+}
+
+static void test_a_gap_from_prctl_is_seen_by_a_thread_younger_than_the_set(void **state)
+{
+	if (!kernel_mode_is_allowed())
+		skip();
+	for (int disable = 0; disable < 2; disable++) {
+		struct steady_set *set =
+			must_open("page-faults", OPTIONS(.scope = STEADY_SCOPE_PROCESS));
+		pthread_t thread;
+
+		steady_start(set);
+		fault(5);
+		if (disable)
+			prctl(PR_TASK_PERF_EVENTS_DISABLE);
+		pthread_create(&thread, NULL, stop_set, set);
+		pthread_join(thread, NULL);
+		must_read(set, 0, disable ? STEADY_PARTIAL : STEADY_COUNTED);
+		steady_close(set);
+	}
+}
+
 static void test_laps_add_up_to_the_total(void **state)
 {
 	struct steady_set *set = must_open("page-faults,task-clock,wall-time", NULL);
@@ -439,6 +488,8 @@ int main(void)
 		cmocka_unit_test(test_counters_disabled_by_prctl_are_not_counted),
 		cmocka_unit_test(test_every_event_of_a_group_comes_back_after_prctl),
 		cmocka_unit_test(test_the_shortest_gap_from_prctl_is_seen),
+		cmocka_unit_test(test_an_empty_gap_from_prctl_is_seen_every_time),
+		cmocka_unit_test(test_a_gap_from_prctl_is_seen_by_a_thread_younger_than_the_set),
 		cmocka_unit_test(test_laps_add_up_to_the_total),
 		cmocka_unit_test(test_repeats_give_the_median_and_spread),
 		cmocka_unit_test(test_descriptors_are_released_and_their_limit_is_named),

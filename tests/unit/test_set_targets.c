@@ -5,6 +5,7 @@
 #include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 
@@ -131,13 +132,29 @@ static void skip_unless_counters_detach(void)
 		skip();
 }
 
-static void assert_detached(struct steady_set *set)
+static void assert_short(struct steady_set *set, const char *cause)
 {
 	struct steady_reading reading;
 
 	steady_read_at(set, 0, &reading);
 	assert_in_range(reading.status, STEADY_PARTIAL, STEADY_MISSING);
-	assert_string_equal(reading.cause, "detached");
+	assert_string_equal(reading.cause, cause);
+}
+
+static void assert_detached(struct steady_set *set)
+{
+	assert_short(set, "detached");
+}
+
+/* On a machine with many CPUs, the logs of execs are a fair part of a short program's time. */
+static void assert_whole(struct steady_set *set)
+{
+	struct steady_reading reading;
+
+	steady_read_at(set, 0, &reading);
+	assert_true(reading.value > 0);
+	if (reading.status != STEADY_COUNTED)
+		assert_string_equal(reading.cause, "exec-logs");
 }
 
 static void read_after_cpu_time_and_kill(pid_t pid, struct steady_set *set, long ns)
@@ -182,26 +199,166 @@ static void test_a_detached_child_is_noticed_after_a_delay(void **state)
 	steady_close(set);
 }
 
-static void skip_unless_each_cpu_has_a_log(int threads)
-{
-	if (threads * sysconf(_SC_NPROCESSORS_ONLN) > 32)
-		skip();
-}
-
 static void test_a_detached_child_is_noticed_however_brief(void **state)
 {
 	struct steady_set *set;
 
 	skip_unless_counters_detach();
-	skip_unless_each_cpu_has_a_log(1);
 	set = must_open("task-clock", COMMAND());
 	run_script(set, "for i in $(seq 300); do env true & done; wait");
-	assert_true(must_count(set, 0) > 0);
+	assert_whole(set);
 	run_script(set, "env true; ./hidden -c :; env true");
 	assert_detached(set);
 	run_script(set, "exec ./hidden -c :");
 	assert_detached(set);
 	steady_close(set);
+}
+
+#define FILL_THE_LOGS "for i in $(seq 400); do /bin/true; done"
+
+static void test_a_detached_child_is_noticed_before_many_others(void **state)
+{
+	struct steady_set *set;
+	char cpu[16];
+
+	skip_unless_counters_detach();
+	snprintf(cpu, sizeof(cpu), "%d", sched_getcpu());
+	set = must_open("task-clock", COMMAND(.pin = cpu));
+	run_script(set, FILL_THE_LOGS);
+	assert_whole(set);
+	run_script(set, "./hidden -c :; " FILL_THE_LOGS);
+	assert_detached(set);
+	steady_close(set);
+}
+
+/* Return: whether a set in this process, which the script stops for a time, owns up to that. */
+static bool admits_to_unread_logs(void)
+{
+	struct steady_reading reading;
+	struct steady_set *set;
+	char cpu[16];
+
+	snprintf(cpu, sizeof(cpu), "%d", sched_getcpu());
+	set = must_open("task-clock", COMMAND(.pin = cpu));
+	run_script(set, "kill -STOP $PPID; " FILL_THE_LOGS "; kill -CONT $PPID");
+	steady_read_at(set, 0, &reading);
+	return reading.status == STEADY_PARTIAL && strcmp(reading.cause, "unwatched") == 0;
+}
+
+static void test_logs_that_were_not_read_in_time_are_no_proof(void **state)
+{
+	pid_t child;
+
+	if (!perf_is_allowed())
+		skip();
+	child = fork();
+	if (!child)
+		_exit(!admits_to_unread_logs());
+	assert_int_equal(exit_status_of(child), 0);
+}
+
+static void test_a_command_is_never_counted_without_its_logs(void **state)
+{
+	struct steady_reading reading = { 0 };
+	struct rlimit usual, tight;
+	bool unwatched = false;
+
+	skip_unless_counters_detach();
+	getrlimit(RLIMIT_NOFILE, &usual);
+	for (tight = (struct rlimit){ 3, usual.rlim_max };
+	     !reading.cause || strcmp(reading.cause, "detached") != 0; tight.rlim_cur++) {
+		struct steady_set *set = must_open("task-clock", COMMAND());
+
+		assert_true(tight.rlim_cur < usual.rlim_cur);
+		setrlimit(RLIMIT_NOFILE, &tight);
+		if (!steady_spawn(set, (char *[]){ "env", "./hidden", "-c", ":", NULL }, NULL, NULL,
+				  NULL))
+			steady_wait(set, NULL);
+		setrlimit(RLIMIT_NOFILE, &usual);
+		steady_read_at(set, 0, &reading);
+		assert_in_range(reading.status, STEADY_PARTIAL, STEADY_MISSING);
+		unwatched |= strcmp(reading.cause, "unwatched") == 0;
+		reading.cause = strcmp(reading.cause, "detached") == 0 ? "detached" : NULL;
+		steady_close(set);
+	}
+	assert_true(unwatched);
+}
+
+static void *sleep_for_good(void *unused)
+{
+	pause();
+	return NULL;
+}
+
+static void *run_when_told(void *argument)
+{
+	char *const *argv = argument, go;
+
+	if (read(STDIN_FILENO, &go, 1) == 0 && argv[0] && !strcmp(argv[0], "exec"))
+		execv(argv[1], argv + 1);
+	else if (argv[0] && !fork())
+		execv(argv[0], argv);
+	wait(NULL);
+	_exit(0);
+}
+
+/* Return: a set that has followed a process of 40 threads, the last of which ran @argv. */
+static struct steady_set *follow_many_threads(char *const *argv, bool children)
+{
+	struct steady_set *set;
+	pthread_t thread;
+	int ends[2];
+	char ready;
+
+	assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends), 0);
+	pid_t child = fork();
+
+	if (!child) {
+		dup2(ends[1], STDIN_FILENO);
+		close(ends[0]);
+		for (int i = 1; i < 40; i++)
+			pthread_create(&thread, NULL, i < 39 ? sleep_for_good : run_when_told,
+				       (void *)argv);
+		send(ends[1], "", 1, 0);
+		sleep_for_good(NULL);
+	}
+	assert_int_equal(read(ends[0], &ready, 1), 1);
+	set = must_open("task-clock", PROCESS(.pid = child, .children = children));
+	steady_start(set);
+	close(ends[0]);
+	close(ends[1]);
+	assert_int_equal(exit_status_of(child), 0);
+	return set;
+}
+
+static void test_a_process_with_many_threads_loses_no_counters_unseen(void **state)
+{
+	const struct {
+		char *argv[5];
+		bool children;
+		const char *cause;
+	} cases[] = {
+		{ { NULL }, false, NULL },
+		{ { "./hidden", "-c", ":" }, false, NULL },
+		{ { "exec", "./hidden", "-c", ":" }, false, "unwatched" },
+		{ { "/bin/sh", "-c", ":" }, true, NULL },
+		{ { "./hidden", "-c", ":" }, true, "detached" },
+	};
+	struct rlimit limit;
+
+	skip_unless_counters_detach();
+	getrlimit(RLIMIT_NOFILE, &limit);
+	limit.rlim_cur = limit.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &limit);
+	for (size_t i = 0; i < LENGTH(cases); i++) {
+		struct steady_set *set = follow_many_threads(cases[i].argv, cases[i].children);
+
+		if (cases[i].cause)
+			assert_short(set, cases[i].cause);
+		else
+			assert_whole(set);
+		steady_close(set);
+	}
 }
 
 static void *exec_program(void *path)
@@ -213,7 +370,6 @@ static void *exec_program(void *path)
 static void test_an_exec_from_a_later_thread_of_an_attached_process(void **state)
 {
 	skip_unless_counters_detach();
-	skip_unless_each_cpu_has_a_log(1);
 	for (int hidden = 0; hidden < 2; hidden++) {
 		struct steady_set *set;
 		pthread_t thread;
@@ -494,6 +650,23 @@ static void test_another_process_or_thread_is_counted_until_it_ends(void **state
 	}
 }
 
+static void test_a_prctl_of_the_caller_does_not_stop_the_counters_of_another(void **state)
+{
+	int requests, answers;
+	pid_t child = start_server(&requests, &answers);
+	struct steady_set *set = must_open("faults", PROCESS(.pid = child));
+
+	ask(requests, answers);
+	steady_start(set);
+	prctl(PR_TASK_PERF_EVENTS_DISABLE);
+	ask(requests, answers);
+	assert_faults(must_count(set, 0), 1000);
+	steady_close(set);
+	close(requests);
+	close(answers);
+	assert_int_equal(exit_status_of(child), 0);
+}
+
 static void test_a_whole_cpu_is_counted_or_refused_with_its_cause(void **state)
 {
 	struct steady_set *set =
@@ -563,6 +736,15 @@ int main(void)
 		cmocka_unit_test_setup_teardown(
 			test_an_attached_target_is_detached_however_brief_and_long_gone, hide_shell,
 			remove_hidden_shell),
+		cmocka_unit_test_setup_teardown(test_a_detached_child_is_noticed_before_many_others,
+						hide_shell, remove_hidden_shell),
+		cmocka_unit_test_setup_teardown(test_a_command_is_never_counted_without_its_logs,
+						hide_shell, remove_hidden_shell),
+		cmocka_unit_test_setup_teardown(
+			test_a_process_with_many_threads_loses_no_counters_unseen, hide_shell,
+			remove_hidden_shell),
+		cmocka_unit_test(test_logs_that_were_not_read_in_time_are_no_proof),
+		cmocka_unit_test(test_a_prctl_of_the_caller_does_not_stop_the_counters_of_another),
 		cmocka_unit_test(test_children_that_nobody_waits_for_are_counted_or_missed_openly),
 		cmocka_unit_test(test_what_a_child_did_during_a_pause_is_in_no_lower_bound),
 		cmocka_unit_test(test_commands_that_cannot_run),

@@ -142,12 +142,13 @@ const volatile struct perf_event_mmap_page *WRAP(host_perf_map)(int fd, size_t l
 {
 	struct sim_event *event = find(fd);
 
-	/* The model writes no records. */
-	if (log_size || event->page || (event->attr.inherit && event->cpu < 0))
+	if (event->page || (event->attr.inherit && event->cpu < 0))
 		return NULL;
-	event->page = calloc(1, sizeof(*event->page));
+	/* The model writes no records, so a log stays empty. */
+	event->page = calloc(1, sizeof(*event->page) + log_size);
 	if (!event->page)
 		abort();
+	event->page->data_offset = sizeof(*event->page);
 	event->page->cap_bit0_is_deprecated = 1;
 	event->page->cap_user_rdpmc = event->core && !world.no_user_reads;
 	event->page->pmc_width = COUNTER_BITS;

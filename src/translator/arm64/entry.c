@@ -80,3 +80,14 @@ void isa_emit_entry(struct builder *builder, const struct instruction *first, bo
 	if (verify)
 		put_verify(builder, first->pc, verify * ISA_INSTRUCTION_SIZE, copy);
 }
+
+/* No store is tested here: see ISA_FETCHES_OWN_STORES. */
+bool isa_stores_beyond_operand(const struct instruction *store)
+{
+	return true;
+}
+
+void isa_emit_store_test(struct builder *builder, const struct instruction *store,
+			 const struct access *access)
+{
+}

@@ -32,6 +32,12 @@ bool isa_may_store_pointer(const struct instruction *instruction)
 	return (word & WIDE_STORE_MASK) == OP_WIDE_STORE && field(word, 5, 5) != ISA_STACK_POINTER;
 }
 
+/* An instruction holds at most half of such a constant. */
+bool isa_is_constant(const uint8_t *code)
+{
+	return false;
+}
+
 /* Borrow the pair, with the address of the thread's rseq_cs in POINTER and @descriptor in x17. */
 static void put_operands(struct builder *builder, const struct rseq_cs *descriptor)
 {

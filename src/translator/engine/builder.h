@@ -36,6 +36,7 @@ struct instruction {
 	/* It pushes or pops through the register that the engine takes for the thread. */
 	bool uses_shadow_stack;
 	bool starts_block;
+	bool tests_address; /* see own_stores.h */
 	struct isa_shape shape;
 	const struct facts *facts; /* only with LOG_ADDRESSES */
 };

@@ -41,8 +41,9 @@ enum exit_kind {
 	EXIT_BRANCH,
 	EXIT_SYSCALL,
 	EXIT_EMULATED,
-	EXIT_ABORTED, /* a restartable sequence did not run the block, which has been counted */
-	EXIT_STALE,   /* the program has changed the code */
+	EXIT_ABORTED,	 /* a restartable sequence did not run the block, which has been counted */
+	EXIT_STALE,	 /* the program has changed the code */
+	EXIT_NEAR_STORE, /* it may be about to */
 	EXIT_LOG_FULL,
 	EXIT_CALL_OUT,	  /* at the start of a function with a role; the block then goes on */
 	EXIT_COUNTED_OUT, /* the thread's countdown has reached zero */

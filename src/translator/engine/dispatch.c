@@ -3,6 +3,7 @@
 #include "translator/engine/engine.h"
 #include "translator/engine/isa.h"
 #include "translator/engine/log.h"
+#include "translator/engine/own_stores.h"
 #include "translator/engine/recover.h"
 #include "translator/engine/rseq.h"
 #include "translator/engine/signals.h"
@@ -75,6 +76,8 @@ static NORETURN void run_block(struct thread *thread, struct exit *exit)
 	lock_take(&engine.lock);
 	if (exit && exit->kind == EXIT_STALE)
 		cache_invalidate(pc, pc + 1);
+	if (exit && exit->kind == EXIT_NEAR_STORE)
+		own_stores_note_near(pc);
 	enum escape why = engine.given_up;
 	struct block *block = cache_find(pc, thread->debt, !exit);
 
@@ -125,6 +128,7 @@ void engine_dispatch(struct thread *thread)
 	switch (exit->kind) {
 	case EXIT_BRANCH:
 	case EXIT_STALE:
+	case EXIT_NEAR_STORE:
 		run_block(thread, exit);
 	case EXIT_LOG_FULL:
 		if (!log_make_room(thread))

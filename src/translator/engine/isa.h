@@ -11,6 +11,7 @@
 struct builder;
 struct chunk;
 struct exit;
+struct access;
 struct facts;
 struct instruction;
 struct query;
@@ -41,7 +42,7 @@ bool isa_still_bound(const struct thread *thread);
 void isa_decode_end(void);
 /* Return: false unless an instruction that can be translated lies within @available bytes. */
 bool isa_decode(struct instruction *instruction, uintptr_t pc, size_t available);
-/* Only for the models, as it takes much longer. */
+/* Only for the models and for writable code, as it takes much longer. */
 void isa_describe(const struct instruction *instruction, struct facts *facts);
 /* Whether the instruction at @pc, which could not be decoded, would disturb the thread's state. */
 bool isa_uses_thread_register(uintptr_t pc, size_t available);
@@ -53,6 +54,11 @@ void isa_write_jump(void *code, uintptr_t target);
 /* With @pad, indirect branches can land here. The first @verify instructions are checked. */
 void isa_emit_entry(struct builder *builder, const struct instruction *first, bool pad,
 		    size_t verify);
+/* These two serve own_stores.h. Whether @store may write elsewhere than its facts say. */
+bool isa_stores_beyond_operand(const struct instruction *store);
+/* Leave by EXIT_NEAR_STORE if the address of @access is within NEAR_CODE of @store. */
+void isa_emit_store_test(struct builder *builder, const struct instruction *store,
+			 const struct access *access);
 /* Leave by EXIT_LOG_FULL unless the log has room for a path that starts at @first. */
 void isa_emit_log_test(struct builder *builder, const struct instruction *first);
 /* Leave by EXIT_CALL_OUT. The engine comes back to ISA_CALL_OUT_SIZE bytes after its branch. */
@@ -72,6 +78,8 @@ uint64_t isa_registers_changed(const struct instruction *instruction);
 /* Whether it reads the thread pointer, or stores relative to that. */
 bool isa_finds_thread_area(const struct instruction *instruction);
 bool isa_may_store_pointer(const struct instruction *instruction);
+/* Whether the four bytes at @code seem to be what an instruction loads into a register. */
+bool isa_is_constant(const uint8_t *code);
 /* Make @descriptor the thread's. */
 void isa_emit_section_start(struct builder *builder, const struct rseq_cs *descriptor);
 /*

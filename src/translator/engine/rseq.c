@@ -10,9 +10,12 @@
 #define MOST_DESCRIPTORS 32768
 #define MOST_CANDIDATES 4
 #define MOST_CUTS 16
+#define HANDLER_REACH KiB      /* from a store to an abort handler that is written in line */
+#define MODULE_ENDS (64 * KiB) /* where linkers put the handlers that are not */
 #define ANNOUNCEMENT 16 /* instructions from finding an address to storing it, or storing to it */
 
-static const uint32_t signature[2] = { GLIBC_RSEQ_SIGNATURE };
+/* A constant might be placed among the code, where it would pass for an abort handler. */
+static uint32_t signature[2] = { GLIBC_RSEQ_SIGNATURE };
 const struct rseq_cs rseq_empty = { .start_ip = (uintptr_t)signature,
 				    .abort_ip = (uintptr_t)&signature[1] };
 
@@ -28,6 +31,12 @@ static size_t descriptor_count;
 static uintptr_t cuts[MOST_CUTS];
 static size_t cut_count;
 
+/* Modules whose ends have been searched for an abort handler. */
+static struct searched {
+	uintptr_t start;
+	bool has_handler;
+} searched[64];
+
 /* What is known in the trace that is being translated. */
 static struct {
 	struct thread *thread;
@@ -35,6 +44,7 @@ static struct {
 	uintptr_t candidates[MOST_CANDIDATES]; /* addresses taken since the last store */
 	size_t candidate_count;
 	size_t wary_until;     /* up to this index, a store may be to the thread's rseq area */
+	uintptr_t searched_at; /* the latest store that was found to have no handler near it */
 	struct rseq_cs *armed; /* that the start of a section has set, for the next guard */
 } trace;
 
@@ -53,6 +63,9 @@ bool rseq_is_used(void)
 
 void rseq_forget(uintptr_t start, uintptr_t end)
 {
+	for (size_t i = 0; i < ARRAY_SIZE(searched); i++)
+		if (searched[i].start - start < end - start)
+			searched[i].start = 0;
 	for (size_t i = section_count; i--;)
 		if (sections[i].start >= start && sections[i].start < end)
 			sections[i] = sections[--section_count];
@@ -165,7 +178,7 @@ void rseq_begin_trace(struct thread *thread)
 
 	look_after_cut(thread);
 	trace.thread = thread->section == &thread->no_section ? NULL : thread;
-	trace.index = trace.candidate_count = trace.wary_until = 0;
+	trace.index = trace.candidate_count = trace.wary_until = trace.searched_at = 0;
 	trace.armed = NULL;
 	for (size_t i = 0; i < ARRAY_SIZE(thread->context.registers); i++)
 		if (thread->context.registers[i] - area < 2 * sizeof(uint64_t))
@@ -188,6 +201,63 @@ static bool announces_section(void)
 	return found;
 }
 
+static bool holds_half(uint64_t halves, uint16_t wanted)
+{
+	const uint64_t ones = 0x0001000100010001, differences = halves ^ wanted * ones;
+
+	return (differences - ones) & ~differences & ones << 15;
+}
+
+/* Wherever a signature lies, its last two bytes or its middle two are an aligned half of a word. */
+static bool has_handler_between(uintptr_t start, uintptr_t end)
+{
+	end = start + areas_readable(start, end - start);
+	for (uintptr_t word = align_up(start, 8); word + 8 <= end; word += 8) {
+		uint64_t halves = *(const uint64_t *)word;
+
+		if (!holds_half(halves, rseq_signature >> 16) &&
+		    !holds_half(halves, rseq_signature >> 8))
+			continue;
+		for (uintptr_t abort = word + 2; abort <= smaller(word + 9, end); abort++)
+			if (abort - start > sizeof(uint32_t) &&
+			    section_signature(&(struct section){ .abort = abort }) ==
+				    rseq_signature &&
+			    !isa_is_constant((const uint8_t *)abort - sizeof(uint32_t)))
+				return true;
+	}
+	return false;
+}
+
+static bool module_has_handler(const struct area *area)
+{
+	struct searched *module = &searched[area->start / SMALLEST_PAGE % ARRAY_SIZE(searched)];
+	uintptr_t head_end = smaller(area->start + MODULE_ENDS, area->end);
+
+	if (module->start != area->start)
+		*module = (struct searched){
+			area->start,
+			has_handler_between(area->start, head_end) ||
+				has_handler_between(larger(head_end - 8, area->end - MODULE_ENDS),
+						    area->end)
+		};
+	return module->has_handler;
+}
+
+/* However a section is announced, the kernel's signature must stand before its abort handler. */
+static bool may_have_handler(uintptr_t pc)
+{
+	const struct area *area = areas_known(pc);
+
+	if (!area || pc - trace.searched_at < HANDLER_REACH / 2)
+		return false;
+	if ((area->module_end && !area->writable && module_has_handler(area)) ||
+	    has_handler_between(larger(pc - HANDLER_REACH, area->start),
+				smaller(pc + 2 * HANDLER_REACH, area->end)))
+		return true;
+	trace.searched_at = pc;
+	return false;
+}
+
 /*
  * Most programs take a descriptor's address, and soon store it. For the others, a trace ends with
  * any store that may well be to the rseq area, so that the dispatcher sees what was stored.
@@ -200,8 +270,9 @@ bool rseq_notice(const struct instruction *instruction)
 	if (isa_finds_thread_area(instruction))
 		trace.wary_until = larger(trace.wary_until, trace.index + ANNOUNCEMENT);
 	if (instruction->stores) {
-		if (announces_section() || trace.index > trace.wary_until ||
-		    !isa_may_store_pointer(instruction) || rseq_section_at(instruction->pc))
+		if (announces_section() || !isa_may_store_pointer(instruction) ||
+		    rseq_section_at(instruction->pc) ||
+		    (trace.index > trace.wary_until && !may_have_handler(instruction->pc)))
 			return false;
 		cuts[cut_count++ % MOST_CUTS] = instruction->pc + instruction->length;
 		return true;

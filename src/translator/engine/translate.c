@@ -10,12 +10,11 @@
 #include "translator/engine/hooks.h"
 #include "translator/engine/isa.h"
 #include "translator/engine/originals.h"
+#include "translator/engine/own_stores.h"
 #include "translator/engine/roles.h"
 #include "translator/engine/rseq.h"
 #include "translator/engine/write_traps.h"
 
-#define SELF_WRITE_RANGE 256
-#define HAND_WRITTEN_TRACES 2048
 #define LONGEST_STUB 2 /* instructions */
 #define SHORT_LOOP 32  /* bytes */
 
@@ -23,7 +22,7 @@ struct source {
 	struct area area;
 	uintptr_t start, limit;
 	struct debt debt;
-	bool changes;
+	bool changes, writable, shared; /* of any area that it reaches */
 	size_t count;
 	struct instruction instructions[TRACE_LIMIT];
 	struct facts facts[TRACE_LIMIT];
@@ -63,29 +62,18 @@ static bool find_source(uintptr_t pc)
 	source.start = pc;
 	source.limit = source.area.end;
 	source.changes = area_is_volatile(&source.area);
+	source.writable = source.area.writable;
+	source.shared = source.area.shared;
 	/* The next page of a generator's memory may have nothing behind it. */
 	if (source.changes)
 		source.limit = align_up(pc + 1, page_size);
 	if (source.limit - pc < ISA_INSTRUCTION_SIZE && areas_find(source.limit, &next)) {
 		source.limit = pc + ISA_INSTRUCTION_SIZE;
 		source.changes |= area_is_volatile(&next);
+		source.writable |= next.writable;
+		source.shared |= next.shared;
 	}
 	return true;
-}
-
-static bool points_at_source(uintptr_t address)
-{
-	return address - (source.start - SELF_WRITE_RANGE) < 2 * SELF_WRITE_RANGE;
-}
-
-/* Code that uses its own address may store into the instructions just ahead. */
-static uint64_t registers_pointing_at_source(const struct context *context)
-{
-	uint64_t found = 0;
-
-	for (size_t i = 0; i < ARRAY_SIZE(context->registers); i++)
-		found |= (uint64_t)points_at_source(context->registers[i]) << i;
-	return found;
 }
 
 /* Decoding runs ahead of the program, and so may come to pages that it never touches. */
@@ -149,34 +137,15 @@ static bool should_follow(const struct instruction *branch)
 	return branch->flow == FLOW_CALL && is_stub(target);
 }
 
-/*
- * A store may change the very next instructions, so in writable code a trace ends at each one. That
- * would slow the output of a compiler, which never does so, and which is known by its amount.
- */
-static bool may_be_hand_written(void)
+/* An address says nothing about a store through a second mapping of the same memory. */
+static bool may_change_trace(const struct instruction *instruction)
 {
-	static uint64_t seen[HAND_WRITTEN_TRACES / 16];
-	static size_t count;
-	size_t bit = (source.start * 0x9e3779b97f4a7c15 >> 32) % (8 * sizeof(seen));
-
-	if (!source.area.writable && !source.area.shared)
-		return false;
-	if (count > HAND_WRITTEN_TRACES) {
-		traps_consider(source.start);
-		return false;
-	}
-	count += !(seen[bit / 64] >> bit % 64 & 1);
-	seen[bit / 64] |= 1ULL << bit % 64;
-	if (count > HAND_WRITTEN_TRACES)
-		areas_discard_code(source.area.start, source.area.end);
-	return count <= HAND_WRITTEN_TRACES;
+	return ISA_FETCHES_OWN_STORES && instruction->stores &&
+	       (source.shared || (source.writable && own_stores_must_end_trace(instruction)));
 }
 
 static void decode(struct thread *thread)
 {
-	const struct context *context = &thread->context;
-	uint64_t pointers = source.changes ? registers_pointing_at_source(context) : 0;
-	bool cautious = may_be_hand_written();
 	uintptr_t pc = source.start;
 
 	rseq_begin_trace(thread);
@@ -187,7 +156,7 @@ static void decode(struct thread *thread)
 		if (!isa_decode(instruction, pc, available_at(pc)) ||
 		    (engine.regions && instruction->uses_shadow_stack))
 			return;
-		instruction->starts_block = false;
+		instruction->starts_block = instruction->tests_address = false;
 		pc = end_of(instruction);
 		source.count++;
 		if (rseq_notice(instruction))
@@ -197,12 +166,7 @@ static void decode(struct thread *thread)
 				return;
 			pc = instruction->target;
 		} else if (source.changes) {
-			if (instruction->shape.mentions & pointers ||
-			    (instruction->flow == FLOW_NEXT &&
-			     points_at_source(instruction->target)))
-				cautious = true;
-			if (pc - source.start >= VOLATILE_LIMIT ||
-			    (ISA_FETCHES_OWN_STORES && cautious && instruction->stores))
+			if (pc - source.start >= VOLATILE_LIMIT || may_change_trace(instruction))
 				return;
 		} else if (instruction->flow != FLOW_NEXT && is_translated(pc)) {
 			return;
@@ -366,6 +330,7 @@ static void emit(struct builder *builder, struct trace *trace, bool pad)
 		builder->block_end = next + block->count;
 		isa_emit_entry(builder, next, pad,
 			       source.changes && block == trace->blocks ? source.count : 0);
+		own_stores_emit_test(builder, next);
 		if (starts_logged_path(block))
 			start_path(builder, next);
 		builder->debt = block_debt_after(block);
@@ -450,13 +415,17 @@ struct block *translate(struct thread *thread, bool pad, enum escape *why)
 		*why = ESCAPE_NO_MEMORY;
 		return NULL;
 	}
+	if (source.writable && !source.shared)
+		traps_consider(source.start);
 	decode(thread);
 	/* Code that cannot be compared as a region starts must verify itself. */
 	if (!keep_originals()) {
-		source.changes = source.area.writable = true;
+		source.changes = source.writable = true;
 		decode(thread);
 	}
 	find_blocks();
+	if (ISA_FETCHES_OWN_STORES && source.writable && !source.shared)
+		own_stores_plan(source.instructions, source.count);
 	struct block *block = source.count || is_gate(context->pc) ? build(chunk, pad) : NULL;
 
 	if (!block && isa_uses_thread_register(context->pc, available_at(context->pc)))

@@ -7,8 +7,10 @@
 #include <linux/prctl.h>
 #include <time.h>
 
-#define MOST_PAGES 4096 /* each may cost two of the mappings that the kernel allows a process */
+#define MOST_PAGES 4096	   /* each may cost two of the mappings that the kernel allows a process */
+#define FEWEST_TRACES 2048 /* a program that generates fewer is not worth the faults */
 #define FIRST_WAIT_MS 20
+#define RELEASES_PER_DOUBLING 3
 #define MOST_DOUBLINGS 8
 #define TRAPPED (PROT_READ | PROT_EXEC)
 #define RELEASED (PROT_READ | PROT_WRITE | PROT_EXEC)
@@ -18,7 +20,7 @@
 struct page {
 	uintptr_t address;
 	uint64_t due;	   /* when it is to be trapped, or 0 */
-	unsigned releases; /* each of which doubles its next wait */
+	unsigned releases; /* which lengthen its next wait */
 };
 
 static struct pages {
@@ -69,13 +71,20 @@ static bool start(void)
 /* Faults come when the real clock says, which must not show in turns or in what instruments say. */
 void traps_consider(uintptr_t pc)
 {
-	if (engine.regions || engine.stable || engine.log || stopped || (!pages && !start()))
+	static size_t traces;
+
+	if (engine.regions || engine.stable || engine.log || stopped || ++traces <= FEWEST_TRACES ||
+	    (!pages && !start()))
 		return;
+	/* The code so far is translated again, so that its pages are considered too. */
+	if (traces == FEWEST_TRACES + 1)
+		areas_discard_code(areas_known(pc)->start, areas_known(pc)->end);
 	struct page *page = page_at(align_down(pc, page_size));
 
 	if (!page || page->due)
 		return;
-	page->due = now_ms() + (FIRST_WAIT_MS << smaller(page->releases, MOST_DOUBLINGS));
+	page->due = now_ms() + (FIRST_WAIT_MS
+				<< smaller(page->releases / RELEASES_PER_DOUBLING, MOST_DOUBLINGS));
 	pages->waiting[pages->waiting_count++] = page;
 	next_due = smaller(next_due, page->due);
 }

@@ -191,6 +191,7 @@ void put_exit(struct builder *builder, int condition, enum exit_kind kind, uintp
 void put_additions(struct builder *builder, int reg);
 /* The same, where no register is free, but the pair is as it was stored. */
 void put_additions_through_pair(struct builder *builder);
+void put_address_into(struct builder *builder, int reg, const struct access *access);
 /*
  * Record the addresses that the block's instruction @index is to use. The pair may stay borrowed,
  * as the next instructions seldom need it, until release_pair().

@@ -6,6 +6,7 @@
 #define OP_JRCXZ 0xe3
 #define OP_SHORT_JUMP 0xeb
 #define OP_STORE_CONSTANT 0xc7
+#define OP_MOVE_CONSTANT 0xb8
 #define REX_W_MASK 0xf8
 #define REX_W 0x48
 #define FS_PREFIX 0x64
@@ -33,6 +34,11 @@ bool isa_may_store_pointer(const struct instruction *instruction)
 
 	return instruction->shape.may_fault && (rex[0] & REX_W_MASK) == REX_W &&
 	       (rex[1] == OP_STORE || rex[1] == OP_STORE_CONSTANT);
+}
+
+bool isa_is_constant(const uint8_t *code)
+{
+	return (code[-1] & ~7) == OP_MOVE_CONSTANT;
 }
 
 void isa_emit_section_start(struct builder *builder, const struct rseq_cs *descriptor)

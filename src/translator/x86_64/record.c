@@ -74,8 +74,7 @@ void release_pair(struct builder *builder)
 	builder_set_state(builder, 0);
 }
 
-/* r10 = the address */
-static void put_lea(struct builder *builder, const struct access *access)
+void put_address_into(struct builder *builder, int reg, const struct access *access)
 {
 	bool has_base = access->base != ABSENT_REGISTER,
 	     has_index = access->index != ABSENT_REGISTER;
@@ -83,13 +82,13 @@ static void put_lea(struct builder *builder, const struct access *access)
 	int base = has_base ? access->base : RBP, index = has_index ? access->index : RSP;
 
 	if (!has_base && !has_index) {
-		put_constant(builder, R10, access->displacement);
+		put_constant(builder, reg, access->displacement);
 		return;
 	}
 	if (access->scaling & SCALING_ADDRESS32)
 		PUT(builder, 0x67);
-	PUT(builder, rex_wide(R10, base) | (index >> 3) << 1, OP_LEA,
-	    modrm(is_short ? 1 : 2 * has_base, R10, RSP), modrm(access->scaling & 3, index, base));
+	PUT(builder, rex_wide(reg, base) | (index >> 3) << 1, OP_LEA,
+	    modrm(is_short ? 1 : 2 * has_base, reg, RSP), modrm(access->scaling & 3, index, base));
 	put(builder, access->displacement, is_short ? 1 : 4);
 }
 
@@ -107,7 +106,7 @@ static int put_address(struct builder *builder, const struct access *access)
 	if (access->base != ABSENT_REGISTER && access->base != R11 &&
 	    access->index == ABSENT_REGISTER && !access->displacement && !access->scaling)
 		return access->base;
-	put_lea(builder, access);
+	put_address_into(builder, R10, access);
 	r10_changed = true;
 	return R10;
 }

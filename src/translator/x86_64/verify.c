@@ -2,6 +2,7 @@
 
 #include "cpu.h"
 #include "translator/engine/isa.h"
+#include "translator/engine/own_stores.h"
 #include "translator/engine/text.h"
 
 #define NOT_EQUAL 5
@@ -207,4 +208,37 @@ void put_check(struct builder *builder, struct check *check)
 		put_vector_check(builder, check);
 	else
 		put_plain_check(builder, check);
+}
+
+/* bts, btr and btc take a bit's number from a register, and it may lie anywhere. */
+bool isa_stores_beyond_operand(const struct instruction *store)
+{
+	const uint8_t *operand = store->bytes + store->shape.modrm;
+
+	return store->shape.fs ||
+	       (store->shape.modrm >= 2 && operand[-2] == 0x0f && (operand[-1] & 0xe7) == 0xa3);
+}
+
+/* The flags may be live, so the distance's low bits are cleared and the test is jrcxz. */
+void isa_emit_store_test(struct builder *builder, const struct instruction *store,
+			 const struct access *access)
+{
+	_Static_assert(2 * NEAR_CODE == 1 << 16, "cx holds any distance that is near");
+	int address = access->base;
+
+	borrow_pair(builder);
+	if (access->index != ABSENT_REGISTER || access->displacement || access->scaling ||
+	    address == RCX || address == R10)
+		put_address_into(builder, address = R11, access);
+	move_aside(builder, RCX);
+	put_constant(builder, RCX, NEAR_CODE - store->pc);
+	PUT(builder, rex_wide(RCX, address), OP_LEA, modrm(1, RCX, RSP), modrm(0, RCX, address), 0);
+	PUT(builder, 0x66, 0xb9, 0, 0, 0xe3, 2, 0xeb, 0); /* mov $0, %cx; jrcxz over a jmp */
+	uint8_t *skipped = builder->cursor;
+
+	move_back(builder);
+	put_exit(builder, ALWAYS, EXIT_NEAR_STORE, store->pc);
+	skipped[-1] = builder->cursor - skipped;
+	builder_set_state(builder, MOVED_ASIDE(RCX));
+	move_back(builder);
 }

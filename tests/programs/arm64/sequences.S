@@ -13,7 +13,11 @@
 .endm
 
 .macro end name
-2:	mov x0, 1
+2:	succeed \name
+.endm
+
+.macro succeed name
+	mov x0, 1
 	ret
 	.inst 0xd428bc00
 \name\()_abort:
@@ -80,13 +84,26 @@ function add_with_two_stores
 	str x17, [x0]
 	end add_with_two_stores
 
-/* Here x1 points at a pointer to the area. */
+/* No register shows the area on the way in, and no descriptor is left on the way out. */
 function add_with_everything_loaded
-	ldr x1, [x1]
+	adrp x1, hidden_area
+	ldr x1, [x1, :lo12:hidden_area]
 	load_address
 	str x9, [x1, 8]
-	mov x1, 0
-	finish add_with_everything_loaded
+1:	add_slowly
+	str x9, [x0]
+2:	str xzr, [x1, 8]
+	succeed add_with_everything_loaded
+
+/* To be copied. x0 points at the addresses of the area and a descriptor. The section is the nop. */
+	.globl announce, announce_section, announce_end
+announce:
+	ldp x9, x0, [x0]
+	str x0, [x9, 8]
+announce_section:
+	nop
+	ret
+announce_end:
 
 function store_and_load
 	take_address

@@ -22,7 +22,7 @@ static void patch(int value)
 	write_function(code, value, 0);
 }
 
-/* Each release of a page doubles the time until it is trapped again. */
+/* Each release of a page may double the time until it is trapped again. */
 static void leave_alone(int value)
 {
 	static int milliseconds = 25;

@@ -59,7 +59,7 @@ ATOMIC(add_through_the_thread_pointer)
 ATOMIC(add_with_the_store_inside)
 ATOMIC(add_with_two_stores)
 
-static struct rseq *volatile hidden_area;
+struct rseq *volatile hidden_area;
 
 /* The sleep leaves the area's address in no register. */
 static void hide_area(void)
@@ -68,11 +68,51 @@ static void hide_area(void)
 	usleep(1);
 }
 
-SCENARIO(rseq_that_ran_unrecognised_is_partial, .prepare = hide_area, .leaves = true,
+static void add_in_handler(int signal, siginfo_t *info, void *context)
+{
+	total[0]++;
+	total[1]++;
+}
+
+/* An interrupted section that went on would undo the handler's addition. */
+SCENARIO(rseq_is_atomic_with_everything_loaded, .prepare = hide_area, .slack = ANY)
+{
+	long own = 0;
+
+	handle(SIGALRM, add_in_handler, 0);
+	ualarm(200, 200);
+	while (*(volatile long *)&total[1] < 100)
+		own += add_with_everything_loaded(total, NULL);
+	mask_signal(SIG_BLOCK, SIGALRM);
+	ualarm(0, 0);
+	CHECK_EQUAL(total[0], own + total[1]);
+}
+
+extern const char announce[], announce_section[], announce_end[];
+static char *copy;
+static struct rseq_cs descriptor;
+static volatile void *volatile operands[2];
+
+/* The copy lies far from its abort handler. */
+static void hide_section(void)
+{
+	copy = map(1, PROT_READ | PROT_WRITE);
+	memcpy(copy, announce, announce_end - announce);
+	__builtin___clear_cache(copy, copy + (announce_end - announce));
+	CHECK(mprotect(copy, 1, PROT_READ | PROT_EXEC) == 0);
+	descriptor = (struct rseq_cs){ .start_ip = (uintptr_t)copy + (announce_section - announce),
+				       .post_commit_offset = 1,
+				       .abort_ip = (uintptr_t)store_and_load_abort };
+	operands[0] = own_area();
+	operands[1] = &descriptor;
+	usleep(1);
+}
+
+SCENARIO(rseq_that_ran_unrecognised_is_partial, .prepare = hide_section, .leaves = true,
 	 .escapes = "scenarios")
 {
 	for (int i = 0; i < 100; i++) {
-		add_with_everything_loaded(total, (void *)&hidden_area);
+		((void (*)(volatile void *))copy)(operands);
 		getppid();
 	}
 }

@@ -39,6 +39,71 @@ SCENARIO(code_changes_its_next_instruction_through_a_loaded_address)
 	}
 }
 
+/* After this, the program looks like a compiler. */
+static void run_much_generated_code(void)
+{
+	const long count = 3000, spacing = 32;
+	char *code = map(count * spacing, PROT_READ | PROT_WRITE | PROT_EXEC);
+
+	for (long i = 0; i < count; i++)
+		write_function(code + i * spacing, i, 0);
+	for (long i = 0; i < count; i++)
+		CHECK_EQUAL(((generated_function *)(code + i * spacing))(), i);
+}
+
+/* Each of these stores sil at the address in (%rdi), and leaves the carry flag set. */
+#define STORE(bytes)                        \
+	{                                   \
+		"\xf9" bytes, sizeof(bytes) \
+	}
+static const struct {
+	const char *bytes;
+	size_t size;
+} stores[] = {
+	STORE("\x48\x8b\x07\x40\x88\x30"), /* through rax */
+	STORE("\x48\x8b\x0f\x40\x88\x31"), /* rcx */
+	STORE("\x4c\x8b\x17\x41\x88\x32"), /* r10 */
+	STORE("\x4c\x8b\x1f\x41\x88\x33"), /* r11 */
+	/* as an index, with a base of 0 */
+	STORE("\xba\0\0\0\0\x48\x8b\x07\x40\x88\x34\x02"),
+	/* from a base that is 1 MiB away */
+	STORE("\x48\x8b\x07\x48\x8d\x80\0\0\xf0\xff\x40\x88\xb0\0\0\x10\0"),
+	/* through a register that has just served a store to 8(%rdi) */
+	STORE("\x48\x89\x77\x08\x48\x8b\x3f\x40\x88\x37"),
+	STORE("\x48\x8b\x3f\x89\xf0\xaa"),		   /* stosb */
+	STORE("\x48\x8b\x3f\x89\xf0\xb9\1\0\0\0\xf3\xaa"), /* rep stosb */
+};
+
+/* The store goes to @alias of the code only once that has run for a while. */
+static void check_store_into_next_instruction(size_t index, char *code, char *alias)
+{
+	size_t size = stores[index].size;
+	char elsewhere, *place[2] = { &elsewhere };
+
+	memcpy(alias, stores[index].bytes, size);
+	memcpy(alias + size, "\xb8\0\0\0\0\x83\xd0\0\xc3", 9); /* mov $0, %eax; adc $0, %eax */
+	for (int i = 0; i < 20; i++) {
+		if (i == 10)
+			place[0] = alias + size + 1;
+		CHECK_EQUAL(((int (*)(char **, long))code)(place, i), i < 10 ? 1 : i + 1);
+	}
+}
+
+SCENARIO(compiled_code_changes_its_next_instruction, .prepare = run_much_generated_code)
+{
+	int fd = memfd_create("code", 0);
+
+	for (size_t i = 0; i < sizeof(stores) / sizeof(stores[0]); i++) {
+		char *code = map(PAGE, PROT_READ | PROT_WRITE | PROT_EXEC);
+
+		check_store_into_next_instruction(i, code, code);
+	}
+	CHECK(ftruncate(fd, PAGE) == 0);
+	check_store_into_next_instruction(
+		0, mmap(NULL, PAGE, PROT_READ | PROT_EXEC, MAP_SHARED, fd, 0),
+		mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0));
+}
+
 SCENARIO(code_changes_the_target_of_a_linked_jump)
 {
 	/* jmp 1f; 1: mov $1, %eax; ret; mov $2, %eax; ret */

@@ -13,7 +13,11 @@
 .endm
 
 .macro end name
-2:	mov $1, %eax
+2:	succeed \name
+.endm
+
+.macro succeed name
+	mov $1, %eax
 	ret
 	.long 0x53053053
 \name\()_abort:
@@ -68,13 +72,28 @@ function add_with_two_stores
 	mov %rcx, (%rdi)
 	end add_with_two_stores
 
-/* Here rsi points at a pointer to the area. */
+/* No register shows the area on the way in, and no descriptor is left on the way out. */
 function add_with_everything_loaded
-	mov (%rsi), %rsi
+	mov hidden_area(%rip), %rsi
 	mov 5b(%rip), %rax
 	mov %rax, 8(%rsi)
 	xor %esi, %esi
-	finish add_with_everything_loaded
+1:	add_slowly
+	mov %rax, (%rdi)
+2:	mov hidden_area(%rip), %rsi
+	movq $0, 8(%rsi)
+	succeed add_with_everything_loaded
+
+/* To be copied. rdi points at the addresses of the area and a descriptor. The section is the nop. */
+	.globl announce, announce_section, announce_end
+announce:
+	mov (%rdi), %rax
+	mov 8(%rdi), %rdi
+	mov %rdi, 8(%rax)
+announce_section:
+	nop
+	ret
+announce_end:
 
 function store_and_load
 	lea 3b(%rip), %rax

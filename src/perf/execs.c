@@ -287,12 +287,12 @@ void execs_close(struct execs *execs)
 {
 	drain_stop(execs->drain);
 	execs->drain = NULL;
-	for (size_t i = 0; i < execs->log_count; i++)
+	for (size_t i = 0; execs->logs && i < execs->log_count; i++)
 		host_perf_unmap(execs->logs[i].ring.page, execs->logs[i].ring.size);
 	execs_disown(execs);
 	free(execs->logs);
 	free(execs->events.items);
-	*execs = (struct execs){ 0 };
+	memset(execs, 0, sizeof(*execs));
 }
 
 void execs_disown(struct execs *execs)

@@ -77,11 +77,12 @@ static const struct {
 /* The store goes to @alias of the code only once that has run for a while. */
 static void check_store_into_next_instruction(size_t index, char *code, char *alias)
 {
+	static const char rest[] = "\xb8\0\0\0\0\x83\xd0\0\xc3"; /* mov $0, %eax; adc $0, %eax */
 	size_t size = stores[index].size;
 	char elsewhere, *place[2] = { &elsewhere };
 
 	memcpy(alias, stores[index].bytes, size);
-	memcpy(alias + size, "\xb8\0\0\0\0\x83\xd0\0\xc3", 9); /* mov $0, %eax; adc $0, %eax */
+	memcpy(alias + size, rest, sizeof(rest));
 	for (int i = 0; i < 20; i++) {
 		if (i == 10)
 			place[0] = alias + size + 1;

@@ -49,6 +49,9 @@ PyObject *trace_call(PyObject *module, PyObject *arguments);
 PyObject *set_miss_code(PyObject *module, PyObject *arguments);
 uint64_t instructions_in_misses(struct steady_set *set);
 
+/* lines.c: what tracing leaves behind in Python 3.11. */
+PyObject *drop_line_index(PyObject *module, PyObject *code);
+
 /* block.c: one measured interval. */
 PyObject *block_type_new(void);
 

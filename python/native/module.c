@@ -50,6 +50,7 @@ static PyMethodDef functions[] = {
 	{ "set_miss_code", set_miss_code, METH_VARARGS, NULL },
 	{ "is_in_stable_run", is_in_stable_run, METH_NOARGS, NULL },
 	{ "settle_pools", settle_pools, METH_NOARGS, NULL },
+	{ "drop_line_index", drop_line_index, METH_O, NULL },
 	{ "status_name", status_name, METH_O, NULL },
 	{ "source_name", source_name, METH_O, NULL },
 	{ 0 },

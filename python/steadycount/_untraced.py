@@ -2,13 +2,15 @@
 
 import gc
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from types import CodeType, FrameType, FunctionType, GeneratorType
 
 from . import _native
 
 MONITORING_TOOLS = range(6)
+# The size shows that code objects have the layout that native/lines.c knows.
+HAS_LINE_INDEX = sys.version_info[:2] == (3, 11) and CodeType.__basicsize__ == 184
 
 
 def _all_code() -> Iterator[CodeType]:
@@ -30,6 +32,12 @@ def _all_code() -> Iterator[CodeType]:
             seen.add(id(code))
             pending.extend(inner for inner in code.co_consts if isinstance(inner, CodeType))
             yield code
+
+
+def forget_tracing(traced: Iterable[CodeType]) -> None:
+    """Make code cost what it did before a tracer or profiler saw it."""
+    for code in traced if HAS_LINE_INDEX else ():
+        _native.drop_line_index(code)
 
 
 def _suspend_monitoring(undo: ExitStack) -> None:
@@ -67,6 +75,8 @@ class Untraced:
             self._undo.callback(gc.enable)
             gc.disable()
         if self._settle:
+            if self._trace or self._profile:
+                forget_tracing(_all_code())
             # The interpreter keeps spare floats, tuples and the like until a full collection.
             gc.collect()
             self._held = _native.settle_pools()

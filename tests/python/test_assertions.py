@@ -144,6 +144,20 @@ def test_no_path_of_the_allocator_is_taken_for_a_miss_of_the_method_cache(steady
     assert max(costs) == pytest.approx(min(costs), rel=0.0002)
 
 
+@pytest.mark.parametrize("tracer", [None, lambda *_: None])
+def test_code_that_has_been_traced_costs_no_less(steady, tracer):
+    """An exception searches for its line. Each warm() ends with a call under a hook."""
+    scope = {}
+    exec("def fail():\n" + " unused = 1\n" * 200 + " try: {}[0]\n except KeyError: pass", scope)
+    untraced = steady.warm(scope["fail"]).instructions
+    earlier = sys.gettrace()
+    sys.settrace(tracer)
+    try:
+        assert steady.warm(scope["fail"]).instructions == pytest.approx(untraced, rel=0.01)
+    finally:
+        sys.settrace(earlier)
+
+
 @pytest.mark.parametrize("allocator", ["malloc", "debug"])
 def test_other_allocators_work(project, allocator):
     program = "from steadycount import testing as t; print(t.warm(sum, range(9)).result)"

@@ -7,6 +7,9 @@
 #include "translator/engine/stacks.h"
 
 #define RECORDS_SIZE (LOG_RECORDS * sizeof(union record))
+/* A thread uses a small part at first, so that a thousand small ones touch little memory. */
+#define FIRST_RECORDS 128
+#define FILLINGS_BEFORE_GROWTH 1024
 #define OVERRUN 256 /* bytes of records beyond the end */
 #define ADDRESSES_SIZE ((RECORDS_SIZE + OVERRUN) * MOST_ACCESSES)
 #define LOG_SIZE (sizeof(struct log) + LOG_ALIGNMENT + RECORDS_SIZE + OVERRUN + ADDRESSES_SIZE)
@@ -52,8 +55,9 @@ static void hand_over(struct thread *thread, const struct batch *batch)
 static void restart(struct thread *thread, size_t paths_if_watched)
 {
 	struct log *log = thread->stack->log;
+	size_t room = log->fillings < FILLINGS_BEFORE_GROWTH ? FIRST_RECORDS : LOG_RECORDS;
 
-	log->first = log->records + (log->watched ? LOG_RECORDS - paths_if_watched : 0);
+	log->first = log->records + LOG_RECORDS - (log->watched ? paths_if_watched : room);
 	thread->log_cursor = log->first;
 	thread->address_cursor = log->addresses;
 }
@@ -87,6 +91,7 @@ bool log_make_room(struct thread *thread)
 	if (!log)
 		return false;
 	log_flush(thread);
+	log->fillings = thread->log_cursor ? log->fillings + 1 : 0;
 	log->watched = false;
 	restart(thread, 0);
 	log_notify(thread, LOG_PAUSED, 0);

@@ -69,6 +69,7 @@ struct log {
 	union record *first; /* of those in use */
 	uint64_t *addresses;
 	struct log_reader *readers;
+	uint64_t fillings; /* by this thread */
 	/* A reader sets this, at any notice, to have LOG_PAUSED before the thread goes much
 	 * further. */
 	bool watched;

@@ -52,12 +52,15 @@ static INLINE struct node *count_path(struct profiled_thread *profiled, struct n
 	if (jobs & JOB_SITES || summary.has_lines) {
 		uint64_t key = (uintptr_t)frame / sizeof(uint64_t) << PATH_BITS | summary.path;
 		struct recent_leaf *recent =
-			&profiled->leaves[(summary.path + (uintptr_t)frame) % RECENT_LEAVES];
+			&profiled->leaves[(summary.path + (uintptr_t)frame) & profiled->leaf_mask];
 
 		/* Number 0 is for any path that a signal cut short. */
-		if (__builtin_expect(recent->key != key, 0))
+		if (__builtin_expect(recent->key != key, 0)) {
 			*recent = (struct recent_leaf){ summary.path ? key : 0,
 							find_leaf(tree, frame, path) };
+			if (++profiled->leaf_misses == MISSES_BEFORE_GROWTH)
+				profiled->leaf_mask = RECENT_LEAVES - 1;
+		}
 		if (__builtin_expect(recent->leaf != NULL, 1)) {
 			node_add(recent->leaf, &recent->leaf->runs, 1);
 			return recent->leaf;

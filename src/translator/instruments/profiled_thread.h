@@ -7,6 +7,9 @@
 #include "translator/instruments/profiler.h"
 
 #define RECENT_LEAVES 4096
+/* A thread uses only a few until it has missed often, so that a thousand small ones stay small. */
+#define FIRST_RECENT_LEAVES 128
+#define MISSES_BEFORE_GROWTH 65536
 
 struct profiled_thread {
 	struct log_reader reader;
@@ -18,6 +21,7 @@ struct profiled_thread {
 	struct model_core *core; /* NULL unless a model is wanted */
 	/* Where the last path was counted, in case it has to be taken back. */
 	struct node *last_node;
+	uint32_t leaf_mask, leaf_misses;
 	/* Spares most paths the search of the tree. Each key is a frame and a path's number. */
 	struct recent_leaf {
 		uint64_t key;

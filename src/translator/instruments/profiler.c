@@ -115,6 +115,7 @@ void profiler_attach(struct profiler *profiler, struct thread *thread, uint32_t 
 	FETCH_ADD(profiler->users, 1);
 	profiled->profiler = profiler;
 	profiled->owner = tree_owner(owner);
+	profiled->leaf_mask = FIRST_RECENT_LEAVES - 1;
 	profiled->heap.tree = tree;
 	profiled->heap.sight = &profiler->sight;
 	profiled->heap.blocks =

@@ -5,6 +5,7 @@ import json
 import os
 import tempfile
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 
 import harness
 from harness import ISA, PREFIX, PROGRAMS, run, stat
@@ -146,6 +147,20 @@ class Limits(Case):
         self.assert_ran(result, 125)
         self.assert_units(result, 1, status="partial")
         self.assertIn("scenarios", json.dumps(result.document["readings"]))
+
+    def test_code_that_was_written_from_outside_the_command_is_partial(self):
+        directory = self.directory()
+        os.mkfifo(directory / "in")
+        os.mkfifo(directory / "out")
+        with ThreadPoolExecutor() as pool:
+            running = pool.submit(stat, PROGRAM, "waits_for_a_patch_from_outside", cwd=directory)
+            pid, address = map(int, (directory / "out").read_text().split())
+            try:
+                with open(f"/proc/{pid}/mem", "r+b") as memory:
+                    os.pwrite(memory.fileno(), b"\0", address)
+            finally:
+                (directory / "in").write_text("")
+        self.assertEqual(running.result().document["readings"][0]["cause"], "code-changed")
 
     def test_command_runs_where_writable_code_is_forbidden(self):
         under = [PROGRAM, "restricted", "no-writable-code"]

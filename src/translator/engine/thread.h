@@ -71,6 +71,7 @@ struct thread_in_run {
 	char program[PROGRAM_NAME_SIZE];
 	uint64_t random; /* the state of a seeded run's generator */
 	bool traced;
+	bool borrows_memory; /* from its parent, as after a vfork */
 	struct hidden_work hidden;
 };
 

@@ -11,6 +11,7 @@
 #include "translator/engine/isa.h"
 #include "translator/engine/originals.h"
 #include "translator/engine/own_stores.h"
+#include "translator/engine/patches.h"
 #include "translator/engine/roles.h"
 #include "translator/engine/rseq.h"
 #include "translator/engine/write_traps.h"
@@ -144,6 +145,16 @@ static bool may_change_trace(const struct instruction *instruction)
 	       (source.shared || (source.writable && own_stores_must_end_trace(instruction)));
 }
 
+/*
+ * A breakpoint that was put in from outside works only at its own address, and so runs natively.
+ * Asking is slow, so a trap first gets a trace of its own, which is made only if it is reached.
+ */
+static bool may_be_breakpoint(const struct instruction *instruction)
+{
+	return instruction->flow == FLOW_TRAP && source.area.module_end &&
+	       (source.count || patches_between(instruction->pc, end_of(instruction)));
+}
+
 static void decode(struct thread *thread)
 {
 	uintptr_t pc = source.start;
@@ -154,7 +165,8 @@ static void decode(struct thread *thread)
 
 		/* A region's handlers run natively, with the engine's registers. */
 		if (!isa_decode(instruction, pc, available_at(pc)) ||
-		    (engine.regions && instruction->uses_shadow_stack))
+		    (engine.regions && instruction->uses_shadow_stack) ||
+		    may_be_breakpoint(instruction))
 			return;
 		instruction->starts_block = instruction->tests_address = false;
 		pc = end_of(instruction);

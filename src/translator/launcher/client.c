@@ -39,6 +39,7 @@ static struct thread *child_create(struct thread *parent, struct stack *stack, u
 		nested_inherit(child, parent);
 	else
 		instruments_add_thread(child, parent, !(flags & CLONE_THREAD));
+	child->run.borrows_memory = flags & CLONE_VM && !(flags & CLONE_THREAD);
 	child->run.random = chance_next(parent);
 	turns_create_child(child, parent, flags);
 	note_variation(flags & CLONE_THREAD ? TRANSLATOR_SAW_THREADS : TRANSLATOR_SAW_CHILDREN);

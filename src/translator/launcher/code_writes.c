@@ -2,6 +2,7 @@
 #include "translator/engine/areas.h"
 #include "translator/engine/cache.h"
 #include "translator/engine/maps.h"
+#include "translator/engine/patches.h"
 #include "translator/engine/text.h"
 #include "translator/launcher/exe_link.h"
 #include "translator/launcher/process.h"
@@ -39,6 +40,19 @@ static void note_open(struct thread *thread, int folder, int first)
 	lock_release(&engine.lock);
 }
 
+/* A process that has opened its own memory has since compared all code at each entry. */
+static void look_for_patches(struct thread *thread)
+{
+	if (thread->run.borrows_memory)
+		return;
+	lock_take(&engine.lock);
+	bool patched = !areas_all_volatile && patches_between(0, UINTPTR_MAX);
+
+	lock_release(&engine.lock);
+	if (patched)
+		engine_doubt(thread, ESCAPE_CODE_CHANGED);
+}
+
 void note_code_writes(struct thread *thread)
 {
 	long number = context_syscall(&thread->context);
@@ -50,6 +64,8 @@ void note_code_writes(struct thread *thread)
 #endif
 	if (number == SYS_openat)
 		note_open(thread, (int)first, 1);
+	if (number == SYS_exit_group || number == SYS_execve || number == SYS_execveat)
+		look_for_patches(thread);
 	if (number == SYS_ptrace && (first == PTRACE_POKETEXT || first == PTRACE_POKEDATA))
 		engine_doubt(thread, ESCAPE_CODE_CHANGED);
 }

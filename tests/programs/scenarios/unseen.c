@@ -1,8 +1,10 @@
 /* What native code, the kernel and other processes do out of the translator's sight. */
 #include <fcntl.h>
+#include <linux/perf_event.h>
 #include <setjmp.h>
 #include <stdatomic.h>
 #include <sys/ptrace.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include "faults.h"
@@ -48,6 +50,45 @@ SCENARIO(code_changes_by_pwrite_to_proc_self_mem, .prepare = open_memory, .own =
 SCENARIO(code_changes_by_lseek_and_write_to_proc_self_mem, .prepare = open_memory, .own = 1)
 {
 	patch_through_memory(true);
+}
+
+/* The test patches it from outside, once it has said where and waits for an answer. */
+SCENARIO(waits_for_a_patch_from_outside, .kind = HELPER)
+{
+	FILE *out = fopen("out", "w");
+
+	CHECK_EQUAL(patched(), 1);
+	fprintf(out, "%d %lu", getpid(), (unsigned long)patchable);
+	fclose(out);
+	CHECK(open("in", O_RDONLY) >= 0);
+}
+
+static int probe;
+
+/* As a tracer such as bpftrace would, have the kernel put a breakpoint at patchable(). */
+static void add_probe(void)
+{
+	extern const char __executable_start[];
+	FILE *file = fopen("/sys/bus/event_source/devices/uprobe/type", "r");
+	char type[16];
+
+	SKIP_UNLESS(file && fgets(type, sizeof(type), file));
+	struct perf_event_attr attr = { .type = strtoul(type, NULL, 10),
+					.size = sizeof(attr),
+					.uprobe_path = (uintptr_t)program_path,
+					.probe_offset = (char *)patchable - __executable_start };
+
+	probe = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
+	SKIP_UNLESS(probe >= 0);
+}
+
+SCENARIO(code_with_a_probe_runs_natively, .prepare = add_probe, .leaves = true,
+	 .escapes = "scenarios")
+{
+	uint64_t hits;
+
+	CHECK_EQUAL(patched() + patched(), 2);
+	CHECK(read(probe, &hits, sizeof(hits)) == sizeof(hits) && hits == 2);
 }
 
 static void wait_for_a_patch(void)

@@ -95,6 +95,14 @@ bool group_add(struct group *group, const struct event *event, unsigned modes,
 	return true;
 }
 
+int group_add_user_faults(struct group *group)
+{
+	struct member faults = group_of_time.counters[0];
+
+	faults.codes[0].config = PERF_COUNT_SW_PAGE_FAULTS;
+	return find_or_add(group, &faults);
+}
+
 bool group_member_is_clock(const struct group *group, int member)
 {
 	uint64_t config = group->counters[member].codes[0].config;

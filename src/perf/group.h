@@ -70,6 +70,8 @@ extern const struct group group_of_time;
  */
 bool group_add(struct group *group, const struct event *event, unsigned modes,
 	       int members[EVENT_MAX_TERMS]);
+/* Add page faults in user mode to a group of software events. Return: the member, or -1. */
+int group_add_user_faults(struct group *group);
 /* A clock counts the time that its group runs, which every read gives anyway. */
 bool group_member_is_clock(const struct group *group, int member);
 /* Store the @members that need a descriptor on @pmu. Return: how many there are. */

@@ -193,6 +193,28 @@ static void finish_usage(struct steady_set *set, const struct usage *whole,
 	}
 }
 
+/*
+ * A child that nobody waits for takes its usage with it, but perf has counted its faults. Perf also
+ * counts a fault that is retried or fatal, so only a large excess shows that.
+ */
+static void look_for_lost_children(struct steady_set *set, const struct rusage *rusage)
+{
+	struct pass *pass = set->pass;
+	uint64_t accounted = rusage->ru_minflt + rusage->ru_majflt;
+	struct tally seen;
+
+	if (pass->witness < 0 || !pass->counters ||
+	    !counters_sum(pass->counters, 0, pass->witness, &(struct selection){ -1, -1, false },
+			  &seen) ||
+	    seen.value <= accounted + accounted / 8 + 16)
+		return;
+	for (int item = 0; item < USAGE_ITEMS; item++)
+		if (!pass->usage[item].gaps)
+			tally_gap(&pass->usage[item], set->scope.options.dedicated
+							      ? &cause_usage_short
+							      : &cause_orphans);
+}
+
 static void finish(struct steady_set *set, struct rusage *rusage, struct orphans *orphans)
 {
 	struct usage whole = { 0 };
@@ -202,6 +224,7 @@ static void finish(struct steady_set *set, struct rusage *rusage, struct orphans
 	add_rusage(rusage, &orphans->ended);
 	usage_from_rusage(rusage, &whole);
 	finish_usage(set, &whole, orphans);
+	look_for_lost_children(set, rusage);
 }
 
 SET_CALL(int, steady_wait, (struct steady_set * set, int *status))

@@ -136,15 +136,8 @@ static void gather_usage(const struct steady_set *set, const struct slot *slot,
 			slot_sum_counters(set, slot, &everything, &user_mode) ? user_mode.value : 0;
 		return;
 	}
-	if (!slot_sum_counters(set, slot, &everything, &user_mode) ||
-	    user_mode.value <= tally->value)
-		return;
-	/* Perf also counts a fault that is retried or fatal; a large excess is another task's. */
-	if (!tally->gaps && set->scope.options.scope == STEADY_SCOPE_COMMAND && !set->command.pid &&
-	    user_mode.value > tally->value + tally->value / 8 + 16)
-		evidence->shortfall =
-			set->scope.options.dedicated ? &cause_usage_short : &cause_orphans;
-	if (tally->gaps || evidence->shortfall)
+	if ((tally->gaps || evidence->shortfall) &&
+	    slot_sum_counters(set, slot, &everything, &user_mode) && user_mode.value > tally->value)
 		tally->value = user_mode.value;
 }
 

@@ -49,6 +49,7 @@ struct slot {
 	unsigned modes;
 	struct group_position position;
 	enum usage_item usage; /* if it is on perf too, that counts user mode as a fallback */
+	bool witnessed;	       /* perf can show that a command's usage lacks some children */
 	/* Known at the open. An event that is busy now keeps its source, in case that changes. */
 	const struct cause *absence, *shortfall, *excess, *busy;
 	struct note *note;
@@ -79,6 +80,7 @@ struct pass {
 	struct usage_subject subject;
 	struct usage usage_mark;
 	struct tally usage[USAGE_ITEMS];
+	int witness;	  /* the member of the first group that shows lost children, or -1 */
 	bool usage_short; /* it sees one thread of several */
 	bool usage_early; /* children bring with them what they used before counting resumed */
 };
@@ -138,9 +140,9 @@ struct laps {
 };
 
 struct spawned_command {
-	pid_t pid;	       /* 0 once it has been waited for */
-	bool whole;	       /* counting has not paused since its exec */
-	bool ended_early;      /* before the delay did */
+	pid_t pid;	  /* 0 once it has been waited for */
+	bool whole;	  /* counting has not paused since its exec */
+	bool ended_early; /* before the delay did */
 	struct orphans orphans;
 };
 

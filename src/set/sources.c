@@ -350,6 +350,9 @@ int sources_choose_all(struct steady_set *set)
 
 		if (result)
 			return result;
+		set->slots[i].witnessed = set->slots[i].usage != USAGE_NONE &&
+					  options->scope == STEADY_SCOPE_COMMAND &&
+					  may_count(&survey, false);
 		translated |= set->slots[i].source == STEADY_SOURCE_TRANSLATOR;
 	}
 	if (!translated)

@@ -31,6 +31,15 @@ static int run_script(struct steady_set *set, const char *script)
 	return status;
 }
 
+static void assert_short(struct steady_set *set, const char *cause)
+{
+	struct steady_reading reading;
+
+	steady_read_at(set, 0, &reading);
+	assert_in_range(reading.status, STEADY_PARTIAL, STEADY_MISSING);
+	assert_string_equal(reading.cause, cause);
+}
+
 static void test_a_command_counts_with_its_children(void **state)
 {
 	int before = open_descriptors();
@@ -77,6 +86,23 @@ static void test_children_that_nobody_waits_for_are_counted_or_missed_openly(voi
 		assert_string_equal(must_read(set, 0, STEADY_PARTIAL).cause, "unseen-tasks");
 		assert_string_equal(must_read(set, 1, STEADY_PARTIAL).cause, "unseen-tasks");
 	}
+	steady_close(set);
+}
+
+static void test_children_that_a_descendant_loses_make_every_account_partial(void **state)
+{
+	static const char script[] =
+		"perl -e '$SIG{CHLD} = q(IGNORE); fork or $_ = q(x) x ($$ + 16e6), exit; wait'; :";
+	struct steady_set *set;
+
+	if (!perf_is_allowed())
+		skip();
+	set = must_open("user-time,cs", COMMAND(.dedicated = true));
+	assert_int_equal(run_script(set, script), 0);
+	assert_short(set, "unseen-tasks");
+	must_read(set, 1, kernel_mode_is_allowed() ? STEADY_COUNTED : STEADY_PARTIAL);
+	run_script(set, "perl -e 'fork or $_ = q(x) x ($$ + 16e6), exit; wait'; :");
+	must_read(set, 0, STEADY_COUNTED);
 	steady_close(set);
 }
 
@@ -130,15 +156,6 @@ static void skip_unless_counters_detach(void)
 {
 	if (!perf_is_allowed() || access("hidden", R_OK) == 0)
 		skip();
-}
-
-static void assert_short(struct steady_set *set, const char *cause)
-{
-	struct steady_reading reading;
-
-	steady_read_at(set, 0, &reading);
-	assert_in_range(reading.status, STEADY_PARTIAL, STEADY_MISSING);
-	assert_string_equal(reading.cause, cause);
 }
 
 static void assert_detached(struct steady_set *set)
@@ -746,6 +763,7 @@ int main(void)
 		cmocka_unit_test(test_logs_that_were_not_read_in_time_are_no_proof),
 		cmocka_unit_test(test_a_prctl_of_the_caller_does_not_stop_the_counters_of_another),
 		cmocka_unit_test(test_children_that_nobody_waits_for_are_counted_or_missed_openly),
+		cmocka_unit_test(test_children_that_a_descendant_loses_make_every_account_partial),
 		cmocka_unit_test(test_what_a_child_did_during_a_pause_is_in_no_lower_bound),
 		cmocka_unit_test(test_commands_that_cannot_run),
 		cmocka_unit_test(test_a_script_without_an_interpreter_line_runs_in_the_shell),

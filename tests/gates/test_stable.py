@@ -58,6 +58,17 @@ def test_interpreters_repeat(command):
     assert max(counts) - min(counts) < min(counts) / 10000
 
 
+@pytest.mark.skipif(not shutil.which("go"), reason="needs go")
+def test_a_go_program_waits_for_its_collector():
+    Path("shows.go").write_text(
+        'package main\nimport "os"\nfunc main() { os.Stdout.WriteString(os.Getenv("GODEBUG")) }\n')
+    run("go", "build", "-ldflags=-s -w -buildid=", "shows.go")
+    assert output("./shows") == output("--", "sh", "-c", "./shows") == "gcstoptheworld=1"
+    assert output("--env", "GODEBUG=mine=1", "./shows") == "mine=1"
+    assert output("--real-timing", "./shows") == ""
+    assert "GODEBUG" not in output("/usr/bin/env")
+
+
 def test_random_bytes_stay_random_unless_seeded():
     def bytes_with(*options):
         return output(*options, SUBJECT, "randomness").split()[0]

@@ -14,6 +14,7 @@
 
 /* Version 1, and the encodings that every linker uses for the table of .eh_frame_hdr. */
 #define USUAL_FRAME_INDEX 0x3b031b01
+#define GO_SECTION ".go.buildinfo" /* which stripping leaves in */
 
 struct elf {
 	const char *bytes;
@@ -143,7 +144,7 @@ static unsigned signs_in_sections(const struct elf *elf)
 		section ? part_of(elf, section->sh_offset, section->sh_size, 1) : NULL;
 
 	return (constants ? signs_in_constants(constants, section->sh_size) : 0) |
-	       (section_named(elf, ".go.buildinfo") ? SIGN_GO : 0);
+	       (section_named(elf, GO_SECTION) ? SIGN_GO : 0);
 }
 
 static struct symbols *read_symbols(const struct elf *elf)
@@ -205,6 +206,16 @@ static bool has_debug_file(const struct elf *elf, const char *path)
 			return true;
 	}
 	return false;
+}
+
+bool symbols_are_go(const char *path)
+{
+	struct elf elf = map_file(path);
+	bool found = read_headers(&elf) && section_named(&elf, GO_SECTION);
+
+	if (elf.bytes)
+		sys(SYS_munmap, elf.bytes, elf.size);
+	return found;
 }
 
 void symbols_visit(const char *path, symbol_visitor *visit, const void *context)

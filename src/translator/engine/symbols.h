@@ -32,6 +32,7 @@ uint64_t symbols_function_at(const struct symbols *symbols, uint64_t offset);
 /* Return: the role of the function that starts at @offset, if one does. */
 enum role symbols_role_at(const struct symbols *symbols, uint64_t offset);
 
+bool symbols_are_go(const char *path);
 /* Visit each function that the file at @path names, with its offset in the file. */
 typedef void symbol_visitor(const char *name, uint64_t offset, const void *context);
 void symbols_visit(const char *path, symbol_visitor *visit, const void *context);

@@ -6,6 +6,7 @@
 #include "translator/engine/limits.h"
 #include "translator/engine/sites.h"
 #include "translator/engine/stacks.h"
+#include "translator/engine/symbols.h"
 #include "translator/engine/text.h"
 #include "translator/launcher/process.h"
 #include "translator/launcher/sharing.h"
@@ -96,10 +97,28 @@ static void find_vdso(void)
 		  true, OBJECT_VDSO);
 }
 
+/*
+ * Go's collector marks beside the program, which pays for each pointer that it writes meanwhile.
+ * How long that lasts is decided by races, and moves the count by up to a tenth in any order of
+ * turns. So the program is made to wait. The variable takes the place that the handoff had.
+ */
+static void settle_go_collector(char **envp)
+{
+	if (!takes_turns() || !symbols_are_go(handoff.path))
+		return;
+	for (; *envp; envp++)
+		if (text_after(*envp, "GODEBUG="))
+			return;
+	envp[0] = "GODEBUG=gcstoptheworld=1";
+	envp[1] = NULL;
+}
+
 /* On the engine's stack, since the program takes over the launcher's. */
 static NORETURN void start_program(struct thread *thread)
 {
 	struct image image;
+
+	settle_go_collector(arguments.envp);
 	uintptr_t sp = load_program(&image, handoff.path)
 			       ? start_stack(thread, &image, &arguments, launcher_sp)
 			       : 0;

@@ -12,6 +12,7 @@
 #define FIRST_INTERVAL 420
 #define LAST_INTERVAL (FIRST_INTERVAL * 32)
 #define MOST_LOOKS_ALIKE 12
+#define DELAY_LOOP 3 /* instructions: a pause, a step of its counter and a branch */
 
 void spin_begin_turn(struct thread *thread)
 {
@@ -59,6 +60,8 @@ void turns_count_out(struct thread *thread)
 /*
  * A pause ends the turn. But tasks that only spin, going the same way round each time, would then
  * spend all their time handing it to each other; so their turns grow while nothing else happens.
+ * A loop that only counts its pauses waits for no one. If each of those ended a turn, the others
+ * would run far ahead of a thread that had found a lock taken just once.
  */
 bool turns_pause(struct thread *thread)
 {
@@ -68,14 +71,18 @@ bool turns_pause(struct thread *thread)
 
 	turn_account(thread);
 	uint64_t length = task->counted - task->spin.paused_at;
+	bool delays = length <= DELAY_LOOP && count_changes(&thread->context, &task->spin.seen);
 
-	schedule->empty_spins = length == task->spin.length ? schedule->empty_spins + 1 : 0;
+	task->spin.seen = thread->context;
 	task->spin.paused_at = task->counted;
-	task->spin.length = length;
-	task->allowance = 0;
-	task->gave_way = true;
-	if (++task->spin.pauses > schedule->empty_spins / SPINS_PER_EXTRA_PAUSE)
-		task->turn_left = 0;
+	if (!delays) {
+		schedule->empty_spins = length == task->spin.length ? schedule->empty_spins + 1 : 0;
+		task->spin.length = length;
+		task->allowance = 0;
+		task->gave_way = true;
+		if (++task->spin.pauses > schedule->empty_spins / SPINS_PER_EXTRA_PAUSE)
+			task->turn_left = 0;
+	}
 	turn_charge(thread, PAUSE_WORK);
 	turn_leave(thread);
 	return true;

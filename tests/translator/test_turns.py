@@ -41,6 +41,18 @@ class Turns(harness.TestCase):
         # The other thread takes a million backward branches, which is a few turns.
         self.assertLess(int(stable("repeats_spin_with_pause").output), 20)
 
+    def test_a_delay_loop_gives_way_only_once(self):
+        # A turn ends at the first look after 200,000 branches, and looks are 13,440 apart.
+        self.assertAlmostEqual(int(stable("shows_rounds_during_a_delay").output), 207_000,
+                               delta=7_000)
+
+    def test_signals_from_outside_may_come_at_any_point_of_a_loop(self):
+        storm = 'while kill -WINCH 0; do sleep 0.001; done & "$@"; status=$?; kill $!; exit $status'
+        result = stable("shows_interruptions", under=["/bin/sh", "-c", storm, "sh", *PREFIX])
+        self.assert_ran(result)
+        self.assertGreaterEqual(int(result.output), 300)
+        self.assertEqual(result.varies, ["signals"])
+
     def test_a_process_that_outlives_the_command_goes_on(self):
         done = self.directory() / "done"
         result = stable("outlives", done)

@@ -104,8 +104,6 @@ static void find_vdso(void)
  */
 static void settle_go_collector(char **envp)
 {
-	if (!takes_turns() || !symbols_are_go(handoff.path))
-		return;
 	for (; *envp; envp++)
 		if (text_after(*envp, "GODEBUG="))
 			return;
@@ -116,9 +114,11 @@ static void settle_go_collector(char **envp)
 /* On the engine's stack, since the program takes over the launcher's. */
 static NORETURN void start_program(struct thread *thread)
 {
+	bool is_go = takes_turns() && symbols_are_go(handoff.path);
 	struct image image;
 
-	settle_go_collector(arguments.envp);
+	if (is_go)
+		settle_go_collector(arguments.envp);
 	uintptr_t sp = load_program(&image, handoff.path)
 			       ? start_stack(thread, &image, &arguments, launcher_sp)
 			       : 0;
@@ -138,7 +138,7 @@ static NORETURN void start_program(struct thread *thread)
 	thread->deferred = handoff.unblock;
 	isa_bind_thread(thread);
 	signals_new_process(thread->signal.actions, true);
-	turns_start_program(process.ledger, thread);
+	turns_start_program(process.ledger, thread, is_go);
 	isa_start_program(thread, image.start, sp);
 	engine_resume(thread);
 }

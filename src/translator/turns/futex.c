@@ -9,8 +9,9 @@
 
 /* A waker makes way for a head start, once it has had time to release its locks. */
 #define WAKER_BRANCHES 400
-/* The host takes long to switch threads, so that is paid for from the credit. */
-#define SWITCH_WORK 400000
+/* The host takes long to switch threads, so each such interruption must be earned with work. */
+#define INTERRUPTION_WORK 200000
+#define MOST_SAVED_WORK (1000ULL * INTERRUPTION_WORK)
 
 static bool is_shared(const struct thread *thread)
 {
@@ -110,6 +111,17 @@ static long wake_sharers(uintptr_t address, int count, uint32_t bits)
 	return woken > 0 ? woken : 0;
 }
 
+static void make_way(struct thread *thread)
+{
+	uint64_t earned = schedule->work + MOST_SAVED_WORK;
+
+	if (thread->run.task->turn_left <= 0 || schedule->interruptions_paid > earned)
+		return;
+	schedule->interruptions_paid =
+		larger(schedule->interruptions_paid, schedule->work) + INTERRUPTION_WORK;
+	turn_end_within(thread, WAKER_BRANCHES);
+}
+
 static long wake(struct thread *thread, uintptr_t address, int count, uint32_t bits)
 {
 	struct task *task;
@@ -118,10 +130,8 @@ static long wake(struct thread *thread, uintptr_t address, int count, uint32_t b
 	for (; woken < count && (task = first_waiter(thread, address, bits)); woken++) {
 		task->futex = 0;
 		rouse(task);
-		if (task->rank && thread->run.task->turn_left > 0) {
-			turn_end_within(thread, WAKER_BRANCHES);
-			schedule->credit -= SWITCH_WORK;
-		}
+		if (task->rank)
+			make_way(thread);
 	}
 	return woken + (is_shared(thread) ? wake_sharers(address, count - woken, bits) : 0);
 }

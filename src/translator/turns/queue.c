@@ -4,6 +4,9 @@
  * collector, does its job when it is asked to, and little depends on where a turn happens to end.
  *
  * Head starts use up a credit that only other work earns back, so they cannot starve the queue.
+ *
+ * Go has no helper threads. It moves its jobs among all of them, and one that ran ahead would only
+ * spin for another that it had interrupted. So its tasks advance in step, a short turn each.
  */
 #include "translator/turns/schedule.h"
 
@@ -38,7 +41,7 @@ void queue_add(struct schedule *schedule, struct task *task)
 {
 	task->ticket = ++schedule->ticket_count;
 	task->rank = 0;
-	task->allowance = schedule->allowance;
+	task->allowance = task->in_step ? 0 : schedule->allowance;
 	task->reasons = 0;
 	STORE(task->state, TASK_READY);
 }
@@ -46,7 +49,7 @@ void queue_add(struct schedule *schedule, struct task *task)
 void queue_wake(struct schedule *schedule, struct task *task)
 {
 	queue_add(schedule, task);
-	if (schedule->credit > 0) {
+	if (schedule->credit > 0 && !task->in_step) {
 		task->rank = task->ticket;
 		task->allowance = HEAD_START;
 	}

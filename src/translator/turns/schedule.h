@@ -59,7 +59,7 @@ enum event {
 struct spin {
 	uint64_t paused_at;  /* its instructions at its last pause */
 	uint64_t length;     /* instructions between its last two pauses */
-	uint64_t pauses;     /* in this turn */
+	uint64_t spins;	     /* pauses, and looks that found no change, in this turn */
 	int64_t interval;    /* branches from one look at its registers to the next */
 	uint64_t alike;	     /* looks in a row at which at most one register had changed */
 	struct context seen; /* at the last look */
@@ -78,6 +78,7 @@ struct task {
 	bool asked_id;	     /* of a process or thread, in its last system call */
 	bool gave_way; /* it is spinning, and waits in the queue for another task to do something */
 	bool short_turn;       /* its next turn is only for a signal handler */
+	bool in_step;	       /* it has no head starts and no allowance: see queue.c */
 	uint64_t ticket;       /* its place in the queue */
 	uint64_t rank;	       /* while it has a head start, which puts the highest first; else 0 */
 	int64_t allowance;     /* the work that it may do before it goes to the back of the queue */
@@ -141,13 +142,14 @@ struct schedule {
 
 	uint32_t task_count, live_tasks, timer_count, memory_count;
 	uint64_t ticket_count;
-	unsigned events;      /* that waiting tasks have yet to hear of */
-	bool contended;	      /* when the turn was last given, another task was ready too */
-	bool has_run;	      /* some task has, since the last EVENT_IDLE */
-	int64_t turn_length;  /* in backward and indirect branches */
-	int64_t allowance;    /* of a task with no head start, in work */
-	int64_t credit;	      /* for head starts, in work */
-	uint64_t empty_spins; /* pauses in a row that showed no sign of progress */
+	unsigned events;	     /* that waiting tasks have yet to hear of */
+	bool contended;		     /* when the turn was last given, another task was ready too */
+	bool has_run;		     /* some task has, since the last EVENT_IDLE */
+	int64_t turn_length;	     /* in backward and indirect branches */
+	int64_t allowance;	     /* of a task with no head start, in work */
+	int64_t credit;		     /* for head starts, in work */
+	uint64_t interruptions_paid; /* the @work that pays for all so far: see futex.c */
+	uint64_t empty_spins;	     /* spins in a row that showed no sign of progress */
 	uint64_t signals_sent;
 
 	/* The run's time is @work / @rate + @skipped nanoseconds. */

@@ -3,8 +3,8 @@
 
 /* A pause takes as long as this many instructions, so that a short sleep outlasts few of them. */
 #define PAUSE_WORK 4000
-/* Once spinning tasks have had this many turns in vain, each gets one more pause in its turn. */
-#define SPINS_PER_EXTRA_PAUSE 16
+/* After this many spins in vain, each task gets one more in its turn. */
+#define EMPTY_SPINS_PER_EXTRA 16
 /*
  * Branches between looks at a running thread, which double within a turn. A loop of up to 7
  * branches is at the same place at each look, and later one of up to 16.
@@ -16,7 +16,7 @@
 
 void spin_begin_turn(struct thread *thread)
 {
-	thread->run.task->spin.pauses = 0;
+	thread->run.task->spin.spins = 0;
 	thread->run.countdown = thread->run.task->spin.interval = FIRST_INTERVAL;
 }
 
@@ -27,6 +27,18 @@ static unsigned count_changes(const struct context *now, const struct context *b
 	for (size_t i = 0; i < ARRAY_SIZE(now->registers); i++)
 		changes += now->registers[i] != before->registers[i];
 	return changes;
+}
+
+/*
+ * Tasks that only spin, or seem to because all their state is in memory, would spend their time
+ * handing the turn to each other. So their turns grow while nothing else happens.
+ */
+static void give_way(struct task *task)
+{
+	task->allowance = 0;
+	task->gave_way = true;
+	if (++task->spin.spins > schedule->empty_spins / EMPTY_SPINS_PER_EXTRA)
+		task->turn_left = 0;
 }
 
 /*
@@ -43,13 +55,14 @@ void turns_count_out(struct thread *thread)
 	unsigned changes = count_changes(&thread->context, &task->spin.seen);
 
 	task->spin.seen = thread->context;
-	task->turn_left = changes ? task->turn_left - task->spin.interval : 0;
+	task->turn_left -= task->spin.interval;
 	task->spin.alike = changes < 2 ? task->spin.alike + 1 : 0;
-	task->gave_way = !changes;
-	if (!changes || task->spin.alike >= MOST_LOOKS_ALIKE)
+	task->gave_way = false;
+	schedule->empty_spins = changes ? 0 : schedule->empty_spins + 1;
+	if (!changes)
+		give_way(task);
+	if (task->spin.alike >= MOST_LOOKS_ALIKE)
 		task->allowance = 0;
-	if (changes >= 2)
-		schedule->empty_spins = 0;
 	if (task->spin.interval < LAST_INTERVAL)
 		task->spin.interval *= 2;
 	thread->run.countdown = task->spin.interval;
@@ -58,10 +71,8 @@ void turns_count_out(struct thread *thread)
 }
 
 /*
- * A pause ends the turn. But tasks that only spin, going the same way round each time, would then
- * spend all their time handing it to each other; so their turns grow while nothing else happens.
- * A loop that only counts its pauses waits for no one. If each of those ended a turn, the others
- * would run far ahead of a thread that had found a lock taken just once.
+ * A pause ends the turn, except in a loop that only counts its pauses. Otherwise a thread that had
+ * found a lock taken just once would fall many turns behind the others.
  */
 bool turns_pause(struct thread *thread)
 {
@@ -78,10 +89,7 @@ bool turns_pause(struct thread *thread)
 	if (!delays) {
 		schedule->empty_spins = length == task->spin.length ? schedule->empty_spins + 1 : 0;
 		task->spin.length = length;
-		task->allowance = 0;
-		task->gave_way = true;
-		if (++task->spin.pauses > schedule->empty_spins / SPINS_PER_EXTRA_PAUSE)
-			task->turn_left = 0;
+		give_way(task);
 	}
 	turn_charge(thread, PAUSE_WORK);
 	turn_leave(thread);

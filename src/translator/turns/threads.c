@@ -59,6 +59,7 @@ void turns_create_child(struct thread *child, struct thread *parent, uint64_t fl
 	task->parent_pid = flags & (CLONE_THREAD | CLONE_PARENT) ? from->parent_pid : from->pid;
 	task->memory = flags & CLONE_VM ? from->memory : ++schedule->memory_count;
 	task->cpus = from->cpus;
+	task->in_step = from->in_step;
 	task->date_step = from->date_step;
 	task->counted = task->spin.paused_at = instructions_of(child);
 	task->vfork_parent = flags & CLONE_VFORK ? task_index(from) + 1 : 0;
@@ -136,7 +137,7 @@ static struct task *task_of_exec(const struct thread *thread, int pid)
 	return NULL;
 }
 
-void turns_start_program(struct ledger *ledger, struct thread *thread)
+void turns_start_program(struct ledger *ledger, struct thread *thread, bool is_go)
 {
 	int pid = (int)sys(SYS_getpid);
 
@@ -153,6 +154,7 @@ void turns_start_program(struct ledger *ledger, struct thread *thread)
 		if (task != self && task->pid == pid)
 			task_remove(schedule, task);
 	self->memory = ++schedule->memory_count;
+	self->in_step = is_go;
 	timers_after_exec(pid);
 	task_wake_vfork_parent(schedule, self);
 	schedule->events |= EVENT_CALL; /* It has closed descriptors. */

@@ -7,6 +7,7 @@
 #define WORK_PER_BRANCH 10
 #define CUT_SHORT INT32_MIN /* in place of what is left of a turn */
 #define SHORT_TURN 1000	    /* branches */
+#define STEPS_IN_TURN 4
 
 struct ledger *run_ledger;
 struct schedule *schedule;
@@ -80,7 +81,7 @@ static void take_signals(struct thread *thread)
 	if (!signals_waiting(thread))
 		return;
 	/* Runtimes stop their threads with signals, and wait until each has been handled. */
-	task->short_turn = task->state == TASK_READY;
+	task->short_turn = task->state == TASK_READY && !task->in_step;
 	queue_wake(schedule, task);
 	if (task->short_turn)
 		task->allowance = 0;
@@ -90,7 +91,9 @@ void turn_begin(struct thread *thread)
 {
 	struct task *task = thread->run.task;
 
-	task->turn_left = task->short_turn ? SHORT_TURN : schedule->turn_length;
+	task->turn_left = task->short_turn ? SHORT_TURN
+			  : task->in_step  ? schedule->turn_length / STEPS_IN_TURN
+					   : schedule->turn_length;
 	task->short_turn = task->gave_way = false;
 	spin_begin_turn(thread);
 }

@@ -7,7 +7,7 @@
 #include "translator/turns/schedule.h"
 
 /* A new program is about to start, on the thread that called exec. */
-void turns_start_program(struct ledger *ledger, struct thread *thread);
+void turns_start_program(struct ledger *ledger, struct thread *thread, bool is_go);
 /* These two are the parent's and the child's side of a clone with @flags. */
 void turns_create_child(struct thread *child, struct thread *parent, uint64_t flags);
 void turns_start_child(struct thread *child, uint64_t flags, bool in_own_namespace);

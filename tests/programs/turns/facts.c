@@ -169,3 +169,64 @@ CASE(shows_first_tid)
 	CHECK(syscall(SYS_rt_sigprocmask, SIG_BLOCK, &all, NULL, sizeof(all)) == 0);
 	printf("%d\n", start_as_glibc_does().first);
 }
+
+static volatile long rounds_done;
+static volatile bool stop;
+
+static void *count_rounds(void *unused)
+{
+	for (long rounds = 1; !stop; rounds++)
+		rounds_done = rounds;
+	return NULL;
+}
+
+CASE(shows_rounds_during_a_delay)
+{
+	pthread_t thread = start(count_rounds, NULL);
+	long pauses = 30;
+
+#ifdef __x86_64__
+	__asm__ volatile("1: pause\ndec %0\njnz 1b" : "+r"(pauses));
+#else
+	__asm__ volatile("1: yield\nsub %0, %0, 1\ncbnz %0, 1b" : "+r"(pauses));
+#endif
+	stop = true;
+	join(thread);
+	printf("%ld\n", rounds_done);
+}
+
+static volatile int interruptions;
+
+static void note_interruption(int number)
+{
+	interruptions++;
+}
+
+/* The first loop overwrites the flags as it begins, and on x86-64 the second needs the carry. */
+static void *sum_until_interrupted(void *unused)
+{
+	for (int tries = 0; interruptions < 300 && tries < 20000; tries++) {
+		long sum = 0, left = 100000;
+
+		for (long i = 0; i < left; i++) {
+			sum += i;
+			__asm__ volatile("" : "+r"(sum));
+		}
+		CHECK(sum == 4999950000);
+#ifdef __x86_64__
+		__asm__ volatile("stc\n1: adc $0, %0\nstc\ndec %1\njnz 1b" : "+r"(sum), "+r"(left));
+		CHECK(sum == 4999950000 + 100000);
+#endif
+	}
+	return NULL;
+}
+
+CASE(shows_interruptions)
+{
+	handle(SIGWINCH, note_interruption, 0);
+	pthread_t thread = start(sum_until_interrupted, NULL);
+
+	sum_until_interrupted(NULL);
+	join(thread);
+	printf("%d\n", interruptions);
+}

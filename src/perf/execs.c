@@ -14,11 +14,12 @@
 
 #include "base/descriptors.h"
 
-#define LARGEST_LOG 131072	    /* about two hundred programs */
-#define ALL_LOGS 4194304	    /* bytes */
-#define MOST_EVENTS_WITHOUT_NEED 32 /* a process with several threads seldom runs another program \
-				     */
-#define INHERITANCE_NS 1000	    /* for one event */
+#define LARGEST_LOG 131072 /* about two hundred programs */
+#define ALL_LOGS 4194304   /* bytes */
+#define MOST_EVENTS_WITHOUT_NEED                                                          \
+	32		    /* a process with several threads seldom runs another program \
+			     */
+#define INHERITANCE_NS 1000 /* for one event */
 
 struct record {
 	struct perf_event_header header;
@@ -328,4 +329,12 @@ uint64_t execs_cost_ns(const struct execs *execs)
 {
 	return __atomic_load_n(&execs->starts, __ATOMIC_RELAXED) * execs->log_count *
 	       INHERITANCE_NS;
+}
+
+void execs_reset_cost(struct execs *execs)
+{
+	if (!execs->log_count)
+		return;
+	execs_check(execs);
+	__atomic_store_n(&execs->starts, 0, __ATOMIC_RELAXED);
 }

@@ -40,5 +40,7 @@ void execs_disown(struct execs *execs);
 const struct cause *execs_check(struct execs *execs);
 /* Return: about how long the target has spent on handing the logs down to new tasks. */
 uint64_t execs_cost_ns(const struct execs *execs);
+/* Count that cost afresh. */
+void execs_reset_cost(struct execs *execs);
 
 #endif

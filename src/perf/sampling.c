@@ -304,6 +304,7 @@ void counters_reset(struct counters *counters)
 	for (int i = 0; i < counters->part_count * counters->list->count; i++)
 		counters->instances[i].pending_ns = 0;
 	counters->lapped = false;
+	execs_reset_cost(&counters->execs);
 }
 
 void counters_resume(struct counters *counters)

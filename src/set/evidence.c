@@ -173,7 +173,7 @@ static bool includes_logging(const struct steady_set *set, const struct slot *sl
 	bool is_time =
 		slot->event->kind == EVENT_WALL_TIME || usage_item_of(slot->event) == USAGE_TIME;
 
-	if (!counters ||
+	if (!counters || !tally->value ||
 	    !(is_time || (slot->event->kind == EVENT_HARDWARE && slot->modes & EVENT_KERNEL)))
 		return false;
 	return execs_cost_ns(&counters->execs) > (is_time ? tally->value : tally->expected_ns) / 10;

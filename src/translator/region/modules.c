@@ -6,16 +6,16 @@
 #include "translator/engine/cache.h"
 #include "translator/engine/maps.h"
 #include "translator/engine/originals.h"
+#include "translator/region/access.h"
 #include "translator/region/regions.h"
 
 #include <link.h>
 #include <pthread.h>
 #include <time.h>
 
-#define FORK_PATIENCE 2 /* seconds */
-/* Checking a page takes three system calls, which is as long as so many instructions. */
-#define PAGE_COST 4000
-#define LEAST_PATIENCE 128 /* starts, after which translating afresh has been the cheaper way */
+#define FORK_PATIENCE 2	    /* seconds */
+#define COMPARISON_COST 500 /* of a page, in instructions that could run in that time */
+#define LEAST_PATIENCE 128  /* starts, after which translating afresh has been the cheaper way */
 
 extern char __libc_single_threaded __attribute__((weak)); /* since glibc 2.32 */
 
@@ -71,20 +71,23 @@ static void forget_changed_pages(bool starting)
 {
 	/* During a region, the engine sees all that a lone thread does to its mappings. */
 	bool all_mapped = !starting && &__libc_single_threaded && __libc_single_threaded;
+	struct access_survey survey;
 
+	access_begin(&survey, all_mapped ? 0 : original_count);
 	for (size_t i = original_count; i; i = smaller(i - 1, original_count)) {
 		uintptr_t page = originals[i - 1].page;
 		uintptr_t start = align_down(page, page_size);
 
-		if (all_mapped || user_readable((void *)page, 1)) {
+		if (all_mapped || access_can_read(&survey, page)) {
 			if (original_differs(&originals[i - 1]))
 				engine_doubt(own_thread, ESCAPE_CODE_CHANGED);
-			else if (!starting || !page_is_writable(page))
+			else if (!starting || !access_can_write(&survey, page))
 				continue;
 		}
 		areas_forget(start, start + page_size);
 		originals_forget(start, start + page_size);
 	}
+	access_end(&survey);
 }
 
 /*
@@ -95,7 +98,7 @@ static void forget_changed_pages(bool starting)
 static void choose_way_of_checking(uint64_t instructions)
 {
 	static uint64_t small_in_a_row, patience = LEAST_PATIENCE, volatile_starts, cost_avoided;
-	uint64_t cost = original_count * PAGE_COST;
+	uint64_t cost = access_cost(original_count) + original_count * COMPARISON_COST;
 
 	volatile_starts -= volatile_starts != 0;
 	small_in_a_row = instructions < cost ? small_in_a_row + 1 : 0;

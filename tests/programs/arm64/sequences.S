@@ -95,10 +95,15 @@ function add_with_everything_loaded
 2:	str xzr, [x1, 8]
 	succeed add_with_everything_loaded
 
-/* To be copied. x0 points at the addresses of the area and a descriptor. The section is the nop. */
+/*
+ * To be copied. x0 points at two addresses: 64 bytes into the area, and 16 into a descriptor. The
+ * section is the nop.
+ */
 	.globl announce, announce_section, announce_end
 announce:
 	ldp x9, x0, [x0]
+	sub x9, x9, 64
+	sub x0, x0, 16
 	str x0, [x9, 8]
 announce_section:
 	nop

@@ -93,19 +93,20 @@ static char *copy;
 static struct rseq_cs descriptor;
 static volatile void *volatile operands[2];
 
-/* The copy lies far from its abort handler. */
+/* The copy lies far from its abort handler, and the descriptor is in no register once it is whole.
+ */
 static void hide_section(void)
 {
+	operands[0] = (char *)own_area() + 64;
+	operands[1] = &descriptor.post_commit_offset;
 	copy = map(1, PROT_READ | PROT_WRITE);
 	memcpy(copy, announce, announce_end - announce);
 	__builtin___clear_cache(copy, copy + (announce_end - announce));
+	descriptor.start_ip = (uintptr_t)copy + (announce_section - announce);
+	descriptor.abort_ip = (uintptr_t)store_and_load_abort;
 	CHECK(mprotect(copy, 1, PROT_READ | PROT_EXEC) == 0);
-	descriptor = (struct rseq_cs){ .start_ip = (uintptr_t)copy + (announce_section - announce),
-				       .post_commit_offset = 1,
-				       .abort_ip = (uintptr_t)store_and_load_abort };
-	operands[0] = own_area();
-	operands[1] = &descriptor;
 	usleep(1);
+	*(volatile uint32_t *)operands[1] = 1;
 }
 
 SCENARIO(rseq_that_ran_unrecognised_is_partial, .prepare = hide_section, .leaves = true,

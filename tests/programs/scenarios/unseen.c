@@ -1,6 +1,7 @@
 /* What native code, the kernel and other processes do out of the translator's sight. */
 #include <fcntl.h>
 #include <linux/perf_event.h>
+#include <regex.h>
 #include <setjmp.h>
 #include <stdatomic.h>
 #include <sys/ptrace.h>
@@ -157,6 +158,39 @@ REGIONS(code_changes_in_a_page_that_was_made_writable_between_regions)
 	CHECK_EQUAL(call_in_region(set, 0), 1);
 	set_access(ALL_ACCESS);
 	CHECK_EQUAL(call_in_region(set, 2), 2);
+}
+
+/* With this many pages to check, the kernel is asked about whole mappings. */
+static void run_much_of_libc(struct steady_set *set)
+{
+	regex_t pattern;
+
+	steady_start(set);
+	CHECK(regcomp(&pattern, "[0-9.]+ (unit|item)s?", REG_EXTENDED) == 0);
+	CHECK(regexec(&pattern, "1.5 units", 0, NULL, 0) == 0);
+	regfree(&pattern);
+	steady_stop(set);
+}
+
+REGIONS(code_among_many_pages_is_protected_between_regions)
+{
+	struct steady_set *set = open_instructions(false);
+
+	CHECK_EQUAL(call_in_region(set, 0), 1);
+	run_much_of_libc(set);
+	set_access(ALL_ACCESS);
+	CHECK_EQUAL(call_in_region(set, 2), 2);
+}
+
+REGIONS(code_among_many_pages_is_taken_away_between_regions)
+{
+	struct steady_set *set = open_instructions(false);
+
+	CHECK_EQUAL(call_in_region(set, 0), 1);
+	run_much_of_libc(set);
+	set_access(PROT_NONE);
+	run_much_of_libc(set);
+	CHECK(instructions(set) > 0);
 }
 
 /* After many small regions their code is checked in another way, so each number is tried. */

@@ -84,12 +84,16 @@ function add_with_everything_loaded
 	movq $0, 8(%rsi)
 	succeed add_with_everything_loaded
 
-/* To be copied. rdi points at the addresses of the area and a descriptor. The section is the nop. */
+/*
+ * To be copied. rdi points at two addresses: 64 bytes into the area, and 16 into a descriptor. The
+ * section is the nop.
+ */
 	.globl announce, announce_section, announce_end
 announce:
 	mov (%rdi), %rax
 	mov 8(%rdi), %rdi
-	mov %rdi, 8(%rax)
+	sub $16, %rdi
+	mov %rdi, -56(%rax)
 announce_section:
 	nop
 	ret

@@ -1,5 +1,10 @@
 //! Allocations that test_heap.py adds up.
-use std::hint::black_box;
+
+/// As `std::hint::black_box`, which the compiler of Debian 12 lacks.
+fn black_box<T>(value: T) -> T {
+    unsafe { std::arch::asm!("/* {} */", in(reg) &value) };
+    value
+}
 
 /// With `--cfg pool` this needs no other allocator, and with `--cfg wrapper` it passes calls on.
 #[cfg(any(pool, wrapper))]

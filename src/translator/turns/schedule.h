@@ -139,6 +139,7 @@ struct schedule {
 	bool unwatched;	   /* the watchdog sleeps, as a lone task with no timers needs none */
 	bool any_left;	   /* some task has gone on beside the others */
 	int watchdog_pid, watchdog_tid;
+	int leaving_pid, leaving_tid; /* a thread that has ended, but may still be in the kernel */
 
 	uint32_t task_count, live_tasks, timer_count, memory_count;
 	uint64_t ticket_count;
@@ -223,6 +224,8 @@ struct task *task_of_process(struct schedule *schedule, int pid);
 /* The task has called exec or ended, so a parent that made it with vfork() can go on. */
 void task_wake_vfork_parent(struct schedule *schedule, struct task *task);
 void task_remove(struct schedule *schedule, struct task *task);
+/* Nothing may run until the kernel has cleared the ID of a thread that has ended. */
+void task_await_leaver(struct schedule *schedule);
 void tasks_remove_process(struct schedule *schedule, int pid);
 void tasks_release_process(struct schedule *schedule, int pid);
 

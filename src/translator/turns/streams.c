@@ -6,6 +6,7 @@
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <termios.h>
 
 #define NONE (-1)
@@ -147,14 +148,39 @@ static long move_some(struct thread *thread, const struct transfer *transfer)
 	return sys(number, argument(thread, 0), piece.iov_base, piece.iov_len, transfer->flags);
 }
 
+/* The usual calls can be told not to block, which saves two more. Return: -EOPNOTSUPP if not. */
+static long move_at_once(struct thread *thread, const struct transfer *transfer)
+{
+	const struct stream_call *call = transfer->call;
+	struct iovec buffer = { (void *)argument(thread, 1), argument(thread, 2) };
+
+	if (call->flags != NONE)
+		return call_with(thread, call->flags, transfer->flags | MSG_DONTWAIT);
+	if ((call->number != SYS_read && call->number != SYS_write) || !buffer.iov_len)
+		return -EOPNOTSUPP;
+	long result = sys(call->number == SYS_read ? SYS_preadv2 : SYS_pwritev2,
+			  argument(thread, 0), &buffer, 1, -1, -1, RWF_NOWAIT);
+
+	return result == -ENOSYS || result == -EPERM ? -EOPNOTSUPP : result;
+}
+
 /* No other task runs meanwhile, so none can see that the descriptor does not block. */
 static long attempt_transfer(struct thread *thread, struct wait *wait)
 {
 	struct transfer *transfer = wait->call;
-	long result;
 
 	if (!thread->run.task)
 		return WOULD_BLOCK;
+	long result = transfer->done ? -EOPNOTSUPP : move_at_once(thread, transfer);
+
+	if (result > 0 && transfer->whole) {
+		transfer->done = result;
+		schedule->events |= EVENT_CALL;
+		if (!next_piece(thread, transfer).iov_len)
+			return result;
+	} else if (result != -EOPNOTSUPP) {
+		return result == -EAGAIN ? WOULD_BLOCK : result;
+	}
 	set_blocking(transfer, false);
 	while ((result = move_some(thread, transfer)) > 0 && transfer->whole) {
 		transfer->done += result;

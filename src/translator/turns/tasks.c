@@ -4,6 +4,9 @@
 #include <signal.h>
 
 #define ALL_CPUS 0xf
+#define QUICK_TRIES 20
+#define MOST_TRIES 50000
+#define NAP (100 * MICROSECOND)
 
 struct task *task_add(struct schedule *schedule)
 {
@@ -82,6 +85,19 @@ void task_remove(struct schedule *schedule, struct task *task)
 	}
 	sibling->threads_work += task->work + task->threads_work;
 	sibling->children_work += task->children_work;
+}
+
+void task_await_leaver(struct schedule *schedule)
+{
+	for (int tries = 0; schedule->leaving_tid && tries < MOST_TRIES; tries++) {
+		if (task_is_gone(schedule->leaving_pid, schedule->leaving_tid))
+			break;
+		if (tries < QUICK_TRIES)
+			sys(SYS_sched_yield);
+		else
+			real_sleep_until(schedule, real_time(CLOCK_MONOTONIC) + NAP);
+	}
+	schedule->leaving_tid = 0;
 }
 
 void tasks_remove_process(struct schedule *schedule, int pid)

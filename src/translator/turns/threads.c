@@ -164,6 +164,20 @@ void turns_start_program(struct ledger *ledger, struct thread *thread, bool is_g
 	turn_leave(thread);
 }
 
+/* The watchdog is slow to see an end, so it is left out if a sibling is next and can look itself.
+ */
+static void hand_on(struct task *task)
+{
+	schedule->leaving_pid = task->pid;
+	schedule->leaving_tid = task->tid;
+	task_remove(schedule, task);
+	uint32_t next = queue_next(schedule);
+
+	if (next != HOLDER_WATCHDOG && schedule->tasks[next].pid != schedule->leaving_pid)
+		next = HOLDER_WATCHDOG;
+	queue_hand_over(schedule, next);
+}
+
 /* This is called under the engine's lock, so it cannot wait for a turn that it has lost. */
 void turns_end_thread(struct thread *thread)
 {
@@ -172,8 +186,14 @@ void turns_end_thread(struct thread *thread)
 	if (!task || !SWAP_IF(schedule->holder, task_index(task), task_index(task) | HOLDER_BUSY))
 		return;
 	turn_account(thread);
-	if (context_syscall(&thread->context) == SYS_exit)
+	if (context_syscall(&thread->context) == SYS_exit) {
+		if (task->tid != task->pid && task_of_thread(schedule, task->pid) &&
+		    sys_could(SYS_tgkill)) {
+			hand_on(task);
+			return;
+		}
 		task->state = TASK_ENDING;
+	}
 	STORE(schedule->holder, task_index(task));
 	if (schedule->live_tasks > 1)
 		bell_ring(&schedule->bell);

@@ -116,6 +116,7 @@ static bool pass(struct thread *thread, bool has_turn)
 			queue_hand_over(schedule, next);
 		if (next != task_index(task) && !sleep_until_turn(thread))
 			return go_free(thread);
+		task_await_leaver(schedule);
 		STORE(task->knocking, false);
 		if (!task->signalled)
 			break;

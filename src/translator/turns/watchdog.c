@@ -236,6 +236,7 @@ static uint64_t idle(struct watchdog *watchdog)
 /* Return: how long to sleep. */
 static uint64_t hold_turn(struct watchdog *watchdog)
 {
+	task_await_leaver(watchdog->schedule);
 	uint32_t next = queue_next(watchdog->schedule);
 
 	if (next == HOLDER_WATCHDOG)

@@ -69,6 +69,14 @@ def test_a_go_program_waits_for_its_collector():
     assert "GODEBUG" not in output("/usr/bin/env")
 
 
+@pytest.mark.skipif(not shutil.which("node"), reason="needs node")
+def test_nodes_hash_seed_is_fixed_but_not_its_random_numbers():
+    command = "--", "node", "-p", "Math.random()"
+    assert output(*command) != output(*command)
+    counts = [count(*command[1:]) for _ in range(3)]
+    assert max(counts) - min(counts) < min(counts) / 2000
+
+
 def test_random_bytes_stay_random_unless_seeded():
     def bytes_with(*options):
         return output(*options, SUBJECT, "randomness").split()[0]

@@ -8,6 +8,7 @@
 #include "translator/launcher/google_benchmark.h"
 #include "translator/launcher/process.h"
 #include "translator/launcher/sharing.h"
+#include "translator/launcher/v8_seed.h"
 #include "translator/turns/turns.h"
 
 #include <linux/sched.h>
@@ -72,7 +73,7 @@ static void thread_end(struct thread *thread)
 
 static void before_translating(struct thread *thread)
 {
-	if (google_benchmark_dispatch(thread))
+	if (!v8_seed_dispatch(thread) && google_benchmark_dispatch(thread))
 		engine_resume(thread);
 	if (thread->context.pc >= process.vdso_start && thread->context.pc < process.vdso_end)
 		note_variation(TRANSLATOR_SAW_CLOCKS);

@@ -5,6 +5,7 @@
 #include "translator/engine/hooks.h"
 #include "translator/engine/text.h"
 #include "translator/launcher/google_benchmark.h"
+#include "translator/launcher/v8_seed.h"
 
 #include <malloc.h>
 
@@ -33,7 +34,7 @@ static unsigned note_symbol(const char *symbol, uintptr_t pc)
 	for (int i = 0; i < LIBC_FUNCTIONS; i++)
 		if (symbol[1] == libc_symbols[i][1] && text_equal(symbol, libc_symbols[i]))
 			libc[i] = pc;
-	return google_benchmark_hook_for(symbol);
+	return v8_seed_hooks(symbol, pc) ? V8_SEED_HOOK : google_benchmark_hook_for(symbol);
 }
 
 void harness_start(void)

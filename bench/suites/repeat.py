@@ -14,6 +14,9 @@ from inputs import c_source, generate, prose
 SOURCES = WORKLOADS / "repeat"
 SIZE = 100
 PADDING = 3000  # rounds of an empty loop
+EXTREMES = {"loop": "An empty loop", "calls": "Calls of a tiny function",
+            "wakes": "Semaphores, to and fro", "bytes": "Pipes, to and fro",
+            "starts": "Starting threads"}
 LONG_FOLDER = "a-folder-with-a-much-longer-name/and-another-in-it"
 ONE_CPU = ["taskset", "-c", "0"]
 
@@ -25,6 +28,7 @@ class Program:
     name: str
     build: Callable[[Bench, Path, bool], Command]
     sized: bool = True  # it takes a size and a padding
+    checked_size: int = 20  # for the many runs of check, whose models are slower
 
 
 def compiled(*words: str, relink: Sequence[str]) -> Callable[[Bench, Path, bool], Command]:
@@ -61,6 +65,10 @@ def tool(make_command: Callable[[Bench], Command]) -> Callable[[Bench, Path, boo
     return build
 
 
+def go_source(bench: Bench, name: str) -> Path:
+    return Path(bench.output(["go", "env", "GOROOT"]).strip(), "src", name)
+
+
 C_RELINK = ["-falign-functions=128", "-Wl,-z,max-page-size=65536"]
 PROGRAMS = [
     Program("C", compiled("cc", "-O2", "-pthread", "queue.c", relink=C_RELINK)),
@@ -69,9 +77,10 @@ PROGRAMS = [
                                  relink=C_RELINK)),
     Program("Rust", compiled("rustc", "-O", "tally.rs",
                              relink=["-Clink-arg=-Wl,--no-gc-sections"])),
-    Program("Go", compiled("go", "build", "trees.go", relink=["-ldflags=-s -w -T 0x801000"])),
+    Program("Go", compiled("go", "build", "trees.go", relink=["-ldflags=-s -w -T 0x801000"]),
+            checked_size=50),
     Program("node", script("node", "orders.js")),
-    Program("Java", java),
+    Program("Java", java, checked_size=5),
     Program("Python-threads", script("/usr/bin/python3", "pools.py", "threads")),
     Program("Python-processes", script("/usr/bin/python3", "pools.py", "processes")),
     # The scheduler was not adjusted for any of those below.
@@ -80,11 +89,16 @@ PROGRAMS = [
     Program("sort", tool(lambda bench: ["sort", "-S64M", generate(bench, prose, 150000)]), False),
     Program("gcc", tool(lambda bench: [
         "gcc", "-pipe", "-c", "-o", "/dev/null", generate(bench, c_source, 10, ".c")]), False),
-    Program("gofmt", tool(lambda bench: ["gofmt", SOURCES / "trees.go"]), False),
+    Program("gofmt", tool(lambda bench: ["gofmt", go_source(bench, "net/http/h2_bundle.go")]),
+            False),
     Program("rustc", tool(lambda bench: [
         "rustc", "--emit=metadata", "--out-dir=repeat", SOURCES / "tally.rs"]), False),
     Program("javac", tool(lambda bench: ["javac", "-d", "repeat", SOURCES / "Ledger.java"]), False),
 ]
+
+
+def paddings(count: int) -> list[int]:
+    return [PADDING * (step + 1) // count for step in range(count)]
 
 
 class Subject:
@@ -122,8 +136,9 @@ class Subject:
         counts = [self.count(self.command()), self.count(self.command(), "--env", "UNRELATED=1"),
                   self.count(self.command(self.build(LONG_FOLDER)))]
         if self.program.sized:
-            counts += [self.count(self.command(padding=PADDING)),
-                       self.count(self.command(self.build("other", relinked=True)))]
+            counts += [self.count(self.command(padding=padding))
+                       for padding in paddings(self.bench.runs)]
+            counts.append(self.count(self.command(self.build("other", relinked=True))))
         return counts
 
     def by_cachegrind(self) -> list[int]:
@@ -137,12 +152,12 @@ class Subject:
         return self.run([*under, self.bench.steadycount, "check", "--baseline", "repeat-gate.json",
                          "--name", self.program.name, *options, "--", *command]).returncode
 
-    def size_for_a_tenth_more(self) -> int:
+    def a_tenth_more(self, size: int) -> tuple[int, float]:
         """Part of the count does not grow with the size, so the step is found by measuring."""
-        usual, size = self.count(self.command()), SIZE + SIZE // 10
-        while self.count(self.command(size=size)) < 1.1 * usual:
-            size += SIZE // 20
-        return size
+        usual = self.count(self.command(size=size))
+        while (rise := self.count(self.command(size=size + 1)) / usual - 1) < 0.1:
+            size += 1
+        return size + 1, rise
 
 
 def spread(counts: Sequence[int]) -> str:
@@ -156,7 +171,8 @@ def spreads(bench: Bench, subjects: Sequence[Subject]) -> Table:
         ["Program", "Millions", "--seed", "Default", "Unrelated changes", "--real-timing",
          *["Cachegrind"] * bench.peers],
         note="Runs alternate between one CPU and all. The changes are another variable and a "
-             f"longer path; and above xz, a relink and {PADDING:,} rounds of a loop at the start.",
+             f"longer path; and above xz, a relink and up to {PADDING:,} rounds of a loop at the "
+             "start.",
     )
     for subject in subjects:
         seeded = subject.repeated("--seed", "1")
@@ -168,14 +184,17 @@ def spreads(bench: Bench, subjects: Sequence[Subject]) -> Table:
 
 def costs(bench: Bench, subjects: Sequence[Subject]) -> Table:
     table = Table("CPU time of turns", ["Program", "Over --real-timing", "Over native"])
-    for subject in subjects:
-        command = subject.command()
+    commands = {subject.program.name: subject.command() for subject in subjects}
+    if len(subjects) == len(PROGRAMS):
+        extremes = bench.compile(SOURCES / "extremes.c", "-pthread")
+        commands |= {title: [extremes, name] for name, title in EXTREMES.items()}
+    for name, command in commands.items():
         turns, real, native = (usage.cpu for usage in bench.compare({
             "turns": bench.counted(command, "--stable"),
             "real": bench.counted(command, "--stable", "--real-timing"),
             "native": command,
         }).values())
-        table.add(subject.program.name, ratio(turns / real), ratio(turns / native))
+        table.add(name, ratio(turns / real), ratio(turns / native))
     return table
 
 
@@ -183,26 +202,31 @@ def verdicts(bench: Bench, subjects: Sequence[Subject]) -> Table:
     checks = 10 * bench.runs
     table = Table(
         "Verdicts of check, with its default settings",
-        ["Program", f"Unchanged: passes of {checks}", f"10% more: failures of {bench.runs}"],
-        note="Checks alternate between one CPU and all.",
+        ["Program", f"Same work: passes of {checks}", "More work", f"Failures of {bench.runs}"],
+        note="Checks alternate between one CPU and all. Above xz, each has another padding.",
     )
     for subject in subjects:
+        name, size = subject.program.name, subject.program.checked_size
+
+        def statuses(size: int, count: int) -> list[int]:
+            return [subject.check(subject.command(size=size, padding=padding),
+                                  under=ONE_CPU * (run % 2))
+                    for run, padding in enumerate(paddings(count))]
+
         (bench.work / "repeat-gate.json").unlink(missing_ok=True)
-        if subject.check(subject.command(), "--update"):
-            table.add(subject.program.name, "no baseline", "")
-            continue
-        same = [subject.check(subject.command(), under=ONE_CPU * (run % 2))
-                for run in range(checks)]
-        failures = ""
-        if subject.program.sized:
-            larger = subject.command(size=subject.size_for_a_tenth_more())
-            failures = str([subject.check(larger) for _ in range(bench.runs)].count(1))
-        table.add(subject.program.name, str(same.count(0)), failures)
+        if subject.check(subject.command(size=size), "--update"):
+            table.add(name, "no baseline", "", "")
+        elif subject.program.sized:
+            larger, rise = subject.a_tenth_more(size)
+            table.add(name, str(statuses(size, checks).count(0)), f"{rise:.1%}",
+                      str(statuses(larger, bench.runs).count(1)))
+        else:
+            table.add(name, str(statuses(size, checks).count(0)), "", "")
     return table
 
 
 def run(bench: Bench) -> Iterator[Table]:
-    """--only may name programs, tables or both."""
+    """--only may name programs, tables or both. `--only verdicts --runs 10` makes 100 checks."""
     measures = spreads, costs, verdicts
     programs = [program for program in PROGRAMS if program.name in bench.only]
     tables = [measure for measure in measures if measure.__name__ in bench.only]

@@ -56,6 +56,7 @@ if(NOT CMAKE_HOST_SYSTEM_PROCESSOR STREQUAL aarch64)
       test_scenarios.Nested.test_${scenario})
   endforeach()
   foreach(case repeats_spin_without_pause repeats_spin_through_pointer a_pause_ends_the_turn
+      a_delay_loop_gives_way_only_once the_start_of_a_thread_does_not_depend_on_its_id
       the_clock_follows_instructions_and_sleeps random_program_0)
     list(APPEND chosen test_turns.Turns.test_${case})
   endforeach()

@@ -65,7 +65,7 @@ uint64_t time_to_next_deadline(struct schedule *schedule)
 	FOR_TIMERS (timer, schedule)
 		if (timer->clock.kind < CLOCK_IS_PROCESS && is_running(schedule, timer))
 			first = smaller(first, timer->deadline);
-	return time_until(first, time_now(schedule));
+	return first == NEVER ? NEVER : time_until(first, time_now(schedule));
 }
 
 /* With no deadline to reach, a wait for the outside takes no time, and so leaves no trace. */

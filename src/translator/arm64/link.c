@@ -67,3 +67,8 @@ void isa_link(struct exit *exit, uintptr_t code)
 	if (published)
 		isa_publish(from, sizeof(*branch));
 }
+
+void isa_aim_at(struct thread *thread, const struct chunk *chunk, uintptr_t code)
+{
+	thread->destination = code;
+}

@@ -80,6 +80,10 @@ static void put_address(struct builder *builder, const struct access *access)
 
 void put_addresses(struct builder *builder, unsigned index)
 {
+	/* The additions come first, and may have moved the cursor past the path's addresses. */
+	const struct path *record = builder->now.added ? block_record(builder->block) : NULL;
+	int moved = record ? record->addresses * (int)sizeof(uint64_t) : 0;
+
 	for (unsigned i = 0; i < builder->plan->count; i++) {
 		if (builder->plan->accesses[i].instruction != index)
 			continue;
@@ -87,7 +91,7 @@ void put_addresses(struct builder *builder, unsigned index)
 		borrow_pair(builder);
 		put_address(builder, &builder->plan->accesses[i].access);
 		put_thread_access(builder, OP_LOAD, VALUE, ADDRESS_CURSOR);
-		put_store(builder, SCRATCH, true, VALUE, builder_address_offset(builder, i));
+		put_store(builder, SCRATCH, true, VALUE, builder_address_offset(builder, i) - moved);
 		give_back_pair(builder);
 	}
 }

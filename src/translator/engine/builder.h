@@ -47,6 +47,7 @@ struct builder {
 	uint8_t *marked; /* the end of the code that marks describe */
 	struct mark *next_mark;
 	struct mark now; /* holds before each instruction emitted since the last mark */
+	unsigned lasting_state; /* a part of that, which builder_set_state() leaves alone */
 	struct block *block;
 	const struct access_plan *plan;	     /* of the block */
 	const struct instruction *block_end; /* just after its last instruction */
@@ -75,6 +76,7 @@ static inline void builder_mark(struct builder *builder)
 {
 	struct mark mark = builder->now;
 
+	mark.state |= builder->lasting_state;
 	mark.size = builder->cursor - builder->marked;
 	*builder->next_mark = mark;
 	builder->next_mark += mark.size != 0;
@@ -85,6 +87,12 @@ static inline void builder_set_state(struct builder *builder, unsigned state)
 {
 	builder_mark(builder);
 	builder->now.state = state;
+}
+
+static inline void builder_set_lasting_state(struct builder *builder, unsigned state)
+{
+	builder_mark(builder);
+	builder->lasting_state = state;
 }
 
 /* The code so far has carried out one more of the program's instructions. */
@@ -180,14 +188,12 @@ static inline size_t record_size(const struct path *path)
 	return sizeof(union record) * (1 + capture_operands(path->captures));
 }
 
-/* Return: how far from the thread's address cursor the block's access @index is to be recorded. */
+/* Return: where the block's access @index is to be recorded, from the start of its path's. */
 static inline int builder_address_offset(const struct builder *builder, unsigned index)
 {
-	const struct block *block = builder->block;
 	int later = (int)(builder->plan->count - index);
-	bool moved_on = block_record(block) && builder->now.added;
 
-	return ((moved_on ? 0 : paths[block->path].addresses) - later) * (int)sizeof(uint64_t);
+	return (paths[builder->block->path].addresses - later) * (int)sizeof(uint64_t);
 }
 
 /* Return: how many additions a block must make, in this order, before its last instruction. */

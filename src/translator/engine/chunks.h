@@ -80,6 +80,7 @@ struct chunk {
 	uintptr_t shift
 		__attribute__((aligned(4096))); /* from where it is written to where it runs */
 	uint64_t retired_at;			/* an epoch; 0 while in use */
+	uint32_t block_state; /* that marks have between its blocks, and so in its stubs */
 	uint32_t code_size, block_count, exit_count, mark_count, trace_count, constant_count;
 	uint64_t constants[CHUNK_BLOCKS]; /* at most one for each block */
 	struct trace traces[CHUNK_BLOCKS / 2];

@@ -88,7 +88,7 @@ static NORETURN void run_block(struct thread *thread, struct exit *exit)
 			cache_chain(block);
 		else if (exit->kind == EXIT_BRANCH)
 			cache_link(exit, block);
-		thread->destination = block_entry(block);
+		isa_aim_at(thread, chunk_of(block), block_entry(block));
 		thread->epoch = cache_epoch;
 	}
 	/* The kernel may not count a switch during one of our system calls as an interruption. */
@@ -103,9 +103,10 @@ static NORETURN void run_block(struct thread *thread, struct exit *exit)
 /* Nothing of the block has run yet, so the context is good for a signal on the way back. */
 static NORETURN void call_out(struct thread *thread, const struct exit *exit)
 {
+	const struct chunk *chunk = chunk_of(exit);
+
 	log_watch(thread);
-	thread->destination =
-		chunk_address(chunk_of(exit)->code + exit->branch) + ISA_CALL_OUT_SIZE;
+	isa_aim_at(thread, chunk, chunk_address(chunk->code + exit->branch) + ISA_CALL_OUT_SIZE);
 	isa_enter(thread);
 }
 

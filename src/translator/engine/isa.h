@@ -48,7 +48,7 @@ void isa_describe(const struct instruction *instruction, struct facts *facts);
 bool isa_uses_thread_register(uintptr_t pc, size_t available);
 
 /* Emitting, at the builder's cursor. */
-/* Write the chunk's ways to the engine. Return: their size. */
+/* Choose the chunk's block state, and write its ways to the engine. Return: their size. */
 size_t isa_emit_chunk_start(struct chunk *chunk);
 void isa_write_jump(void *code, uintptr_t target);
 /* With @pad, indirect branches can land here. The first @verify instructions are checked. */
@@ -93,6 +93,8 @@ bool isa_emit_guarded(struct builder *builder, const struct instruction *instruc
 extern HIDDEN uintptr_t *isa_lookup_table;
 extern HIDDEN const char isa_miss[];
 
+/* Make the thread's destination @code, which is in @chunk and between blocks. */
+void isa_aim_at(struct thread *thread, const struct chunk *chunk, uintptr_t code);
 /*
  * Load the context and jump to the thread's destination: a block, native code, isa_lookup, or
  * isa_syscall, which makes the context's system call and goes on to isa_lookup.

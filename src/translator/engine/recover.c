@@ -83,7 +83,7 @@ static bool recover_in_stub(struct thread *thread, struct chunk *chunk, struct c
 	if (exit->kind != EXIT_BRANCH)
 		return false;
 	interrupted->pc = exit->target;
-	isa_recover(thread, interrupted, 0, 0);
+	isa_recover(thread, interrupted, chunk->block_state, 0);
 	pay(thread, exit->debt);
 	return true;
 }

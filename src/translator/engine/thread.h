@@ -87,8 +87,10 @@ struct thread {
 	uint64_t epoch;	 /* of the oldest code that it may be running; 0 if none */
 	uint64_t inside; /* regions: it has not come out through a gate since it went in */
 	uint64_t losses; /* regions: how often it came out in some other way */
-	uint64_t spill[6];
+	uint64_t spill[7];
 	uint64_t recalled; /* its next lookup is to miss */
+	union record *log_cursor; /* where its next record goes; NULL until it has a log */
+	uint64_t *address_cursor; /* and its next address */
 	struct context context
 		__attribute__((aligned(16))); /* the program's registers, while in the engine */
 
@@ -98,8 +100,6 @@ struct thread {
 #endif
 	struct stack *stack;
 	struct debt debt;	  /* that goes with the context */
-	union record *log_cursor; /* where its next record goes; NULL until it has a log */
-	uint64_t *address_cursor; /* and its next address */
 	uint32_t syscall_site;	  /* that counted the system call being made, if one did in place */
 	enum escape escape;
 	bool native;   /* it has left the cache for good, unless its next instruction faults */
@@ -133,6 +133,8 @@ THREAD_FIELD_AT(inside, THREAD_INSIDE);
 THREAD_FIELD_AT(losses, THREAD_LOSSES);
 THREAD_FIELD_AT(spill, THREAD_SPILL);
 THREAD_FIELD_AT(recalled, THREAD_RECALLED);
+THREAD_FIELD_AT(log_cursor, THREAD_LOG_CURSOR);
+THREAD_FIELD_AT(address_cursor, THREAD_ADDRESS_CURSOR);
 THREAD_FIELD_AT(context, THREAD_CONTEXT);
 
 #endif

@@ -298,6 +298,7 @@ static struct block *open_block(struct builder *builder, struct trace *trace, ui
 
 	builder_mark(builder);
 	builder->now = (struct mark){ 0 };
+	builder->lasting_state = chunk->block_state;
 	builder->block = block;
 	*block = (struct block){ .pc = pc,
 				 .debt = builder->debt,

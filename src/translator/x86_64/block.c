@@ -6,27 +6,51 @@
 #define REP_ITERATIONS offsetof(struct thread, counters.direct[TRANSLATOR_REP_ITERATIONS])
 #define REP_UNUSED offsetof(struct thread, counters.rep_unused)
 
-void put_additions(struct builder *builder, int reg)
+/* Return: the next addition that the block has to make, or one of amount 0. */
+static struct addition next_addition(const struct builder *builder)
 {
 	struct addition additions[MOST_ADDITIONS];
-	size_t count = block_additions(builder->block, additions);
 
-	for (const struct addition *addition = additions; count--; addition++) {
-		put_thread_access(builder, OP_LOAD, reg, addition->offset);
-		if (addition->path)
-			put_record(builder, reg);
-		put_lea_add(builder, reg, addition->amount);
-		put_thread_access(builder, OP_STORE, reg, addition->offset);
-		builder_added(builder);
-	}
+	return builder->now.added < block_additions(builder->block, additions)
+		       ? additions[builder->now.added]
+		       : (struct addition){ 0 };
 }
 
-void put_additions_through_pair(struct builder *builder)
+/* Those to the log's cursors come after those to counters. */
+static bool is_to_counter(struct addition addition)
 {
-	borrow_pair(builder);
-	put_additions(builder, R11);
-	put_unspill(builder, R11, SPILL_R11);
-	builder_set_state(builder, 0);
+	return addition.amount && addition.offset != THREAD_LOG_CURSOR &&
+	       addition.offset != THREAD_ADDRESS_CURSOR;
+}
+
+static void put_addition(struct builder *builder, struct addition addition, int spare)
+{
+	int reg = cursor_register(builder, addition.offset);
+
+	if (reg == NO_REGISTER)
+		put_thread_access(builder, OP_LOAD, reg = spare, addition.offset);
+	if (addition.path)
+		put_record(builder, reg);
+	put_lea_add(builder, reg, addition.amount);
+	if (reg == spare)
+		put_thread_access(builder, OP_STORE, reg, addition.offset);
+	builder_added(builder);
+}
+
+void put_additions(struct builder *builder, int reg)
+{
+	for (struct addition next; (next = next_addition(builder)).amount;)
+		put_addition(builder, next, reg);
+}
+
+/* For where no register is known to be free. */
+static void put_remaining_additions(struct builder *builder)
+{
+	for (struct addition next; (next = next_addition(builder)).amount;) {
+		if (cursor_register(builder, next.offset) == NO_REGISTER)
+			take_r11(builder);
+		put_addition(builder, next, R11);
+	}
 }
 
 void put_pair_stores(struct builder *builder, unsigned changed)
@@ -35,22 +59,6 @@ void put_pair_stores(struct builder *builder, unsigned changed)
 		put_spill(builder, R10, SPILL_R10);
 	if (changed & 2)
 		put_spill(builder, R11, SPILL_R11);
-}
-
-static void put_additions_over_flags(struct builder *builder)
-{
-	struct addition additions[MOST_ADDITIONS];
-	size_t count = block_additions(builder->block, additions);
-
-	for (const struct addition *addition = additions; count--; addition++) {
-		if (addition->path) {
-			put_record_through_pair(builder, addition);
-			continue;
-		}
-		put_thread_access(builder, 0x83, 0, addition->offset);
-		PUT(builder, addition->amount);
-		builder_added(builder);
-	}
 }
 
 /* Return: the copy. */
@@ -230,35 +238,56 @@ static bool needs_pair(const struct instruction *instruction)
 	       shape->rip_relative;
 }
 
+static void put_counting(struct builder *builder, const struct instruction *at, enum opportunity how)
+{
+	for (struct addition next; is_to_counter(next = next_addition(builder));) {
+		if (how == NONE) {
+			take_r11(builder);
+			put_addition(builder, next, R11);
+		} else if (how == THROUGH_DEAD_REGISTER) {
+			put_addition(builder, next, at->shape.dead);
+		} else {
+			put_thread_access(builder, OP_WITH_BYTE, 0, next.offset);
+			PUT(builder, next.amount);
+			builder_added(builder);
+		}
+	}
+}
+
 void isa_emit_block(struct builder *builder, const struct instruction *first)
 {
-	const struct instruction *end = first + builder->block->count, *place = end;
+	const struct instruction *end = first + builder->block->count, *last = end - 1, *place = end;
 	const struct path *record = block_record(builder->block);
+	/* A lookup borrows registers anyway, and so makes what additions are left. But a capture
+	 * needs those registers, and an allocator may start with a lookup. */
+	bool by_lookup = looks_up(last) && !(record && record->captures);
 	enum opportunity best = NONE;
+	unsigned changed = 0;
 
-	/* A record holds registers as the last instruction finds them. */
-	if (record && (record->transfer || record->captures))
-		place = end - 1;
-	else if (block_has_additions(builder->block))
+	if (block_has_additions(builder->block))
 		place = find_place(first, end, &best);
-	if (best == NONE && block_has_additions(builder->block) && place == end)
+	if (best == NONE && !by_lookup)
 		place = first;
-	/* A lookup borrows registers anyway, and makes the additions if they are owed. But it
-	 * takes the two that a capture needs, and an allocator may start with one. */
-	if (best == NONE && looks_up(end - 1) && !(record && record->captures))
-		place = end;
 	for (const struct instruction *at = first; at < end; at++) {
+		show_registers(builder, at->shape.mentions);
+		changed |= at->shape.changes_cursors << R8;
 		if (engine.log & LOG_ADDRESSES)
 			put_addresses(builder, at - first);
-		if (builder->now.state && (at == place || at == end - 1 || needs_pair(at)))
+		if (at == place && needs_pair(at))
 			release_pair(builder);
-		if (at == place && best == NONE)
-			put_additions_through_pair(builder);
-		else if (at == place && best == THROUGH_DEAD_REGISTER)
-			put_additions(builder, at->shape.dead);
-		else if (at == place)
-			put_additions_over_flags(builder);
+		if (at == place)
+			put_counting(builder, at, best);
+		if (at == last && !looks_up(last) &&
+(at->flow != FLOW_NEXT || !(at->shape.mentions >> R8 & 3)))
+			hide_registers(builder, changed);
+		/* A record holds registers as the last instruction finds them. */
+		if (at == last && !by_lookup)
+			put_remaining_additions(builder);
+		if (at == last || needs_pair(at))
+			release_pair(builder);
 		put_instruction(builder, at);
 		put_pair_stores(builder, last_changes(at, end));
 	}
+	if (last->flow == FLOW_NEXT)
+		hide_registers(builder, changed);
 }

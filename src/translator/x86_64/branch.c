@@ -27,6 +27,7 @@ void isa_emit_jump(struct builder *builder, uintptr_t target)
 
 void isa_emit_gate(struct builder *builder, uintptr_t pc)
 {
+	show_registers(builder, ALL_REGISTERS);
 	put_constant(builder, R11, pc);
 	put_far_jump(builder, (uintptr_t)isa_gate_exit);
 }
@@ -86,8 +87,8 @@ static void put_indirect(struct builder *builder, const struct instruction *inst
 	if (instruction->flow != FLOW_RETURN)
 		put_target_load(builder, instruction);
 	move_aside(builder, RCX);
-	if (!builder->now.added)
-		put_additions(builder, RCX);
+	put_additions(builder, RCX);
+	show_registers(builder, ALL_REGISTERS);
 	if (instruction->flow == FLOW_INDIRECT_CALL) {
 		put_push(builder, instruction->pc + instruction->length);
 	} else if (pops) {

@@ -27,6 +27,9 @@ enum spill {
 	SPILL_R11,
 	SPILL_SCRATCH,
 	SPILL_MASK,
+	SPILL_BLOCK, /* switch.S has the last three too */
+	SPILL_R8,
+	SPILL_R9,
 };
 
 /* What a mark's state says has been borrowed from the program. */
@@ -40,11 +43,14 @@ enum borrowed {
 	STATE_AT_TARGET = 1 << 9,   /* the program's pc is in r11 */
 	STATE_REPEATING = 1 << 10,  /* all of rcx has been counted as iterations */
 	STATE_JUMPING = 1 << 11,    /* this is a plain jump, which may as well be taken */
-	STATE_RCX_32 = 1 << 12,	    /* with STATE_REPEATING */
+	HIDDEN_R8 = 1 << 12, /* see cursors.c */
 	STATE_MASKED = 1 << 13,	    /* rax is in SPILL_MASK */
 	BORROWED_VECTORS = 1 << 14, /* the spare ones are in the thread's struct isa_thread */
-	STATE_RECORDED =
-		1 << 15, /* with STATE_REPEATING: the last record wants what is left of rcx */
+	HIDDEN_R9 = 1 << 15,
+
+	/* With STATE_REPEATING, in place of a register: */
+	STATE_RCX_32 = 1 << 0,
+	STATE_RECORDED = 1 << 1, /* the last record wants what is left of rcx */
 };
 
 /* The scaling of a struct access is the shift of its index, and this. */
@@ -187,21 +193,29 @@ static inline void move_back(struct builder *builder)
 #define ALWAYS 16
 void put_exit(struct builder *builder, int condition, enum exit_kind kind, uintptr_t target);
 
-/* Make the block's additions through @reg, which is free, without touching the flags. */
+/* cursors.c. Its sets of registers have a bit for each, as in the mentions of a shape. */
+#define ALL_REGISTERS 0xffff
+/* Return: the state between the blocks of new code. */
+unsigned cursors_wanted(void);
+/* Return: the register that now holds the thread's field at @offset, or NO_REGISTER. */
+int cursor_register(const struct builder *builder, uint32_t offset);
+/* Give @registers the program's values; and take back all, of which it may have @changed some. */
+void show_registers(struct builder *builder, unsigned registers);
+void hide_registers(struct builder *builder, unsigned changed);
+void recover_hidden_registers(struct thread *thread, struct context *context, unsigned state);
+
+/* Make the rest of the block's additions through @reg, which is free. The flags are left alone. */
 void put_additions(struct builder *builder, int reg);
-/* The same, where no register is free, but the pair is as it was stored. */
-void put_additions_through_pair(struct builder *builder);
 void put_address_into(struct builder *builder, int reg, const struct access *access);
 /*
  * Record the addresses that the block's instruction @index is to use. The pair may stay borrowed,
  * as the next instructions seldom need it, until release_pair().
  */
 void put_addresses(struct builder *builder, unsigned index);
+void take_r11(struct builder *builder);
 void release_pair(struct builder *builder);
 /* Write the block's record at the log's cursor, which is in @reg. */
 void put_record(struct builder *builder, int reg);
-/* The same, with the @addition that moves the cursor, where the flags are dead. */
-void put_record_through_pair(struct builder *builder, const struct addition *addition);
 /* Complete the record of a repeated string @instruction that has just run. */
 void put_repeats_left(struct builder *builder, const struct instruction *instruction);
 void put_instruction(struct builder *builder, const struct instruction *instruction);

@@ -26,6 +26,7 @@ static void put_pad(struct builder *builder)
 {
 	uintptr_t pc = builder->block->pc, mismatch = builder_address(builder);
 
+	builder_set_lasting_state(builder, 0);
 	builder_set_state(builder, MOVED_ASIDE(RCX) | STATE_AT_TARGET);
 	if (cpu_is_zen) {
 		put_jump_to_next_pad(builder);
@@ -40,6 +41,7 @@ static void put_pad(struct builder *builder)
 	}
 	builder_set_state(builder, MOVED_ASIDE(RCX));
 	move_back(builder);
+	hide_registers(builder, ALL_REGISTERS);
 }
 
 void isa_emit_entry(struct builder *builder, const struct instruction *first, bool pad,

@@ -85,6 +85,7 @@ uintptr_t isa_recover(struct thread *thread, struct context *context, unsigned s
 	}
 	if (state & BORROWED_SCRATCH)
 		registers[state & BORROWED_REGISTER] = thread->spill[SPILL_SCRATCH];
+	recover_hidden_registers(thread, context, state);
 	context->vectors_spilled = state & BORROWED_VECTORS;
 	if (state & STATE_MASKED)
 		registers[RAX] = thread->spill[SPILL_MASK];
@@ -92,10 +93,11 @@ uintptr_t isa_recover(struct thread *thread, struct context *context, unsigned s
 		context->flags = (context->flags & ~(LAHF_FLAGS | OVERFLOW_FLAG)) |
 				 (saved_flags >> 8 & LAHF_FLAGS) |
 				 (saved_flags & 1) * OVERFLOW_FLAG;
+	if (!(state & STATE_REPEATING))
+		return 0;
 	uint64_t repeats_left = state & STATE_RCX_32 ? (uint32_t)registers[RCX] : registers[RCX];
 
-	if (state & STATE_REPEATING)
-		thread->counters.rep_unused += repeats_left;
+	thread->counters.rep_unused += repeats_left;
 	if (state & STATE_RECORDED)
 		thread->log_cursor[-1].operand = repeats_left;
 	return 0;

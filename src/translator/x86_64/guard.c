@@ -73,13 +73,15 @@ static void land(struct builder *builder, uint8_t *jump)
 static uintptr_t put_abort(struct builder *builder, const struct section *section)
 {
 	uint8_t *over = put_short_jump(builder, OP_SHORT_JUMP);
-	unsigned state = builder->now.state;
+	unsigned state = builder->now.state, lasting_state = builder->lasting_state;
 
 	put(builder, section_signature(section), 4);
 	uintptr_t address = builder_address(builder);
 
 	give_back_all(builder);
+	hide_registers(builder, 0);
 	put_exit(builder, ALWAYS, EXIT_ABORTED, section->abort);
+	builder_set_lasting_state(builder, lasting_state);
 	builder_set_state(builder, state);
 	land(builder, over);
 	return address;
@@ -100,6 +102,7 @@ static uint8_t *put_exchange(struct builder *builder, const struct rseq_cs *guar
 bool isa_emit_guarded(struct builder *builder, const struct instruction *instruction,
 		      const struct section *section, struct rseq_cs *guard)
 {
+	show_registers(builder, instruction->shape.mentions);
 	put_addresses(builder, 0);
 	release_pair(builder);
 	borrow(builder, RCX);
@@ -128,5 +131,7 @@ bool isa_emit_guarded(struct builder *builder, const struct instruction *instruc
 			.abort_ip = abort,
 		};
 	put_pair_stores(builder, instruction->shape.changes_pair);
+	if (instruction->flow == FLOW_NEXT)
+		hide_registers(builder, instruction->shape.changes_cursors << R8);
 	return atomic || !guard;
 }

@@ -13,8 +13,14 @@ static void put_exit_half(struct builder *builder, size_t half, uintptr_t value)
 /* A stub gives the low half of its exit's address, and the chunk the high half. */
 size_t isa_emit_chunk_start(struct chunk *chunk)
 {
-	struct builder builder = { .chunk = chunk, .cursor = chunk->code };
+	struct mark unused[3];
+	struct builder builder = { .chunk = chunk,
+				   .cursor = chunk->code,
+				   .next_mark = unused,
+				   .lasting_state = cursors_wanted() };
 
+	chunk->block_state = builder.lasting_state;
+	show_registers(&builder, ALL_REGISTERS);
 	put_exit_half(&builder, 1, (uintptr_t)chunk);
 	put_far_jump(&builder, (uintptr_t)isa_exit);
 	return builder.cursor - chunk->code;

@@ -2,14 +2,13 @@
 #include "encode.h"
 #include "translator/engine/isa.h"
 
-#define CURSOR offsetof(struct thread, log_cursor)
-#define ADDRESS_CURSOR offsetof(struct thread, address_cursor)
 #define OP_STORE_CONSTANT 0xc7
 #define OP_JUMP_IF_RCX_ZERO 0xe3
 #define IF_ZERO 4
 
-/* What put_addresses() has done to the pair, which release_pair() must undo. */
-static bool r10_changed, r11_changed, r11_is_cursor;
+/* What has been done to the pair, which release_pair() must undo. */
+static bool r10_changed, r11_changed;
+static uint32_t cursor_in_r11; /* its offset, or 0 */
 
 /* @opcode between a register, of 64 bits if @wide, and memory near @base. */
 static void put_near_access(struct builder *builder, uint8_t opcode, bool wide, int reg, int base,
@@ -22,12 +21,12 @@ static void put_near_access(struct builder *builder, uint8_t opcode, bool wide, 
 }
 
 static void put_count_register(struct builder *builder, const struct instruction *instruction,
-			       int8_t offset)
+			       int cursor, int8_t offset)
 {
-	put_near_access(builder, OP_STORE, true, RCX, R11, offset);
+	put_near_access(builder, OP_STORE, true, RCX, cursor, offset);
 	if (!instruction->shape.address32)
 		return;
-	put_near_access(builder, OP_STORE_CONSTANT, false, 0, R11, (int8_t)(offset + 4));
+	put_near_access(builder, OP_STORE_CONSTANT, false, 0, cursor, (int8_t)(offset + 4));
 	put(builder, 0, 4);
 }
 
@@ -37,21 +36,20 @@ static int8_t operand_at(int index)
 	return (int8_t)((1 + index) * sizeof(union record));
 }
 
-static void put_captures(struct builder *builder, enum capture capture)
+static void put_captures(struct builder *builder, enum capture capture, int cursor)
 {
 	static const uint8_t registers[][5] = { [CAPTURE_REPEATS] = { RSI, RDI, RDI, RCX, RCX },
 						[CAPTURE_ARGUMENTS] = { RDI, RSI, RDX, RCX } };
 
 	for (int i = 0; i < (int)capture_operands(capture); i++) {
 		if (capture == CAPTURE_REPEATS && registers[capture][i] == RCX)
-			put_count_register(builder, builder->block_end - 1, operand_at(i));
+			put_count_register(builder, builder->block_end - 1, cursor, operand_at(i));
 		else
-			put_near_access(builder, OP_STORE, true, registers[capture][i], R11,
+			put_near_access(builder, OP_STORE, true, registers[capture][i], cursor,
 					operand_at(i));
 	}
 }
 
-/* A block that captures registers has its record written through r11. */
 void put_record(struct builder *builder, int reg)
 {
 	const struct path *path = block_record(builder->block);
@@ -61,7 +59,14 @@ void put_record(struct builder *builder, int reg)
 	put_near_access(builder, OP_STORE_CONSTANT, false, 0, reg, offsetof(union record, summary));
 	put(builder, summary_of(path, builder->block->path).word, 4);
 	if (path->captures == CAPTURE_REPEATS || path->captures == CAPTURE_ARGUMENTS)
-		put_captures(builder, path->captures);
+		put_captures(builder, path->captures, reg);
+}
+
+void take_r11(struct builder *builder)
+{
+	borrow_pair(builder);
+	r11_changed = true;
+	cursor_in_r11 = 0;
 }
 
 void release_pair(struct builder *builder)
@@ -70,8 +75,9 @@ void release_pair(struct builder *builder)
 		put_unspill(builder, R10, SPILL_R10);
 	if (r11_changed)
 		put_unspill(builder, R11, SPILL_R11);
-	r10_changed = r11_changed = r11_is_cursor = false;
-	builder_set_state(builder, 0);
+	r10_changed = r11_changed = false;
+	cursor_in_r11 = 0;
+	builder_set_state(builder, builder->now.state & ~BORROWED_PAIR);
 }
 
 void put_address_into(struct builder *builder, int reg, const struct access *access)
@@ -102,19 +108,34 @@ static int put_address(struct builder *builder, const struct access *access)
 {
 	if (is_of_pair(access->base) || is_of_pair(access->index))
 		release_pair(builder);
-	borrow_pair(builder);
 	if (access->base != ABSENT_REGISTER && access->base != R11 &&
 	    access->index == ABSENT_REGISTER && !access->displacement && !access->scaling)
 		return access->base;
+	borrow_pair(builder);
 	put_address_into(builder, R10, access);
 	r10_changed = true;
 	return R10;
 }
 
-/* vmovdqu to near r11 */
-static void put_vector_store(struct builder *builder, int vector, int8_t offset)
+/* Return: the register that now holds the cursor at @offset. */
+static int put_cursor(struct builder *builder, uint32_t offset)
 {
-	PUT(builder, 0xc4, vector >> 3 ? 0x41 : 0xc1, 0x7e, 0x7f, modrm(1, vector, R11), offset);
+	int reg = cursor_register(builder, offset);
+
+	if (reg != NO_REGISTER)
+		return reg;
+	if (cursor_in_r11 != offset) {
+		take_r11(builder);
+		put_thread_access(builder, OP_LOAD, R11, offset);
+	}
+	cursor_in_r11 = offset;
+	return R11;
+}
+
+/* vmovdqu to near @cursor, which is one of the upper eight registers */
+static void put_vector_store(struct builder *builder, int vector, int cursor, int8_t offset)
+{
+	PUT(builder, 0xc4, vector >> 3 ? 0x41 : 0xc1, 0x7e, 0x7f, modrm(1, vector, cursor), offset);
 }
 
 /* The record itself is written next, with the block's additions. */
@@ -123,12 +144,11 @@ static void put_gather_operands(struct builder *builder, const struct instructio
 	const uint8_t *operand = gather->bytes + gather->shape.modrm;
 	int indices = (operand[1] >> 3 & 7) | (operand[-3] & 0x40 ? 0 : 8);
 	int base = put_address(builder, &gather->facts->accesses[0]);
+	int cursor = put_cursor(builder, THREAD_LOG_CURSOR);
 
-	put_thread_access(builder, OP_LOAD, R11, CURSOR);
-	r11_changed = true;
-	put_near_access(builder, OP_STORE, true, base, R11, operand_at(0));
-	put_vector_store(builder, indices, operand_at(1));
-	put_vector_store(builder, ~operand[-2] >> 3 & 15,
+	put_near_access(builder, OP_STORE, true, base, cursor, operand_at(0));
+	put_vector_store(builder, indices, cursor, operand_at(1));
+	put_vector_store(builder, ~operand[-2] >> 3 & 15, cursor,
 			 (int8_t)(operand_at(1) + GATHER_VECTOR_SIZE));
 }
 
@@ -142,35 +162,20 @@ void put_addresses(struct builder *builder, unsigned index)
 			continue;
 		int address = put_address(builder, &plan->accesses[i].access);
 
-		if (!r11_is_cursor)
-			put_thread_access(builder, OP_LOAD, R11, ADDRESS_CURSOR);
-		r11_changed = r11_is_cursor = true;
-		put_near_access(builder, OP_STORE, true, address, R11,
+		put_near_access(builder, OP_STORE, true, address, put_cursor(builder, THREAD_ADDRESS_CURSOR),
 				(int8_t)builder_address_offset(builder, i));
 	}
 	if (index + 1 == builder->block->count && record && record->captures == CAPTURE_GATHER)
 		put_gather_operands(builder, builder->block_end - 1);
 }
 
-void put_record_through_pair(struct builder *builder, const struct addition *addition)
-{
-	borrow_pair(builder);
-	put_thread_access(builder, OP_LOAD, R11, CURSOR);
-	put_record(builder, R11);
-	put_lea_add(builder, R11, addition->amount);
-	put_thread_access(builder, OP_STORE, R11, CURSOR);
-	builder_added(builder);
-	put_unspill(builder, R11, SPILL_R11);
-	builder_set_state(builder, 0);
-}
-
 void put_repeats_left(struct builder *builder, const struct instruction *instruction)
 {
-	borrow_pair(builder);
-	put_thread_access(builder, OP_LOAD, R11, CURSOR);
-	put_near_access(builder, OP_STORE, true, RDI, R11, -3 * (int8_t)sizeof(union record));
-	put_count_register(builder, instruction, -(int8_t)sizeof(union record));
-	give_back_pair(builder);
+	int cursor = put_cursor(builder, THREAD_LOG_CURSOR);
+
+	put_near_access(builder, OP_STORE, true, RDI, cursor, -3 * (int8_t)sizeof(union record));
+	put_count_register(builder, instruction, cursor, -(int8_t)sizeof(union record));
+	release_pair(builder);
 }
 
 /* Whether the trace overwrites the flags, from @first on, before anything reads them. */
@@ -189,8 +194,8 @@ static bool flags_are_dead(const struct builder *builder, const struct instructi
 static void put_test_keeping_flags(struct builder *builder, uintptr_t pc)
 {
 	move_aside(builder, RCX);
-	PUT(builder, GS_PREFIX, 0x0f, 0xb6, modrm(0, RCX, RSP), 0x25); /* movzbl ..., %ecx */
-	put(builder, CURSOR + 1, 4);
+	put_move(builder, RCX, R9);
+	PUT(builder, 0x0f, 0xb6, 0xcd); /* movzx %ch, %ecx */
 	PUT(builder, OP_JUMP_IF_RCX_ZERO, 2, 0xeb, 0);
 	uint8_t *skipped = builder->cursor;
 
@@ -210,9 +215,7 @@ void isa_emit_log_test(struct builder *builder, const struct instruction *first)
 		put_test_keeping_flags(builder, first->pc);
 		return;
 	}
-	PUT(builder, GS_PREFIX, 0x80, modrm(0, 7, RSP), 0x25); /* cmpb $0, ... */
-	put(builder, CURSOR + 1, 4);
-	PUT(builder, 0);
+	PUT(builder, 0x41, 0xf7, modrm(3, 0, R9), 0, 0xff, 0, 0); /* test $0xff00, %r9d */
 	put_exit(builder, IF_ZERO, EXIT_LOG_FULL, first->pc);
 }
 

@@ -170,7 +170,7 @@ static unsigned registers_used(const struct decoded *decoded, int first)
 	return used;
 }
 
-static unsigned pair_changed(const struct decoded *decoded)
+static unsigned registers_written(const struct decoded *decoded)
 {
 	unsigned written = 0;
 
@@ -179,7 +179,7 @@ static unsigned pair_changed(const struct decoded *decoded)
 	case ZYDIS_ISA_EXT_VTX:
 	case ZYDIS_ISA_EXT_SVM:
 	case ZYDIS_ISA_EXT_SGX:
-		return 3;
+		return UINT16_MAX;
 	default:
 		break;
 	}
@@ -190,7 +190,7 @@ static unsigned pair_changed(const struct decoded *decoded)
 		    operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
 			written |= 1U << register_number(operand->reg.value);
 	}
-	return written >> R10 & 3;
+	return written;
 }
 
 /* An instruction that may fault has none, since the handler may need the old value. */
@@ -311,6 +311,7 @@ int shape_of(struct isa_shape *shape, const uint8_t *bytes, size_t available)
 	if (!decode_fully(&decoded, bytes, available))
 		return shape_of_unknown(shape, bytes, available);
 	int flow = flow_of(is);
+	unsigned written = flow == FLOW_NEXT ? registers_written(&decoded) : 0;
 
 	if (flow == UNTRANSLATABLE)
 		return 0;
@@ -320,7 +321,8 @@ int shape_of(struct isa_shape *shape, const uint8_t *bytes, size_t available)
 		.form = form_of(is),
 		.modrm = is->raw.modrm.offset,
 		.relative_size = is->raw.imm[0].is_relative ? is->raw.imm[0].size / 8 : 0,
-		.changes_pair = flow == FLOW_NEXT ? pair_changed(&decoded) : 0,
+		.changes_pair = written >> R10 & 3,
+		.changes_cursors = written >> R8 & 3,
 		.only_compares =
 			is->mnemonic == ZYDIS_MNEMONIC_CMP || is->mnemonic == ZYDIS_MNEMONIC_TEST,
 		.kills_flags = kills_flags(is->mnemonic),
@@ -333,7 +335,7 @@ int shape_of(struct isa_shape *shape, const uint8_t *bytes, size_t available)
 		shape->rex_xb = is->raw.rex.X << 1 | is->raw.rex.B;
 	note_accesses(&decoded, shape);
 	shape->dead = dead_register(&decoded, shape);
-	shape->mentions = registers_used(&decoded, 0);
+	shape->mentions = registers_used(&decoded, 0) | written;
 	shape->ignores_flags = flow == FLOW_NEXT && ignores_flags(is->mnemonic);
 	if (is->attributes & ZYDIS_ATTRIB_HAS_MODRM && is->raw.modrm.mod == 0 &&
 	    is->raw.modrm.rm == RBP && is->raw.disp.size && shape->form != FORM_NOP) {

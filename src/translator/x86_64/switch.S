@@ -15,6 +15,7 @@
 #define SAVED_PC SAVED(17)
 #define SPILLED_R10 (THREAD_SPILL + 0)
 #define SPILLED_R11 (THREAD_SPILL + 8)
+#define SPILLED_BLOCK (THREAD_SPILL + 32)
 
 .macro for_registers operation
 	\operation rax, 0, 0
@@ -134,6 +135,12 @@ label isa_released
 	.cfi_remember_state
 	.cfi_undefined rip
 	jmp *%gs:THREAD_DESTINATION
+
+label isa_load_both_cursors
+	mov %gs:THREAD_ADDRESS_CURSOR, %r8
+label isa_load_log_cursor
+	mov %gs:THREAD_LOG_CURSOR, %r9
+	jmp *%gs:SPILLED_BLOCK
 
 label isa_syscall
 	mov %gs:THREAD_SELF, %rbx

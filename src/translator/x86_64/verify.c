@@ -226,10 +226,12 @@ void isa_emit_store_test(struct builder *builder, const struct instruction *stor
 	_Static_assert(2 * NEAR_CODE == 1 << 16, "cx holds any distance that is near");
 	int address = access->base;
 
+	show_registers(builder, store->shape.mentions);
 	borrow_pair(builder);
 	if (access->index != ABSENT_REGISTER || access->displacement || access->scaling ||
-	    address == RCX || address == R10)
+	    address == RCX || (address >= R8 && address <= R10))
 		put_address_into(builder, address = R11, access);
+	hide_registers(builder, 0);
 	move_aside(builder, RCX);
 	put_constant(builder, RCX, NEAR_CODE - store->pc);
 	PUT(builder, rex_wide(RCX, address), OP_LEA, modrm(1, RCX, RSP), modrm(0, RCX, address), 0);

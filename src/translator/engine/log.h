@@ -22,6 +22,12 @@ union summary {
 	uint32_t word;
 };
 
+/* The same as masks and a shift, from which compilers make quicker code. */
+#define SUMMARY_TRANSFER(transfer) ((uint32_t)(transfer) << PATH_BITS)
+#define SUMMARY_OPERANDS (1U << (PATH_BITS + 3))
+#define SUMMARY_LINES (1U << (PATH_BITS + 4))
+#define SUMMARY_INSTRUCTIONS (PATH_BITS + 6)
+
 union record {
 	struct {
 		uint32_t sp; /* the low half, just before a path's transfer */

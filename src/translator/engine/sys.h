@@ -20,6 +20,7 @@
 #define SMALLEST_PAGE 4096
 #define RESERVATION (MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE)
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define USUALLY(condition) __builtin_expect(!!(condition), 1)
 #define LOAD(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
 #define STORE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELEASE)
 #define SWAP_IF(place, expected, value) __sync_bool_compare_and_swap(&(place), expected, value)

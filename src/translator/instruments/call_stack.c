@@ -3,7 +3,7 @@
 #include "translator/engine/sites.h"
 #include "translator/engine/text.h"
 
-#define FIRST_CALLER_BITS 8
+#define FIRST_CALLER_MASK 255
 /* How far below a function's entry the stack pointer may be, for a jump to stay in its frame. */
 #define LARGEST_FRAME 65536
 /* The same for a jump to the start of a function, as between the handlers of an interpreter. */
@@ -14,46 +14,46 @@
 /* Stands for the last path when nothing has led to the next one, as a thread or handler starts. */
 static const struct path nowhere = { .transfer = TRANSFER_NONE };
 
-static size_t table_size(unsigned bits)
+static size_t table_size(size_t mask)
 {
-	return sizeof(struct caller) << bits;
+	return sizeof(struct caller) * (mask + 1);
 }
 
 bool call_stack_init(struct call_stack *stack, struct tree *tree)
 {
 	*stack = (struct call_stack){ .tree = tree,
 				      .now.leaving = &nowhere,
-				      .callers = memory_allocate(table_size(FIRST_CALLER_BITS)),
-				      .caller_bits = FIRST_CALLER_BITS };
+				      .callers = memory_allocate(table_size(FIRST_CALLER_MASK)),
+				      .caller_mask = FIRST_CALLER_MASK };
 	return stack->callers;
 }
 
 void call_stack_free(struct call_stack *stack)
 {
-	memory_free(stack->callers, table_size(stack->caller_bits));
+	memory_free(stack->callers, table_size(stack->caller_mask));
 }
 
 void call_stack_copy(struct call_stack *stack, const struct call_stack *from)
 {
-	struct caller *callers = memory_allocate(table_size(from->caller_bits));
+	struct caller *callers = memory_allocate(table_size(from->caller_mask));
 
 	if (!callers)
 		return;
 	call_stack_free(stack);
 	bytes_copy(stack, from, sizeof(*stack));
-	stack->callers = bytes_copy(callers, from->callers, table_size(from->caller_bits));
+	stack->callers = bytes_copy(callers, from->callers, table_size(from->caller_mask));
 }
 
 static bool grow(struct call_stack *stack)
 {
-	struct call_stack old = { .callers = stack->callers, .caller_bits = stack->caller_bits };
-	struct caller *fresh = memory_allocate(table_size(old.caller_bits + 1));
+	struct call_stack old = { .callers = stack->callers, .caller_mask = stack->caller_mask };
+	struct caller *fresh = memory_allocate(table_size(2 * old.caller_mask + 1));
 
 	if (!fresh)
 		return false;
 	stack->callers = fresh;
-	stack->caller_bits++;
-	for (size_t i = 0; i < (size_t)1 << old.caller_bits; i++)
+	stack->caller_mask = 2 * old.caller_mask + 1;
+	for (size_t i = 0; i <= old.caller_mask; i++)
 		if (old.callers[i].node)
 			*call_stack_find(stack, old.callers[i].sp) = old.callers[i];
 	call_stack_free(&old);
@@ -64,7 +64,7 @@ static bool grow(struct call_stack *stack)
 static void remember_caller(struct call_stack *stack, uint32_t sp, uintptr_t return_pc)
 {
 	/* A sparse table is a quick one, but that of a deep recursion must also be small. */
-	uint32_t most = (1U << stack->caller_bits) / (stack->caller_bits < 14 ? 4 : 2);
+	size_t most = stack->caller_mask / (stack->caller_mask < 8192 ? 4 : 2);
 
 	if (!call_stack_find(stack, sp)->node) {
 		if (stack->caller_count >= most && !grow(stack))
@@ -92,7 +92,7 @@ static struct node *child_of(struct call_stack *stack, const struct node *parent
 	return child ? child : lost;
 }
 
-static void enter(struct call_stack *stack, enum node_kind kind, const struct path *path)
+static struct node *enter(struct call_stack *stack, enum node_kind kind, const struct path *path)
 {
 	const struct path *from = stack->now.leaving;
 	struct node *child =
@@ -101,6 +101,7 @@ static void enter(struct call_stack *stack, enum node_kind kind, const struct pa
 
 	node_add(child, &child->runs, kind != NODE_UNKNOWN && child->kind != NODE_ROOT);
 	stack->now.node = tree_node(stack->tree, child->folded);
+	return child;
 }
 
 /* Return: the node for the same stack as @node, under the present root. */
@@ -149,10 +150,9 @@ static bool unwind(struct call_stack *stack, uint32_t sp)
 }
 
 /* A jump back to the first instruction of the same function is a loop. */
-static void make_tail_call(struct call_stack *stack, const struct path *path)
+static struct node *make_tail_call(struct call_stack *stack, const struct path *path)
 {
-	if (stack->now.leaving->function != path->location)
-		enter(stack, NODE_CALL, path);
+	return stack->now.leaving->function != path->location ? enter(stack, NODE_CALL, path) : NULL;
 }
 
 /* Return: how far @sp is below where it was at the start of the present function. */
@@ -161,7 +161,7 @@ static uint32_t depth_in_frame(const struct call_stack *stack, uint32_t sp)
 	return stack->now.sp - ISA_RETURN_SIZE - sp;
 }
 
-static void follow_indirect_jump(struct call_stack *stack, const struct path *path, uint32_t sp)
+static struct node *follow_indirect_jump(struct call_stack *stack, const struct path *path, uint32_t sp)
 {
 	const struct caller *caller = call_stack_find(stack, sp);
 	uint32_t depth = depth_in_frame(stack, sp);
@@ -173,7 +173,7 @@ static void follow_indirect_jump(struct call_stack *stack, const struct path *pa
 		go_back_to(stack, caller);
 	} else if (depth < (starts_function ? LARGEST_HANDLER_FRAME : LARGEST_FRAME)) {
 		if (depth ? starts_function && leaves_object : starts_function || leaves_object)
-			make_tail_call(stack, path);
+			return make_tail_call(stack, path);
 	} else if (starts_function || !unwind(stack, sp)) {
 		/* The dynamic linker, with nothing on its stack, jumps to the program's start. */
 		bool starts_program = leaves_object && stack->now.node->kind == NODE_ENTRY;
@@ -182,6 +182,7 @@ static void follow_indirect_jump(struct call_stack *stack, const struct path *pa
 		stack->now.sp = sp + ISA_RETURN_SIZE;
 		enter(stack, starts_program ? NODE_ENTRY : NODE_UNKNOWN, path);
 	}
+	return NULL;
 }
 
 static void follow_return(struct call_stack *stack, const struct path *path, uint32_t sp)
@@ -208,7 +209,7 @@ static void follow_return(struct call_stack *stack, const struct path *path, uin
 		follow_indirect_jump(stack, path, sp);
 }
 
-void call_stack_settle(struct call_stack *stack, const struct path *path)
+struct node *call_stack_settle(struct call_stack *stack, const struct path *path)
 {
 	const struct path *from = stack->now.leaving;
 	uint32_t sp = stack->now.leaving_sp;
@@ -219,8 +220,7 @@ void call_stack_settle(struct call_stack *stack, const struct path *path)
 		if (path->pc == from->end)
 			break;
 		remember_caller(stack, sp, from->end);
-		enter(stack, NODE_CALL, path);
-		break;
+		return enter(stack, NODE_CALL, path);
 	case TRANSFER_RETURN:
 		follow_return(stack, path, sp + ISA_RETURN_SIZE);
 		break;
@@ -228,15 +228,40 @@ void call_stack_settle(struct call_stack *stack, const struct path *path)
 		/* With its frame still in place, a function is only jumping to its cold part. */
 		if (path->function == path->location &&
 		    depth_in_frame(stack, sp) - 1 >= LARGEST_FRAME)
-			make_tail_call(stack, path);
+			return make_tail_call(stack, path);
 		break;
 	case TRANSFER_INDIRECT_JUMP:
 		if (!path->function || path->function != from->function)
-			follow_indirect_jump(stack, path, sp);
+			return follow_indirect_jump(stack, path, sp);
 		break;
 	default:
 		enter(stack, NODE_ENTRY, path);
 	}
+	return NULL;
+}
+
+/* A call, or a jump from the top of a frame, will do the same when it next leads to that place. */
+uint32_t call_stack_follow_slowly(struct call_stack *stack, struct recent *recent, uint32_t frame,
+				  const struct path *all_paths, const union record *record)
+{
+	const struct tree *tree = stack->tree;
+	const struct path *from = &all_paths[record->summary.path];
+	const struct path *to = &all_paths[record[1].summary.path];
+	bool is_call = from->transfer == TRANSFER_CALL;
+	bool is_from_top = from->transfer > TRANSFER_RETURN && !depth_in_frame(stack, record->sp);
+	uint32_t sp = stack->now.sp;
+
+	stack->now = (struct stack_position){ tree_node(tree, frame), sp, from, record->sp };
+	const struct node *callee = call_stack_settle(stack, to);
+	uint32_t next = tree_id(tree, stack->now.node);
+
+	if (callee ? callee->kind == NODE_CALL && (is_call || is_from_top)
+		   : is_from_top && next == frame && stack->now.sp == sp)
+		recent_add(recent, &(struct recent_run){ recent_key(frame, record->summary.path),
+							 to->location,
+							 callee ? tree_id(tree, callee) : frame, next,
+							 callee != NULL, from->end });
+	return next;
 }
 
 /* Handlers that never returned are overwritten in turn. */

@@ -9,6 +9,7 @@ enum job {
 	JOB_MODEL = 1 << 2,
 	JOB_HEAP = 1 << 3,
 	JOB_OTHER_EVENTS = 1 << 4, /* counted events other than instructions */
+	JOB_SHARED = 1 << 5, /* other threads write to the same nodes */
 };
 
 #define OTHER_EVENTS TRANSLATOR_EVENTS(TRANSLATOR_BRANCHES, TRANSLATOR_EVENT_COUNT)
@@ -34,45 +35,92 @@ static bool prepare(struct profiled_thread *profiled, const struct thread *threa
 	return fresh;
 }
 
-/* Return: NULL if the path has no leaf of its own. */
-static struct node *find_leaf(struct tree *tree, const struct node *frame, const struct path *path)
+static INLINE void add(unsigned jobs, struct node *node, uint64_t *count, uint64_t amount)
 {
-	return path->site ? tree_child(tree, tree_id(tree, frame), NODE_CODE, path->is_generated,
-				       path->site)
-			  : NULL;
+	if (jobs & JOB_SHARED)
+		node_add(node, count, amount);
+	else
+		*count += amount;
 }
 
-/* Return: the node that has the cost of a path, which ran in @frame. */
-static INLINE struct node *count_path(struct profiled_thread *profiled, struct node *frame,
-				      const struct path *path, union summary summary, unsigned jobs,
-				      uint64_t *in_frame)
+/* Return: 0 if the path has no leaf of its own. */
+static __attribute__((noinline)) uint32_t find_leaf(struct profiled_thread *profiled,
+						    uint32_t frame, const struct path *all_paths,
+						    uint32_t number)
 {
 	struct tree *tree = profiled->stack.tree;
+	const struct path *path = &all_paths[number];
+	const struct node *leaf =
+		path->site ? tree_child(tree, frame, NODE_CODE, path->is_generated, path->site) : NULL;
+	uint32_t id = leaf ? tree_id(tree, leaf) : 0;
 
-	if (jobs & JOB_SITES || summary.has_lines) {
-		uint64_t key = (uintptr_t)frame / sizeof(uint64_t) << PATH_BITS | summary.path;
-		struct recent_leaf *recent =
-			&profiled->leaves[(summary.path + (uintptr_t)frame) & profiled->leaf_mask];
+	/* Number 0 is for any path that a signal cut short. */
+	if (number)
+		recent_add(&profiled->recent,
+			   &(struct recent_run){ .key = recent_key(frame, number), .node = id });
+	return id;
+}
 
-		/* Number 0 is for any path that a signal cut short. */
-		if (__builtin_expect(recent->key != key, 0)) {
-			*recent = (struct recent_leaf){ summary.path ? key : 0,
-							find_leaf(tree, frame, path) };
-			if (++profiled->leaf_misses == MISSES_BEFORE_GROWTH)
-				profiled->leaf_mask = RECENT_LEAVES - 1;
-		}
-		if (__builtin_expect(recent->leaf != NULL, 1)) {
-			node_add(recent->leaf, &recent->leaf->runs, 1);
-			return recent->leaf;
-		}
+static INLINE uint32_t leaf_of(struct profiled_thread *profiled, uint32_t frame,
+			       const struct path *all_paths, uint32_t number)
+{
+	const struct recent_run *run = recent_entry(&profiled->recent, frame, number, 0);
+
+	if (USUALLY(run->key == recent_key(frame, number) && !run->to))
+		return run->node;
+	return find_leaf(profiled, frame, all_paths, number);
+}
+
+static void count_other_events(struct tree *tree, struct node *node, const struct path *path)
+{
+	for (unsigned rest = tree->events & OTHER_EVENTS & ~RARE_EVENTS; rest; rest &= rest - 1)
+		tree_count(tree, node, __builtin_ctz(rest), path->counts[__builtin_ctz(rest)]);
+}
+
+/* These return the frame in which the next path runs, after @record's has left @frame. */
+static INLINE uint32_t follow_return(struct profiled_thread *profiled, const struct tree *tree,
+				     uint32_t frame, const struct path *all_paths,
+				     const union record *record)
+{
+	struct call_stack *stack = &profiled->stack;
+	const struct caller *caller = call_stack_find(stack, record->sp + ISA_RETURN_SIZE);
+
+	if (!USUALLY(caller->return_pc == (uint32_t)all_paths[record[1].summary.path].pc &&
+		     tree_node(tree, caller->node)->root == tree_node(tree, frame)->root))
+		return call_stack_follow_slowly(stack, &profiled->recent, frame, all_paths, record);
+	stack->now.sp = caller->own_sp;
+	return caller->node;
+}
+
+static INLINE uint32_t follow_call(struct profiled_thread *profiled, const struct tree *tree,
+				   uint32_t frame, const struct path *all_paths,
+				   const union record *record, bool is_jump, unsigned jobs)
+{
+	struct call_stack *stack = &profiled->stack;
+	uint64_t to = all_paths[record[1].summary.path].location;
+	uint32_t sp = record->sp, path = record->summary.path;
+	const struct recent_run *run = recent_entry(&profiled->recent, frame, path, to);
+
+	if (!USUALLY(run->key == recent_key(frame, path) && run->to == to))
+		return call_stack_follow_slowly(stack, &profiled->recent, frame, all_paths, record);
+	struct caller *caller = is_jump ? NULL : call_stack_find(stack, sp);
+	struct node *callee = tree_node(tree, run->node);
+
+	if (!USUALLY(is_jump ? stack->now.sp == sp + ISA_RETURN_SIZE : caller->node))
+		return call_stack_follow_slowly(stack, &profiled->recent, frame, all_paths, record);
+	if (!is_jump) {
+		*caller = (struct caller){ sp, run->return_pc, frame, stack->now.sp };
+		stack->now.sp = sp;
 	}
-	*in_frame += summary.instructions;
-	if (jobs & JOB_OTHER_EVENTS)
-		for (unsigned rest = tree->events & OTHER_EVENTS & ~RARE_EVENTS; rest;
-		     rest &= rest - 1)
-			tree_count(tree, frame, __builtin_ctz(rest),
-				   path->counts[__builtin_ctz(rest)]);
-	return frame;
+	add(jobs, callee, &callee->runs, !is_jump || run->calls);
+	return run->frame;
+}
+
+static INLINE bool stays_in_function(const struct path *all_paths, const union record *record)
+{
+	uint64_t function = all_paths[record->summary.path].function;
+
+	return function && all_paths[record[1].summary.path].function == function;
 }
 
 /* The model has run all paths up to and including this one. */
@@ -93,45 +141,67 @@ static void use_captures(struct profiled_thread *profiled, struct node *node,
 		model_run_elements(profiled->core, path->captures, record + 1);
 }
 
-/* Read records up to @end, or up to and including one with operands. Return: the last of them. */
+/* Read records up to @last, or to the first with operands. Return: that one. */
 static INLINE const union record *read_slice(struct profiled_thread *profiled,
-					     const struct batch *batch, const union record *end,
+					     const struct batch *batch, const union record *last,
 					     unsigned jobs)
 {
 	const struct path *const all_paths = batch->paths;
 	const union record *record = batch->records;
-	struct call_stack *stack = &profiled->stack;
-	struct node **owner = jobs & JOB_MODEL ? &profiled->core->nodes[1] : NULL;
-	struct node *frame = stack->now.node, *node = frame;
-	uint64_t instructions = 0, in_frame = 0;
+	struct tree *const tree = profiled->stack.tree;
+	uint32_t *owner = jobs & JOB_MODEL ? &profiled->core->owners[1] : NULL;
+	uint32_t frame = tree_id(tree, profiled->stack.now.node);
+	uint64_t instructions = 0, counted = 0; /* the second has those that some node has */
 
 	for (;; record++) {
-		union summary summary = record->summary;
-		const struct path *path = &all_paths[summary.path];
+		uint32_t word = record->summary.word, leaf = 0;
+		bool is_last = !USUALLY(record != last);
 
-		instructions += summary.instructions;
-		if (jobs & (JOB_STACKS | JOB_SITES))
-			node = count_path(profiled, frame, path, summary, jobs, &in_frame);
+		instructions += word >> SUMMARY_INSTRUCTIONS;
 		if (jobs & JOB_MODEL)
-			*owner++ = node;
-		if (__builtin_expect(summary.has_operands || record + 1 == end, 0))
-			break;
-		if (!(jobs & (JOB_STACKS | JOB_HEAP)) || !summary.transfer)
-			continue;
-		if (jobs & JOB_HEAP && profiled->heap.call.under_way &&
-		    summary.transfer == TRANSFER_RETURN)
-			heap_return(&profiled->heap, record->sp, false);
-		if (jobs & JOB_STACKS) {
-			node_add(frame, &frame->counts[0], in_frame);
-			in_frame = 0;
-			frame = call_stack_follow(stack, frame, summary.transfer, path, record->sp,
-						  &all_paths[record[1].summary.path]);
+			*owner++ = frame;
+		if (jobs & (JOB_SITES | JOB_OTHER_EVENTS) || is_last ||
+		    !USUALLY(!(word & (SUMMARY_LINES | SUMMARY_OPERANDS)))) {
+			if (jobs & JOB_SITES || (jobs & JOB_STACKS && word & SUMMARY_LINES))
+				leaf = leaf_of(profiled, frame, all_paths, record->summary.path);
+			if (leaf) {
+				add(jobs, tree_node(tree, leaf), &tree_node(tree, leaf)->runs, 1);
+				counted += word >> SUMMARY_INSTRUCTIONS;
+				if (jobs & JOB_MODEL)
+					owner[-1] = leaf;
+			} else if (jobs & JOB_OTHER_EVENTS && jobs & (JOB_STACKS | JOB_SITES)) {
+				count_other_events(tree, tree_node(tree, frame),
+						   &all_paths[record->summary.path]);
+			}
+			if (is_last || word & SUMMARY_OPERANDS) {
+				profiled->last_node = tree_node(tree, leaf ? leaf : frame);
+				break;
+			}
 		}
+		uint32_t transfer = word & SUMMARY_TRANSFER(7);
+
+		if (!transfer)
+			continue;
+		if (jobs & JOB_HEAP && transfer == SUMMARY_TRANSFER(TRANSFER_RETURN))
+			heap_return(&profiled->heap, record->sp, false);
+		if (!(jobs & JOB_STACKS) || (transfer > SUMMARY_TRANSFER(TRANSFER_RETURN) &&
+					     stays_in_function(all_paths, record)))
+			continue;
+		add(jobs, tree_node(tree, frame), tree_node(tree, frame)->counts,
+		    instructions - counted);
+		counted = instructions;
+		if (transfer == SUMMARY_TRANSFER(TRANSFER_RETURN))
+			frame = follow_return(profiled, tree, frame, all_paths, record);
+		else if (transfer == SUMMARY_TRANSFER(TRANSFER_CALL))
+			frame = follow_call(profiled, tree, frame, all_paths, record, false, jobs);
+		else
+			frame = follow_call(profiled, tree, frame, all_paths, record, true, jobs);
 	}
-	node_add(frame, &frame->counts[0], in_frame);
-	node_add(stack->root, &stack->root->runs, instructions);
-	stack->now.node = frame;
-	profiled->last_node = node;
+	struct node *node = profiled->stack.now.node = tree_node(tree, frame);
+
+	if (jobs & (JOB_STACKS | JOB_SITES))
+		node_add(node, node->counts, instructions - counted);
+	node_add(profiled->stack.root, &profiled->stack.root->runs, instructions);
 	return record;
 }
 
@@ -142,28 +212,29 @@ static unsigned jobs_of(const struct profiled_thread *profiled)
 
 	return (profiler->stacks ? JOB_STACKS : 0) | (profiler->sites ? JOB_SITES : 0) |
 	       (profiled->core ? JOB_MODEL : 0) | (events & TRANSLATOR_HEAP_EVENTS ? JOB_HEAP : 0) |
-	       (events & OTHER_EVENTS & ~RARE_EVENTS ? JOB_OTHER_EVENTS : 0);
+	       (events & OTHER_EVENTS & ~RARE_EVENTS ? JOB_OTHER_EVENTS : 0) |
+(profiled->stack.root->shared ? JOB_SHARED : 0);
 }
 
 static const union record *read_slice_for(struct profiled_thread *profiled,
 					  const struct batch *batch, unsigned jobs)
 {
-	const union record *end =
-		batch->records +
+	const union record *last =
+		batch->records - 1 +
 		smaller(batch->end - batch->records, jobs & JOB_MODEL ? SLICE_PATHS : SIZE_MAX);
 
 	switch (jobs) {
 	case JOB_STACKS:
-		return read_slice(profiled, batch, end, JOB_STACKS);
+		return read_slice(profiled, batch, last, JOB_STACKS);
 	case JOB_SITES:
 	case JOB_SITES | JOB_OTHER_EVENTS:
-		return read_slice(profiled, batch, end, JOB_SITES | JOB_OTHER_EVENTS);
+		return read_slice(profiled, batch, last, JOB_SITES | JOB_OTHER_EVENTS);
 	case JOB_MODEL:
-		return read_slice(profiled, batch, end, JOB_MODEL);
+		return read_slice(profiled, batch, last, JOB_MODEL);
 	case JOB_STACKS | JOB_MODEL | JOB_HEAP:
-		return read_slice(profiled, batch, end, JOB_STACKS | JOB_MODEL | JOB_HEAP);
+		return read_slice(profiled, batch, last, JOB_STACKS | JOB_MODEL | JOB_HEAP);
 	default:
-		return read_slice(profiled, batch, end, jobs);
+		return read_slice(profiled, batch, last, jobs);
 	}
 }
 

@@ -6,11 +6,6 @@
 #include "translator/instruments/model/model.h"
 #include "translator/instruments/profiler.h"
 
-#define RECENT_LEAVES 4096
-/* A thread uses only a few until it has missed often, so that a thousand small ones stay small. */
-#define FIRST_RECENT_LEAVES 128
-#define MISSES_BEFORE_GROWTH 65536
-
 struct profiled_thread {
 	struct log_reader reader;
 	struct profiler *profiler;
@@ -21,12 +16,7 @@ struct profiled_thread {
 	struct model_core *core; /* NULL unless a model is wanted */
 	/* Where the last path was counted, in case it has to be taken back. */
 	struct node *last_node;
-	uint32_t leaf_mask, leaf_misses;
-	/* Spares most paths the search of the tree. Each key is a frame and a path's number. */
-	struct recent_leaf {
-		uint64_t key;
-		struct node *leaf;
-	} leaves[RECENT_LEAVES];
+	struct recent recent;
 };
 
 /* The two functions of its reader. */

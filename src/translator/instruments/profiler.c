@@ -101,6 +101,7 @@ static void free_thread(struct profiled_thread *profiled)
 		memory_free(profiled->core, sizeof(*profiled->core));
 	profiler_release(profiled->profiler);
 	call_stack_free(&profiled->stack);
+	recent_free(&profiled->recent);
 	memory_free(profiled, sizeof(*profiled));
 }
 
@@ -115,13 +116,12 @@ void profiler_attach(struct profiler *profiler, struct thread *thread, uint32_t 
 	FETCH_ADD(profiler->users, 1);
 	profiled->profiler = profiler;
 	profiled->owner = tree_owner(owner);
-	profiled->leaf_mask = FIRST_RECENT_LEAVES - 1;
 	profiled->heap.tree = tree;
 	profiled->heap.sight = &profiler->sight;
 	profiled->heap.blocks =
 		tree->events >> TRANSLATOR_PEAK_HEAP_BYTES & 1 ? &profiler->blocks : NULL;
 	profiled->core = take_core(profiler, owner);
-	if (!call_stack_init(&profiled->stack, tree) ||
+	if (!call_stack_init(&profiled->stack, tree) || !recent_init(&profiled->recent) ||
 	    (tree->events & TRANSLATOR_MODEL_EVENTS && !profiled->core)) {
 		free_thread(profiled);
 		return;

@@ -178,8 +178,7 @@ static bool looks_up(const struct instruction *instruction)
 	       instruction->flow == FLOW_RETURN;
 }
 
-/* Whether the code that @last leads to overwrites the flags before anything could see them. */
-static bool flags_die_after(const struct instruction *last)
+bool flags_die_after(const struct instruction *last)
 {
 	struct instruction next;
 

@@ -218,6 +218,8 @@ void release_pair(struct builder *builder);
 void put_record(struct builder *builder, int reg);
 /* Complete the record of a repeated string @instruction that has just run. */
 void put_repeats_left(struct builder *builder, const struct instruction *instruction);
+/* Whether the code that @last leads to overwrites the flags before anything could see them. */
+bool flags_die_after(const struct instruction *last);
 void put_instruction(struct builder *builder, const struct instruction *instruction);
 /* Store those of the pair that have a bit in @changed, as in struct isa_shape. */
 void put_pair_stores(struct builder *builder, unsigned changed);

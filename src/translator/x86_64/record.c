@@ -187,7 +187,7 @@ static bool flags_are_dead(const struct builder *builder, const struct instructi
 		if (at->shape.kills_flags)
 			return true;
 	}
-	return false;
+	return flags_die_after(builder->last);
 }
 
 /* With live flags, the test is jrcxz. It reaches only a short way, and so the exit is in line. */

@@ -20,7 +20,7 @@ static const struct path_costs *costs_of(const struct path *path)
 static inline void count(const struct model_core *core, const struct step *step,
 			 enum translator_event event, uint64_t amount)
 {
-	tree_count(core->tree, core->nodes[step - core->steps], event, amount);
+	tree_count(core->tree, tree_node(core->tree, core->owners[step - core->steps]), event, amount);
 }
 
 static bool counts_cycles(const struct model_core *core)
@@ -43,7 +43,7 @@ void model_start(struct model_core *core, struct model_machine *machine, struct 
 	core->tree = tree;
 	core->last_path = (struct path){ 0 };
 	core->steps[0].path = &core->last_path;
-	core->nodes[0] = NULL;
+	core->owners[0] = 0;
 	core->in_syscall = false;
 	empty_core(core);
 }
@@ -232,7 +232,7 @@ const uint64_t *model_run(struct model_core *core, const struct batch *batch, si
 		run_data(core, end, batch->addresses);
 	core->position += end[-1].instructions;
 	core->last_path = *last;
-	core->nodes[0] = core->nodes[count];
+	core->owners[0] = core->owners[count];
 	return batch->addresses + end[-1].accesses;
 }
 
@@ -292,7 +292,7 @@ void model_run_elements(struct model_core *core, unsigned capture, const union r
 
 void model_enter_syscall(struct model_core *core, const struct context *context)
 {
-	core->in_syscall = core->nodes[0];
+	core->in_syscall = core->owners[0];
 	core->call.number = context_syscall(context);
 	for (size_t i = 0; i < ARRAY_SIZE(core->call.arguments); i++)
 		core->call.arguments[i] = context_argument(context, (int)i);

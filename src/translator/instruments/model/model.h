@@ -52,7 +52,7 @@ struct model_core {
 	/* The first step is the last of the slice before, whose final branch was still open. */
 	struct path last_path; /* a copy, since one that a signal cut short does not last */
 	struct step steps[1 + SLICE_PATHS];
-	struct node *nodes[1 + SLICE_PATHS]; /* that have their costs */
+	uint32_t owners[1 + SLICE_PATHS];
 	uint32_t branches[SLICE_BRANCHES];   /* each has the number of its step */
 	size_t branch_count;
 	uint8_t last_bytes[MOST_ACCESSES * SLICE_PATHS + 1];

@@ -91,7 +91,8 @@ void put_addresses(struct builder *builder, unsigned index)
 		borrow_pair(builder);
 		put_address(builder, &builder->plan->accesses[i].access);
 		put_thread_access(builder, OP_LOAD, VALUE, ADDRESS_CURSOR);
-		put_store(builder, SCRATCH, true, VALUE, builder_address_offset(builder, i) - moved);
+		put_store(builder, SCRATCH, true, VALUE,
+			  builder_address_offset(builder, i) - moved);
 		give_back_pair(builder);
 	}
 }

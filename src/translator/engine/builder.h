@@ -46,7 +46,7 @@ struct builder {
 	uint8_t *cursor;
 	uint8_t *marked; /* the end of the code that marks describe */
 	struct mark *next_mark;
-	struct mark now; /* holds before each instruction emitted since the last mark */
+	struct mark now;	/* holds before each instruction emitted since the last mark */
 	unsigned lasting_state; /* a part of that, which builder_set_state() leaves alone */
 	struct block *block;
 	const struct access_plan *plan;	     /* of the block */

@@ -5,7 +5,7 @@
 #include "translator/engine/sys.h"
 
 #define LINE_SIZE 64
-#define MOST_ACCESSES 15 /* that one path records */
+#define MOST_ACCESSES 8 /* that one path records */
 
 /* Registers are bits of a mask: the general ones by their numbers, and then these. */
 #define FIRST_VECTOR_REGISTER 32

@@ -13,6 +13,8 @@
 #include <sys/syscall.h>
 
 #define HIDDEN __attribute__((visibility("hidden")))
+#define INLINE inline __attribute__((always_inline))
+#define NOT_INLINE __attribute__((noinline))
 #define NORETURN __attribute__((noreturn))
 #define KiB ((size_t)1 << 10)
 #define MiB ((size_t)1 << 20)

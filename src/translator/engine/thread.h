@@ -88,7 +88,7 @@ struct thread {
 	uint64_t inside; /* regions: it has not come out through a gate since it went in */
 	uint64_t losses; /* regions: how often it came out in some other way */
 	uint64_t spill[7];
-	uint64_t recalled; /* its next lookup is to miss */
+	uint64_t recalled;	  /* its next lookup is to miss */
 	union record *log_cursor; /* where its next record goes; NULL until it has a log */
 	uint64_t *address_cursor; /* and its next address */
 	struct context context
@@ -99,8 +99,8 @@ struct thread {
 	struct isa_thread isa;
 #endif
 	struct stack *stack;
-	struct debt debt;	  /* that goes with the context */
-	uint32_t syscall_site;	  /* that counted the system call being made, if one did in place */
+	struct debt debt;      /* that goes with the context */
+	uint32_t syscall_site; /* that counted the system call being made, if one did in place */
 	enum escape escape;
 	bool native;   /* it has left the cache for good, unless its next instruction faults */
 	uint64_t life; /* rises when the structure passes to another thread */

@@ -152,7 +152,8 @@ static bool unwind(struct call_stack *stack, uint32_t sp)
 /* A jump back to the first instruction of the same function is a loop. */
 static struct node *make_tail_call(struct call_stack *stack, const struct path *path)
 {
-	return stack->now.leaving->function != path->location ? enter(stack, NODE_CALL, path) : NULL;
+	return stack->now.leaving->function != path->location ? enter(stack, NODE_CALL, path)
+							      : NULL;
 }
 
 /* Return: how far @sp is below where it was at the start of the present function. */
@@ -161,7 +162,8 @@ static uint32_t depth_in_frame(const struct call_stack *stack, uint32_t sp)
 	return stack->now.sp - ISA_RETURN_SIZE - sp;
 }
 
-static struct node *follow_indirect_jump(struct call_stack *stack, const struct path *path, uint32_t sp)
+static struct node *follow_indirect_jump(struct call_stack *stack, const struct path *path,
+					 uint32_t sp)
 {
 	const struct caller *caller = call_stack_find(stack, sp);
 	uint32_t depth = depth_in_frame(stack, sp);
@@ -259,8 +261,8 @@ uint32_t call_stack_follow_slowly(struct call_stack *stack, struct recent *recen
 		   : is_from_top && next == frame && stack->now.sp == sp)
 		recent_add(recent, &(struct recent_run){ recent_key(frame, record->summary.path),
 							 to->location,
-							 callee ? tree_id(tree, callee) : frame, next,
-							 callee != NULL, from->end });
+							 callee ? tree_id(tree, callee) : frame,
+							 next, callee != NULL, from->end });
 	return next;
 }
 

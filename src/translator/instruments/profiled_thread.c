@@ -1,6 +1,7 @@
 #include "translator/instruments/profiled_thread.h"
 
 #include "translator/engine/stacks.h"
+#include "translator/instruments/model/memory.h"
 
 /* What one batch needs. Each common mix gets a loop of its own, with the rest left out. */
 enum job {
@@ -9,7 +10,7 @@ enum job {
 	JOB_MODEL = 1 << 2,
 	JOB_HEAP = 1 << 3,
 	JOB_OTHER_EVENTS = 1 << 4, /* counted events other than instructions */
-	JOB_SHARED = 1 << 5, /* other threads write to the same nodes */
+	JOB_SHARED = 1 << 5,	   /* other threads write to the same nodes */
 };
 
 #define OTHER_EVENTS TRANSLATOR_EVENTS(TRANSLATOR_BRANCHES, TRANSLATOR_EVENT_COUNT)
@@ -44,14 +45,14 @@ static INLINE void add(unsigned jobs, struct node *node, uint64_t *count, uint64
 }
 
 /* Return: 0 if the path has no leaf of its own. */
-static __attribute__((noinline)) uint32_t find_leaf(struct profiled_thread *profiled,
-						    uint32_t frame, const struct path *all_paths,
-						    uint32_t number)
+static NOT_INLINE uint32_t find_leaf(struct profiled_thread *profiled, uint32_t frame,
+				     const struct path *all_paths, uint32_t number)
 {
 	struct tree *tree = profiled->stack.tree;
 	const struct path *path = &all_paths[number];
 	const struct node *leaf =
-		path->site ? tree_child(tree, frame, NODE_CODE, path->is_generated, path->site) : NULL;
+		path->site ? tree_child(tree, frame, NODE_CODE, path->is_generated, path->site)
+			   : NULL;
 	uint32_t id = leaf ? tree_id(tree, leaf) : 0;
 
 	/* Number 0 is for any path that a signal cut short. */
@@ -138,7 +139,7 @@ static void use_captures(struct profiled_thread *profiled, struct node *node,
 		tree_count(tree, node, TRANSLATOR_REP_ITERATIONS,
 			   record[4].operand - record[5].operand);
 	if (profiled->core && path->note)
-		model_run_elements(profiled->core, path->captures, record + 1);
+		memory_run_elements(profiled->core, path->captures, record + 1);
 }
 
 /* Read records up to @last, or to the first with operands. Return: that one. */
@@ -213,29 +214,39 @@ static unsigned jobs_of(const struct profiled_thread *profiled)
 	return (profiler->stacks ? JOB_STACKS : 0) | (profiler->sites ? JOB_SITES : 0) |
 	       (profiled->core ? JOB_MODEL : 0) | (events & TRANSLATOR_HEAP_EVENTS ? JOB_HEAP : 0) |
 	       (events & OTHER_EVENTS & ~RARE_EVENTS ? JOB_OTHER_EVENTS : 0) |
-(profiled->stack.root->shared ? JOB_SHARED : 0);
+	       (profiled->stack.root->shared ? JOB_SHARED : 0);
 }
 
 static const union record *read_slice_for(struct profiled_thread *profiled,
-					  const struct batch *batch, unsigned jobs)
+					  const struct batch *batch, const union record *last,
+					  unsigned jobs)
 {
-	const union record *last =
-		batch->records - 1 +
-		smaller(batch->end - batch->records, jobs & JOB_MODEL ? SLICE_PATHS : SIZE_MAX);
-
 	switch (jobs) {
 	case JOB_STACKS:
 		return read_slice(profiled, batch, last, JOB_STACKS);
 	case JOB_SITES:
 	case JOB_SITES | JOB_OTHER_EVENTS:
 		return read_slice(profiled, batch, last, JOB_SITES | JOB_OTHER_EVENTS);
-	case JOB_MODEL:
-		return read_slice(profiled, batch, last, JOB_MODEL);
 	case JOB_STACKS | JOB_MODEL | JOB_HEAP:
 		return read_slice(profiled, batch, last, JOB_STACKS | JOB_MODEL | JOB_HEAP);
 	default:
 		return read_slice(profiled, batch, last, jobs);
 	}
+}
+
+/* Where there is nothing to split the costs by, all are the root's. Return: the last record. */
+static const union record *run_model_alone(struct profiled_thread *profiled, struct batch *batch,
+					   const union record *last)
+{
+	struct model_core *core = profiled->core;
+	struct node *root = profiled->last_node = profiled->stack.root;
+
+	core->owners[0] = tree_id(core->tree, root);
+	core->owner_mask = 0;
+	size_t steps = model_run(core, batch, last);
+
+	node_add(root, &root->runs, progress_instructions(core->progress[steps]));
+	return &batch->records[steps - 1];
 }
 
 /* The transfer of a slice's last path waits until the next one shows where it led. */
@@ -245,13 +256,26 @@ static void read_next_slice(struct profiled_thread *profiled, struct batch *batc
 
 	if (jobs & JOB_STACKS && now->leaving)
 		call_stack_settle(&profiled->stack, &batch->paths[batch->records->summary.path]);
-	const union record *last = read_slice_for(profiled, batch, jobs);
+	const union record *last =
+		batch->records - 1 +
+		smaller(batch->end - batch->records, jobs & JOB_MODEL ? SLICE_PATHS : SIZE_MAX);
+
+	if (jobs & JOB_MODEL && !(jobs & (JOB_STACKS | JOB_SITES | JOB_HEAP))) {
+		last = run_model_alone(profiled, batch, last);
+	} else {
+		last = read_slice_for(profiled, batch, last, jobs);
+		if (jobs & JOB_MODEL) {
+			profiled->core->owner_mask = STEPS - 1;
+			model_run(profiled->core, batch, last);
+		}
+	}
 	const struct path *path = &batch->paths[last->summary.path];
 
 	now->leaving = path->transfer ? path : NULL;
 	now->leaving_sp = last->sp;
 	if (jobs & JOB_MODEL)
-		batch->addresses = model_run(profiled->core, batch, last + 1 - batch->records);
+		batch->addresses +=
+			progress_accesses(profiled->core->progress[last + 1 - batch->records]);
 	if (path->captures)
 		use_captures(profiled, profiled->last_node, path, last);
 	batch->records = last + 1 + capture_operands(path->captures);

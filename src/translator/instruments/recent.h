@@ -11,8 +11,8 @@
 /* Nodes are their ids in the tree. */
 struct recent_run {
 	uint64_t key;
-	uint64_t to; /* the location that its transfer led to; 0 for its own cost */
-	uint32_t node; /* the leaf that has that cost, or the callee */
+	uint64_t to;	/* the location that its transfer led to; 0 for its own cost */
+	uint32_t node;	/* the leaf that has that cost, or the callee */
 	uint32_t frame; /* in which the thread went on */
 	uint32_t calls; /* 0 for a jump that turned out not to be one */
 	uint32_t return_pc;

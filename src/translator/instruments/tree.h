@@ -13,7 +13,6 @@
 
 #define TREE_NODES ((size_t)1 << 21)
 #define TREE_BUCKETS ((size_t)1 << 19)
-#define INLINE inline __attribute__((always_inline))
 #define NO_COLUMN 0xff
 #define SOLE_OWNERS 48
 #define SHARED_OWNERS 16

@@ -237,7 +237,8 @@ static bool needs_pair(const struct instruction *instruction)
 	       shape->rip_relative;
 }
 
-static void put_counting(struct builder *builder, const struct instruction *at, enum opportunity how)
+static void put_counting(struct builder *builder, const struct instruction *at,
+			 enum opportunity how)
 {
 	for (struct addition next; is_to_counter(next = next_addition(builder));) {
 		if (how == NONE) {
@@ -255,7 +256,8 @@ static void put_counting(struct builder *builder, const struct instruction *at, 
 
 void isa_emit_block(struct builder *builder, const struct instruction *first)
 {
-	const struct instruction *end = first + builder->block->count, *last = end - 1, *place = end;
+	const struct instruction *end = first + builder->block->count, *last = end - 1,
+				 *place = end;
 	const struct path *record = block_record(builder->block);
 	/* A lookup borrows registers anyway, and so makes what additions are left. But a capture
 	 * needs those registers, and an allocator may start with a lookup. */
@@ -277,7 +279,7 @@ void isa_emit_block(struct builder *builder, const struct instruction *first)
 		if (at == place)
 			put_counting(builder, at, best);
 		if (at == last && !looks_up(last) &&
-(at->flow != FLOW_NEXT || !(at->shape.mentions >> R8 & 3)))
+		    (at->flow != FLOW_NEXT || !(at->shape.mentions >> R8 & 3)))
 			hide_registers(builder, changed);
 		/* A record holds registers as the last instruction finds them. */
 		if (at == last && !by_lookup)

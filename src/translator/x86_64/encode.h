@@ -43,7 +43,7 @@ enum borrowed {
 	STATE_AT_TARGET = 1 << 9,   /* the program's pc is in r11 */
 	STATE_REPEATING = 1 << 10,  /* all of rcx has been counted as iterations */
 	STATE_JUMPING = 1 << 11,    /* this is a plain jump, which may as well be taken */
-	HIDDEN_R8 = 1 << 12, /* see cursors.c */
+	HIDDEN_R8 = 1 << 12,	    /* see cursors.c */
 	STATE_MASKED = 1 << 13,	    /* rax is in SPILL_MASK */
 	BORROWED_VECTORS = 1 << 14, /* the spare ones are in the thread's struct isa_thread */
 	HIDDEN_R9 = 1 << 15,

@@ -88,9 +88,9 @@ struct isa_shape {
 	bool loads : 1, stores : 1;
 	bool only_compares : 1;
 	bool fs : 1, address32 : 1;
-	uint8_t key_size : 3; /* how many bytes all this follows from, or 0 if over seven */
+	uint8_t key_size : 3;	     /* how many bytes all this follows from, or 0 if over seven */
 	uint8_t changes_cursors : 2; /* bit 0 for r8, bit 1 for r9 */
-	uint16_t mentions;    /* a bit for each general register that it may read or write */
+	uint16_t mentions;	     /* a bit for each general register that it may read or write */
 };
 
 static inline int32_t displacement_at(const void *code)

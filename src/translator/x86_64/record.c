@@ -162,7 +162,8 @@ void put_addresses(struct builder *builder, unsigned index)
 			continue;
 		int address = put_address(builder, &plan->accesses[i].access);
 
-		put_near_access(builder, OP_STORE, true, address, put_cursor(builder, THREAD_ADDRESS_CURSOR),
+		put_near_access(builder, OP_STORE, true, address,
+				put_cursor(builder, THREAD_ADDRESS_CURSOR),
 				(int8_t)builder_address_offset(builder, i));
 	}
 	if (index + 1 == builder->block->count && record && record->captures == CAPTURE_GATHER)

@@ -63,7 +63,7 @@ int shape_of_unknown(struct isa_shape *shape, const uint8_t *bytes, size_t avail
 				     .modrm = modrm,
 				     .dead = NO_REGISTER,
 				     .changes_pair = 3,
-.changes_cursors = 3,
+				     .changes_cursors = 3,
 				     .mentions = UINT16_MAX,
 				     .reads_flags = true,
 				     .spare = (extended ? R8 : RAX) + __builtin_ctz(~taken),

@@ -8,7 +8,6 @@
 #define LONGEST_LOOP 64	 /* instructions on the way round; each has a bit in a mask */
 #define LARGEST_LOOP 512 /* bytes */
 #define VARIABLES 16
-#define CHASERS 4096
 #define TURNS 3 /* the first two let the chains settle */
 
 struct loop {
@@ -32,16 +31,11 @@ struct value {
 
 static struct loop loop;
 static struct value values[REGISTER_COUNT + VARIABLES];
-static uint32_t chasers[CHASERS];
-
-bool loops_chases_pointer(uint32_t pc)
-{
-	return chasers[pc % CHASERS] == pc;
-}
+uint32_t loops_chasers[CHASERS];
 
 void loops_snapshot(struct snapshot *snapshot)
 {
-	snapshot_copy(snapshot, chasers, sizeof(chasers));
+	snapshot_copy(snapshot, loops_chasers, sizeof(loops_chasers));
 }
 
 static void add_step(const struct instruction *instruction)
@@ -150,7 +144,7 @@ static void run_step(unsigned index)
 		struct value address = latest_of(step->facts.addresses);
 
 		if (address.loads >> index & 1)
-			chasers[step->pc % CHASERS] = step->pc;
+			loops_chasers[step->pc % CHASERS] = step->pc;
 		result = latest(result, (struct value){ address.ready + LOAD_LATENCY,
 							address.loads | 1ULL << index });
 		if (variable)

@@ -7,13 +7,21 @@
 
 #include "translator/instruments/model/reference_cpu.h"
 
+#define CHASERS 4096
+
 struct area;
 struct snapshot;
 
 /* Return: the cycles that a turn waits beyond its other costs; 0 if @branch ends no small loop. */
 unsigned loops_analyse(const struct instruction *branch, const struct area *area);
-/* Whether the load at @pc takes its address from its own last result, as in a walk of a list. */
-bool loops_chases_pointer(uint32_t pc);
 void loops_snapshot(struct snapshot *snapshot);
+
+extern HIDDEN uint32_t loops_chasers[CHASERS];
+
+/* Whether the load at @pc takes its address from its own last result, as in a walk of a list. */
+static inline bool loops_chases_pointer(uint32_t pc)
+{
+	return loops_chasers[pc % CHASERS] == pc;
+}
 
 #endif

@@ -13,17 +13,11 @@
 #include "translator/instruments/model/stalls.h"
 #include "translator/instruments/tree.h"
 
-#define SLICE_PATHS 256
-#define SLICE_BRANCHES (3 * SLICE_PATHS + 2)
-#define FETCHED_PATHS 1024
+/* A step is one run of a path. Step 0 is the last of the slice before, whose branch was open. */
+#define STEPS 256
+#define SLICE_PATHS (STEPS - 1)
 
-/* One run of a path. */
-struct step {
-	const struct path *path;
-	uint16_t accesses;     /* where its part of that list ends */
-	uint16_t instructions; /* of the slice, up to its own end */
-	bool mispredicted;
-};
+typedef uint64_t unaligned_word __attribute__((aligned(1), may_alias));
 
 /* What the threads of a process share. They take no lock: a race only changes what is cached. */
 struct model_machine {
@@ -45,27 +39,40 @@ struct model_core {
 	struct stalls stalls;
 	struct l1_cache data, code;
 
-	/* A path's number, with the clearings of @code when all its lines were last recent there.
-	 */
-	uint64_t fetched[FETCHED_PATHS];
-
-	/* The first step is the last of the slice before, whose final branch was still open. */
-	struct path last_path; /* a copy, since one that a signal cut short does not last */
-	struct step steps[1 + SLICE_PATHS];
-	uint32_t owners[1 + SLICE_PATHS];
-	uint32_t branches[SLICE_BRANCHES];   /* each has the number of its step */
-	size_t branch_count;
-	uint8_t last_bytes[MOST_ACCESSES * SLICE_PATHS + 1];
+	const struct path_costs *costs[STEPS];
+	uint32_t owners[STEPS]; /* the nodes that have the steps' costs */
+	uint32_t owner_mask;	/* 0 if all are the first's */
+	uint32_t next_pcs[STEPS];
+	uint32_t progress[STEPS]; /* of the slice, up to the end of each step */
+	uint8_t mispredictions[STEPS] __attribute__((aligned(8))); /* before each step */
+	uint32_t branches[3 * STEPS];
+	uint8_t last_bytes[MOST_ACCESSES * STEPS], access_steps[MOST_ACCESSES * STEPS];
 };
+
+static inline size_t progress_accesses(uint32_t progress)
+{
+	return (uint16_t)progress;
+}
+
+static inline size_t progress_instructions(uint32_t progress)
+{
+	return progress >> 16;
+}
+
+static inline struct node *model_owner(const struct model_core *core, size_t step)
+{
+	return tree_node(core->tree, core->owners[step & core->owner_mask]);
+}
 
 void model_start(struct model_core *core, struct model_machine *machine, struct tree *tree);
 /* Empty the caches and the predictor. */
 void model_reset(struct model_machine *machine);
 
-/* Run a batch's first @count records, whose nodes are filled in. Return: the next address. */
-const uint64_t *model_run(struct model_core *core, const struct batch *batch, size_t count);
-/* Finish the last step, a string instruction or a gather, from what was captured of it. */
-void model_run_elements(struct model_core *core, unsigned capture, const union record *operands);
+/*
+ * Run a slice from the start of @batch: up to @last, or to the first record with operands. The
+ * caller has set the owners of its steps. Return: the number of those, for @progress.
+ */
+size_t model_run(struct model_core *core, const struct batch *batch, const union record *last);
 /* The thread is about to make a system call; and it has come back from what it was doing. */
 void model_enter_syscall(struct model_core *core, const struct context *context);
 void model_resume(struct model_core *core, const struct context *context);

@@ -16,19 +16,9 @@ static bool set_touched(struct pages *pages, uint64_t page, bool touched)
 	return was;
 }
 
-static uint32_t *tlb_entry(struct pages *pages, uint64_t page)
+enum page_state pages_walk(struct pages *pages, uint64_t page)
 {
-	return &pages->tlb[(page + page / TLB_PAGES * 0x9e3779) % TLB_PAGES];
-}
-
-enum page_state pages_touch(struct pages *pages, uintptr_t address)
-{
-	uint64_t page = address / MODEL_PAGE;
-	uint32_t *entry = tlb_entry(pages, page);
-
-	if (*entry == (uint32_t)page)
-		return PAGE_IN_TLB;
-	*entry = page;
+	*tlb_entry(pages, page) = page;
 	return set_touched(pages, page, true) ? PAGE_MAPPED : PAGE_FRESH;
 }
 

@@ -51,7 +51,7 @@ static void go_on_from(struct path_costs *costs, const struct path *previous, ui
 	bytes_copy(costs, before, sizeof(*costs) + previous->addresses * sizeof(uint32_t));
 	if (before->last_branch)
 		costs->branches[costs->branch_count++] =
-			before->last_branch | (pc != previous->end);
+			before->last_branch + (pc != previous->end);
 }
 
 static void add_instruction(struct path_costs *costs, const struct instruction *instruction)
@@ -74,6 +74,16 @@ static uint32_t branch_of(const struct instruction *last)
 							  : 0;
 }
 
+static void choose_tests(struct path_costs *costs)
+{
+	for (int i = 0; i < TESTED_LINES; i++) {
+		costs->tested_lines[i] = costs->lines[smaller(i, costs->line_count - 1)];
+		costs->tested_entries[i] = costs->tested_lines[i] % RECENT_LINES;
+	}
+	if (costs->line_count > TESTED_LINES || costs->hidden_access || costs->slow || costs->chain)
+		costs->tested_lines[0] = NEVER_RECENT(costs->tested_entries[0]);
+}
+
 const void *path_costs_make(const struct path_draft *draft)
 {
 	const struct instruction *last = &draft->first[draft->count - 1];
@@ -93,8 +103,12 @@ const void *path_costs_make(const struct path_draft *draft)
 		costs->last_bytes[earlier + i] = recorded->access.size - 1;
 		costs->access_pcs[earlier + i] = draft->first[recorded->instruction].pc;
 	}
+	costs->access_count = earlier + draft->plan->count;
+	costs->pc = draft->previous ? draft->previous->pc : draft->first->pc;
+	costs->end = last->pc + last->length;
 	costs->last_branch = branch_of(last);
 	costs->elements = last->facts->elements;
 	costs->chain += loops_analyse(last, draft->area);
+	choose_tests(costs);
 	return costs;
 }

@@ -4,15 +4,23 @@
 
 #include "translator/engine/paths.h"
 #include "translator/instruments/model/branches.h"
+#include "translator/instruments/model/caches.h"
 
 #define MOST_CODE_LINES 12
+#define TESTED_LINES 3
+/* No entry has a line so unlike its index. A path with more to it than its lines tests for this. */
+#define NEVER_RECENT(entry) ((entry) + RECENT_LINES / 4)
 
 /* What the lists hold beyond their ends does not matter, so each can be copied whole. */
 struct path_costs {
-	uint8_t last_bytes[MOST_ACCESSES + 1]; /* the offset of each access's last byte */
-	uint32_t branches[2]; /* the conditional ones before its last instruction */
-	uint32_t last_branch; /* not yet taken; 0 if there is nothing to predict */
-	uint8_t branch_count, line_count;
+	uint8_t last_bytes[MOST_ACCESSES]; /* the offset of each access's last byte */
+	uint32_t branches[2];		   /* the conditional ones before its last instruction */
+	uint32_t last_branch;		   /* not yet taken; 0 if there is nothing to predict */
+	uint32_t pc, end;		   /* low halves */
+	/* Unless one of these lines is not recent, there is no more to do for the path's code. */
+	uint32_t tested_lines[TESTED_LINES];
+	uint16_t tested_entries[TESTED_LINES]; /* of the cache's recent lines */
+	uint8_t access_count, branch_count, line_count;
 	bool hidden_access;
 	uint16_t slow, chain;		 /* cycles beyond the issue of its instructions */
 	struct elements elements;	 /* of its last instruction */

@@ -31,16 +31,15 @@ unsigned cursors_wanted(void)
 
 int cursor_register(const struct builder *builder, uint32_t offset)
 {
-	FOR_EACH_CURSOR(cursor)
-	if (cursor->offset == offset && builder->lasting_state & cursor->state)
-		return cursor->reg;
+	FOR_EACH_CURSOR (cursor)
+		if (cursor->offset == offset && builder->lasting_state & cursor->state)
+			return cursor->reg;
 	return NO_REGISTER;
 }
 
 void show_registers(struct builder *builder, unsigned registers)
 {
-	FOR_EACH_CURSOR(cursor)
-	{
+	FOR_EACH_CURSOR (cursor) {
 		if (!(registers >> cursor->reg & 1 && builder->lasting_state & cursor->state))
 			continue;
 		put_thread_access(builder, OP_STORE, cursor->reg, cursor->offset);
@@ -51,8 +50,7 @@ void show_registers(struct builder *builder, unsigned registers)
 
 void hide_registers(struct builder *builder, unsigned changed)
 {
-	FOR_EACH_CURSOR(cursor)
-	{
+	FOR_EACH_CURSOR (cursor) {
 		if (!(builder->chunk->block_state & ~builder->lasting_state & cursor->state))
 			continue;
 		if (changed >> cursor->reg & 1)
@@ -64,8 +62,7 @@ void hide_registers(struct builder *builder, unsigned changed)
 
 void recover_hidden_registers(struct thread *thread, struct context *context, unsigned state)
 {
-	FOR_EACH_CURSOR(cursor)
-	{
+	FOR_EACH_CURSOR (cursor) {
 		if (!(state & cursor->state))
 			continue;
 		*(uint64_t *)((char *)thread + cursor->offset) = context->registers[cursor->reg];

@@ -3,14 +3,14 @@ add_library(steady_render OBJECT ${sources})
 target_include_directories(steady_render PUBLIC .)
 target_link_libraries(steady_render PUBLIC steady_flags steady_json m)
 
-# Two programs share these sources: see handover.h.
+# Two programs share these sources: see program.h.
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/handover\\.c$")
+list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(steady_cli OBJECT ${sources})
 target_link_libraries(steady_cli PUBLIC steady_render)
 target_sources(steady_cli INTERFACE $<TARGET_OBJECTS:steady_render> $<TARGET_OBJECTS:steady_json>)
 
-add_executable(steadycount-command handover.c)
+add_executable(steadycount-command main.c)
 target_link_libraries(steadycount-command PRIVATE steady_cli steady_core steady_translator)
 set_target_properties(steadycount-command PROPERTIES OUTPUT_NAME steadycount)
 add_executable(steadycount::command ALIAS steadycount-command)
@@ -20,7 +20,7 @@ endif()
 
 if(STEADYCOUNT_ANALYSIS)
   file(GLOB sources CONFIGURE_DEPENDS analysis/*.c)
-  add_executable(steadycount-analysis handover.c ${sources})
+  add_executable(steadycount-analysis ${sources})
   target_link_libraries(steadycount-analysis PRIVATE
     steady_cli steady_analysis steady_core steady_translator)
   set_target_properties(steadycount-analysis PROPERTIES

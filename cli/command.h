@@ -72,17 +72,6 @@ struct cli_command {
 	int (*run)(struct cli_call *call); /* Return: the exit status. */
 };
 
-/* At file scope: CLI_COMMAND(stat) = { .name = "stat", ... }; */
-#define CLI_COMMAND(id)                                                               \
-	static const struct cli_command id##_definition;                              \
-	static const struct cli_command *id##_entry                                   \
-		__attribute__((used, section("steady_commands"))) = &id##_definition; \
-	static const struct cli_command id##_definition
-
-/* Return: this program's commands, sorted by name. */
-const struct cli_command *const *cli_commands(size_t *count);
-const struct cli_command *cli_command_find(const char *name);
-
 /* Each points to --help. Return: CLI_USAGE. */
 int cli_point_to_help(const struct cli_call *call);
 #define cli_usage_error(call, ...) (cli_warn(__VA_ARGS__), cli_point_to_help(call))

@@ -3,6 +3,7 @@
 
 #include "help.h"
 #include "options.h"
+#include "program.h"
 
 #define EVENT_NAMES "steadycount list --available --csv 2>/dev/null | sed 1d | cut -d, -f1"
 
@@ -80,7 +81,7 @@ static void write_bash_command(FILE *out, const struct cli_command *command)
 void completion_write_bash(FILE *out)
 {
 	size_t count;
-	const struct cli_command *const *commands = cli_commands(&count);
+	const struct cli_command *const *commands = program_commands(&count);
 
 	fputs(bash_helpers, out);
 	for (size_t i = 0; i < count; i++)
@@ -161,7 +162,7 @@ static void write_zsh_command(FILE *out, const struct cli_command *command)
 void completion_write_zsh(FILE *out)
 {
 	size_t count;
-	const struct cli_command *const *commands = cli_commands(&count);
+	const struct cli_command *const *commands = program_commands(&count);
 
 	fputs("#compdef steadycount\n"
 	      "_steadycount_events() {\n"

@@ -11,6 +11,7 @@
 #include "command.h"
 #include "cores_show.h"
 #include "output.h"
+#include "program.h"
 #include "render/progress.h"
 #include "tools/cores/run.h"
 
@@ -204,7 +205,7 @@ static int run(struct cli_call *call)
 	return status;
 }
 
-CLI_COMMAND(cores) = {
+const struct cli_command cores_command = {
 	.name = "cores",
 	.summary = "time one function on each core, and explain the differences",
 	.usage = "[OPTION...] LIBRARY.so:FUNCTION",

@@ -1,6 +1,7 @@
 /* steadycount doctor: what can be counted here, and what stands in the way of the rest. */
 #include <steadycount/doctor.h>
 
+#include "program.h"
 #include "render/checkup.h"
 #include "render/progress.h"
 #include "scope.h"
@@ -55,7 +56,7 @@ static int run(struct cli_call *call)
 	return passed ? CLI_OK : CLI_UNMEASURED;
 }
 
-CLI_COMMAND(doctor) = {
+const struct cli_command doctor_command = {
 	.name = "doctor",
 	.summary = "say what this machine can count, what is wrong, and how to fix it",
 	.usage = "[-e LIST] [OPTION...]",

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "options.h"
+#include "program.h"
 #include "render/text.h"
 
 #define WIDTH 80
@@ -79,7 +80,7 @@ static void write_command(FILE *out, const struct cli_command *command)
 static void write_program(FILE *out)
 {
 	size_t count;
-	const struct cli_command *const *commands = cli_commands(&count);
+	const struct cli_command *const *commands = program_commands(&count);
 
 	fputs("steadycount: " HELP_SUMMARY "\n\n"
 	      "Usage: steadycount COMMAND [OPTION...]\n"

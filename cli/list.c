@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "command.h"
+#include "program.h"
 #include "render/progress.h"
 #include "render/readings.h"
 #include "render/table.h"
@@ -90,7 +91,7 @@ static int run(struct cli_call *call)
 	return CLI_OK;
 }
 
-CLI_COMMAND(list) = {
+const struct cli_command list_command = {
 	.name = "list",
 	.summary = "show the events that can be named, and what can count each here",
 	.usage = "[OPTION...] [PATTERN]",

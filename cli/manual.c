@@ -3,6 +3,7 @@
 
 #include "help.h"
 #include "options.h"
+#include "program.h"
 
 static void write_escaped(FILE *out, const char *text, int length)
 {
@@ -86,7 +87,7 @@ static void write_command(FILE *out, const struct cli_command *command)
 static void write_program(FILE *out)
 {
 	size_t count;
-	const struct cli_command *const *commands = cli_commands(&count);
+	const struct cli_command *const *commands = program_commands(&count);
 
 	write_title(out, "", HELP_SUMMARY);
 	fputs(".SH SYNOPSIS\n.B steadycount\nCOMMAND [OPTION...]\n.SH COMMANDS\n", out);

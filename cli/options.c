@@ -49,6 +49,12 @@ static const struct {
 	{ 0, { "help", 'h', NULL, "show this help", .flag = &values.help } },
 };
 
+int cli_point_to_help(const struct cli_call *call)
+{
+	fprintf(stderr, "See 'steadycount %s --help'.\n", call->command->name);
+	return CLI_USAGE;
+}
+
 size_t options_of(const struct cli_command *command, const struct cli_option *options[OPTIONS_MAX])
 {
 	size_t count = 0;

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "command.h"
+#include "program.h"
 #include "render/progress.h"
 #include "render/readings.h"
 #include "render/table.h"
@@ -155,7 +156,7 @@ static int run(struct cli_call *call)
 	return count ? CLI_UNMEASURED : CLI_OK;
 }
 
-CLI_COMMAND(plan) = {
+const struct cli_command plan_command = {
 	.name = "plan",
 	.summary = "split events into passes that can each be counted in full",
 	.usage = "-e LIST [OPTION...]",

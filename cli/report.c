@@ -5,6 +5,7 @@
 #include "inputs.h"
 #include "merge.h"
 #include "output.h"
+#include "program.h"
 #include "render/merged.h"
 #include "render/progress.h"
 #include "result_file.h"
@@ -88,7 +89,7 @@ static int run(struct cli_call *call)
 	return status;
 }
 
-CLI_COMMAND(report) = {
+const struct cli_command report_command = {
 	.name = "report",
 	.summary = "merge saved results, or show the samples of a probe",
 	.usage = "[OPTION...] FILE...",

@@ -6,10 +6,10 @@
 #include <unistd.h>
 
 #include "child.h"
-#include "handover.h"
 #include "host/host.h"
 #include "output.h"
 #include "perf_options.h"
+#include "program.h"
 #include "render/progress.h"
 #include "render/stat.h"
 #include "scope.h"
@@ -297,7 +297,7 @@ static int write_result(struct cli_call *call, struct stat_result *result)
 
 	if (analysed) {
 		progress_during("naming functions");
-		status = stat_analysis_read(&analysis, result);
+		status = program_analyser()->read(&analysis, result);
 	}
 	if (perf_form(&perf))
 		stat_write_perf(result, perf.separator, call->view.out);
@@ -308,7 +308,7 @@ static int write_result(struct cli_call *call, struct stat_result *result)
 	else if (!(analysed && analysis.by))
 		stat_write_csv(result, call->view.out);
 	if (analysed)
-		status = stat_analysis_end(&analysis, call, result, json) ?: status;
+		status = program_analyser()->end(&analysis, call, result, json) ?: status;
 	else if (json)
 		json_write(call->view.out, json);
 	return status;
@@ -339,12 +339,10 @@ static int measure(struct cli_call *call, struct stat_result *result)
 
 static int prepare_analysis(void)
 {
-	if (!stat_analysis_begin)
-		handover_to_analysis();
-	if (!stat_analysis_begin)
+	if (!program_analyser())
 		return cli_fail(CLI_UNMEASURED, "%s needs a build with STEADYCOUNT_ANALYSIS on",
 				analysis_option());
-	return stat_analysis_begin(&analysis);
+	return program_analyser()->begin(&analysis);
 }
 
 static bool holds(struct targets *targets, const char *event)
@@ -443,7 +441,7 @@ static int run(struct cli_call *call)
 	return status;
 }
 
-CLI_COMMAND(stat) = {
+const struct cli_command stat_command = {
 	.name = "stat",
 	.summary = "count events for a command, a process or whole CPUs",
 	.usage = "[OPTION...] -- COMMAND [ARGUMENT...]\n"

@@ -1,4 +1,4 @@
-/* The part of stat behind --stable, --seed and the options for profiles: see handover.h. */
+/* The part of stat behind --stable, --seed and the options for profiles: see program.h. */
 #ifndef CLI_STAT_ANALYSIS_H
 #define CLI_STAT_ANALYSIS_H
 
@@ -26,18 +26,19 @@ struct stat_analysis {
 	struct steady_error shortfall; /* why the readings of --only are not counted */
 };
 
-/* Each of these returns 0, or an exit status after a message. */
-
-/* Before the run: set @analysis->environment. */
-__attribute__((weak)) int stat_analysis_begin(struct stat_analysis *analysis);
-/* After the run: take the profile, and narrow the readings of @result for --only. */
-__attribute__((weak)) int stat_analysis_read(struct stat_analysis *analysis,
-					     struct stat_result *result);
-/*
- * After stat has written its table: add to @call->view.out, or else add to @json and write that.
- * With --by and --csv, stat itself writes nothing. Also write the files, and release @analysis.
- */
-__attribute__((weak)) int stat_analysis_end(struct stat_analysis *analysis, struct cli_call *call,
-					    const struct stat_result *result, json_t *json);
+/* Each step returns 0, or an exit status after a message. */
+struct stat_analyser {
+	/* Before the run: set @analysis->environment. */
+	int (*begin)(struct stat_analysis *analysis);
+	/* After the run: take the profile, and narrow the readings of @result for --only. */
+	int (*read)(struct stat_analysis *analysis, struct stat_result *result);
+	/*
+	 * After stat has written its table: add to @call->view.out, or else add to @json and write
+	 * that. With --by and --csv, stat itself writes nothing. Also write the files, and release
+	 * @analysis.
+	 */
+	int (*end)(struct stat_analysis *analysis, struct cli_call *call,
+		   const struct stat_result *result, json_t *json);
+};
 
 #endif

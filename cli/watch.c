@@ -9,6 +9,7 @@
 #include "child.h"
 #include "output.h"
 #include "output_name.h"
+#include "program.h"
 #include "render/frame.h"
 #include "render/progress.h"
 #include "render/readings.h"
@@ -312,7 +313,7 @@ static int run(struct cli_call *call)
 	return status;
 }
 
-CLI_COMMAND(watch) = {
+const struct cli_command watch_command = {
 	.name = "watch",
 	.summary = "read a command, process, cgroup or CPUs at an interval",
 	.usage = "[OPTION...] [--] COMMAND [ARGUMENT...]\n"

@@ -1,6 +1,7 @@
 /* steadycount check: run a command under stable conditions, and compare it with its baseline. */
 #include <errno.h>
 
+#include "analysis.h"
 #include "analysis/against.h"
 #include "analysis/gate.h"
 #include "analysis/measure.h"
@@ -121,7 +122,7 @@ static json_t *begin_json(void)
 	return json;
 }
 
-static int check_command(struct steady_baselines *baselines, struct cli_call *call)
+static int check_with_baselines(struct steady_baselines *baselines, struct cli_call *call)
 {
 	int failure = measure_suite(&measurement, call, gate.rules.update), status;
 	struct steady_error unsaved;
@@ -171,7 +172,7 @@ static int run(struct cli_call *call)
 		status = check_against(call);
 	} else if (!status && !(status = open_baselines(&baselines))) {
 		recall_seed(baselines, call->argv);
-		status = check_command(baselines, call);
+		status = check_with_baselines(baselines, call);
 	}
 	gate_release(&gate);
 	measure_release(&measurement);
@@ -179,7 +180,7 @@ static int run(struct cli_call *call)
 	return status;
 }
 
-CLI_COMMAND(check) = {
+const struct cli_command check_command = {
 	.name = "check",
 	.summary = "fail if a command or one of its benchmarks costs more than its baseline",
 	.usage = "--baseline FILE [--name NAME] [OPTION...] -- COMMAND [ARGUMENT...]\n"

@@ -7,6 +7,7 @@
 #include <unistd.h>
 #include <wordexp.h>
 
+#include "analysis.h"
 #include "analysis/compare_output.h"
 #include "analysis/measure.h"
 #include "analysis/repeat.h"
@@ -233,7 +234,7 @@ static int run(struct cli_call *call)
 	return status;
 }
 
-CLI_COMMAND(compare) = {
+const struct cli_command compare_command = {
 	.name = "compare",
 	.summary = "set the costs of several commands side by side, with ratios",
 	.usage = "[OPTION...] 'COMMAND' 'COMMAND'...",

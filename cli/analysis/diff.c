@@ -1,4 +1,5 @@
 /* steadycount diff: compare two saved results, or two baseline files. */
+#include "analysis.h"
 #include "analysis/gate.h"
 #include "render/progress.h"
 
@@ -36,7 +37,7 @@ static int run(struct cli_call *call)
 	return status;
 }
 
-CLI_COMMAND(diff) = {
+const struct cli_command diff_command = {
 	.name = "diff",
 	.summary = "compare two saved results or baseline files, and name the culprits",
 	.usage = "[OPTION...] OLD.json NEW.json",

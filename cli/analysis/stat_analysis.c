@@ -4,11 +4,12 @@
 #include <steadycount/stable.h>
 #include <string.h>
 
+#include "analysis.h"
 #include "analysis/run.h"
 #include "analysis/stat_stacks.h"
 #include "output.h"
 
-int stat_analysis_begin(struct stat_analysis *analysis)
+static int begin_analysis(struct stat_analysis *analysis)
 {
 	struct steady_error error;
 
@@ -76,7 +77,7 @@ static int narrow(struct stat_analysis *analysis, struct stat_result *result)
 	return part ? 0 : CLI_UNMEASURED;
 }
 
-int stat_analysis_read(struct stat_analysis *analysis, struct stat_result *result)
+static int read_analysis(struct stat_analysis *analysis, struct stat_result *result)
 {
 	if (!analysis->by && !analysis->only && !analysis->callgrind && !analysis->folded &&
 	    !analysis->flamegraph)
@@ -166,8 +167,8 @@ static void note_unread_lines(struct steady_profile *profile, const struct view 
 		profile_write_finding(view, &why);
 }
 
-int stat_analysis_end(struct stat_analysis *analysis, struct cli_call *call,
-		      const struct stat_result *result, json_t *json)
+static int end_analysis(struct stat_analysis *analysis, struct cli_call *call,
+			const struct stat_result *result, json_t *json)
 {
 	struct steady_cost *cost = run_cost(analysis, result->set, call->argv);
 	bool by_stack = analysis->by == STAT_BY_STACK && analysis->profile;
@@ -198,3 +199,5 @@ int stat_analysis_end(struct stat_analysis *analysis, struct cli_call *call,
 	steady_stable_environment_free(analysis->environment);
 	return status;
 }
+
+const struct stat_analyser stat_analyser = { begin_analysis, read_analysis, end_analysis };

@@ -15,7 +15,7 @@ target_link_options(steady_sim_model INTERFACE ${wrapped})
 
 steady_unit_tests(test_*.c steady_sim steady_translator)
 
-add_executable(steadycount-sim command.c ${PROJECT_SOURCE_DIR}/cli/handover.c)
+add_executable(steadycount-sim command.c ${PROJECT_SOURCE_DIR}/cli/main.c)
 target_link_libraries(steadycount-sim PRIVATE steady_cli steady_sim steady_translator)
 steady_python_tests(test_*.py)
 

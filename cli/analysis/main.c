@@ -1,0 +1,16 @@
+/* libexec/steadycount-analysis: see program.h. */
+#include "analysis.h"
+#include "program.h"
+
+int main(int argc, char **argv)
+{
+	static const struct cli_command *commands[] = { COUNTING_COMMANDS, &check_command,
+							&compare_command, &diff_command };
+	static const struct cli_program program = {
+		.commands = commands,
+		.command_count = sizeof(commands) / sizeof(*commands),
+		.analyser = &stat_analyser,
+	};
+
+	return program_run(&program, argc, argv);
+}

@@ -19,9 +19,7 @@ struct walk {
 };
 
 static const struct translator_gap unrecorded = {
-	"unrecorded",
-	"a thread was killed, or was still running at the end, before the instruments had seen all "
-	"its work",
+	"unrecorded", "a running thread was killed before the instruments had seen all its work",
 	"let every thread and child end or block before the end, or use --stable"
 };
 

@@ -284,3 +284,10 @@ def test_the_flame_graph_opens_on_the_first_event(built):
     stat("-e", "branches", "--flamegraph", "page.html", built / "bare", "plain")
     page = Path("page.html").read_text()
     assert 'data-event="1"' in page and "instructions\tbranches" in page and "\nleaf\tbare" in page
+
+
+def test_threads_that_still_run_at_the_exit():
+    run("gcc", "-O2", "-pthread", PROGRAMS / "busy_at_exit.c", "-o", "busy")
+    profile = Profile("./busy", events="instructions,model-cycles")
+    assert not [row for row in profile.stacks if "[unattributed]" in row["frames"]]
+    assert profile.own("work") >= 2 * 2 * 10000

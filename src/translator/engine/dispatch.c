@@ -2,6 +2,7 @@
 #include "translator/engine/cache.h"
 #include "translator/engine/engine.h"
 #include "translator/engine/isa.h"
+#include "translator/engine/last_records.h"
 #include "translator/engine/log.h"
 #include "translator/engine/own_stores.h"
 #include "translator/engine/recover.h"
@@ -121,6 +122,9 @@ void engine_dispatch(struct thread *thread)
 	thread->debt = (struct debt){ 0 };
 	if (!engine.regions)
 		thread->escape = ESCAPE_NONE; /* an exec that was let go has failed */
+	if (LOAD(thread->must_stop) &&
+	    (!exit || (exit->kind == EXIT_LOG_FULL && !exit->debt.instructions)))
+		last_records_give(thread);
 	if (!exit && engine.counts_down && thread->run.countdown <= 0)
 		engine.client->counted_out(thread);
 	if (!exit)

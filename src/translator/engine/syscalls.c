@@ -2,6 +2,7 @@
 
 #include "translator/engine/chunks.h"
 #include "translator/engine/isa.h"
+#include "translator/engine/last_records.h"
 #include "translator/engine/log.h"
 #include "translator/engine/recover.h"
 #include "translator/engine/rseq.h"
@@ -52,9 +53,10 @@ static enum syscall_outcome intercept(struct thread *thread)
 	case SYS_exit:
 		end_thread(thread);
 	case SYS_exit_group:
-		if (!engine.regions)
-			end_thread(thread);
-		return SYSCALL_UNHANDLED;
+		if (engine.regions)
+			return SYSCALL_UNHANDLED;
+		last_records_collect(thread);
+		end_thread(thread);
 	case SYS_rt_sigaction:
 		return syscall_done(thread,
 				    signals_sigaction(thread, (int)context_argument(context, 0),

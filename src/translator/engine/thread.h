@@ -102,8 +102,9 @@ struct thread {
 	struct debt debt;      /* that goes with the context */
 	uint32_t syscall_site; /* that counted the system call being made, if one did in place */
 	enum escape escape;
-	bool native;   /* it has left the cache for good, unless its next instruction faults */
-	uint64_t life; /* rises when the structure passes to another thread */
+	bool native;	/* it has left the cache for good, unless its next instruction faults */
+	bool must_stop; /* see last_records.h */
+	uint64_t life;	/* rises when the structure passes to another thread */
 	struct thread_signals signal;
 	struct thread_in_regions region;
 	struct thread_in_run run;

@@ -40,8 +40,6 @@ func right(done chan bool) {
 }
 
 func main() {
-	// The last calls of a thread that is still running at the exit would be unattributed.
-	runtime.GOMAXPROCS(1)
 	done := make(chan bool)
 	go left(done)
 	go right(done)

@@ -28,7 +28,7 @@ class Program:
     name: str
     build: Callable[[Bench, Path, bool], Command]
     sized: bool = True  # it takes a size and a padding
-    checked_size: int = 20  # for the many runs of check, whose models are slower
+    checked_size: int = 50  # for the many runs of check, whose models are slower
 
 
 def compiled(*words: str, relink: Sequence[str]) -> Callable[[Bench, Path, bool], Command]:
@@ -77,12 +77,12 @@ PROGRAMS = [
                                  relink=C_RELINK)),
     Program("Rust", compiled("rustc", "-O", "tally.rs",
                              relink=["-Clink-arg=-Wl,--no-gc-sections"])),
-    Program("Go", compiled("go", "build", "trees.go", relink=["-ldflags=-s -w -T 0x801000"]),
-            checked_size=50),
-    Program("node", script("node", "orders.js")),
+    Program("Go", compiled("go", "build", "trees.go", relink=["-ldflags=-s -w -T 0x801000"])),
+    Program("node", script("node", "orders.js"), checked_size=20),
     Program("Java", java, checked_size=5),
-    Program("Python-threads", script("/usr/bin/python3", "pools.py", "threads")),
-    Program("Python-processes", script("/usr/bin/python3", "pools.py", "processes")),
+    Program("Python-threads", script("/usr/bin/python3", "pools.py", "threads"), checked_size=20),
+    Program("Python-processes", script("/usr/bin/python3", "pools.py", "processes"),
+            checked_size=20),
     # The scheduler was not adjusted for any of those below.
     Program("xz", tool(lambda bench: [
         "xz", "-1c", "-T0", "--block-size=128KiB", generate(bench, prose, 20000)]), False),

@@ -46,6 +46,10 @@ class Turns(harness.TestCase):
         self.assertAlmostEqual(int(stable("shows_rounds_during_a_delay").output), 207_000,
                                delta=7_000)
 
+    def test_loops_that_only_seem_to_spin_get_longer_turns(self):
+        # Giving way at the first look of each turn, after 420 branches, would make 23,800.
+        self.assertLess(int(stable("shows_handovers").output), 500)
+
     def test_signals_from_outside_may_come_at_any_point_of_a_loop(self):
         storm = 'while kill -WINCH 0; do sleep 0.001; done & "$@"; status=$?; kill $!; exit $status'
         result = stable("shows_interruptions", under=["/bin/sh", "-c", storm, "sh", *PREFIX])

@@ -195,6 +195,30 @@ CASE(shows_rounds_during_a_delay)
 	printf("%ld\n", rounds_done);
 }
 
+static void *volatile last_runner;
+static long handovers, rounds_left[2] = { 5000000, 5000000 };
+
+/* On x86-64 its registers are the same in each round, as if it were spinning. */
+static void *count_in_memory(void *left)
+{
+	while (__atomic_sub_fetch((long *)left, 1, __ATOMIC_RELAXED)) {
+		if (last_runner != left) {
+			last_runner = left;
+			handovers++;
+		}
+	}
+	return NULL;
+}
+
+CASE(shows_handovers)
+{
+	pthread_t thread = start(count_in_memory, &rounds_left[0]);
+
+	count_in_memory(&rounds_left[1]);
+	join(thread);
+	printf("%ld\n", handovers);
+}
+
 static volatile int interruptions;
 
 static void note_interruption(int number)

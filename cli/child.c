@@ -49,7 +49,7 @@ void child_catch_signals(void)
 /* Return: whether the user has already asked to stop, so that no command should start. */
 static bool prepare(void)
 {
-	progress_erase();
+	progress_before_command();
 	child_catch_signals();
 	if (child_interruption)
 		error_set(&failure, EINTR, "interrupted", "interrupted before the command started");

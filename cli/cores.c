@@ -151,9 +151,10 @@ static int check_events(const struct steady_cores *cores)
 	return status;
 }
 
+/* The function may write to the terminal, so these are whole lines. */
 static void show_progress(void *argument, size_t done, size_t total)
 {
-	progress_show("visiting cores", done, total);
+	progress_note("visiting cores", done, total);
 }
 
 static int measure(struct cli_call *call, const struct steady_cores_options *request)

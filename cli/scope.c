@@ -8,6 +8,7 @@
 
 #include "base/cpus.h"
 #include "base/error.h"
+#include "render/progress.h"
 
 #define MAX_TASKS 10000
 #define LEAST_BUSY_MS 20 /* two clock ticks: one may be rounding */
@@ -158,6 +159,7 @@ void scope_check_children(const struct cli_call *call, struct scope_options *sco
 		scope->children ? "they began after the counting did; to follow new children, "
 				  "allow perf events in kernel mode (`steadycount doctor` says how)"
 				: "add --children to count them too");
+	progress_erase();
 	if (!on_stderr || call->view.format == CLI_TABLE)
 		cli_report(0, &scope->left_out);
 	else if (call->view.format != CLI_JSON)

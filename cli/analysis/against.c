@@ -34,7 +34,7 @@ static bool build(struct against *against, enum version version, const struct cl
 	if (call->view.format == CLI_TABLE || call->has_output)
 		cli_warn("building a copy of %s", names[version]);
 	command = relocate_all(&against->versions, version, against->build);
-	status = versions_run(&against->versions, command);
+	status = versions_build(&against->versions, command);
 	free(command);
 	if (status) {
 		error_set(&against->error, ECANCELED, "build-failed",
@@ -131,6 +131,7 @@ static int measure(struct against *against, enum version version, struct measure
 
 	if (versions_enter(&against->versions, version, &against->error) < 0)
 		return CLI_UNMEASURED;
+	progress_announce("measuring %s", names[version]);
 	watch = relocate_watch(&against->versions);
 	failure = measure_relocated(&against->versions, version, measurement, call);
 	against->bypasses += relocate_was_bypassed(watch);
@@ -153,7 +154,7 @@ static int measure(struct against *against, enum version version, struct measure
 	return failure ?: CLI_UNMEASURED;
 }
 
-/* Once could be an editor's doing. */
+/* An editor may open a changed file during one run, so only a read in both is refused. */
 static int refuse_bypass(struct against *against)
 {
 	if (against->bypasses < VERSION_COUNT)
@@ -171,7 +172,6 @@ static int measure_both(struct against *against, struct measurement *measurement
 {
 	int failure;
 
-	progress_during("copying both versions");
 	if (versions_copy(&against->versions, against->revision, &against->error) < 0)
 		return against->error.code == EINVAL ? CLI_USAGE : CLI_UNMEASURED;
 	gate_add_note(gate, draft_format("Compared with %.12s, the merge base with \"%s\".",
@@ -196,7 +196,7 @@ int against_judge(struct against *against, struct measurement *measurement, stru
 	if (!measurement->name)
 		measurement->suite_name = call->argv[0];
 	failure = measure_both(against, measurement, gate, call);
-	/* The files of the result are named from there. */
+	/* The paths of -o, --html and --bencher are relative to the user's directory. */
 	if (fchdir(home) < 0 && !failure)
 		failure = cli_fail(CLI_UNMEASURED, "cannot return to the working directory");
 	close(home);
@@ -204,6 +204,7 @@ int against_judge(struct against *against, struct measurement *measurement, stru
 		error_set(&against->error, EINTR, "interrupted", "the check was interrupted");
 		failure = CLI_UNMEASURED;
 	}
+	progress_during("comparing the two versions");
 	if (failure)
 		gate->error = &against->error;
 	else

@@ -183,9 +183,10 @@ static int measure_all(struct comparison *comparison, const struct cli_call *cal
 
 		compared->command = call->argv[i];
 		compared->error = shell.error;
-		progress_note("measuring commands", i, comparison->count);
+		progress_begin_muted("measuring command %zu of %zu", i + 1, comparison->count);
 		if (!shell.error.code)
 			failure = measure(compared, comparison->in_shell, call);
+		progress_end_muted();
 		subtract(compared, &shell);
 		status = status ?: failure;
 	}

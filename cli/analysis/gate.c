@@ -6,6 +6,7 @@
 
 #include "analysis/gate_output.h"
 #include "output.h"
+#include "render/progress.h"
 
 #define SPACES " \t\r\n"
 
@@ -135,6 +136,7 @@ int gate_finish(const struct gate *gate, struct cli_call *call, json_t *json)
 
 	unsaved |= write_file(gate, gate->bencher, gate_write_bencher);
 	write_result(gate, call, json);
+	progress_erase();
 	/* A log that shows only standard error must still say why the job failed. */
 	if (error &&
 	    (call->has_output || (call->view.format == CLI_TABLE && gate_is_only_an_error(gate))))

@@ -12,6 +12,7 @@
 #include "base/error.h"
 #include "child.h"
 #include "render/draft.h"
+#include "render/progress.h"
 
 /* One run of the command. */
 struct attempt {
@@ -273,6 +274,7 @@ static int run_once(const struct measurement *measurement, char *const argv[], u
 		return failure;
 	}
 	attempt->exit_status = child_wait(attempt->set);
+	progress_during("naming functions");
 	attempt->whole = run_cost(&measurement->conditions, attempt->set, argv);
 	set_suite(measurement, attempt->whole, argv);
 	take_costs(measurement, attempt);
@@ -320,8 +322,11 @@ static void repeat(struct measurement *measurement, const struct cli_call *call,
 		cli_warn(
 			"the command used threads, clocks or random bytes, so it is run a few more "
 			"times to learn its noise; --runs 1 prevents that");
-	while (!obstacle && wants_run(measurement, learn_noise))
+	while (!obstacle && wants_run(measurement, learn_noise)) {
+		progress_begin_muted("repeating the command: run %u", measurement->runs_made + 1);
 		obstacle = run_again(measurement, call->argv, input);
+		progress_end_muted();
+	}
 	steady_suite_end_runs(measurement->suite, obstacle);
 	if (child_interruption) {
 		error_set(&measurement->error, EINTR, "interrupted", "the command was interrupted");

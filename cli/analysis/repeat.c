@@ -14,8 +14,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "render/progress.h"
-
 off_t repeat_input_start(void)
 {
 	struct stat input;
@@ -113,7 +111,6 @@ static bool mute(struct muted_stream *stream, int fd)
 bool repeat_begin(struct muting *muting, off_t input)
 {
 	*muting = (struct muting){ { { -1, -1, 0 }, { -1, -1, 0 } } };
-	progress_erase();
 	if (input >= 0)
 		lseek(STDIN_FILENO, input, SEEK_SET);
 	if (mute(&muting->streams[0], STDOUT_FILENO) && mute(&muting->streams[1], STDERR_FILENO))

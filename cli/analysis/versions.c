@@ -15,8 +15,9 @@
 #include "child.h"
 #include "command.h"
 #include "render/draft.h"
+#include "render/progress.h"
 
-/* Driving git is a shell's job. */
+/* The text of versions.sh, which drives git. */
 static const char versions_script[] = {
 #include "versions.sh.inc"
 	0
@@ -107,8 +108,8 @@ static bool end_a_child(const struct versions *versions)
 }
 
 /* An interrupted shell leaves its children running. As their reaper, this process can end them. */
-static int run_logged(const struct versions *versions, const char *shell, const char *command,
-		      const char *argument)
+static int run_logged(const struct versions *versions, const char *what, const char *shell,
+		      const char *command, const char *argument)
 {
 	char *argv[] = {
 		"/bin/sh",
@@ -124,7 +125,9 @@ static int run_logged(const struct versions *versions, const char *shell, const 
 	char *log;
 
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
+	progress_begin_muted("%s", what);
 	status = child_spawn_uncounted(argv, &pid) ?: child_wait_uncounted();
+	progress_end_muted();
 	while (child_interruption && end_a_child(versions))
 		continue;
 	prctl(PR_SET_CHILD_SUBREAPER, 0);
@@ -134,9 +137,9 @@ static int run_logged(const struct versions *versions, const char *shell, const 
 	return status;
 }
 
-int versions_run(const struct versions *versions, const char *command)
+int versions_build(const struct versions *versions, const char *command)
 {
-	return run_logged(versions, "/bin/sh", command, NULL);
+	return run_logged(versions, "building", "/bin/sh", command, NULL);
 }
 
 static int explain_failure(const struct versions *versions, int status, struct steady_error *error)
@@ -157,7 +160,8 @@ int versions_copy(struct versions *versions, const char *revision, struct steady
 	if (status)
 		return status;
 	/* With -p, bash takes no options, functions or start-up file from the environment. */
-	status = run_logged(versions, "bash -p", versions_script, revision);
+	status =
+		run_logged(versions, "copying both versions", "bash -p", versions_script, revision);
 	versions->commit = status ? NULL : read_file(versions, "facts");
 	if (!versions->commit)
 		return explain_failure(versions, status, error);

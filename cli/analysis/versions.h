@@ -31,7 +31,7 @@ int versions_copy(struct versions *versions, const char *revision, struct steady
 int versions_enter(const struct versions *versions, enum version version,
 		   struct steady_error *error);
 /* Run a shell command with no input, and show its output only if it fails. Return: its status. */
-int versions_run(const struct versions *versions, const char *command);
+int versions_build(const struct versions *versions, const char *command);
 /* Remove the copies. */
 void versions_release(struct versions *versions);
 

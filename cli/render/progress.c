@@ -1,6 +1,9 @@
 #include "render/progress.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
@@ -11,14 +14,18 @@
 
 #define PATIENCE_MS 500
 #define REDRAW_MS 100
-#define NOTE_MS 5000
+#define NOTE_MS 2000
 #define ERASE_LINE "\r\033[K"
+/* It is ignored by default, so a command inherits the same behaviour with or without a handler. */
+#define TIMER_SIGNAL SIGURG
 
 static char line[80];
 static volatile sig_atomic_t visible;
+static int terminal = STDERR_FILENO; /* a copy of it while commands are muted */
+static unsigned muted_depth;
 static timer_t timer;
 static bool timer_set;
-static struct sigaction on_alarm;
+static struct sigaction old_action;
 
 static bool on_terminal(void)
 {
@@ -29,9 +36,20 @@ static bool on_terminal(void)
 	return answer;
 }
 
+static long long now_ms(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+	return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
+}
+
 static void draw(int unused_signal)
 {
-	visible = write(STDERR_FILENO, line, strlen(line)) > 0;
+	int saved_errno = errno;
+
+	visible = write(terminal, line, strlen(line)) > 0;
+	errno = saved_errno;
 }
 
 static void cancel_timer(void)
@@ -39,34 +57,37 @@ static void cancel_timer(void)
 	if (!timer_set)
 		return;
 	timer_delete(timer);
-	sigaction(SIGALRM, &on_alarm, NULL);
+	sigaction(TIMER_SIGNAL, &old_action, NULL);
 	timer_set = false;
+}
+
+/* The time may have passed already. */
+static void draw_at(long long ms)
+{
+	struct sigevent event = { .sigev_notify = SIGEV_SIGNAL, .sigev_signo = TIMER_SIGNAL };
+	struct sigaction action = { .sa_handler = draw, .sa_flags = SA_RESTART };
+	struct itimerspec when = { .it_value = { ms / 1000, ms % 1000 * 1000000 } };
+
+	cancel_timer();
+	if (!on_terminal() || timer_create(CLOCK_MONOTONIC, &event, &timer) < 0)
+		return;
+	sigaction(TIMER_SIGNAL, &action, &old_action);
+	timer_settime(timer, TIMER_ABSTIME, &when, NULL);
+	timer_set = true;
 }
 
 /* Return: whether it is time to draw: after some patience, and then every @period_ms. */
 static bool is_due(int period_ms)
 {
 	static long long next_ms;
-	struct timespec now;
-	long long now_ms;
 
 	if (!on_terminal())
 		return false;
-	clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-	now_ms = now.tv_sec * 1000LL + now.tv_nsec / 1000000;
-	if (!next_ms)
-		next_ms = now_ms + PATIENCE_MS;
-	if (now_ms < next_ms)
+	next_ms = next_ms ?: now_ms() + PATIENCE_MS;
+	if (now_ms() < next_ms)
 		return false;
-	next_ms = now_ms + period_ms;
+	next_ms = now_ms() + period_ms;
 	return true;
-}
-
-void progress_note(const char *what, size_t done, size_t total)
-{
-	if (is_due(NOTE_MS))
-		fprintf(stderr, "steadycount: %s: %s of %s\n", what, text_count(done).text,
-			text_count(total).text);
 }
 
 void progress_show(const char *what, size_t done, size_t total)
@@ -81,21 +102,72 @@ void progress_show(const char *what, size_t done, size_t total)
 
 void progress_during(const char *what)
 {
-	struct sigaction action = { .sa_handler = draw, .sa_flags = SA_RESTART };
-	struct itimerspec when = { .it_value.tv_nsec = PATIENCE_MS * 1000000L };
-
-	progress_erase();
-	if (!on_terminal() || timer_create(CLOCK_MONOTONIC, NULL, &timer) < 0)
+	if (muted_depth)
 		return;
+	progress_erase();
 	snprintf(line, sizeof(line), ERASE_LINE "%s...", what);
-	sigaction(SIGALRM, &action, &on_alarm);
-	timer_settime(timer, 0, &when, NULL);
-	timer_set = true;
+	draw_at(now_ms() + PATIENCE_MS);
 }
 
 void progress_erase(void)
 {
 	cancel_timer();
 	if (visible)
-		visible = write(STDERR_FILENO, ERASE_LINE, strlen(ERASE_LINE)) < 0;
+		visible = write(terminal, ERASE_LINE, strlen(ERASE_LINE)) < 0;
+}
+
+void progress_before_command(void)
+{
+	if (!muted_depth)
+		progress_erase();
+}
+
+void progress_begin_muted(const char *format, ...)
+{
+	static long long due_ms; /* the same for all: many short commands are slow together */
+	char what[sizeof(line) - sizeof(ERASE_LINE "...")];
+	va_list arguments;
+
+	if (!on_terminal())
+		return;
+	if (muted_depth++ == 0) {
+		progress_erase();
+		terminal = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+		va_start(arguments, format);
+		vsnprintf(what, sizeof(what), format, arguments);
+		va_end(arguments);
+		snprintf(line, sizeof(line), ERASE_LINE "%s...", what);
+	}
+	due_ms = due_ms ?: now_ms() + PATIENCE_MS;
+	draw_at(due_ms);
+}
+
+void progress_end_muted(void)
+{
+	if (!on_terminal() || --muted_depth)
+		return;
+	progress_erase();
+	close(terminal);
+	terminal = STDERR_FILENO;
+}
+
+void progress_announce(const char *format, ...)
+{
+	va_list arguments;
+
+	if (!on_terminal())
+		return;
+	progress_erase();
+	fputs("steadycount: ", stderr);
+	va_start(arguments, format);
+	vfprintf(stderr, format, arguments);
+	va_end(arguments);
+	fputc('\n', stderr);
+}
+
+void progress_note(const char *what, size_t done, size_t total)
+{
+	if (is_due(NOTE_MS))
+		progress_announce("%s: %s of %s", what, text_count(done).text,
+				  text_count(total).text);
 }

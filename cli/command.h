@@ -16,6 +16,8 @@ struct cli_list {
 	size_t count;
 };
 
+void cli_list_add(struct cli_list *list, const char *text);
+
 /*
  * One option. Set exactly one of the targets; it keeps its initial value unless the user speaks.
  * To give it twice with different values is an error, unless its target is a list.
@@ -33,7 +35,6 @@ struct cli_option {
 	const char **cpus;   /* the same, for a list of CPUs that is not empty */
 	uint64_t *number;    /* from @minimum to @maximum; a @maximum of 0 means INT_MAX */
 	uint64_t *time_ns;   /* given with a unit, such as 200us; up to a day */
-	double *percent;     /* finite and not negative; a "%" may follow */
 	int *choice;	     /* an index into @choices, matched in any letter case */
 	struct cli_list *list;
 	const char *refusal; /* the option is a usage error, and this says why */

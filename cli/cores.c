@@ -124,8 +124,7 @@ static int parse_target(const struct cli_call *call, const char *operand)
 	/* Without a slash, dlopen() would not look in this directory. */
 	const char *prefix = is_file && !memchr(operand, '/', length) ? "./" : "";
 
-	if (asprintf(&target.library, "%s%.*s", prefix, length, operand) < 0)
-		cli_need(NULL);
+	target.library = draft_format("%s%.*s", prefix, length, operand);
 	return 0;
 }
 

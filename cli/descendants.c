@@ -15,7 +15,7 @@ struct process {
 	int pid;
 	struct task_status status;
 	enum {
-		STRANGER,
+		UNRELATED,
 		COUNTED,
 		DESCENDANT
 	} relation;
@@ -31,9 +31,8 @@ static int add_process(const char *name, void *context)
 	int pid = isdigit((unsigned char)*name) ? (int)strtol(name, NULL, 10) : 0;
 	struct task_status status;
 
-	if (pid && pid != getpid() && usage_task_status(pid, false, &status) &&
-	    !array_append(&table->rows, pid, status, STRANGER))
-		cli_need(NULL);
+	if (pid && pid != getpid() && usage_task_status(pid, false, &status))
+		cli_append(&table->rows, pid, status, UNRELATED);
 	return 0;
 }
 
@@ -113,8 +112,8 @@ static struct process_table read_descendants(const struct task_list *counted)
 
 			const struct process *parent = find(&table, process->status.parent);
 
-			if (process->relation == STRANGER && parent &&
-			    parent->relation != STRANGER) {
+			if (process->relation == UNRELATED && parent &&
+			    parent->relation != UNRELATED) {
 				process->relation = DESCENDANT;
 				grew = true;
 			}
@@ -131,9 +130,8 @@ void descendants_add(struct task_list *processes)
 		const struct process *process = &table.rows.items[i];
 		bool is_zombie = process->status.state == 'Z' && process->status.threads == 1;
 
-		if (process->relation == DESCENDANT && !is_zombie &&
-		    !array_append(&processes->ids, process->pid))
-			cli_need(NULL);
+		if (process->relation == DESCENDANT && !is_zombie)
+			cli_append(&processes->ids, process->pid);
 	}
 	free(table.rows.items);
 }
@@ -148,7 +146,7 @@ struct uncounted_time descendants_time(const struct task_list *processes)
 
 		time.counted += process->relation == COUNTED;
 		time.living += process->relation == DESCENDANT ? process->status.own_ticks : 0;
-		time.reaped += process->relation != STRANGER ? process->status.child_ticks : 0;
+		time.reaped += process->relation != UNRELATED ? process->status.child_ticks : 0;
 	}
 	free(table.rows.items);
 	return time;

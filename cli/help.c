@@ -11,7 +11,7 @@
 #define HELP_COLUMN 26
 
 const struct help_exit help_exits[] = {
-	{ "1", "check, diff: over the limit" },
+	{ "1", "check, diff: over the limit; cores, report: a call missed --deadline" },
 	{ "2", "a usage error, an unknown event, or a malformed or unreadable input file" },
 	{ "125", "could not measure" },
 	{ "126", "the command cannot be run" },

@@ -5,7 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "render/draft.h"
 #include "render/message.h"
+#include "render/text.h"
 
 struct position {
 	const char *event;
@@ -28,13 +30,11 @@ static void set_reason(struct steady_reading *total, const struct steady_reading
 		       const char *file)
 {
 	const char *text = reason->detail ? reason->detail : reason->cause;
-	char *detail;
+	char *detail = draft_format("in %s: %s", file, text ?: "no reason was given");
 
-	if (asprintf(&detail, "in %s: %s", file, text ? text : "no reason was given") < 0)
-		detail = NULL;
 	release_reason(total);
 	total->cause = copy(reason->cause ? reason->cause : "unknown");
-	total->detail = cli_need(detail);
+	total->detail = detail;
 	total->remedy = copy(reason->remedy);
 }
 
@@ -71,13 +71,6 @@ static void account_up_to(const struct merge *merge, struct merged_event *event,
 		worsen(&event->total, &absent, merge->files.items[event->files_seen]);
 }
 
-static const char *skip_spaces(const char *text)
-{
-	while (isspace((unsigned char)*text))
-		text++;
-	return text;
-}
-
 /* Letter case and spaces do not make another event. */
 static int by_name(const void *left, const void *right)
 {
@@ -89,8 +82,8 @@ static int by_name(const void *left, const void *right)
 	for (;; a++, b++) {
 		int order;
 
-		a = skip_spaces(a);
-		b = skip_spaces(b);
+		a = text_skip_spaces(a);
+		b = text_skip_spaces(b);
 		order = tolower((unsigned char)*a) - tolower((unsigned char)*b);
 		if (order || !*a)
 			return order;
@@ -111,7 +104,7 @@ static struct merged_event *event_for(struct merge *merge, const struct steady_r
 	    !array_append(&merge->events, .total = { .event = position->event,
 						     .unit = copy(reading->unit),
 						     .coverage = 1 }))
-		cli_need(NULL);
+		cli_out_of_memory();
 	return &merge->events.items[position->index];
 }
 
@@ -133,8 +126,7 @@ static void add_value(struct merged_event *event, uint64_t value, const char *fi
 		event->maximum = value;
 		event->maximum_file = file;
 	}
-	if (!array_append(&event->values, value))
-		cli_need(NULL);
+	cli_append(&event->values, value);
 	event->total.value += value;
 	if (event->total.value > INT64_MAX)
 		worsen(&event->total, &overflow, file);
@@ -145,8 +137,7 @@ void merge_add(struct merge *merge, const char *file, const struct steady_readin
 {
 	size_t earlier = merge->files.count;
 
-	if (!array_append(&merge->files, file))
-		cli_need(NULL);
+	cli_append(&merge->files, file);
 	for (const struct steady_reading *reading = readings; reading < readings + count;
 	     reading++) {
 		struct merged_event *event = event_for(merge, reading);

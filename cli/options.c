@@ -1,15 +1,15 @@
 #include "options.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/cpus.h"
+#include "render/draft.h"
+#include "render/text.h"
 
 #define MAX_TIME_NS 86400e9
 #define FIRST_LONG_OPTION 256 /* above every letter */
@@ -79,13 +79,6 @@ void options_write_choices(FILE *out, const struct cli_option *option, const cha
 	}
 }
 
-static const char *skip_spaces(const char *text)
-{
-	while (isspace((unsigned char)*text))
-		text++;
-	return text;
-}
-
 static int set_number(const struct cli_call *call, const struct cli_option *option,
 		      const char *text)
 {
@@ -94,27 +87,12 @@ static int set_number(const struct cli_call *call, const struct cli_option *opti
 
 	errno = 0;
 	*option->number = strtoull(text, &end, 10);
-	if (end > text && !errno && !strchr(text, '-') && !*skip_spaces(end) &&
+	if (end > text && !errno && !strchr(text, '-') && !*text_skip_spaces(end) &&
 	    *option->number >= option->minimum && *option->number <= maximum)
 		return 0;
 	return cli_usage_error(
 		call, "--%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
 		option->name, option->minimum, maximum, text);
-}
-
-static int set_percent(const struct cli_call *call, const struct cli_option *option,
-		       const char *text)
-{
-	char *end;
-	double value = strtod(text, &end);
-	const char *rest = skip_spaces(end);
-
-	if (end == text || *skip_spaces(rest + (*rest == '%')) || !isfinite(value) || value < 0)
-		return cli_usage_error(
-			call, "--%s takes a percentage of 0 or more, such as 1.5, not '%s'",
-			option->name, text);
-	*option->percent = value;
-	return 0;
 }
 
 static int set_time(const struct cli_call *call, const struct cli_option *option, const char *text)
@@ -146,7 +124,7 @@ static int set_time(const struct cli_call *call, const struct cli_option *option
 static int set_choice(const struct cli_call *call, const struct cli_option *option,
 		      const char *text)
 {
-	const char *word = skip_spaces(text);
+	const char *word = text_skip_spaces(text);
 	char choices[256] = "";
 	FILE *stream;
 
@@ -154,7 +132,7 @@ static int set_choice(const struct cli_call *call, const struct cli_option *opti
 		size_t length = strlen(option->choices[i]);
 
 		if (length && strncasecmp(word, option->choices[i], length) == 0 &&
-		    !*skip_spaces(word + length)) {
+		    !*text_skip_spaces(word + length)) {
 			*option->choice = i;
 			return 0;
 		}
@@ -170,8 +148,7 @@ static const char *join(struct given *given, const char *text)
 {
 	char *before = given->joined;
 
-	if (asprintf(&given->joined, "%s%s%s", before ?: "", before ? "," : "", text) < 0)
-		cli_need(NULL);
+	given->joined = draft_format("%s%s%s", before ?: "", before ? "," : "", text);
 	free(before);
 	return given->joined;
 }
@@ -190,7 +167,7 @@ static int check_cpus(const struct cli_call *call, const struct cli_option *opti
 	return 0;
 }
 
-static void add_item(struct cli_list *list, const char *text)
+void cli_list_add(struct cli_list *list, const char *text)
 {
 	list->items = cli_need(reallocarray(list->items, list->count + 2, sizeof(*list->items)));
 	list->items[list->count++] = text;
@@ -240,8 +217,6 @@ static int set_option(const struct cli_call *call, const struct cli_option *opti
 		return set_number(call, option, text);
 	if (option->time_ns)
 		return set_time(call, option, text);
-	if (option->percent)
-		return set_percent(call, option, text);
 	if (option->choice)
 		return set_choice(call, option, text);
 	if (option->cpus && check_cpus(call, option, text))
@@ -253,7 +228,7 @@ static int set_option(const struct cli_call *call, const struct cli_option *opti
 	else if (option->events)
 		*option->events = join(given, text);
 	else if (option->list)
-		add_item(option->list, text);
+		cli_list_add(option->list, text);
 	else if (*text)
 		*option->text = text;
 	else

@@ -212,7 +212,7 @@ int output_begin(struct cli_call *call, const char *pattern, bool append)
 static void gather(struct cli_call *call)
 {
 	if (fflush(call->view.out) != 0 || ferror(call->view.out))
-		cli_need(NULL);
+		cli_out_of_memory();
 }
 
 /* Return: 0 or a negative errno value. */

@@ -58,8 +58,7 @@ static void add_task(struct task_list *tasks, int id)
 	for (size_t i = 0; i < tasks->ids.count; i++)
 		if (tasks->ids.items[i] == id)
 			return;
-	if (!array_append(&tasks->ids, id))
-		cli_need(NULL);
+	cli_append(&tasks->ids, id);
 	tasks->required++;
 }
 

@@ -69,22 +69,18 @@ static void finish_if_command_ended(int signal_number)
 static char *describe_target(const struct cli_call *call)
 {
 	const char *cpus = scope.on_cpu ? scope.on_cpu : "", *at = scope.on_cpu ? "@" : "";
-	char *text;
-	int length;
 
 	if (target_name)
-		length = asprintf(&text, "%s", target_name);
-	else if (scope.tasks.required)
-		length = asprintf(&text, "%s:%d%s%s%s", scope.pids.count ? "pid" : "tid",
-				  scope.tasks.ids.items[0],
-				  scope.tasks.required > 1 || scope.children ? "+" : "", at, cpus);
-	else if (scope.cgroup)
-		length = asprintf(&text, "cgroup:%s%s%s", scope.cgroup, at, cpus);
-	else if (scope.whole_cpu || scope.all_cpus)
-		length = asprintf(&text, "cpus:%s", scope.all_cpus ? "all" : scope.whole_cpu);
-	else
-		length = asprintf(&text, "command:%s%s%s", basename(call->argv[0]), at, cpus);
-	return cli_need(length < 0 ? NULL : text);
+		return draft_format("%s", target_name);
+	if (scope.tasks.required)
+		return draft_format(
+			"%s:%d%s%s%s", scope.pids.count ? "pid" : "tid", scope.tasks.ids.items[0],
+			scope.tasks.required > 1 || scope.children ? "+" : "", at, cpus);
+	if (scope.cgroup)
+		return draft_format("cgroup:%s%s%s", scope.cgroup, at, cpus);
+	if (scope.whole_cpu || scope.all_cpus)
+		return draft_format("cpus:%s", scope.all_cpus ? "all" : scope.whole_cpu);
+	return draft_format("command:%s%s%s", basename(call->argv[0]), at, cpus);
 }
 
 static int prepare_metrics(struct session *session)

@@ -9,6 +9,7 @@
 #include "child.h"
 #include "command.h"
 #include "render/draft.h"
+#include "render/text.h"
 
 /*
  * Cargo hands each program to this runner, which appends a list of words to a file of ours: the
@@ -40,12 +41,10 @@ bool cargo_is_bench(char *const argv[])
 	return find_subcommand(argv);
 }
 
-static void write_quoted(FILE *script, const char *word)
+static void write_word(FILE *script, const char *word)
 {
-	fputc('\'', script);
-	for (; *word; word++)
-		fputs(*word == '\'' ? "'\\''" : (char[]){ *word, 0 }, script);
-	fputs("' ", script);
+	text_write_quoted(script, word);
+	fputc(' ', script);
 }
 
 /* A shell cannot set a variable whose name has a hyphen, as that of a binary may. */
@@ -56,7 +55,7 @@ static void write_variable(FILE *script, char *assignment)
 	for (size_t i = 0; i < sizeof(cargo_variables) / sizeof(*cargo_variables); i++) {
 		if (assignment && !strchr(name, '-') && fnmatch(cargo_variables[i], name, 0) == 0) {
 			fprintf(script, "export %s=", name);
-			write_quoted(script, assignment);
+			write_word(script, assignment);
 			fputs("&& ", script);
 		}
 	}
@@ -77,10 +76,10 @@ static void write_command(FILE *script, FILE *record)
 	for (char *word; *(word = read_word(record));)
 		write_variable(script, word);
 	fputs("cd ", script);
-	write_quoted(script, read_word(record));
+	write_word(script, read_word(record));
 	fputs("&& exec ", script);
 	for (long left = strtol(read_word(record), NULL, 10); left > 0; left--)
-		write_quoted(script, read_word(record));
+		write_word(script, read_word(record));
 	fputc(')', script);
 }
 

@@ -10,6 +10,7 @@
 #include "base/file.h"
 #include "base/utf8.h"
 #include "child.h"
+#include "render/draft.h"
 #include "render/progress.h"
 #include "render/readings.h"
 
@@ -77,14 +78,14 @@ static void recall_seed(struct steady_baselines *baselines, char *const argv[])
 {
 	struct stat_analysis *conditions = &measurement.conditions;
 	struct steady_cost *like = measure_key(&measurement, argv);
-	char *seed = steady_baselines_recall(baselines, measurement.name, like, STEADY_SEED), *note;
+	char *seed = steady_baselines_recall(baselines, measurement.name, like, STEADY_SEED);
 
 	if (seed && !conditions->seeded) {
 		conditions->seeded = true;
 		conditions->seed = strtoull(seed, NULL, 10);
-		if (asprintf(&note, "Random bytes follow from the baseline's seed, %llu.",
-			     (unsigned long long)conditions->seed) >= 0)
-			gate_add_note(&gate, note);
+		gate_add_note(&gate,
+			      draft_format("Random bytes follow from the baseline's seed, %llu.",
+					   (unsigned long long)conditions->seed));
 	}
 	free(seed);
 	steady_cost_free(like);

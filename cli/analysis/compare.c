@@ -20,7 +20,7 @@ static struct measurement measurement = { .name = "command" };
 static struct gate gate;
 
 static const struct cli_option options[] = {
-	{ "event", 'e', "LIST", "also show these events", .events = &gate.events },
+	{ "events", 'e', "LIST", "also show these events", .events = &gate.events },
 	MEASURE_OPTIONS(measurement),
 	{ 0 },
 };
@@ -105,10 +105,9 @@ static void take_counts(struct compared *compared, struct steady_cost *cost)
 	for (size_t i = 0; !error && i < judgement->event_count; i++) {
 		const struct steady_event_change *event = judgement->events[i];
 
-		if ((event->judged || is_asked_for(event->event)) &&
-		    !array_append(&compared->counts, cli_need(strdup(event->event)), event->after,
-				  event->spread))
-			cli_need(NULL);
+		if ((event->judged || is_asked_for(event->event)))
+			cli_append(&compared->counts, cli_need(strdup(event->event)), event->after,
+				   event->spread);
 	}
 	steady_judgement_free(judgement);
 }

@@ -5,6 +5,7 @@
 
 #include "render/json.h"
 #include "render/markdown.h"
+#include "render/readings.h"
 #include "render/table.h"
 
 #define SHELL_NOTE "The commands ran in /bin/sh, and the cost of an idle shell is left out.\n"
@@ -96,7 +97,7 @@ static void write_rows(const struct comparison *comparison, struct table *table,
 
 static json_t *command_json(const struct compared *compared, const struct compared *reference)
 {
-	json_t *json = json_object(), *events = json_array(), *error = json_null();
+	json_t *json = json_object(), *events = json_array();
 
 	for (size_t i = 0; i < compared->counts.count; i++) {
 		const struct compared_count *count = &compared->counts.items[i];
@@ -104,19 +105,16 @@ static json_t *command_json(const struct compared *compared, const struct compar
 
 		json_add_text(event, "event", count->event);
 		json_add_count(event, "value", llround(count->value));
-		json_add(event, "ratio", json_real(ratio(count, reference)) ?: json_null());
-		json_add(event, "spread", json_real(count->spread) ?: json_null());
+		json_add_real(event, "ratio", ratio(count, reference));
+		json_add_real(event, "spread", count->spread);
 		json_array_append_new(events, event);
-	}
-	if (compared->error.code) {
-		error = json_object();
-		json_add_text(error, "cause", compared->error.cause);
-		json_add_text(error, "detail", compared->error.message);
-		json_add_text(error, "remedy", compared->error.remedy);
 	}
 	json_add_text(json, "command", compared->command);
 	json_add(json, "events", events);
-	json_add(json, "error", error);
+	if (compared->error.code)
+		finding_json(json, "error", &compared->error);
+	else
+		json_add(json, "error", json_null());
 	return json;
 }
 

@@ -16,10 +16,9 @@ static void add_limit(struct gate *gate, const char *event, size_t length, doubl
 
 	while (length > indent && strchr(SPACES, event[length - 1]))
 		length--;
-	if (length > indent &&
-	    !array_append(&gate->limits, cli_need(strndup(event + indent, length - indent)),
-			  percent))
-		cli_need(NULL);
+	if (length > indent)
+		cli_append(&gate->limits, cli_need(strndup(event + indent, length - indent)),
+			   percent);
 }
 
 /* A comma between the slashes of "cpu/event=1,umask=2/" does not end an event. */
@@ -90,8 +89,8 @@ int gate_begin(struct gate *gate, struct cli_call *call, const char *const *inpu
 
 void gate_add_note(struct gate *gate, char *note)
 {
-	if (note && !array_append(&gate->notes, note))
-		cli_need(NULL);
+	if (note)
+		cli_append(&gate->notes, note);
 }
 
 void gate_release(struct gate *gate)

@@ -207,7 +207,7 @@ __attribute__((format(printf, 2, 3))) static struct gate_cell *add_cell(struct g
 
 	va_start(arguments, format);
 	if (vasprintf(&text, format, arguments) < 0 || !array_append(&table->cells, .text = text))
-		cli_need(NULL);
+		cli_out_of_memory();
 	va_end(arguments);
 	return &table->cells.items[table->cells.count - 1];
 }
@@ -367,8 +367,7 @@ static void add_note(struct note_list *list, struct gate_note note)
 		return;
 	}
 	json_add_count(list->places, text, list->notes.count);
-	if (!array_append(&list->notes, note.name, note.text, note.error))
-		cli_need(NULL);
+	cli_append(&list->notes, note.name, note.text, note.error);
 }
 
 struct gate_note *gate_notes(const struct gate *gate)
@@ -389,8 +388,7 @@ struct gate_note *gate_notes(const struct gate *gate)
 			add_note(&list, (struct gate_note){ .error = gate_error(gate) });
 	for (size_t i = 0; i < gate->notes.count; i++)
 		add_note(&list, (struct gate_note){ .text = gate->notes.items[i] });
-	if (!array_append(&list.notes, 0))
-		cli_need(NULL);
+	cli_append(&list.notes, 0);
 	json_decref(list.places);
 	return list.notes.items;
 }

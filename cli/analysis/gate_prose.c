@@ -355,7 +355,7 @@ static void write_picture(const struct steady_judgement *judgement, FILE *out)
 	      "of a function with several callers is shared among them in proportion.</p>\n",
 	      out);
 	if (steady_profile_write_flamegraph(after, &options, out) < 0)
-		cli_need(NULL);
+		cli_out_of_memory();
 	steady_profile_free(options.before);
 	steady_profile_free(after);
 }

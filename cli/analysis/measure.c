@@ -186,8 +186,7 @@ static bool prepare(const char *command, struct steady_error *error)
 
 	if (!command)
 		return true;
-	if (asprintf(&script, "exec </dev/null; %s", command) < 0)
-		cli_need(NULL);
+	script = draft_format("exec </dev/null; %s", command);
 	status = child_spawn_uncounted((char *[]){ "/bin/sh", "-c", script, NULL }, &pid)
 			 ?: child_wait_uncounted();
 	free(script);
@@ -243,7 +242,7 @@ static void take_costs(const struct measurement *measurement, struct attempt *at
 		attempt->suite = cli_need(steady_suite_new());
 		if (steady_suite_add(attempt->suite, measurement->name,
 				     steady_cost_share(attempt->whole)) < 0)
-			cli_need(NULL);
+			cli_out_of_memory();
 	}
 	for (size_t i = 0; measurement->only && i < steady_suite_size(attempt->suite); i++)
 		steady_cost_only(steady_suite_cost(attempt->suite, i), measurement->only);
@@ -294,7 +293,7 @@ static const char *run_again(struct measurement *measurement, char *const argv[]
 	repeat_end(&muting);
 	measured = attempt.suite;
 	if (measured && steady_suite_add_run(measurement->suite, attempt.suite) < 0)
-		cli_need(NULL);
+		cli_out_of_memory();
 	steady_suite_free(attempt.suite);
 	steady_cost_free(attempt.whole);
 	steady_close(attempt.set);
@@ -315,7 +314,7 @@ static void repeat(struct measurement *measurement, const struct cli_call *call,
 
 	if (!wants_run(measurement, learn_noise))
 		return;
-	/* Who asks for several runs at a terminal can type again. */
+	/* A user who asks for several runs at a terminal can type again. */
 	if (input < 0 && !(measurement->runs && isatty(STDIN_FILENO)))
 		obstacle = "its input is a pipe or a terminal";
 	else if (!measurement->runs && (call->view.format == CLI_TABLE || call->has_output))
@@ -363,11 +362,9 @@ int measure_suite(struct measurement *measurement, const struct cli_call *call, 
 
 void measure_add_notes(const struct measurement *measurement, struct gate *gate)
 {
-	char *note;
-
-	if (measurement->runs_made > 1 &&
-	    asprintf(&note, "The command was run %u times.", measurement->runs_made) >= 0)
-		gate_add_note(gate, note);
+	if (measurement->runs_made > 1)
+		gate_add_note(gate, draft_format("The command was run %u times.",
+						 measurement->runs_made));
 	if (measurement->whole)
 		gate_add_note(gate, run_variations(measurement->set));
 }

@@ -10,10 +10,9 @@
 /* Return: @text with every path into the checkout changed, to free(). */
 char *relocate_all(const struct versions *versions, enum version version, const char *text);
 /*
- * The same for each of @words, which ends with NULL, once both copies are built. A path to what
- * only the checkout has, such as an ignored input, stays. So does one to what a single copy has,
- * unless
- * @is_command and it is the first word. Return: a list to release with relocate_free().
+ * The same for each of @words, which ends with NULL, once both copies are built. A path stays as it
+ * is unless both copies have its file, so an ignored input is still found. With @is_command, one
+ * copy is enough for the first word. Return: a list to release with relocate_free().
  */
 char **relocate_words(const struct versions *versions, enum version version, char *const words[],
 		      bool is_command);

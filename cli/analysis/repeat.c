@@ -6,13 +6,14 @@
 
 #include <fcntl.h>
 #include <limits.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "base/thread.h"
 
 off_t repeat_input_start(void)
 {
@@ -75,19 +76,6 @@ static int open_sink(int like, const struct stat *kind, int *reader)
 	return ends[1];
 }
 
-/* Signals must go on reaching the thread that waits for the command. */
-static bool start_drain(struct muted_stream *stream)
-{
-	sigset_t all, old;
-	bool started;
-
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &old);
-	started = pthread_create(&stream->drain, NULL, drain, stream) == 0;
-	pthread_sigmask(SIG_SETMASK, &old, NULL);
-	return started;
-}
-
 static bool mute(struct muted_stream *stream, int fd)
 {
 	struct stat kind;
@@ -96,7 +84,8 @@ static bool mute(struct muted_stream *stream, int fd)
 	if (fstat(fd, &kind) < 0)
 		return true;
 	sink = open_sink(fd, &kind, &stream->reader);
-	if (stream->reader >= 0 && (sink < 0 || !start_drain(stream))) {
+	if (stream->reader >= 0 &&
+	    (sink < 0 || !thread_start_quiet(&stream->drain, drain, stream))) {
 		close(stream->reader);
 		stream->reader = -1;
 	} else if (sink >= 0 &&

@@ -76,7 +76,7 @@ struct profile_rows run_rows(struct steady_profile *profile, bool by_line)
 
 	if (profile && steady_profile_rows(profile, by_line ? STEADY_BY_LINE : STEADY_BY_FUNCTION,
 					   &rows.items, &rows.count) < 0)
-		cli_need(NULL);
+		cli_out_of_memory();
 	return rows;
 }
 

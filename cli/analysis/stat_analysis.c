@@ -110,7 +110,7 @@ static void write_rows(const struct stat_analysis *analysis, const struct view *
 static int save(const char *path, struct draft *draft, int outcome)
 {
 	if (outcome < 0)
-		cli_need(NULL);
+		cli_out_of_memory();
 	return cli_file_write(path, draft, FILE_TRANSIENT);
 }
 
@@ -144,11 +144,10 @@ static void write_stable(struct steady_set *set, bool real_timing, const struct 
 {
 	char *variations = run_variations(set), *text;
 
-	if (asprintf(&text, "Stable: a fixed environment, address layout and CPU (%s)%s. %s",
-		     steady_stable_cpu(),
-		     real_timing ? "" : ", with threads in turns on a fixed clock",
-		     variations ?: "Nothing was seen that can vary.") < 0)
-		cli_need(NULL);
+	text = draft_format("Stable: a fixed environment, address layout and CPU (%s)%s. %s",
+			    steady_stable_cpu(),
+			    real_timing ? "" : ", with threads in turns on a fixed clock",
+			    variations ?: "Nothing was seen that can vary.");
 	fputc('\n', view->out);
 	text_wrap(view->out, text, 0, 0, view->width);
 	free(variations);

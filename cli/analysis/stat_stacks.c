@@ -185,7 +185,7 @@ void stacks_write_tables(struct steady_profile *profile, const struct stat_resul
 	size_t numbers;
 
 	if (count < 0)
-		cli_need(NULL);
+		cli_out_of_memory();
 	if (!steady_profile_totals(profile)[tables.event]) {
 		fprintf(view->out, "\nNo stack has any %s.\n",
 			steady_profile_event(profile, tables.event));
@@ -194,9 +194,8 @@ void stacks_write_tables(struct steady_profile *profile, const struct stat_resul
 	for (size_t i = 0; !result->default_events && i < result->count; i++) {
 		ssize_t event = stacks_event_of(profile, result, i);
 
-		if (event >= 0 && (size_t)event != tables.event && !stat_whole_of(result, i) &&
-		    !array_append(&tables.further_events, event))
-			cli_need(NULL);
+		if (event >= 0 && (size_t)event != tables.event && !stat_whole_of(result, i))
+			cli_append(&tables.further_events, event);
 	}
 	numbers = 4 + tables.further_events.count;
 	tables.alignment = cli_need(calloc(numbers + sizeof("ll"), 1));

@@ -12,10 +12,9 @@ static size_t frame_count(struct steady_profile *profile)
 {
 	ssize_t count = steady_profile_frame_count(profile);
 
-	if (count >= 0)
-		return count;
-	cli_need(NULL);
-	return 0;
+	if (count < 0)
+		cli_out_of_memory();
+	return count;
 }
 
 int stacks_check_size(struct steady_profile *profile)

@@ -36,23 +36,16 @@ int test_program_begin(struct cli_call *call, const char **path, struct steady_r
 		return 0;
 	setenv("GLIBC_TUNABLES", steady_stable_tunables(), false);
 	execvp(call->argv[0], call->argv);
-	return cli_fail(errno == ENOENT ? 127 : 126, "cannot run %s: %s", call->argv[0],
-			strerror(errno));
-}
-
-static void add_variable(struct cli_list *list, const char *variable)
-{
-	list->items = cli_need(reallocarray(list->items, list->count + 2, sizeof(*list->items)));
-	list->items[list->count++] = variable;
-	list->items[list->count] = NULL;
+	return cli_fail(errno == ENOENT ? CLI_NOT_FOUND : CLI_CANNOT_EXECUTE, "cannot run %s: %s",
+			call->argv[0], strerror(errno));
 }
 
 void test_program_add_variables(struct measurement *measurement, bool keep_all)
 {
 	if (keep_all)
-		add_variable(&measurement->conditions.env, STEADY_ALL_VARIABLES);
+		cli_list_add(&measurement->conditions.env, STEADY_ALL_VARIABLES);
 	if (!measurement->name)
-		add_variable(&measurement->conditions.env, STEADY_GATED_VARIABLE "=1");
+		cli_list_add(&measurement->conditions.env, STEADY_GATED_VARIABLE "=1");
 }
 
 bool test_program_has_costs(struct measurement *measurement, struct steady_rules *rules)

@@ -83,7 +83,7 @@ static char *read_file(const struct versions *versions, const char *name)
 	if (fd < 0)
 		return NULL;
 	if (file_read_text(fd, &text) < 0)
-		cli_need(NULL);
+		cli_out_of_memory();
 	close(fd);
 	return text;
 }

@@ -103,7 +103,7 @@ __attribute__((format(printf, 3, 4))) static void append(char **text, const char
 	va_start(arguments, format);
 	if (vasprintf(&more, format, arguments) < 0 ||
 	    asprintf(&whole, "%s%s%s", *text ? *text : "", *text ? separator : "", more) < 0)
-		cli_need(NULL);
+		cli_out_of_memory();
 	va_end(arguments);
 	free(more);
 	free(*text);

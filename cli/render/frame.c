@@ -46,7 +46,7 @@ static void add_parts(struct frame *frame, struct steady_watch *watch, enum stea
 
 		if (targets_part_read(watch_targets(watch), kind, i, &part->where, part->totals,
 				      part->deltas))
-			cli_need(NULL);
+			cli_out_of_memory();
 		snprintf(part->name.text, sizeof(part->name.text), "%s", part->where.name);
 		part->where.name = NULL;
 		part->list = list;

@@ -59,9 +59,14 @@ int cli_status_of(const struct steady_error *error)
 	return CLI_UNMEASURED;
 }
 
+void cli_out_of_memory(void)
+{
+	exit(cli_fail(CLI_UNMEASURED, "out of memory"));
+}
+
 void *cli_need(void *pointer)
 {
 	if (!pointer)
-		exit(cli_fail(CLI_UNMEASURED, "out of memory"));
+		cli_out_of_memory();
 	return pointer;
 }

@@ -4,6 +4,8 @@
 
 #include <steadycount.h>
 
+#include "base/array.h"
+
 enum cli_exit {
 	CLI_OK = 0,
 	CLI_OVER_LIMIT = 1,
@@ -24,5 +26,8 @@ int cli_status_of(const struct steady_error *error);
 
 /* Return: @pointer. If it is NULL, memory has run out: say so, and exit with 125. */
 void *cli_need(void *pointer) __attribute__((returns_nonnull));
+_Noreturn void cli_out_of_memory(void);
+/* As array_append(), and likewise. */
+#define cli_append(...) (array_append(__VA_ARGS__) ? (void)0 : cli_out_of_memory())
 
 #endif

@@ -35,8 +35,7 @@ struct table *table_new(const char *alignment)
 
 static void add(struct table *table, char *text)
 {
-	if (!array_append(&table->cells, text, text ? text_width(text) : 0, TEXT_PLAIN))
-		cli_need(NULL);
+	cli_append(&table->cells, text, text ? text_width(text) : 0, TEXT_PLAIN);
 }
 
 void table_text(struct table *table, const char *text)
@@ -95,7 +94,7 @@ static int column_width(const struct table *table, size_t column)
 	return used ? width : 0;
 }
 
-/* Spaces are owed until there is text to follow them, so that no line ends in any. */
+/* Spaces are held back until there is text to follow them, so that no line ends in any. */
 static void write_row(const struct table *table, const struct cell *row, const int *widths,
 		      FILE *out, int owed, bool colour)
 {

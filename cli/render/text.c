@@ -130,7 +130,12 @@ bool text_terminal_is_dumb(void)
 	return strcmp(getenv("TERM") ?: "", "dumb") == 0;
 }
 
-static void write_quoted(FILE *out, const char *word)
+const char *text_skip_spaces(const char *text)
+{
+	return text + strspn(text, " \t\n\v\f\r");
+}
+
+void text_write_quoted(FILE *out, const char *word)
 {
 	fputc('\'', out);
 	for (; *word; word++) {
@@ -152,7 +157,7 @@ char *text_command(char *const argv[])
 		if (*argv[i] && !argv[i][strspn(argv[i], SHELL_SAFE)])
 			fputs(argv[i], out);
 		else
-			write_quoted(out, argv[i]);
+			text_write_quoted(out, argv[i]);
 	}
 	return draft_close(&draft);
 }

@@ -39,6 +39,10 @@ void text_wrap(FILE *out, const char *text, int column, int indent, int width);
 /* Whether TERM says that the terminal takes no escape sequences. */
 bool text_terminal_is_dumb(void);
 
+const char *text_skip_spaces(const char *text);
+
+/* Write @word between single quotes, for a shell. */
+void text_write_quoted(FILE *out, const char *word);
 /* Return: @argv as a shell would need it, to free(). */
 char *text_command(char *const argv[]);
 

@@ -51,41 +51,41 @@ int file_follow_links(const char *path, char target[PATH_MAX])
 	return -ELOOP;
 }
 
-static int draft_create(struct temporary_file *draft)
+static int temporary_create(struct temporary_file *temporary)
 {
-	draft->fd = scratch_create(draft->target, draft->path);
-	return draft->fd < 0 ? draft->fd : 0;
+	temporary->fd = scratch_create(temporary->target, temporary->path);
+	return temporary->fd < 0 ? temporary->fd : 0;
 }
 
 /* Only root can give a file away, and some file systems have no modes. */
-static void draft_imitate(const struct temporary_file *draft, const struct stat *old)
+static void temporary_imitate(const struct temporary_file *temporary, const struct stat *old)
 {
 	struct stat own;
-	bool known = fstat(draft->fd, &own) == 0;
+	bool known = fstat(temporary->fd, &own) == 0;
 
 	/* Each change is journalled, even to the same value. */
 	if (!known || own.st_uid != old->st_uid || own.st_gid != old->st_gid)
-		(void)!fchown(draft->fd, old->st_uid, old->st_gid);
+		(void)!fchown(temporary->fd, old->st_uid, old->st_gid);
 	if (!known || own.st_mode != old->st_mode)
-		fchmod(draft->fd, old->st_mode & ACCESSPERMS);
+		fchmod(temporary->fd, old->st_mode & ACCESSPERMS);
 }
 
-static int draft_open(struct temporary_file *draft, const char *path)
+static int temporary_open(struct temporary_file *temporary, const char *path)
 {
 	struct stat old;
-	int ret = file_follow_links(path, draft->target);
+	int ret = file_follow_links(path, temporary->target);
 
 	if (ret < 0)
 		return ret;
-	if (stat(draft->target, &old) < 0)
-		return errno == ENOENT ? draft_create(draft) : -errno;
+	if (stat(temporary->target, &old) < 0)
+		return errno == ENOENT ? temporary_create(temporary) : -errno;
 	if (!S_ISREG(old.st_mode))
 		return S_ISDIR(old.st_mode) ? -EISDIR : -EINVAL;
-	if (faccessat(AT_FDCWD, draft->target, W_OK, AT_EACCESS) < 0)
+	if (faccessat(AT_FDCWD, temporary->target, W_OK, AT_EACCESS) < 0)
 		return -errno;
-	ret = draft_create(draft);
+	ret = temporary_create(temporary);
 	if (ret == 0)
-		draft_imitate(draft, &old);
+		temporary_imitate(temporary, &old);
 	return ret;
 }
 
@@ -188,57 +188,59 @@ int file_write_all(int fd, const void *data, size_t size)
 	return 0;
 }
 
-static int draft_fill(const struct temporary_file *draft, const void *data, size_t size,
-		      enum file_durability durability)
+static int temporary_fill(const struct temporary_file *temporary, const void *data, size_t size,
+			  enum file_durability durability)
 {
-	int ret = file_write_all(draft->fd, data, size), copy;
+	int ret = file_write_all(temporary->fd, data, size), copy;
 
 	if (ret < 0)
 		return ret;
 	if (durability == FILE_DURABLE)
-		return fsync(draft->fd) < 0 ? -errno : 0;
-	/* NFS reports a failure at any close. The draft itself stays open, to keep its lock. */
-	copy = fcntl(draft->fd, F_DUPFD_CLOEXEC, 0);
+		return fsync(temporary->fd) < 0 ? -errno : 0;
+	/* NFS reports a failure at any close. The file itself stays open, to keep its lock. */
+	copy = fcntl(temporary->fd, F_DUPFD_CLOEXEC, 0);
 	return copy >= 0 && close(copy) < 0 ? -errno : 0;
 }
 
-static int draft_publish(const struct temporary_file *draft, enum file_durability durability)
+static int temporary_publish(const struct temporary_file *temporary,
+			     enum file_durability durability)
 {
 	/* ext4 writes a file out when it is renamed over another, but not at an exchange. */
-	if (durability == FILE_FLEETING &&
-	    renameat2(AT_FDCWD, draft->path, AT_FDCWD, draft->target, RENAME_EXCHANGE) == 0) {
-		unlink(draft->path);
+	if (durability == FILE_FLEETING && renameat2(AT_FDCWD, temporary->path, AT_FDCWD,
+						     temporary->target, RENAME_EXCHANGE) == 0) {
+		unlink(temporary->path);
 		return 0;
 	}
-	return rename(draft->path, draft->target) < 0 ? -errno : 0;
+	return rename(temporary->path, temporary->target) < 0 ? -errno : 0;
 }
 
 int file_check_replaceable(const char *path, struct steady_error *error)
 {
-	struct temporary_file draft = { .fd = -1 };
-	int ret = draft_open(&draft, path);
+	struct temporary_file temporary = { .fd = -1 };
+	int ret = temporary_open(&temporary, path);
 
 	if (ret < 0)
 		return file_write_error(error, -ret, path);
-	unlink(draft.path);
-	close(draft.fd);
-	scratch_sweep(draft.target);
+	unlink(temporary.path);
+	close(temporary.fd);
+	scratch_sweep(temporary.target);
 	return 0;
 }
 
 int file_replace(const char *path, const void *data, size_t size, enum file_durability durability,
 		 struct steady_error *error)
 {
-	struct temporary_file draft = { .fd = -1 };
-	int ret = draft_open(&draft, path);
+	struct temporary_file temporary = { .fd = -1 };
+	int ret = temporary_open(&temporary, path);
 
 	if (ret < 0)
 		return file_write_error(error, -ret, path);
-	ret = draft_fill(&draft, data, size, durability) ?: draft_publish(&draft, durability);
+	ret = temporary_fill(&temporary, data, size, durability)
+		      ?: temporary_publish(&temporary, durability);
 	if (ret < 0)
-		unlink(draft.path);
-	close(draft.fd);
+		unlink(temporary.path);
+	close(temporary.fd);
 	if (durability == FILE_DURABLE)
-		scratch_sweep(draft.target);
+		scratch_sweep(temporary.target);
 	return ret < 0 ? file_write_error(error, -ret, path) : 0;
 }

@@ -22,7 +22,7 @@ enum file_durability {
  */
 int file_replace(const char *path, const void *data, size_t size, enum file_durability durability,
 		 struct steady_error *error);
-/* Return: 0 if file_replace() could write @path now. Also removes the drafts of dead writers. */
+/* Return: 0 if file_replace() could write @path now. Also removes what killed writers left. */
 int file_check_replaceable(const char *path, struct steady_error *error);
 /* Unlike realpath(), this accepts a link to a file that does not exist yet. */
 int file_follow_links(const char *path, char target[PATH_MAX]);

@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Look above the resolved path @file. A stranger may own what is there, if that is /tmp. */
+/* Look above the resolved path @file. Another user may own what is there, if that is /tmp. */
 static bool find_near(const char *file, const char *name, char path[PATH_MAX])
 {
 	/* From bin, lib or libexec; then from a directory such as lib/x86_64-linux-gnu. */

@@ -34,7 +34,7 @@ static int name_beside(char path[PATH_MAX], const char *target, const char *name
 	return size < PATH_MAX ? 0 : -ENAMETOOLONG;
 }
 
-/* How the names of this machine's drafts end. */
+/* How the names of this machine's temporary files end. */
 static void name_ending(char *ending, size_t size)
 {
 	struct utsname machine;
@@ -75,7 +75,7 @@ int scratch_create(const char *target, char path[PATH_MAX])
 		fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 		if (fd < 0 && errno != EEXIST)
 			return -errno;
-		/* Where there are no locks, no sweep can take the draft either. */
+		/* Where there are no locks, no sweep can take the file either. */
 		if (fd >= 0 && take(fd, path) != -EWOULDBLOCK)
 			return fd;
 		if (fd >= 0)
@@ -83,7 +83,8 @@ int scratch_create(const char *target, char path[PATH_MAX])
 	}
 }
 
-/* A shared file system may hide the locks of other machines, so their drafts must be old. */
+/* A shared file system may hide the locks of other machines, so their temporary files must be old.
+ */
 static bool seems_abandoned(const char *name, const struct stat *file)
 {
 	const char *host = strchr(name, '@');

@@ -1,5 +1,5 @@
 /*
- * The two kinds of file that stand beside a user's file while it is written: the draft that will
+ * The two kinds of file that stand beside a user's file while it is written: the new copy that will
  * replace it, and the lock of its folder. A kill may leave either behind, for a later run to
  * remove.
  */
@@ -10,9 +10,10 @@
 #include <stdbool.h>
 #include <steadycount.h>
 
-/* Create and lock a draft beside @target. Return: a descriptor, or a negative errno value. */
+/* Create and lock a temporary file beside @target. Return: a descriptor, or a negative errno value.
+ */
 int scratch_create(const char *target, char path[PATH_MAX]);
-/* Remove what dead writers left beside @target. */
+/* Remove what killed writers left beside @target. */
 void scratch_sweep(const char *target);
 
 struct folder_lock {

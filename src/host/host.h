@@ -1,6 +1,6 @@
 /*
- * The one door to the kernel's perf calls, sysfs and procfs. Calls that can fail return a negative
- * errno value. A simulator replaces linux.c, and nothing else.
+ * All perf calls, and all reads of sysfs and procfs, go through here. Calls that can fail return a
+ * negative errno value. A simulator replaces linux.c, and nothing else.
  */
 #ifndef HOST_HOST_H
 #define HOST_HOST_H

@@ -7,7 +7,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define NS_PER_SECOND 1000000000ULL
+#include "base/units.h"
+
 #define NS_PER_MICROSECOND 1000ULL
 /* The kernel's numbers for the CPU clocks of a thread and of a process. */
 #define THREAD_CLOCK(tid) ((clockid_t)(~(unsigned)(tid) << 3 | 6))

@@ -187,7 +187,7 @@ static bool put_reading(struct steady_cost *cost, const struct steady_reading *r
 	return false;
 }
 
-/* Iterations are missing wherever nothing can count them, but a short count would hide a copy. */
+/* rep-iterations may be missing, as on a PMU, but a partial count of them would hide a copy. */
 static bool spoils_cost(const struct steady_reading *reading)
 {
 	if (reading->status == STEADY_COUNTED)

@@ -10,7 +10,8 @@
 #define LARGE_FALL 5.0
 #define MODEL_LIMIT 10.0 /* a new link order alone moves a cache's misses */
 #define MOVED 5.0	 /* an event that is not judged is shown from here */
-/* Turns change little more than how much one process reads from another at a time. */
+/* What taking turns can move a count by, if it only changes the sizes of reads between processes.
+ */
 #define CHILDREN_SHIFT 5.0
 
 /* A few first touches of a page, or misses of cold code, stay below this. */

@@ -125,7 +125,7 @@ static bool is_cause(const struct event_count *instructions, enum steady_disturb
 	return spread > MAX_SPREAD && calm <= MAX_SPREAD && 2 * calm < spread;
 }
 
-/* Who gives a seed has chosen to judge the program on those bytes alone. */
+/* A user who gives a seed has chosen to judge the program on those bytes alone. */
 static void keep_to_seed(struct steady_cost *cost)
 {
 	if (!cost->conditions[STEADY_SEED] ||

@@ -16,7 +16,8 @@ static double least_ns(const struct account *account)
 	return is_warm(account) ? LEAST_WARM_NS : LEAST_COLD_NS;
 }
 
-/* A rival stretches the whole call, and must not hide what else is wrong with it. */
+/* Another task on the CPU stretches the whole call, and must not hide what else is wrong with it.
+ */
 bool account_matters(const struct account *account, double ns)
 {
 	return ns >= least_ns(account) &&

@@ -21,8 +21,8 @@ static const char *off_cpu_text(struct result *result, const struct account *acc
 			   TIME(account->parts[CAUSE_OFF_CPU]));
 }
 
-/* A rival hits few short calls, so it shows in its share of the time, and not in the median. */
-static bool has_rival(const struct account *account)
+/* Another task interrupts few short calls, so it shows in its share of the time, not the median. */
+static bool shares_cpu(const struct account *account)
 {
 	uint64_t waiting = account->core->facts.waiting_ppm;
 
@@ -32,7 +32,7 @@ static bool has_rival(const struct account *account)
 
 static const char *preemption_text(struct result *result, const struct account *account)
 {
-	if (!has_rival(account))
+	if (!shares_cpu(account))
 		return result_text(result, "Another task took the CPU for %s of the call.",
 				   TIME(account->parts[CAUSE_PREEMPTION]));
 	return result_text(
@@ -222,7 +222,7 @@ static const char *ruled_out(struct result *result, const struct account *accoun
 	    !(calls->ghz < 0.9 * other->ghz))
 		list = result_text(result, "low frequency (%.2f GHz while running)", calls->ghz);
 	list = listed(result, list, calls->page_faults == 0, "page faults");
-	list = listed(result, list, calls->switches == 0 && !has_rival(account),
+	list = listed(result, list, calls->switches == 0 && !shares_cpu(account),
 		      "time off the CPU");
 	return listed(result, list,
 		      compared && known(calls->instructions) &&
@@ -258,7 +258,7 @@ size_t account_conclude(struct result *result, struct account *account,
 		uint64_t ns = (uint64_t)lesser(account->parts[cause], (double)left);
 
 		if (!account_matters(account, account->parts[cause]) &&
-		    !(cause == CAUSE_PREEMPTION && has_rival(account)))
+		    !(cause == CAUSE_PREEMPTION && shares_cpu(account)))
 			continue;
 		findings[count++] = (struct steady_finding){
 			.cause = causes[cause].name,

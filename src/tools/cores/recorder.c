@@ -1,6 +1,7 @@
 #include "tools/cores/recorder.h"
 
 #include "base/error.h"
+#include "base/rseq.h"
 #include "tools/cores/switches.h"
 
 #include <errno.h>
@@ -260,8 +261,6 @@ static bool cpu_needs_syscall(void)
 #if defined(__x86_64__)
 	return false;
 #else
-	extern const unsigned int __rseq_size __attribute__((weak));
-
 	return !&__rseq_size || !__rseq_size;
 #endif
 }

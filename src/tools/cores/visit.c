@@ -159,7 +159,7 @@ static uint64_t waiting_ppm(const struct recorder *recorder, const struct thread
 	return (uint64_t)(1e6 * (double)(elapsed - own) / (double)elapsed);
 }
 
-/* By default the core is kept busy for longer than a time slice, so that any rival shows itself. */
+/* By default the core is kept busy for over a time slice, so that any other task gets to run. */
 static void call_warm(struct visit *visit, struct recorder *recorder)
 {
 	size_t wanted = visit->job->options.calls, first_sample = recorder_count(recorder);

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "host/host.h"
+#include "host/tasks.h"
 #include "render/message.h"
-#include "set/usage.h"
 
 #define FEW_TASKS 64
 
@@ -31,7 +31,7 @@ static int add_process(const char *name, void *context)
 	int pid = isdigit((unsigned char)*name) ? (int)strtol(name, NULL, 10) : 0;
 	struct task_status status;
 
-	if (pid && pid != getpid() && usage_task_status(pid, false, &status))
+	if (pid && pid != getpid() && host_task_status(pid, false, &status))
 		cli_append(&table->rows, pid, status, UNRELATED);
 	return 0;
 }

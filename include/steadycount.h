@@ -446,6 +446,8 @@ enum steady_ability {
 	STEADY_CAN_COUNT_WHOLE_CPU,
 	STEADY_CAN_READ_IN_USER_SPACE,
 	STEADY_CAN_TRANSLATE,
+	STEADY_CAN_TRANSLATE_COMMANDS, /* the launcher is there, and can share memory */
+	STEADY_CAN_MAP_EVENTS,	       /* locked memory is left for an event's page */
 };
 
 /* Try @ability. Return: 0 if it works; otherwise @why has the cause that readings would give. */

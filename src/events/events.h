@@ -7,6 +7,7 @@
 #include <stdint.h>
 #include <steadycount.h>
 
+#include "base/translator_events.h"
 #include "events/pmus.h"
 
 #define EVENTS_MAX 1024	   /* in one list */
@@ -23,16 +24,7 @@ enum event_kind {
 
 /* What the translator counts for an event: an enum translator_event, or else none. */
 enum event_flow {
-	EVENT_FLOW_NONE = -1,
-	EVENT_FLOW_INSTRUCTIONS,
-	EVENT_FLOW_BRANCHES,
-	EVENT_FLOW_CONDITIONAL_BRANCHES,
-	EVENT_FLOW_CALLS,
-	EVENT_FLOW_SYSCALLS,
-	EVENT_FLOW_REP_ITERATIONS,
-	EVENT_FLOW_LOADS,
-	EVENT_FLOW_STORES,
-	/* Those of the heap and the models follow. */
+	EVENT_FLOW_NONE = -1
 };
 
 enum event_mode {

@@ -60,34 +60,58 @@
 	CACHE_PAIR(prefix, cache, PREFETCH, "prefetch", "prefetches", place, NULL, NULL)
 
 const struct named_event named_events[] = {
+	[TRANSLATOR_INSTRUCTIONS] =
 	{ "instructions", "", CATALOGUE_FLOW, "instructions completed",
 	  .first = COUNTER(.id = "instructions", HW(INSTRUCTIONS), .arm = "inst_retired") },
+	[TRANSLATOR_BRANCHES] =
 	{ "branches", "branch-instructions", CATALOGUE_FLOW, "jumps, calls and returns",
 	  .first = BRANCHES },
+	[TRANSLATOR_CONDITIONAL_BRANCHES] =
 	{ "conditional-branches", "", CATALOGUE_FLOW, "conditional jumps, taken or not",
 	  .first = CONDITIONAL },
+	[TRANSLATOR_CALLS] =
 	{ "calls", "", CATALOGUE_FLOW, "call instructions", .first = CALLS },
+	[TRANSLATOR_SYSCALLS] =
 	{ "syscalls", "system-calls", CATALOGUE_FLOW, "system calls", .first = NULL },
+	[TRANSLATOR_REP_ITERATIONS] =
 	{ "rep-iterations", "", CATALOGUE_FLOW, "turns of repeated string instructions",
 	  .first = NULL },
+	[TRANSLATOR_LOADS] =
 	{ "loads", "", CATALOGUE_FLOW, "instructions that read memory", .first = LOADS },
+	[TRANSLATOR_STORES] =
 	{ "stores", "", CATALOGUE_FLOW, "instructions that write memory", .first = STORES },
+	[TRANSLATOR_ALLOCATIONS] =
 	{ "allocations", "", CATALOGUE_HEAP, "calls of malloc and its kin that ask for memory", .first = NULL },
+	[TRANSLATOR_ALLOCATED_BYTES] =
 	{ "allocated-bytes", "", CATALOGUE_HEAP, "the bytes that those calls asked for", .first = NULL },
+	[TRANSLATOR_PEAK_HEAP_BYTES] =
 	{ "peak-heap-bytes", "", CATALOGUE_HEAP, "the most of those bytes that one process held at once", .first = NULL },
+	[TRANSLATOR_L1D_MISSES] =
 	{ "model-l1d-misses", "", CATALOGUE_MODEL, "misses in the reference CPU's level 1 data cache", .first = NULL },
+	[TRANSLATOR_L1I_MISSES] =
 	{ "model-l1i-misses", "", CATALOGUE_MODEL, "misses in its level 1 instruction cache", .first = NULL },
+	[TRANSLATOR_LLC_MISSES] =
 	{ "model-llc-misses", "", CATALOGUE_MODEL, "misses in its last-level cache", .first = NULL },
+	[TRANSLATOR_BRANCH_MISSES] =
 	{ "model-branch-misses", "", CATALOGUE_MODEL, "branches that it mispredicts", .first = NULL },
+	[TRANSLATOR_CYCLES] =
 	{ "model-cycles", "", CATALOGUE_MODEL, "the time that the reference CPU would take", .first = NULL },
+	[TRANSLATOR_CYCLES_ISSUE] =
 	{ "model-cycles-issue", "", CATALOGUE_MODEL, "cycles to issue instructions", .first = NULL },
+	[TRANSLATOR_CYCLES_SLOW] =
 	{ "model-cycles-slow", "", CATALOGUE_MODEL, "cycles in division, atomics and other slow instructions", .first = NULL },
+	[TRANSLATOR_CYCLES_CHAINS] =
 	{ "model-cycles-chains", "", CATALOGUE_MODEL, "cycles in which a loop waits for its last turn", .first = NULL },
+	[TRANSLATOR_CYCLES_BRANCHES] =
 	{ "model-cycles-branches", "", CATALOGUE_MODEL, "cycles lost to mispredicted branches", .first = NULL },
+	[TRANSLATOR_CYCLES_CACHES] =
 	{ "model-cycles-caches", "", CATALOGUE_MODEL, "cycles waiting for cache misses", .first = NULL },
+	[TRANSLATOR_CYCLES_PAGES] =
 	{ "model-cycles-pages", "", CATALOGUE_MODEL, "cycles for first touches of pages", .first = NULL },
+	[TRANSLATOR_CYCLES_SYSCALLS] =
 	{ "model-cycles-syscalls", "", CATALOGUE_MODEL, "cycles in system calls", .first = NULL },
 
+	[TRANSLATOR_ALL_EVENTS] =
 	{ "wall-time", "duration_time", CATALOGUE_SOFTWARE, "time that passed", .first = NULL },
 	{ "user_time", "user-time", CATALOGUE_SOFTWARE, "time on a CPU in user mode",
 	  .first = NULL },

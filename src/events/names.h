@@ -15,7 +15,7 @@ struct named_event {
 	const char *same_as; /* the name of the event that defines it, in place of counters */
 };
 
-/* Ends with a NULL name. It starts with the translator's events, in the order of their flows. */
+/* Ends with a NULL name. It starts with the translator's events, by enum translator_event. */
 extern const struct named_event named_events[];
 
 /* Find @name in any case, following same_as. Return: NULL if there is none. */

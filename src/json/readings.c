@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/reading_words.h"
 
 /* Return: the place of @word among @count @words, or -1. */
 static int place_of(const char *word, const char *const *words, int count)
@@ -14,39 +15,18 @@ static int place_of(const char *word, const char *const *words, int count)
 	return count;
 }
 
-static int status_of(const char *word)
-{
-	static const char *const words[] = {
-		[STEADY_COUNTED] = "counted",	[STEADY_ESTIMATED] = "estimated",
-		[STEADY_INFLATED] = "inflated", [STEADY_PARTIAL] = "partial",
-		[STEADY_MISSING] = "missing",
-	};
-
-	return place_of(word, words, sizeof(words) / sizeof(*words));
-}
-
-static enum steady_source source_of(const char *word)
-{
-	static const char *const words[] = {
-		[STEADY_SOURCE_AUTO] = "",	   [STEADY_SOURCE_PMU] = "pmu",
-		[STEADY_SOURCE_KERNEL] = "kernel", [STEADY_SOURCE_TRANSLATOR] = "translator",
-		[STEADY_SOURCE_MODEL] = "model",
-	};
-	int place = place_of(word, words, sizeof(words) / sizeof(*words));
-
-	return place < 0 ? STEADY_SOURCE_AUTO : place;
-}
-
 /* Return: NULL, or the key that is at fault. */
 static const char *parse_reading(const json_t *object, struct steady_reading *reading)
 {
 	const json_t *coverage = json_object_get(object, "coverage");
-	int status = status_of(json_text_in(object, "status"));
+	int status = place_of(json_text_in(object, "status"), status_words, STEADY_MISSING + 1);
+	int source =
+		place_of(json_text_in(object, "source"), source_words, STEADY_SOURCE_MODEL + 1);
 
 	*reading = (struct steady_reading){
 		.event = json_text_in(object, "event"),
 		.status = status,
-		.source = source_of(json_text_in(object, "source")),
+		.source = source < 0 ? STEADY_SOURCE_AUTO : source,
 		.coverage = coverage ? json_number_value(coverage) : 1,
 		.cause = json_text_in(object, "cause"),
 		.detail = json_text_in(object, "detail"),

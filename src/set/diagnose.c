@@ -4,6 +4,7 @@
 #include "perf/limits.h"
 #include "perf/proof.h"
 #include "perf/trial.h"
+#include "perf/userpage.h"
 #include "set/set.h"
 
 static int try_place(struct place place, bool kernel, struct steady_error *why)
@@ -29,6 +30,36 @@ static int try_translator(struct steady_error *why)
 	return gap ? error_set_words(why, ENOTSUP, gap->cause, gap->detail, gap->remedy) : 0;
 }
 
+/* A command needs more than a region does: the launcher, and memory to share with it. */
+static int try_translated_command(struct steady_error *why)
+{
+	const struct translator_request request = { .events = 1U << TRANSLATOR_INSTRUCTIONS };
+	struct translator_gap gap;
+	struct translator_run *run = translator_run_open(&request, &gap);
+
+	if (!run)
+		return error_set_words(why, ENOTSUP, gap.cause, gap.detail, gap.remedy);
+	translator_run_close(run);
+	return 0;
+}
+
+/* The budget is shared by all of a user's processes, so only a trial shows what is left. */
+static int try_mapping(struct steady_error *why)
+{
+	const struct place self = { .cpu = -1 };
+	struct userpages pages;
+	struct copy copy;
+	int result = copy_open(&copy, &group_of_time, 0, &self);
+
+	if (result)
+		return access_explain(result, &self, false, why);
+	if (!userpages_map(&pages, &copy))
+		result = access_explain_locked_memory(why);
+	userpages_unmap(&pages);
+	copy_close(&copy);
+	return result;
+}
+
 int steady_diagnose(enum steady_ability ability, struct steady_error *why)
 {
 	struct steady_error unused;
@@ -52,6 +83,10 @@ int steady_diagnose(enum steady_ability ability, struct steady_error *why)
 		return result || trial_user_reads(why) ? result : -why->code;
 	case STEADY_CAN_TRANSLATE:
 		return try_translator(why);
+	case STEADY_CAN_TRANSLATE_COMMANDS:
+		return try_translator(why) ?: try_translated_command(why);
+	case STEADY_CAN_MAP_EVENTS:
+		return try_mapping(why);
 	default:
 		return error_set(why, EINVAL, "bad-options", "there is no ability %d",
 				 (int)ability);

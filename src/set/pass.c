@@ -63,7 +63,7 @@ static void widen_usage(struct pass *pass)
 {
 	struct task_status status;
 
-	pass->usage_short = !usage_task_status(getpid(), false, &status) || status.threads > 1;
+	pass->usage_short = !host_task_status(getpid(), false, &status) || status.threads > 1;
 	if (!pass->usage_short)
 		pass->subject.reach = USAGE_OWN_PROCESS;
 }

@@ -1,4 +1,5 @@
 #include "set/reading.h"
+#include "base/reading_words.h"
 
 static void settle(struct steady_reading *reading, enum steady_status status,
 		   const struct cause *cause)
@@ -48,17 +49,12 @@ enum steady_status steady_status_combine(enum steady_status a, enum steady_statu
 
 const char *steady_status_name(enum steady_status status)
 {
-	static const char *const names[] = { "counted", "estimated", "inflated", "partial",
-					     "missing" };
-
-	return names[(unsigned)status < STEADY_MISSING ? status : STEADY_MISSING];
+	return status_words[(unsigned)status < STEADY_MISSING ? status : STEADY_MISSING];
 }
 
 const char *steady_source_name(enum steady_source source)
 {
-	static const char *const names[] = { "auto", "pmu", "kernel", "translator", "model" };
-
-	return names[(unsigned)source <= STEADY_SOURCE_MODEL ? source : STEADY_SOURCE_AUTO];
+	return source_words[(unsigned)source <= STEADY_SOURCE_MODEL ? source : STEADY_SOURCE_AUTO];
 }
 
 const char *steady_version(void)

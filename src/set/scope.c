@@ -155,7 +155,7 @@ static int find_task(struct scope *scope, struct steady_error *error)
 
 	host_text(text, sizeof(text), "/proc/%d/status", pid);
 	field = host_field(text, "Tgid");
-	if (!field || !usage_task_status(pid, !process, &status))
+	if (!field || !host_task_status(pid, !process, &status))
 		return error_set(error, ESRCH, "bad-pid", "there is no %s %d",
 				 process ? "process" : "thread", pid);
 	owner = (pid_t)strtol(field, NULL, 10);
@@ -304,7 +304,7 @@ bool scope_target_ended(const struct scope *scope)
 		       errno == ENOENT;
 	if (!subject->pid)
 		return false;
-	return !usage_task_status(subject->pid, thread, &status) ||
+	return !host_task_status(subject->pid, thread, &status) ||
 	       (subject->birth && status.birth != subject->birth) ||
 	       (strchr("ZX", status.state) && (thread || status.threads == 1));
 }

@@ -6,6 +6,7 @@
 
 #include "events/events.h"
 #include "host/host.h"
+#include "host/tasks.h"
 
 enum usage_item {
 	USAGE_NONE = -1,
@@ -52,16 +53,6 @@ struct usage {
 	uint64_t ended_children;
 };
 
-/* What procfs says of a task. */
-struct task_status {
-	char state;
-	bool ignores_children; /* then the kernel drops their usage as they end */
-	int parent, threads;
-	uint64_t birth, minor_faults, major_faults, own_ticks;
-	uint64_t child_minor_faults, child_major_faults, child_ticks;
-	uint64_t system_ticks; /* of both its own and its children's, those in kernel mode */
-};
-
 enum usage_item usage_item_of(const struct event *event);
 /* Whether this kernel shows @item for tasks of that @reach. */
 bool usage_available(enum usage_item item, enum usage_reach reach);
@@ -71,8 +62,5 @@ void usage_read(const struct usage_subject *subject, unsigned wanted, struct usa
 void usage_from_rusage(const struct rusage *rusage, struct usage *usage);
 /* Return: the items whose gain from @before to @after may be too low. */
 unsigned usage_doubts(const struct usage *before, const struct usage *after);
-
-/* Read the thread @pid, or else its whole process. Return: false if it is gone. */
-bool usage_task_status(pid_t pid, bool thread, struct task_status *status);
 
 #endif

@@ -76,5 +76,14 @@ def test_the_translator_knows_nothing_of_perf_and_hides_its_insides():
         assert inside != [False, True] or used.name in ("translator.h", "gate.h"), user
 
 
+def test_tools_count_through_the_public_interface():
+    """The one exception is the probe's log of context switches, which is no count."""
+    above = [part for part in DEPTH if DEPTH[part] < DEPTH["src/set"]]
+    assert {
+        str(used.relative_to(ROOT)) for user, used in EDGES if part_of(user) in above
+        and part_of(used).startswith(("src/set", "src/perf", "src/translator"))
+    } == {"src/perf/ring.h"}
+
+
 def test_no_headers_include_each_other():
     assert set(graphlib.TopologicalSorter(INCLUDES).static_order()) >= set(INCLUDES)

@@ -45,7 +45,7 @@ static void test_case_and_stray_spaces_change_nothing(void **state)
 
 	assert_int_equal(list.count, 3);
 	assert_string_equal(events[0].name, "Instructions");
-	assert_int_equal(events[0].flow, EVENT_FLOW_INSTRUCTIONS);
+	assert_int_equal(events[0].flow, TRANSLATOR_INSTRUCTIONS);
 	assert_string_equal(events[1].id, "cycles");
 	assert_int_equal(events[2].terms[0].codes[0].config, 0x01c4);
 }
@@ -124,7 +124,7 @@ static void test_known_names_that_a_machine_lacks_have_a_cause(void **state)
 	parse("instructions,LLC-loads,r1a8,cpu/event=1/,cpu_atom/cycles/,PAPI_L1_TCM");
 	for (int i = 0; i < list.count; i++)
 		assert_string_equal(list.events[i].cause, "no-pmu");
-	assert_int_equal(list.events[0].flow, EVENT_FLOW_INSTRUCTIONS);
+	assert_int_equal(list.events[0].flow, TRANSLATOR_INSTRUCTIONS);
 	sim_boot("zen");
 	assert_string_equal(parse("PAPI_LST_INS")->cause, "unsupported-event");
 	assert_int_equal(parse("PAPI_TLB_DM")->term_count, 1);

@@ -1,13 +1,11 @@
 /* Resources that counting can find wanting. */
 #include <errno.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/error.h"
-#include "perf/access.h"
-#include "perf/userpage.h"
 #include "tools/doctor/findings.h"
-#include "translator/translator.h"
 
 /* An ordinary large job: this many events on each CPU, or on each of this many threads. */
 #define JOB_EVENTS 8
@@ -42,39 +40,17 @@ int check_descriptor_limit(struct steady_error *why)
 	return 1;
 }
 
-/* The budget is shared by all of a user's processes, so only a trial shows what is left. */
-static bool page_is_refused(void)
-{
-	struct userpages pages;
-	struct copy copy;
-	bool refused;
-
-	if (copy_open(&copy, &group_of_time, 0, &(struct place){ .cpu = -1 }))
-		return false;
-	refused = !userpages_map(&pages, &copy);
-	userpages_unmap(&pages);
-	copy_close(&copy);
-	return refused;
-}
-
+/* That no event can be opened is another finding. */
 int check_locked_memory(struct steady_error *why)
 {
-	return page_is_refused() ? access_explain_locked_memory(why) : 0;
+	return steady_diagnose(STEADY_CAN_MAP_EVENTS, why) &&
+	       strcmp(why->cause, "locked-memory") == 0;
 }
 
-/* A command needs more than a region does: the launcher, and memory to share with it. */
+/* That there is no translator at all is another finding. */
 int check_translated_commands(struct steady_error *why)
 {
-	const struct translator_request request = { .events = 1 };
-	struct translator_run *run;
-	struct translator_gap gap;
-
-	if (translator_unavailable())
+	if (steady_diagnose(STEADY_CAN_TRANSLATE, NULL))
 		return 0;
-	run = translator_run_open(&request, &gap);
-	if (run) {
-		translator_run_close(run);
-		return 0;
-	}
-	return error_set_words(why, ENOTSUP, gap.cause, gap.detail, gap.remedy);
+	return steady_diagnose(STEADY_CAN_TRANSLATE_COMMANDS, why);
 }

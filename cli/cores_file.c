@@ -60,7 +60,7 @@ static int read_core(struct cores_reader *reader, const json_t *object)
 		return 0;
 	}
 
-	struct facts *facts =
+	struct core_facts *facts =
 		&((struct core *)cli_need(result_core(reader->result, (int)cpu)))->facts;
 
 	snprintf(facts->type, sizeof(facts->type), "%s", text_in(object, "type"));

@@ -11,7 +11,7 @@
 
 #define FEW_TASKS 64
 
-struct process {
+struct listed_process {
 	int pid;
 	struct task_status status;
 	enum {
@@ -22,7 +22,7 @@ struct process {
 };
 
 struct process_table {
-	ARRAY(struct process) rows; /* by PID */
+	ARRAY(struct listed_process) rows; /* by PID */
 };
 
 static int add_process(const char *name, void *context)
@@ -38,14 +38,16 @@ static int add_process(const char *name, void *context)
 
 static int by_pid(const void *a, const void *b)
 {
-	return COMPARE(((const struct process *)a)->pid, ((const struct process *)b)->pid);
+	return COMPARE(((const struct listed_process *)a)->pid,
+		       ((const struct listed_process *)b)->pid);
 }
 
-static struct process *find(const struct process_table *table, int pid)
+static struct listed_process *find(const struct process_table *table, int pid)
 {
-	return table->rows.count ? bsearch(&(struct process){ .pid = pid }, table->rows.items,
-					   table->rows.count, sizeof(struct process), by_pid)
-				 : NULL;
+	return table->rows.count
+		       ? bsearch(&(struct listed_process){ .pid = pid }, table->rows.items,
+				 table->rows.count, sizeof(struct listed_process), by_pid)
+		       : NULL;
 }
 
 static int add_children(const char *tid, void *context);
@@ -97,7 +99,7 @@ static void read_processes(struct process_table *table, const struct task_list *
 static struct process_table read_descendants(const struct task_list *counted)
 {
 	struct process_table table = { 0 };
-	struct process *process;
+	struct listed_process *process;
 	bool grew = true;
 
 	read_processes(&table, counted);
@@ -110,7 +112,7 @@ static struct process_table read_descendants(const struct task_list *counted)
 		for (size_t i = 0; i < table.rows.count; i++) {
 			process = &table.rows.items[i];
 
-			const struct process *parent = find(&table, process->status.parent);
+			const struct listed_process *parent = find(&table, process->status.parent);
 
 			if (process->relation == UNRELATED && parent &&
 			    parent->relation != UNRELATED) {
@@ -127,7 +129,7 @@ void descendants_add(struct task_list *processes)
 	struct process_table table = read_descendants(processes);
 
 	for (size_t i = 0; i < table.rows.count; i++) {
-		const struct process *process = &table.rows.items[i];
+		const struct listed_process *process = &table.rows.items[i];
 		bool is_zombie = process->status.state == 'Z' && process->status.threads == 1;
 
 		if (process->relation == DESCENDANT && !is_zombie)
@@ -142,7 +144,7 @@ struct uncounted_time descendants_time(const struct task_list *processes)
 	struct uncounted_time time = { 0 };
 
 	for (size_t i = 0; i < table.rows.count; i++) {
-		const struct process *process = &table.rows.items[i];
+		const struct listed_process *process = &table.rows.items[i];
 
 		time.counted += process->relation == COUNTED;
 		time.living += process->relation == DESCENDANT ? process->status.own_ticks : 0;

@@ -81,7 +81,7 @@ static void add_findings(json_t *json, const struct steady_finding *findings, si
 	}
 }
 
-static void add_facts(json_t *json, const struct facts *facts)
+static void add_facts(json_t *json, const struct core_facts *facts)
 {
 	json_t *list = json_add_list(json, "idle_states");
 

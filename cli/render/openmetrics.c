@@ -125,7 +125,7 @@ static void write_metric(const struct series *series)
 }
 
 /* Totals have no TYPE line, since the two formats disagree on what a counter's family is called. */
-static const struct family {
+static const struct metric_family {
 	const char *name, *help;
 	bool gauge;
 	void (*write)(const struct series *series);

@@ -8,7 +8,7 @@
 
 #define KEPT_BLOCKS 16
 
-struct block {
+struct measured_block {
 	PyObject ob_base;
 	PyObject *counter;
 	PyObject *guard;     /* NULL, or a context manager that surrounds the interval */
@@ -34,7 +34,7 @@ static void keep(PyObject *block)
 }
 
 /* Return: 0, or -1 with an exception raised, which is the one pending if there is one. */
-static int leave_guard(struct block *block)
+static int leave_guard(struct measured_block *block)
 {
 	PyObject *type, *value, *traceback, *left;
 
@@ -48,7 +48,7 @@ static int leave_guard(struct block *block)
 	return left && !type ? 0 : -1;
 }
 
-static int prepare(struct block *block)
+static int prepare(struct measured_block *block)
 {
 	if (block->lease || block->outcome) {
 		PyErr_SetString(PyExc_RuntimeError, "this block has been entered before");
@@ -66,7 +66,7 @@ static int prepare(struct block *block)
 }
 
 /* Conclude a block whose set gave @result when it was stopped. */
-static int finish(struct block *block, int result, const void *route)
+static int finish(struct measured_block *block, int result, const void *route)
 {
 	struct counter *counter = (struct counter *)block->counter;
 
@@ -87,7 +87,7 @@ static int finish(struct block *block, int result, const void *route)
 
 static PyObject *block_enter(PyObject *self, PyObject *arguments, PyObject *keywords)
 {
-	struct block *block = (struct block *)self;
+	struct measured_block *block = (struct measured_block *)self;
 	int ret;
 
 	if (prepare(block))
@@ -100,7 +100,8 @@ static PyObject *block_enter(PyObject *self, PyObject *arguments, PyObject *keyw
 	return Py_NewRef(self);
 }
 
-static PyObject *block_exit(struct block *block, PyObject *const *arguments, Py_ssize_t count)
+static PyObject *block_exit(struct measured_block *block, PyObject *const *arguments,
+			    Py_ssize_t count)
 {
 	if (!block->lease)
 		return PyErr_Format(PyExc_RuntimeError, "this block is not running");
@@ -110,7 +111,7 @@ static PyObject *block_exit(struct block *block, PyObject *const *arguments, Py_
 }
 
 /* Measure function(*arguments, **keywords). With None for the function, the interval is empty. */
-static PyObject *block_call(struct block *block, PyObject *parameters)
+static PyObject *block_call(struct measured_block *block, PyObject *parameters)
 {
 	PyObject *function, *arguments, *keywords = NULL, *result = NULL, *type, *value, *traceback;
 	int ret;
@@ -138,11 +139,11 @@ static PyObject *block_call(struct block *block, PyObject *parameters)
 static PyObject *block_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords)
 {
 	PyObject *counter, *guard = NULL;
-	struct block *block;
+	struct measured_block *block;
 
 	if (!PyArg_ParseTuple(arguments, "O!|O", counter_type, &counter, &guard))
 		return NULL;
-	block = (struct block *)PyType_GenericAlloc(type, 0);
+	block = (struct measured_block *)PyType_GenericAlloc(type, 0);
 	if (block) {
 		block->counter = Py_NewRef(counter);
 		block->guard = Py_XNewRef(guard);
@@ -150,7 +151,7 @@ static PyObject *block_new(PyTypeObject *type, PyObject *arguments, PyObject *ke
 	return (PyObject *)block;
 }
 
-static void block_dealloc(struct block *block)
+static void block_dealloc(struct measured_block *block)
 {
 	PyTypeObject *type = Py_TYPE(&block->ob_base);
 	freefunc release = PyType_GetSlot(type, Py_tp_free);
@@ -213,8 +214,8 @@ static PyMethodDef methods[] = {
 };
 
 static PyMemberDef members[] = {
-	{ "_counter", T_OBJECT, offsetof(struct block, counter), READONLY, NULL },
-	{ "_outcome", T_OBJECT, offsetof(struct block, outcome), READONLY, NULL },
+	{ "_counter", T_OBJECT, offsetof(struct measured_block, counter), READONLY, NULL },
+	{ "_outcome", T_OBJECT, offsetof(struct measured_block, outcome), READONLY, NULL },
 	{ 0 },
 };
 
@@ -225,7 +226,7 @@ static PyType_Slot slots[] = {
 
 static PyType_Spec spec = {
 	.name = "steadycount._native.Block",
-	.basicsize = sizeof(struct block),
+	.basicsize = sizeof(struct measured_block),
 	.flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE,
 	.slots = slots,
 };

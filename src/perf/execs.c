@@ -21,13 +21,13 @@
 			     */
 #define INHERITANCE_NS 1000 /* for one event */
 
-struct record {
+struct exec_record {
 	struct perf_event_header header;
 	uint64_t task, time;
 };
 
 /* A walk through a log from its newest record, as far as the kernel has not overwritten it. */
-struct walk {
+struct log_walk {
 	const struct ring *ring;
 	uint64_t position;
 	bool overwritten;
@@ -46,7 +46,7 @@ static uint64_t head_of(const struct ring *ring)
 }
 
 /* The fields that every record has are at its end. The oldest record of all ends at 0. */
-static bool next_record(struct walk *walk, struct record *record)
+static bool next_record(struct log_walk *walk, struct exec_record *record)
 {
 	uint64_t word = ring_word(walk->ring, walk->position);
 
@@ -64,22 +64,22 @@ static bool next_record(struct walk *walk, struct record *record)
 }
 
 /* The kernel may have overwritten a record that would have told. */
-enum answer {
+enum logged {
 	NO,
 	YES,
 	UNKNOWN
 };
 
 /* Whether the task has logged a record of @type since @exec. It may have moved to another CPU. */
-static enum answer follows(const struct execs *execs, size_t likeliest, const struct record *exec,
-			   uint32_t type)
+static enum logged follows(const struct execs *execs, size_t likeliest,
+			   const struct exec_record *exec, uint32_t type)
 {
-	enum answer answer = NO;
+	enum logged answer = NO;
 
 	for (size_t i = 0; i < execs->log_count; i++) {
 		const struct ring *ring = &execs->logs[(likeliest + i) % execs->log_count].ring;
-		struct walk walk = { ring, head_of(ring), false };
-		struct record record;
+		struct log_walk walk = { ring, head_of(ring), false };
+		struct exec_record record;
 
 		while (next_record(&walk, &record) && record.time >= exec->time)
 			if (record.task == exec->task && record.header.type == type)
@@ -98,9 +98,9 @@ static void note_overrun(struct execs *execs)
 }
 
 /* Return: false if the exec is still under way. */
-static bool judge(struct execs *execs, size_t log, const struct record *exec)
+static bool judge(struct execs *execs, size_t log, const struct exec_record *exec)
 {
-	enum answer mapped = follows(execs, log, exec, PERF_RECORD_MMAP);
+	enum logged mapped = follows(execs, log, exec, PERF_RECORD_MMAP);
 
 	if (mapped == NO && follows(execs, log, exec, PERF_RECORD_EXIT) != YES)
 		return false;
@@ -120,8 +120,8 @@ static bool read_log(struct execs *execs, size_t index)
 	struct exec_log *log = &execs->logs[index];
 	uint64_t head = head_of(&log->ring), fresh = log->counted - head;
 	uint64_t unjudged = log->judged - head;
-	struct walk walk = { &log->ring, head, false };
-	struct record record;
+	struct log_walk walk = { &log->ring, head, false };
+	struct exec_record record;
 
 	log->counted = log->judged = head;
 	while (walk.position - head < unjudged && next_record(&walk, &record)) {

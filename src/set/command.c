@@ -203,9 +203,9 @@ static void look_for_lost_children(struct steady_set *set, const struct rusage *
 	uint64_t accounted = rusage->ru_minflt + rusage->ru_majflt;
 	struct tally seen;
 
-	if (pass->witness < 0 || !pass->counters ||
-	    !counters_sum(pass->counters, 0, pass->witness, &(struct selection){ -1, -1, false },
-			  &seen) ||
+	if (pass->user_faults < 0 || !pass->counters ||
+	    !counters_sum(pass->counters, 0, pass->user_faults,
+			  &(struct selection){ -1, -1, false }, &seen) ||
 	    seen.value <= accounted + accounted / 8 + 16)
 		return;
 	for (int item = 0; item < USAGE_ITEMS; item++)

@@ -51,7 +51,7 @@ static int fill_pass(struct steady_set *set, int index, const struct group_list 
 
 	if (!group_list_append(&pass->groups, EVENT_SOFTWARE))
 		return -ENOMEM;
-	pass->witness = -1;
+	pass->user_faults = -1;
 	for (int i = first; i < end; i++) {
 		if (!group_list_append(&pass->groups, EVENT_HARDWARE))
 			return -ENOMEM;
@@ -68,8 +68,8 @@ static int fill_pass(struct steady_set *set, int index, const struct group_list 
 			result = add_alone_or_with_software(pass, slot);
 		if (slot->usage != USAGE_NONE)
 			pass->usage_items |= USAGE_BIT(slot->usage);
-		if (slot->witnessed)
-			pass->witness = group_add_user_faults(pass->groups.groups);
+		if (slot->checks_children)
+			pass->user_faults = group_add_user_faults(pass->groups.groups);
 		pass->timed |= slot->event->kind == EVENT_WALL_TIME;
 	}
 	if (!pass->groups.groups[0].count) {

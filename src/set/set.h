@@ -49,7 +49,7 @@ struct slot {
 	unsigned modes;
 	struct group_position position;
 	enum usage_item usage; /* if it is on perf too, that counts user mode as a fallback */
-	bool witnessed;	       /* perf can show that a command's usage lacks some children */
+	bool checks_children;  /* perf can show that a command's usage lacks some children */
 	/* Known at the open. An event that is busy now keeps its source, in case that changes. */
 	const struct cause *absence, *shortfall, *excess, *busy;
 	struct note *note;
@@ -80,7 +80,7 @@ struct pass {
 	struct usage_subject subject;
 	struct usage usage_mark;
 	struct tally usage[USAGE_ITEMS];
-	int witness;	  /* the member of the first group that shows lost children, or -1 */
+	int user_faults;  /* the member of the first group that shows lost children, or -1 */
 	bool usage_short; /* it sees one thread of several */
 	bool usage_early; /* children bring with them what they used before counting resumed */
 };
@@ -186,7 +186,7 @@ uint64_t identity_thread(void);
 /* What the machine allows for a scope. Each answer is sought once, when it is first needed. */
 struct survey {
 	const struct scope *scope;
-	struct answer {
+	struct access_answer {
 		bool asked;
 		int result;
 		struct steady_error why;

@@ -43,7 +43,7 @@ static struct place sample_place(const struct scope *scope)
 /* Return: whether perf may count the scope, in kernel mode too if @kernel. */
 static bool may_count(struct survey *survey, bool kernel)
 {
-	struct answer *answer = kernel ? &survey->kernel : &survey->user;
+	struct access_answer *answer = kernel ? &survey->kernel : &survey->user;
 
 	if (!kernel && survey->kernel.asked && !survey->kernel.result)
 		return true;
@@ -65,7 +65,7 @@ static bool may_count(struct survey *survey, bool kernel)
 /* Finding the cause takes several system calls, which an event with another source never needs. */
 static const struct steady_error *refusal(struct survey *survey, bool kernel)
 {
-	struct answer *answer =
+	struct access_answer *answer =
 		kernel && may_count(survey, false) ? &survey->kernel : &survey->user;
 
 	if (!answer->why.code) {
@@ -350,9 +350,9 @@ int sources_choose_all(struct steady_set *set)
 
 		if (result)
 			return result;
-		set->slots[i].witnessed = set->slots[i].usage != USAGE_NONE &&
-					  options->scope == STEADY_SCOPE_COMMAND &&
-					  may_count(&survey, false);
+		set->slots[i].checks_children = set->slots[i].usage != USAGE_NONE &&
+						options->scope == STEADY_SCOPE_COMMAND &&
+						may_count(&survey, false);
 		translated |= set->slots[i].source == STEADY_SOURCE_TRANSLATOR;
 	}
 	if (!translated)

@@ -10,7 +10,7 @@
 #include "tools/baseline/entry.h"
 
 /* How well an entry fits a cost, best first. */
-enum fit {
+enum entry_fit {
 	FIT_EXACT,
 	FIT_BEFORE_TIMING, /* one of the two dates from before the timing was part of a key */
 	FIT_OTHER_SUITE,   /* as when the program was renamed */
@@ -128,7 +128,7 @@ static bool has_same(const json_t *entry, struct steady_cost *like, enum steady_
 	       0;
 }
 
-static enum fit fit_of(const json_t *entry, struct steady_cost *like)
+static enum entry_fit fit_of(const json_t *entry, struct steady_cost *like)
 {
 	const char *timing = entry_condition(entry, STEADY_TIMING);
 	bool timed_alike = has_same(entry, like, STEADY_TIMING);
@@ -267,14 +267,14 @@ static void explain_absence(const struct steady_baselines *baselines, const char
 
 /* Return: how many entries of @name fit best. The first is stored in @found. */
 static size_t best_fits(const struct steady_baselines *baselines, const char *name,
-			struct steady_cost *like, json_t **found, enum fit *best)
+			struct steady_cost *like, json_t **found, enum entry_fit *best)
 {
 	const json_t *entries = json_object_get(baselines->by_name, name);
 	size_t count = 0;
 
 	*best = FIT_NONE;
 	for (size_t i = 0; i < json_array_size(entries); i++) {
-		enum fit fit = fit_of(json_array_get(entries, i), like);
+		enum entry_fit fit = fit_of(json_array_get(entries, i), like);
 
 		if (fit < *best) {
 			*best = fit;
@@ -290,7 +290,7 @@ json_t *baselines_find_entry(struct steady_baselines *baselines, const char *nam
 			     struct steady_cost *like, struct steady_error *error)
 {
 	json_t *found = NULL;
-	enum fit fit;
+	enum entry_fit fit;
 	size_t count;
 
 	if (baselines_check_name(name, error) < 0 || baselines_refresh(baselines, false, error) < 0)

@@ -41,7 +41,7 @@ struct blame {
 	struct term terms[MAX_REASONS]; /* the largest, in order */
 };
 
-struct search {
+struct blame_search {
 	const struct joined_graph *graph;
 	bool by_demand; /* whether a function that is called more may cost more */
 	ARRAY(struct blame) blames;
@@ -67,7 +67,7 @@ static bool grew_with(const struct joined_function *inlined, const struct joined
 }
 
 /* Return: how many times more work is asked of @function, which is never less than 1. */
-static double demand(const struct search *search, const struct joined_function *function)
+static double demand(const struct blame_search *search, const struct joined_function *function)
 {
 	const struct side_figures *sides = function->sides;
 
@@ -163,7 +163,7 @@ static double inclusive_rise(const struct joined_function *function)
 }
 
 /* A new function may only have taken over work from the nearest old one, or be that, renamed. */
-static double bound_by_callers(const struct search *search, const struct blame *blame)
+static double bound_by_callers(const struct blame_search *search, const struct blame *blame)
 {
 	const struct joined_function *old = blame->function;
 	double moved;
@@ -179,7 +179,8 @@ static double bound_by_callers(const struct search *search, const struct blame *
 	return fmin(blame->amount - moved, inclusive_rise(old));
 }
 
-static struct blame blame_of(const struct search *search, const struct joined_function *function)
+static struct blame blame_of(const struct blame_search *search,
+			     const struct joined_function *function)
 {
 	struct blame blame = { .function = function };
 	struct side_figures gone = calls_gone(function);
@@ -219,7 +220,7 @@ static int by_amount(const void *left, const void *right)
 }
 
 /* Return: how much the functions that are to blame explain, or -ENOMEM. */
-static double rank(struct search *search)
+static double rank(struct blame_search *search)
 {
 	double explained = 0;
 
@@ -361,7 +362,7 @@ static void add_culprit(struct judgement *judgement, const struct blame *blame, 
 static void add_culprits(struct judgement *judgement, const struct steady_event_change *event,
 			 const struct joined_graph *graph, int ret)
 {
-	struct search search = { graph, .by_demand = true };
+	struct blame_search search = { graph, .by_demand = true };
 	double rise = event->after - event->before, explained = ret == 0 ? rank(&search) : 0;
 
 	/* Deeper recursion looks like more calls that nobody made. */

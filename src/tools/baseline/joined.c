@@ -12,7 +12,7 @@
 #define MAX_FOLDED_STEPS 2000000
 
 /* One summary, as it is read into the graph. */
-struct source {
+struct side_summary {
 	json_t *summary;
 	json_t *objects;  /* by function */
 	json_t *incoming; /* by function: the cost of all the calls of it */
@@ -20,32 +20,32 @@ struct source {
 	double iterations;
 };
 
-struct builder {
+struct joiner {
 	struct joined_graph *graph;
-	struct source sources[SIDE_COUNT];
+	struct side_summary sources[SIDE_COUNT];
 	enum side side; /* being read */
 	size_t steps;
 	bool failed;
 };
 
-static json_t *calls_of(const struct source *source, const char *name)
+static json_t *calls_of(const struct side_summary *source, const char *name)
 {
 	return json_object_get(json_object_get(source->summary, "calls"), name);
 }
 
-static const json_t *self_of(const struct source *source, const char *name)
+static const json_t *self_of(const struct side_summary *source, const char *name)
 {
 	const json_t *objects = json_object_get(source->summary, "self");
 
 	return json_object_get(json_object_get(objects, json_text_in(source->objects, name)), name);
 }
 
-static double incoming(const struct source *source, const char *name)
+static double incoming(const struct side_summary *source, const char *name)
 {
 	return json_number_value(json_object_get(source->incoming, name));
 }
 
-static bool index_source(struct source *source)
+static bool index_source(struct side_summary *source)
 {
 	const char *group, *name;
 	json_t *members, *list;
@@ -90,22 +90,21 @@ static const char *counterpart(const json_t *symbols, const json_t *others, cons
 	return name_is_runtime("", object) ? NULL : found;
 }
 
-static const char *object_of(const struct builder *builder, const char *name)
+static const char *object_of(const struct joiner *joiner, const char *name)
 {
-	return json_text_in(builder->sources[builder->side].objects, name);
+	return json_text_in(joiner->sources[joiner->side].objects, name);
 }
 
-static const json_t *symbols_of(const struct builder *builder, enum side side)
+static const json_t *symbols_of(const struct joiner *joiner, enum side side)
 {
-	return json_object_get(builder->sources[side].summary, "symbols");
+	return json_object_get(joiner->sources[side].summary, "symbols");
 }
 
 /* Return: the other side's symbols for @object, if they differ from this side's @own. */
-static const char *other_symbols(const struct builder *builder, const char *object,
-				 const char **own)
+static const char *other_symbols(const struct joiner *joiner, const char *object, const char **own)
 {
-	const json_t *ours = symbols_of(builder, builder->side);
-	const json_t *theirs = symbols_of(builder, !builder->side);
+	const json_t *ours = symbols_of(joiner, joiner->side);
+	const json_t *theirs = symbols_of(joiner, !joiner->side);
 	const char *other = object ? json_text_in(theirs, counterpart(ours, theirs, object)) : NULL;
 
 	*own = json_text_in(ours, object);
@@ -119,66 +118,65 @@ static const char *other_symbols(const struct builder *builder, const char *obje
 }
 
 /* Whether the other side could not have named this function, which @call leads to. */
-static bool is_folded(const struct builder *builder, const char *name, const json_t *call)
+static bool is_folded(const struct joiner *joiner, const char *name, const json_t *call)
 {
-	const char *own, *other = other_symbols(builder, object_of(builder, name), &own);
+	const char *own, *other = other_symbols(joiner, object_of(joiner, name), &own);
 
 	if (!other)
 		return false;
 	if (call && !summary_count(call, 0) && strcmp(own, SYMBOLS_DEBUG) == 0)
 		return true;
 	return (strcmp(own, SYMBOLS_NONE) == 0 || strcmp(other, SYMBOLS_NONE) == 0) &&
-	       !json_object_get(builder->sources[!builder->side].objects, name);
+	       !json_object_get(joiner->sources[!joiner->side].objects, name);
 }
 
 /* Return: the name, on the later side, of an object of the side that is being read. */
-static const char *later_object(const struct builder *builder, const char *object)
+static const char *later_object(const struct joiner *joiner, const char *object)
 {
-	if (builder->side == AFTER)
+	if (joiner->side == AFTER)
 		return object;
-	return counterpart(symbols_of(builder, BEFORE), symbols_of(builder, AFTER), object)
-		       ?: object;
+	return counterpart(symbols_of(joiner, BEFORE), symbols_of(joiner, AFTER), object) ?: object;
 }
 
 /* The function that has the name of its object stands for all the unnamed code there. */
-static struct joined_function *function_at(struct builder *builder, const char *name,
+static struct joined_function *function_at(struct joiner *joiner, const char *name,
 					   const char *object)
 {
-	struct joined_graph *graph = builder->graph;
+	struct joined_graph *graph = joiner->graph;
 	struct joined_function *function;
 	const json_t *known;
 
 	if (strcmp(name, object) == 0)
-		name = later_object(builder, object);
+		name = later_object(joiner, object);
 	known = json_object_get(graph->index, name);
 	if (known)
 		return graph->functions.items[json_integer_value(known)];
 	function = calloc(1, sizeof(*function));
 	if (!function || !array_append(&graph->functions, function)) {
 		free(function);
-		builder->failed = true;
+		joiner->failed = true;
 		return NULL;
 	}
 	function->name = strdup(name);
-	function->object = strdup(later_object(builder, object));
+	function->object = strdup(later_object(joiner, object));
 	function->runtime = graph->has_calls && name_is_runtime(name, object);
-	builder->failed |= !function->name || !function->object ||
-			   !json_add_count(graph->index, name, graph->functions.count - 1);
+	joiner->failed |= !function->name || !function->object ||
+			  !json_add_count(graph->index, name, graph->functions.count - 1);
 	return function;
 }
 
-static void add_figures(const struct builder *builder, struct side_figures *sides,
-			const json_t *list, double share, bool with_calls)
+static void add_figures(const struct joiner *joiner, struct side_figures *sides, const json_t *list,
+			double share, bool with_calls)
 {
-	const struct source *source = &builder->sources[builder->side];
+	const struct side_summary *source = &joiner->sources[joiner->side];
 
 	share /= source->iterations;
-	sides[builder->side].present = true;
-	sides[builder->side].calls += with_calls ? share * (double)summary_count(list, 0) : 0;
-	sides[builder->side].cost += share * (double)summary_count(list, source->column);
+	sides[joiner->side].present = true;
+	sides[joiner->side].calls += with_calls ? share * (double)summary_count(list, 0) : 0;
+	sides[joiner->side].cost += share * (double)summary_count(list, source->column);
 }
 
-static struct joined_call *call_at(struct builder *builder, struct joined_function *caller,
+static struct joined_call *call_at(struct joiner *joiner, struct joined_function *caller,
 				   struct joined_function *callee)
 {
 	for (size_t i = 0; i < caller->calls.count; i++) {
@@ -187,15 +185,15 @@ static struct joined_call *call_at(struct builder *builder, struct joined_functi
 	}
 	if (array_append(&caller->calls, .callee = callee))
 		return &caller->calls.items[caller->calls.count - 1];
-	builder->failed = true;
+	joiner->failed = true;
 	return NULL;
 }
 
 /* Give @share of the calls that @name makes to @host, and fold those that must be. */
-static void add_calls(struct builder *builder, struct joined_function *host, const char *name,
+static void add_calls(struct joiner *joiner, struct joined_function *host, const char *name,
 		      double share, int depth)
 {
-	const struct source *source = &builder->sources[builder->side];
+	const struct side_summary *source = &joiner->sources[joiner->side];
 	const char *callee;
 	json_t *list;
 
@@ -206,26 +204,26 @@ static void add_calls(struct builder *builder, struct joined_function *host, con
 		struct joined_function *function = NULL;
 		struct joined_call *call;
 
-		if (listed && is_folded(builder, callee, list)) {
+		if (listed && is_folded(joiner, callee, list)) {
 			if (!cost || depth == MAX_FOLDED_DEPTH ||
-			    builder->steps++ > MAX_FOLDED_STEPS)
+			    joiner->steps++ > MAX_FOLDED_STEPS)
 				continue;
 			cost *= share / incoming(source, callee);
-			add_figures(builder, host->sides, self_of(source, callee), cost, false);
-			add_calls(builder, host, callee, cost, depth + 1);
+			add_figures(joiner, host->sides, self_of(source, callee), cost, false);
+			add_calls(joiner, host, callee, cost, depth + 1);
 			continue;
 		}
 		if (listed)
-			function = function_at(builder, callee, object_of(builder, callee));
-		if (function != host && (call = call_at(builder, host, function)))
-			add_figures(builder, call->sides, list, share, true);
+			function = function_at(joiner, callee, object_of(joiner, callee));
+		if (function != host && (call = call_at(joiner, host, function)))
+			add_figures(joiner, call->sides, list, share, true);
 	}
 }
 
 /* Return: the share of the cost of each function that is not folded into its callers. */
-static json_t *unfolded_shares(struct builder *builder)
+static json_t *unfolded_shares(struct joiner *joiner)
 {
-	const struct source *source = &builder->sources[builder->side];
+	const struct side_summary *source = &joiner->sources[joiner->side];
 	json_t *shares = json_object(), *calls, *list;
 	const char *caller, *callee;
 
@@ -236,8 +234,8 @@ static json_t *unfolded_shares(struct builder *builder)
 			const json_t *left = json_object_get(shares, callee);
 			double cost = (double)summary_count(list, source->column);
 
-			if (cost && is_folded(builder, callee, list))
-				builder->failed |=
+			if (cost && is_folded(joiner, callee, list))
+				joiner->failed |=
 					!json_add_real(shares, callee,
 						       (left ? json_real_value(left) : 1) -
 							       cost / incoming(source, callee));
@@ -246,10 +244,10 @@ static json_t *unfolded_shares(struct builder *builder)
 	return shares;
 }
 
-static void read_side(struct builder *builder, enum side side)
+static void read_side(struct joiner *joiner, enum side side)
 {
-	const struct source *source = &builder->sources[builder->side = side];
-	json_t *shares = unfolded_shares(builder), *object;
+	const struct side_summary *source = &joiner->sources[joiner->side = side];
+	json_t *shares = unfolded_shares(joiner), *object;
 	const char *name;
 
 	json_object_foreach(source->objects, name, object)
@@ -257,17 +255,16 @@ static void read_side(struct builder *builder, enum side side)
 		const json_t *left = json_object_get(shares, name);
 		double share = left ? json_real_value(left) : 1;
 		const char *label =
-			is_folded(builder, name, NULL) ? json_string_value(object) : name;
+			is_folded(joiner, name, NULL) ? json_string_value(object) : name;
 		struct joined_function *function =
-			share > 1e-9 ? function_at(builder, label, json_string_value(object))
-				     : NULL;
+			share > 1e-9 ? function_at(joiner, label, json_string_value(object)) : NULL;
 		const char *own;
 
 		if (function) {
 			function->symbols_differ |=
-				other_symbols(builder, json_string_value(object), &own) != NULL;
-			add_figures(builder, function->sides, self_of(source, name), share, true);
-			add_calls(builder, function, name, share, 0);
+				other_symbols(joiner, json_string_value(object), &own) != NULL;
+			add_figures(joiner, function->sides, self_of(source, name), share, true);
+			add_calls(joiner, function, name, share, 0);
 		}
 	}
 	json_decref(shares);
@@ -293,12 +290,12 @@ static void study_callers(struct joined_graph *graph)
 	}
 }
 
-static int join_calls(struct builder *builder, struct steady_cost *const *costs, const char *event)
+static int join_calls(struct joiner *joiner, struct steady_cost *const *costs, const char *event)
 {
-	struct joined_graph *graph = builder->graph;
+	struct joined_graph *graph = joiner->graph;
 
 	for (int side = 0; side < SIDE_COUNT; side++) {
-		struct source *source = &builder->sources[side];
+		struct side_summary *source = &joiner->sources[side];
 		struct steady_cost *cost = costs[side];
 
 		source->summary = json_incref(cost_summary(cost));
@@ -314,62 +311,62 @@ static int join_calls(struct builder *builder, struct steady_cost *const *costs,
 			graph->unlisted[side] = BASELINE_LEAST_SHARE *
 						cost_per_iteration(cost, cost_find(cost, event));
 	}
-	read_side(builder, AFTER);
-	read_side(builder, BEFORE);
+	read_side(joiner, AFTER);
+	read_side(joiner, BEFORE);
 	study_callers(graph);
 	return 0;
 }
 
-static void add_self(struct builder *builder, const char *name, const char *object, double cost)
+static void add_self(struct joiner *joiner, const char *name, const char *object, double cost)
 {
-	struct joined_function *function = name ? function_at(builder, name, object) : NULL;
+	struct joined_function *function = name ? function_at(joiner, name, object) : NULL;
 
-	builder->failed |= !function;
+	joiner->failed |= !function;
 	if (function) {
-		function->sides[builder->side].present = true;
-		function->sides[builder->side].cost += cost;
+		function->sides[joiner->side].present = true;
+		function->sides[joiner->side].cost += cost;
 	}
 }
 
-static void read_rows(struct builder *builder, enum side side, const struct row_list *rows)
+static void read_rows(struct joiner *joiner, enum side side, const struct row_list *rows)
 {
-	builder->side = side;
+	joiner->side = side;
 	for (size_t i = 0; i < rows->count; i++) {
 		const char *name = rows->items[i].name, *object = basename(rows->items[i].object);
 		char *plain = name_plain(name_is_address(name, object) ? object : name);
 
-		add_self(builder, plain, object,
-			 (double)rows->items[i].instructions / builder->sources[side].iterations);
+		add_self(joiner, plain, object,
+			 (double)rows->items[i].instructions / joiner->sources[side].iterations);
 		free(plain);
 	}
 }
 
 /* With no callers to fold into, a function that the other side could not name joins its object. */
-static void fold_rows(struct builder *builder, enum side side)
+static void fold_rows(struct joiner *joiner, enum side side)
 {
-	builder->side = side;
-	for (size_t i = 0; !builder->failed && i < builder->graph->functions.count; i++) {
-		struct joined_function *function = builder->graph->functions.items[i];
+	joiner->side = side;
+	for (size_t i = 0; !joiner->failed && i < joiner->graph->functions.count; i++) {
+		struct joined_function *function = joiner->graph->functions.items[i];
 		double cost = function->sides[side].cost;
 		const char *own, *object = function->object;
 
 		if (function->sides[!side].present || !function->sides[side].present)
 			continue;
 		if (side == BEFORE)
-			object = counterpart(symbols_of(builder, AFTER),
-					     symbols_of(builder, BEFORE), object)
+			object = counterpart(symbols_of(joiner, AFTER), symbols_of(joiner, BEFORE),
+					     object)
 					 ?: object;
-		if (other_symbols(builder, object, &own)) {
+		if (other_symbols(joiner, object, &own)) {
 			function->sides[side] = (struct side_figures){ 0 };
-			add_self(builder, object, object, cost);
+			add_self(joiner, object, object, cost);
 		}
 	}
 }
 
-static int join_rows(struct builder *builder, struct steady_cost *const *costs, const char *event)
+static int join_rows(struct joiner *joiner, struct steady_cost *const *costs, const char *event)
 {
 	for (int side = 0; side < SIDE_COUNT; side++) {
-		struct source *source = &builder->sources[side];
+		struct side_summary *source = &joiner->sources[side];
 		const struct steady_profile_row *rows;
 		size_t count;
 
@@ -382,13 +379,13 @@ static int join_rows(struct builder *builder, struct steady_cost *const *costs, 
 			return -ENOMEM;
 		if (!count || !event_is(event, INSTRUCTIONS))
 			return -ENODATA;
-		builder->graph->unlisted[side] =
+		joiner->graph->unlisted[side] =
 			(double)costs[side]->unlisted_bound / source->iterations;
 	}
-	read_rows(builder, AFTER, &costs[AFTER]->functions);
-	read_rows(builder, BEFORE, &costs[BEFORE]->functions);
-	fold_rows(builder, AFTER);
-	fold_rows(builder, BEFORE);
+	read_rows(joiner, AFTER, &costs[AFTER]->functions);
+	read_rows(joiner, BEFORE, &costs[BEFORE]->functions);
+	fold_rows(joiner, AFTER);
+	fold_rows(joiner, BEFORE);
 	return 0;
 }
 
@@ -396,21 +393,21 @@ int joined_graph_build(struct joined_graph *graph, struct steady_cost *before,
 		       struct steady_cost *after, const char *event)
 {
 	struct steady_cost *const costs[SIDE_COUNT] = { before, after };
-	struct builder builder = { .graph = graph };
+	struct joiner joiner = { .graph = graph };
 	int ret;
 
 	*graph =
 		(struct joined_graph){ .has_calls = cost_has_calls(before) && cost_has_calls(after),
 				       .index = json_object() };
 	for (int side = 0; side < SIDE_COUNT; side++)
-		builder.sources[side].iterations = (double)costs[side]->iterations;
-	ret = (graph->has_calls ? join_calls : join_rows)(&builder, costs, event);
+		joiner.sources[side].iterations = (double)costs[side]->iterations;
+	ret = (graph->has_calls ? join_calls : join_rows)(&joiner, costs, event);
 	for (int side = 0; side < SIDE_COUNT; side++) {
-		json_decref(builder.sources[side].summary);
-		json_decref(builder.sources[side].objects);
-		json_decref(builder.sources[side].incoming);
+		json_decref(joiner.sources[side].summary);
+		json_decref(joiner.sources[side].objects);
+		json_decref(joiner.sources[side].incoming);
 	}
-	return builder.failed ? -ENOMEM : ret;
+	return joiner.failed ? -ENOMEM : ret;
 }
 
 void joined_graph_release(struct joined_graph *graph)

@@ -139,7 +139,7 @@ static const char *work_text(struct result *result, const struct account *accoun
 			   reference_text(result, account));
 }
 
-static const char *kind_text(struct result *result, const struct facts *facts)
+static const char *kind_text(struct result *result, const struct core_facts *facts)
 {
 	if (!known(facts->capacity))
 		return facts->type;

@@ -29,7 +29,7 @@ static bool beyond_noise(const struct account *account)
 	return low > reference->running + (reference->on_cpu.high - reference->on_cpu.median);
 }
 
-static void claim(struct account *account, enum cause cause, double most)
+static void claim(struct account *account, enum time_cause cause, double most)
 {
 	double ns = most > 0 ? lesser(most, account->gap) : 0;
 
@@ -48,7 +48,8 @@ static void claim_work(struct account *account)
 
 static void claim_core_type(struct account *account)
 {
-	const struct facts *own = &account->core->facts, *other = &account->reference->core->facts;
+	const struct core_facts *own = &account->core->facts,
+				*other = &account->reference->core->facts;
 	double ratio = figure_ratio(other->capacity, own->capacity);
 
 	/* Intel's hybrids often give no capacities, or equal ones, but name their faster kind. */
@@ -76,7 +77,7 @@ static void claim_frequency(struct account *account)
 
 static void claim_idle(struct account *account)
 {
-	const struct facts *facts = &account->core->facts;
+	const struct core_facts *facts = &account->core->facts;
 	uint64_t entries = 0;
 
 	for (size_t i = facts->idle_state_count; i-- > 0 && !account->idle_state;) {

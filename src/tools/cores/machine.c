@@ -29,7 +29,7 @@ static uint64_t sibling_of(int cpu)
 	return STEADY_UNKNOWN;
 }
 
-void machine_describe(int cpu, struct facts *facts)
+void machine_describe(int cpu, struct core_facts *facts)
 {
 	const struct core_pmus *pmus = pmus_core();
 
@@ -128,7 +128,7 @@ static void read_sibling(uint64_t sibling, struct activity *activity)
 	free(table);
 }
 
-void machine_activity(int cpu, const struct facts *facts, struct activity *activity)
+void machine_activity(int cpu, const struct core_facts *facts, struct activity *activity)
 {
 	char *table = read_table("/proc/interrupts");
 
@@ -146,7 +146,7 @@ static uint64_t rise(uint64_t before, uint64_t after)
 }
 
 void machine_note_activity(int cpu, enum steady_phase phase, struct activity *activity,
-			   struct facts *facts)
+			   struct core_facts *facts)
 {
 	struct activity before = *activity;
 

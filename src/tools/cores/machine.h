@@ -12,11 +12,11 @@ struct activity {
 };
 
 /* Fill in the type, capacity, sibling and idle states of @cpu. */
-void machine_describe(int cpu, struct facts *facts);
-void machine_activity(int cpu, const struct facts *facts, struct activity *activity);
+void machine_describe(int cpu, struct core_facts *facts);
+void machine_activity(int cpu, const struct core_facts *facts, struct activity *activity);
 /* Add to @facts what happened in @phase since @activity was taken, and take it again. */
 void machine_note_activity(int cpu, enum steady_phase phase, struct activity *activity,
-			   struct facts *facts);
+			   struct core_facts *facts);
 
 /* Return: the sum of the column of @cpu in the text of /proc/interrupts, or STEADY_UNKNOWN. */
 uint64_t interrupts_of_cpu(const char *table, int cpu);

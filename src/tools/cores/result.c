@@ -14,13 +14,13 @@ struct owned {
 	uint64_t data[];
 };
 
-void facts_init(struct facts *facts)
+void facts_init(struct core_facts *facts)
 {
 	memset(facts, 0, sizeof(*facts));
-	memset(facts, 0xff, offsetof(struct facts, type));
+	memset(facts, 0xff, offsetof(struct core_facts, type));
 }
 
-struct idle_state *facts_add_idle_state(struct facts *facts, const char *name)
+struct idle_state *facts_add_idle_state(struct core_facts *facts, const char *name)
 {
 	if (facts->idle_state_count == MAX_IDLE_STATES)
 		return NULL;
@@ -36,7 +36,7 @@ static void keep_lower(uint64_t *figure, uint64_t other)
 	*figure = other < *figure ? other : *figure;
 }
 
-void facts_merge(struct facts *facts, const struct facts *more)
+void facts_merge(struct core_facts *facts, const struct core_facts *more)
 {
 	keep_lower(&facts->fault_ns, more->fault_ns);
 	keep_lower(&facts->arithmetic_ns, more->arithmetic_ns);

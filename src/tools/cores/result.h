@@ -13,7 +13,7 @@
 #define MAX_IDLE_STATES 10 /* the kernel's CPUIDLE_STATE_MAX */
 #define SAMPLE_WORDS (sizeof(struct steady_sample) / sizeof(uint64_t))
 
-enum cause {
+enum time_cause {
 	CAUSE_OFF_CPU,
 	CAUSE_PREEMPTION,
 	CAUSE_MIGRATION,
@@ -36,7 +36,7 @@ struct idle_state {
 };
 
 /* What is known of a core besides its samples. Any figure may be STEADY_UNKNOWN. */
-struct facts {
+struct core_facts {
 	uint64_t capacity;
 	uint64_t sibling;
 	uint64_t sibling_busy_ticks, sibling_ticks;
@@ -62,7 +62,7 @@ struct call_group {
 
 struct core {
 	struct steady_core shown;
-	struct facts facts;
+	struct core_facts facts;
 	struct call_group groups[PHASE_COUNT];
 	struct steady_idle_state idle_states[MAX_IDLE_STATES];
 	struct steady_finding findings[CALL_PHASES * CAUSE_COUNT];
@@ -113,9 +113,9 @@ static inline const char *sample_label(const struct result *result, size_t index
 	return index < result->labels.count ? result->labels.items[index] : NULL;
 }
 
-void facts_init(struct facts *facts);
+void facts_init(struct core_facts *facts);
 /* Return: the new state, or NULL if there is no room. */
-struct idle_state *facts_add_idle_state(struct facts *facts, const char *name);
+struct idle_state *facts_add_idle_state(struct core_facts *facts, const char *name);
 
 struct result *result_new(const char *name);
 /* Memory and text that last as long as the result. Failure sets its "exhausted" flag. */
@@ -139,7 +139,7 @@ int result_add_sample(struct result *result, const struct steady_sample *sample,
 /* Keep a copy of @label, which is the next sample's. */
 void result_add_label(struct result *result, const char *label);
 /* Add to @facts the totals of @more, and whatever else only @more knows. */
-void facts_merge(struct facts *facts, const struct facts *more);
+void facts_merge(struct core_facts *facts, const struct core_facts *more);
 
 /*
  * Summarise and explain @result, which is complete unless @status is negative.

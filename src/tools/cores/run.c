@@ -25,7 +25,7 @@
 #define BARRIER_BYTES 128
 
 struct run {
-	struct job job;
+	struct cores_job job;
 	struct result *result;
 	struct cpus cpus;
 	struct passes passes;
@@ -36,7 +36,7 @@ struct run {
 };
 
 /* Visits that are made at once, to the cores at @first onwards. */
-struct batch {
+struct visit_batch {
 	enum visit_kind kind;
 	const struct event_pass *pass;
 	size_t round, first, count;
@@ -47,8 +47,8 @@ static bool has_flag(const struct run *run, enum steady_cores_flag flag)
 	return run->job.options.flags & flag;
 }
 
-static int add_visit(struct run *run, const struct batch *batch, size_t core, struct visit *visit,
-		     struct steady_error *error)
+static int add_visit(struct run *run, const struct visit_batch *batch, size_t core,
+		     struct visit *visit, struct steady_error *error)
 {
 	for (size_t i = 0; i < visit->count; i++) {
 		struct steady_sample *sample = visit_sample(visit, i);
@@ -71,7 +71,7 @@ static int add_visit(struct run *run, const struct batch *batch, size_t core, st
 	return 0;
 }
 
-static int carry_out(struct run *run, const struct batch *batch, struct visit **visits,
+static int carry_out(struct run *run, const struct visit_batch *batch, struct visit **visits,
 		     struct steady_error *error)
 {
 	uint64_t timeout_ns = run->job.options.timeout_ns;
@@ -93,7 +93,7 @@ static int carry_out(struct run *run, const struct batch *batch, struct visit **
 	return 0;
 }
 
-static int run_batch(struct run *run, const struct batch *batch, struct steady_error *error)
+static int run_batch(struct run *run, const struct visit_batch *batch, struct steady_error *error)
 {
 	size_t each = visit_size(&run->job, batch->pass);
 	size_t size = BARRIER_BYTES + batch->count * (each + sizeof(void *));
@@ -139,7 +139,7 @@ static int visit_cores(struct run *run, enum visit_kind kind, const struct event
 {
 	size_t cores = run->result->shown.core_count;
 	bool together = kind == VISIT_MEASURE && has_flag(run, STEADY_CORES_TOGETHER);
-	struct batch batch = { kind, pass, round, 0, together ? cores : 1 };
+	struct visit_batch batch = { kind, pass, round, 0, together ? cores : 1 };
 	int status = 0;
 
 	for (; batch.first < cores && status == 0; batch.first += batch.count)
@@ -199,7 +199,7 @@ static int plan_events(struct run *run, struct steady_error *error)
 	return status;
 }
 
-static int check_options(struct job *job, struct steady_error *error)
+static int check_options(struct cores_job *job, struct steady_error *error)
 {
 	struct steady_cores_options *options = &job->options;
 

@@ -7,7 +7,7 @@
 #define MAX_NS (UINT64_C(1) << 53) /* 104 days, and still exact in a double */
 
 /* clang-format off */
-#define FACT(name) { #name, offsetof(struct facts, name) }
+#define FACT(name) { #name, offsetof(struct core_facts, name) }
 #define SAMPLE(name) { #name, offsetof(struct steady_sample, name) }
 /* clang-format on */
 
@@ -24,13 +24,13 @@ const struct field facts_fields[] = {
 	FACT(sibling_busy_ticks),
 	FACT(sibling_ticks),
 	FACT(fault_ns),
-	{ "gauge_ns", offsetof(struct facts, arithmetic_ns) },
+	{ "gauge_ns", offsetof(struct core_facts, arithmetic_ns) },
 	FACT(waiting_ppm),
 	FACT(overflow),
-	{ "warm_interrupts", offsetof(struct facts, interrupts[STEADY_PHASE_WARM]) },
-	{ "idle_interrupts", offsetof(struct facts, interrupts[STEADY_PHASE_IDLE]) },
-	{ "first_translated", offsetof(struct facts, translated[STEADY_PHASE_FIRST]) },
-	{ "warm_translated", offsetof(struct facts, translated[STEADY_PHASE_WARM]) },
+	{ "warm_interrupts", offsetof(struct core_facts, interrupts[STEADY_PHASE_WARM]) },
+	{ "idle_interrupts", offsetof(struct core_facts, interrupts[STEADY_PHASE_IDLE]) },
+	{ "first_translated", offsetof(struct core_facts, translated[STEADY_PHASE_FIRST]) },
+	{ "warm_translated", offsetof(struct core_facts, translated[STEADY_PHASE_WARM]) },
 	{ NULL, 0 },
 };
 

@@ -297,7 +297,7 @@ static void show_idle_states(struct core *core)
 static int describe_core(struct result *result, struct core *core)
 {
 	const struct call_group *empty = &core->groups[STEADY_PHASE_EMPTY];
-	const struct facts *facts = &core->facts;
+	const struct core_facts *facts = &core->facts;
 
 	for (int phase = CALL_PHASES; phase < PHASE_COUNT; phase++)
 		if (core->groups[phase].calls.count && describe_group(result, &core->groups[phase]))

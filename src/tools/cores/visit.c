@@ -22,17 +22,17 @@
 #define BARRIER_POLL_NS 50000
 #define STACK_BYTES 16384
 
-static size_t max_warm_calls(const struct job *job)
+static size_t max_warm_calls(const struct cores_job *job)
 {
 	return job->options.calls ? job->options.calls : DEFAULT_MAX_CALLS;
 }
 
-size_t visit_max_samples(const struct job *job)
+size_t visit_max_samples(const struct cores_job *job)
 {
 	return EMPTY_PAIRS + 1 + max_warm_calls(job) + MAX_IDLE_CALLS + 2 * EVICTIONS;
 }
 
-size_t visit_size(const struct job *job, const struct event_pass *pass)
+size_t visit_size(const struct cores_job *job, const struct event_pass *pass)
 {
 	size_t rows = visit_max_samples(job) * (SAMPLE_WORDS + pass->count) * sizeof(uint64_t);
 
@@ -97,7 +97,7 @@ static __attribute__((noinline)) void touch_stack(void)
 
 static int set_up(struct visit *visit)
 {
-	const struct job *job = visit->job;
+	const struct cores_job *job = visit->job;
 
 	if (!visit->first || !job->options.setup)
 		return 0;

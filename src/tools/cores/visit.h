@@ -23,7 +23,7 @@ enum visit_stage {
 };
 
 /* What is measured, and how. */
-struct job {
+struct cores_job {
 	void (*const *function)(void *argument); /* which the set-up may fill in */
 	void *argument;
 	struct steady_cores_options options;
@@ -38,7 +38,7 @@ struct barrier {
 
 /* It lies in shared memory, as a child process may fill it in. */
 struct visit {
-	const struct job *job;
+	const struct cores_job *job;
 	const struct event_pass *pass;
 	struct barrier *barrier;
 	enum visit_kind kind;
@@ -50,16 +50,16 @@ struct visit {
 	_Atomic enum visit_stage stage;
 	int status;
 	struct steady_error error;
-	struct facts facts;
+	struct core_facts facts;
 	uint64_t reference_hz;
 	size_t count;
 	uint64_t rows[]; /* each a struct steady_sample, then the counts of the pass */
 };
 
 /* Return: the bytes that a visit needs, with its rows. */
-size_t visit_size(const struct job *job, const struct event_pass *pass);
+size_t visit_size(const struct cores_job *job, const struct event_pass *pass);
 /* Return: the most samples that a visit takes. */
-size_t visit_max_samples(const struct job *job);
+size_t visit_max_samples(const struct cores_job *job);
 /* Carry out @visit on the calling thread, which stays pinned. */
 void visit_make(struct visit *visit);
 

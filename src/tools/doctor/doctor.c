@@ -44,7 +44,7 @@ static const struct capability_rule {
 	    { STEADY_SOURCE_KERNEL, NEEDS(STEADY_CAN_COUNT_WHOLE_CPU) } } },
 };
 
-static const struct check {
+static const struct doctor_check {
 	enum steady_topic topic;
 	int (*run)(struct steady_error *why);
 } checks[] = {

@@ -10,7 +10,7 @@ struct merged_frame {
 	bool called, inlined;
 };
 
-struct merging {
+struct frame_merging {
 	const struct call_tree *tree;
 	struct call_graph *graph;
 	ARRAY(struct merged_frame) frames;
@@ -18,7 +18,7 @@ struct merging {
 	uint32_t *function_of_name; /* the index plus one */
 };
 
-static bool merge_nodes(struct merging *merging)
+static bool merge_nodes(struct frame_merging *merging)
 {
 	const struct call_tree *tree = merging->tree;
 	struct pair_map known = { 0 };
@@ -64,7 +64,7 @@ static bool is_unnamed(const struct tree_name *name)
 }
 
 /* Until the functions are sorted, each holds its name's index in place of its own. */
-static void list_functions(struct merging *merging)
+static void list_functions(struct frame_merging *merging)
 {
 	struct call_graph *graph = merging->graph;
 	size_t width = graph->event_count;
@@ -101,7 +101,7 @@ static void list_functions(struct merging *merging)
 }
 
 /* A function's file is that of its costliest line, or failing that of a call that it made. */
-static bool find_files(struct merging *merging)
+static bool find_files(struct frame_merging *merging)
 {
 	const struct call_tree *tree = merging->tree;
 	uint64_t *highest = calloc(merging->graph->function_count + 1, sizeof(*highest));
@@ -123,7 +123,8 @@ static bool find_files(struct merging *merging)
 	return true;
 }
 
-static const struct steady_function *function_of(const struct merging *merging, uint32_t frame)
+static const struct steady_function *function_of(const struct frame_merging *merging,
+						 uint32_t frame)
 {
 	uint32_t name = merging->frames.items[frame].name;
 
@@ -132,14 +133,14 @@ static const struct steady_function *function_of(const struct merging *merging, 
 
 static int by_caller_then_name(const void *left, const void *right, void *context)
 {
-	const struct merging *merging = context;
+	const struct frame_merging *merging = context;
 	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
 
 	return COMPARE(merging->frames.items[a].caller, merging->frames.items[b].caller)
 		       ?: by_name(function_of(merging, a), function_of(merging, b));
 }
 
-static void place_frame(struct merging *merging, uint32_t number, uint32_t index)
+static void place_frame(struct frame_merging *merging, uint32_t number, uint32_t index)
 {
 	struct call_graph *graph = merging->graph;
 	struct merged_frame *merged = &merging->frames.items[number];
@@ -160,7 +161,7 @@ static void place_frame(struct merging *merging, uint32_t number, uint32_t index
 }
 
 /* Depth first, a frame follows its caller and all that lies below its earlier siblings. */
-static bool order_frames(struct merging *merging)
+static bool order_frames(struct frame_merging *merging)
 {
 	struct merged_frame *frames = merging->frames.items;
 	size_t count = merging->graph->frame_count;
@@ -185,7 +186,7 @@ static bool order_frames(struct merging *merging)
 	return true;
 }
 
-static void add_up_frames(struct merging *merging)
+static void add_up_frames(struct frame_merging *merging)
 {
 	struct call_graph *graph = merging->graph;
 	size_t width = graph->event_count;
@@ -246,7 +247,7 @@ static bool add_up_functions(struct call_graph *graph)
 	return fine;
 }
 
-static bool build(struct merging *merging)
+static bool build(struct frame_merging *merging)
 {
 	struct call_graph *graph = merging->graph;
 	size_t names = merging->tree->names.count, pair = 2 * graph->event_count * sizeof(uint64_t);
@@ -269,11 +270,12 @@ static bool build(struct merging *merging)
 
 struct call_graph *call_graph_new(const struct call_tree *tree)
 {
-	struct merging merging = { .tree = tree,
-				   .graph = calloc(1, sizeof(struct call_graph)),
-				   .frame_of_node = calloc(tree->nodes.count, sizeof(uint32_t)),
-				   .function_of_name =
-					   calloc(tree->names.count, sizeof(uint32_t)) };
+	struct frame_merging merging = { .tree = tree,
+					 .graph = calloc(1, sizeof(struct call_graph)),
+					 .frame_of_node =
+						 calloc(tree->nodes.count, sizeof(uint32_t)),
+					 .function_of_name =
+						 calloc(tree->names.count, sizeof(uint32_t)) };
 	bool fine = merging.graph && merging.frame_of_node && merging.function_of_name;
 
 	if (fine) {

@@ -6,9 +6,9 @@
 #include "tools/profile/elf_file.h"
 #include "tools/profile/perf_map.h"
 
-static struct image *images;
+static struct object_image *images;
 
-static bool read_segments(struct image *image)
+static bool read_segments(struct object_image *image)
 {
 	GElf_Phdr header;
 
@@ -20,9 +20,9 @@ static bool read_segments(struct image *image)
 	return true;
 }
 
-static struct image *image_read(const char *path, bool is_map)
+static struct object_image *image_read(const char *path, bool is_map)
 {
-	struct image *image = calloc(1, sizeof(*image));
+	struct object_image *image = calloc(1, sizeof(*image));
 
 	if (!image)
 		return NULL;
@@ -52,12 +52,12 @@ static bool find_file(const char *path, struct stat *identity)
 	return stat(path, identity) == 0 && S_ISREG(identity->st_mode);
 }
 
-struct image *image_get(const char *path)
+struct object_image *image_get(const char *path)
 {
 	struct stat identity = { 0 };
 	int pid = perf_map_pid(path);
 	char map[PATH_MAX];
-	struct image *image;
+	struct object_image *image;
 
 	if (pid ? !perf_map_find(pid, map, &identity) : !find_file(path, &identity))
 		return NULL;
@@ -74,7 +74,7 @@ struct image *image_get(const char *path)
 	return image;
 }
 
-uint64_t image_address(const struct image *image, uint64_t offset)
+uint64_t image_address(const struct object_image *image, uint64_t offset)
 {
 	for (size_t i = 0; i < image->segments.count; i++) {
 		const struct segment *segment = &image->segments.items[i];
@@ -85,7 +85,7 @@ uint64_t image_address(const struct image *image, uint64_t offset)
 	return 0;
 }
 
-struct lines *image_lines(struct image *image)
+struct lines *image_lines(struct object_image *image)
 {
 	if (!image->lines_sought)
 		image->lines = lines_read(image->elf) ?: lines_read(image->debug);
@@ -93,7 +93,7 @@ struct lines *image_lines(struct image *image)
 	return image->lines;
 }
 
-bool image_lines_are_undecodable(const struct image *image)
+bool image_lines_are_undecodable(const struct object_image *image)
 {
 	return image->lines_sought && !image->lines &&
 	       (lines_are_undecodable(image->elf) || lines_are_undecodable(image->debug));

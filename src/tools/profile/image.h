@@ -14,8 +14,8 @@ struct segment {
 	uint64_t offset, size, address;
 };
 
-struct image {
-	struct image *next;
+struct object_image {
+	struct object_image *next;
 	struct stat identity;
 	Elf *elf, *debug;
 	ARRAY(struct segment) segments;
@@ -25,12 +25,12 @@ struct image {
 };
 
 /* Return: NULL if @path is gone, or is neither ELF nor generated code with a perf map. */
-struct image *image_get(const char *path);
+struct object_image *image_get(const char *path);
 /* Return: the link-time address of a file offset, or 0 if it is not loaded. */
-uint64_t image_address(const struct image *image, uint64_t offset);
+uint64_t image_address(const struct object_image *image, uint64_t offset);
 /* Return: NULL if it has no debug information. */
-struct lines *image_lines(struct image *image);
+struct lines *image_lines(struct object_image *image);
 /* Whether image_lines() found none for lack of a decompressor. */
-bool image_lines_are_undecodable(const struct image *image);
+bool image_lines_are_undecodable(const struct object_image *image);
 
 #endif

@@ -5,11 +5,11 @@
 #include "tools/profile/perf_map.h"
 
 struct opened_object {
-	const char *path;    /* as users see it */
-	struct image *image; /* NULL if it cannot be read */
-	struct lines *lines; /* NULL if it has none, or none are wanted */
-	uint32_t *names;     /* of each of its functions in the tree; 0 until needed */
-	size_t latest;	     /* the function that was found last */
+	const char *path;	    /* as users see it */
+	struct object_image *image; /* NULL if it cannot be read */
+	struct lines *lines;	    /* NULL if it has none, or none are wanted */
+	uint32_t *names;	    /* of each of its functions in the tree; 0 until needed */
+	size_t latest;		    /* the function that was found last */
 };
 
 struct locator {

@@ -13,7 +13,7 @@
 #define SHOWN_NAMES 4
 #define COMPARED_LENGTH 64 /* of a name, when looking for near ones */
 
-enum fit {
+enum name_fit {
 	FIT_NONE,
 	FIT_WITHOUT_SCOPE,
 	FIT_WHOLE,
@@ -22,14 +22,14 @@ enum fit {
 struct name_candidate {
 	const struct tree_name *name;
 	char *bare; /* without parameters and template arguments */
-	enum fit fit;
+	enum name_fit fit;
 	size_t distance;
 };
 
 struct matching {
 	ARRAY(struct name_candidate) candidates;
 	char *typed, *bare;
-	enum fit best;
+	enum name_fit best;
 	bool is_resolved; /* the code for this name is chosen at run time */
 };
 
@@ -52,7 +52,7 @@ static bool list_candidates(struct matching *matching, const struct call_tree *t
 	return true;
 }
 
-static enum fit fit_of(const char *name, const char *typed)
+static enum name_fit fit_of(const char *name, const char *typed)
 {
 	size_t length = strlen(name), wanted = strlen(typed);
 

@@ -12,7 +12,7 @@ int steady_profile_check_lines(const struct steady_profile *profile, struct stea
 {
 	for (size_t i = 0; profile && i < profile->recording.objects.count; i++) {
 		const char *path = profile->recording.objects.items[i].path;
-		struct image *image;
+		struct object_image *image;
 		bool undecodable;
 
 		library_lock();

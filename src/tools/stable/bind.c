@@ -20,7 +20,7 @@
 #define RESOLVER_SLOT 2 /* of the global offset table; empty unless binding is lazy */
 #define VERSION_INDEX 0x7fff
 
-struct loaded {
+struct loaded_objects {
 	ARRAY(char *) names;
 	ARRAY(void *) handles; /* the program's is first, and stands for the global scope */
 };
@@ -90,7 +90,8 @@ static bool look_up(void *scope, struct reference reference, void **target)
 }
 
 /* Return: the definition that every scope from @first on finds, if it finds any; else NULL. */
-static void *only_definition(const struct loaded *loaded, size_t first, struct reference reference)
+static void *only_definition(const struct loaded_objects *loaded, size_t first,
+			     struct reference reference)
 {
 	void *only = NULL, *target;
 
@@ -103,8 +104,8 @@ static void *only_definition(const struct loaded *loaded, size_t first, struct r
 	return only;
 }
 
-static void *sure_target(const struct loaded *loaded, size_t index, const ElfW(Sym) * symbol,
-			 struct reference reference)
+static void *sure_target(const struct loaded_objects *loaded, size_t index,
+			 const ElfW(Sym) * symbol, struct reference reference)
 {
 	void *global, *own;
 
@@ -120,7 +121,8 @@ static void *sure_target(const struct loaded *loaded, size_t index, const ElfW(S
 	return global == own ? own : NULL;
 }
 
-static void bind_object(const struct loaded *loaded, size_t index, const struct link_map *map)
+static void bind_object(const struct loaded_objects *loaded, size_t index,
+			const struct link_map *map)
 {
 	const ElfW(Rela) *relocations = dynamic_pointer(map, DT_JMPREL);
 	const ElfW(Sym) *symbols = dynamic_pointer(map, DT_SYMTAB);
@@ -159,7 +161,7 @@ static int count_loads(struct dl_phdr_info *object, size_t size, void *loads)
 /* The loader holds a lock here, so the objects are opened afterwards. */
 static int note_name(struct dl_phdr_info *object, size_t size, void *context)
 {
-	struct loaded *loaded = context;
+	struct loaded_objects *loaded = context;
 	char *name = strdup(object->dlpi_name);
 
 	if (name && array_append(&loaded->names, name))
@@ -170,7 +172,7 @@ static int note_name(struct dl_phdr_info *object, size_t size, void *context)
 
 static void bind_all(void)
 {
-	struct loaded loaded = { 0 };
+	struct loaded_objects loaded = { 0 };
 	bool complete = dl_iterate_phdr(note_name, &loaded) == 0;
 
 	for (size_t i = 0; i < loaded.names.count; i++) {

@@ -6,7 +6,7 @@ int main(int argc, char **argv)
 	static const struct cli_command *commands[] = { COUNTING_COMMANDS };
 	static const struct cli_program program = {
 		.commands = commands,
-		.command_count = sizeof(commands) / sizeof(*commands),
+		.command_count = sizeof(commands) / sizeof(const struct cli_command *),
 #ifdef ANALYSIS_PROGRAM
 		.hands_over_to = ANALYSIS_PROGRAM,
 #endif

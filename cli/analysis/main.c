@@ -8,7 +8,7 @@ int main(int argc, char **argv)
 							&compare_command, &diff_command };
 	static const struct cli_program program = {
 		.commands = commands,
-		.command_count = sizeof(commands) / sizeof(*commands),
+		.command_count = sizeof(commands) / sizeof(const struct cli_command *),
 		.analyser = &stat_analyser,
 	};
 

@@ -74,7 +74,7 @@ const struct named_event named_events[] = {
 	[TRANSLATOR_SYSCALLS] =
 	{ "syscalls", "system-calls", CATALOGUE_FLOW, "system calls", .first = NULL },
 	[TRANSLATOR_REP_ITERATIONS] =
-	{ "rep-iterations", "", CATALOGUE_FLOW, "turns of repeated string instructions",
+	{ "rep-iterations", "", CATALOGUE_FLOW, "repetitions of string instructions",
 	  .first = NULL },
 	[TRANSLATOR_LOADS] =
 	{ "loads", "", CATALOGUE_FLOW, "instructions that read memory", .first = LOADS },
@@ -101,7 +101,7 @@ const struct named_event named_events[] = {
 	[TRANSLATOR_CYCLES_SLOW] =
 	{ "model-cycles-slow", "", CATALOGUE_MODEL, "cycles in division, atomics and other slow instructions", .first = NULL },
 	[TRANSLATOR_CYCLES_CHAINS] =
-	{ "model-cycles-chains", "", CATALOGUE_MODEL, "cycles in which a loop waits for its last turn", .first = NULL },
+	{ "model-cycles-chains", "", CATALOGUE_MODEL, "cycles spent waiting for a loop's previous iteration", .first = NULL },
 	[TRANSLATOR_CYCLES_BRANCHES] =
 	{ "model-cycles-branches", "", CATALOGUE_MODEL, "cycles lost to mispredicted branches", .first = NULL },
 	[TRANSLATOR_CYCLES_CACHES] =

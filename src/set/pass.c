@@ -96,7 +96,7 @@ void pass_resume(struct steady_set *set, struct pass *pass)
 		counters_resume(pass->counters);
 }
 
-void pass_add_usage(struct pass *pass, const struct usage *now)
+static void pass_add_usage(struct pass *pass, const struct usage *now)
 {
 	struct usage *mark = &pass->usage_mark, next = *now;
 	unsigned doubts = usage_doubts(mark, now);

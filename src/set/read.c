@@ -4,7 +4,7 @@
 #define LAP_ATTEMPTS 3
 #define LAP_SLACK_NS 50000
 
-void set_refresh(struct steady_set *set)
+static void set_refresh(struct steady_set *set)
 {
 	if (set->state != SET_RUNNING)
 		return;

@@ -220,7 +220,6 @@ void pass_reset(struct steady_set *set, struct pass *pass);
 void pass_resume(struct steady_set *set, struct pass *pass);
 /* Bring a running pass up to date, and then @pause it or not. */
 void pass_sample(struct steady_set *set, struct pass *pass, bool pause);
-void pass_add_usage(struct pass *pass, const struct usage *now);
 
 /* In control.c */
 
@@ -240,7 +239,6 @@ void command_reap_orphans(struct steady_set *set);
 /* In read.c */
 
 int direct_steady_read_at(struct steady_set *set, size_t index, struct steady_reading *reading);
-void set_refresh(struct steady_set *set);
 /* Prepare the readings that a read of the mapped pages completes, if it can. */
 void set_prepare_fast_reads(struct steady_set *set);
 

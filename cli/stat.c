@@ -158,8 +158,7 @@ static int make_request(struct cli_call *call, struct steady_options *request)
 		.seeded = analysis.seeded,
 		.seed = analysis.seed,
 		.stacks = needs_stacks(),
-		.profile = analysis.by == STAT_BY_LINE || analysis.callgrind ||
-			   (analysis.by && !needs_stacks()),
+		.profile = analysis.by == STAT_BY_LINE || (analysis.by && !needs_stacks()),
 	};
 	/* The translator does not know which CPU it is on, so its events would give no rows. */
 	if (scope.per_cpu && !events && !source && !per_thread && !per_process &&

@@ -74,8 +74,9 @@ def test_issue_and_mispredictions(cases):
         counts["model-branch-misses"] * constant("MISPREDICTION_CYCLES")
 
 
-def test_a_loop_waits_for_its_chain(cases):
-    assert cases["chain"]["model-cycles"] / TURNS == pytest.approx(2 * 3, abs=0.6)
+@pytest.mark.parametrize("name", ["chain", "unrolled_chain"])
+def test_a_loop_waits_for_its_chain(cases, name):
+    assert cases[name]["model-cycles"] / TURNS == pytest.approx(2 * 3, abs=0.6)
     assert cases["no_chain"]["model-cycles"] / TURNS < 2.5
 
 

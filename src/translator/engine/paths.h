@@ -56,7 +56,10 @@ struct path {
 	uint64_t location; /* of @pc, as in sites.h */
 	uint64_t function; /* the location of the function that holds @pc, or 0 if unknown */
 	uint64_t last;	   /* the location of its last instruction */
-	uint8_t counts[TRANSLATOR_EVENT_COUNT];
+	union {
+		uint8_t counts[TRANSLATOR_EVENT_COUNT];
+		uint64_t all_counts;
+	};
 	const void *note;  /* from the engine's @annotate, or NULL */
 	uint32_t digest;   /* of its code, and the features that it was made for */
 	uint32_t site;	   /* 0 unless it has lines, or with LOG_SITES */

@@ -72,10 +72,36 @@ static INLINE uint32_t leaf_of(struct profiled_thread *profiled, uint32_t frame,
 	return find_leaf(profiled, frame, all_paths, number);
 }
 
-static void count_other_events(struct tree *tree, struct node *node, const struct path *path)
+/* Sums of the counts of paths, two bytes each, which holds those of a whole log. */
+struct other_counts {
+	uint64_t even, odd;
+};
+
+_Static_assert(TRANSLATOR_EVENT_COUNT <= 8 && (LOG_RECORDS + 32) * LONGEST_CHAIN <= UINT16_MAX,
+	       "the counts of a log must fit");
+
+static INLINE void add_other_counts(struct other_counts *sums, const struct path *path)
 {
-	for (unsigned rest = tree->events & OTHER_EVENTS & ~RARE_EVENTS; rest; rest &= rest - 1)
-		tree_count(tree, node, __builtin_ctz(rest), path->counts[__builtin_ctz(rest)]);
+	const uint64_t every_other_byte = 0x00ff00ff00ff00ff;
+
+	sums->even += path->all_counts & every_other_byte;
+	sums->odd += path->all_counts >> 8 & every_other_byte;
+}
+
+/* Give @frame the counts that it has gathered since it was last given any. */
+static INLINE void pay_frame(const struct tree *tree, uint32_t frame, uint64_t instructions,
+			     struct other_counts *others, unsigned jobs)
+{
+	struct node *node = tree_node(tree, frame);
+
+	add(jobs, node, node->counts, instructions);
+#pragma GCC unroll 8
+	for (int event = 0; event < TRANSLATOR_EVENT_COUNT; event++)
+		if (jobs & JOB_OTHER_EVENTS && (OTHER_EVENTS & ~RARE_EVENTS) >> event & 1)
+			tree_count(tree, node, event,
+				   (uint16_t)((event % 2 ? others->odd : others->even) >>
+					      event / 2 * 16));
+	*others = (struct other_counts){ 0 };
 }
 
 /* These return the frame in which the next path runs, after @record's has left @frame. */
@@ -153,6 +179,7 @@ static INLINE const union record *read_slice(struct profiled_thread *profiled,
 	uint32_t *owner = jobs & JOB_MODEL ? &profiled->core->owners[1] : NULL;
 	uint32_t frame = tree_id(tree, profiled->stack.now.node);
 	uint64_t instructions = 0, counted = 0; /* the second has those that some node has */
+	struct other_counts others = { 0 };
 
 	for (;; record++) {
 		uint32_t word = record->summary.word, leaf = 0;
@@ -161,7 +188,7 @@ static INLINE const union record *read_slice(struct profiled_thread *profiled,
 		instructions += word >> SUMMARY_INSTRUCTIONS;
 		if (jobs & JOB_MODEL)
 			*owner++ = frame;
-		if (jobs & (JOB_SITES | JOB_OTHER_EVENTS) || is_last ||
+		if (jobs & JOB_SITES || is_last ||
 		    !USUALLY(!(word & (SUMMARY_LINES | SUMMARY_OPERANDS)))) {
 			if (jobs & JOB_SITES || (jobs & JOB_STACKS && word & SUMMARY_LINES))
 				leaf = leaf_of(profiled, frame, all_paths, record->summary.path);
@@ -170,14 +197,13 @@ static INLINE const union record *read_slice(struct profiled_thread *profiled,
 				counted += word >> SUMMARY_INSTRUCTIONS;
 				if (jobs & JOB_MODEL)
 					owner[-1] = leaf;
-			} else if (jobs & JOB_OTHER_EVENTS && jobs & (JOB_STACKS | JOB_SITES)) {
-				count_other_events(tree, tree_node(tree, frame),
-						   &all_paths[record->summary.path]);
 			}
-			if (is_last || word & SUMMARY_OPERANDS) {
-				profiled->last_node = tree_node(tree, leaf ? leaf : frame);
-				break;
-			}
+		}
+		if (jobs & JOB_OTHER_EVENTS && !leaf)
+			add_other_counts(&others, &all_paths[record->summary.path]);
+		if (is_last || !USUALLY(!(word & SUMMARY_OPERANDS))) {
+			profiled->last_node = tree_node(tree, leaf ? leaf : frame);
+			break;
 		}
 		uint32_t transfer = word & SUMMARY_TRANSFER(7);
 
@@ -188,8 +214,7 @@ static INLINE const union record *read_slice(struct profiled_thread *profiled,
 		if (!(jobs & JOB_STACKS) || (transfer > SUMMARY_TRANSFER(TRANSFER_RETURN) &&
 					     stays_in_function(all_paths, record)))
 			continue;
-		add(jobs, tree_node(tree, frame), tree_node(tree, frame)->counts,
-		    instructions - counted);
+		pay_frame(tree, frame, instructions - counted, &others, jobs);
 		counted = instructions;
 		if (transfer == SUMMARY_TRANSFER(TRANSFER_RETURN))
 			frame = follow_return(profiled, tree, frame, all_paths, record);
@@ -198,10 +223,9 @@ static INLINE const union record *read_slice(struct profiled_thread *profiled,
 		else
 			frame = follow_call(profiled, tree, frame, all_paths, record, true, jobs);
 	}
-	struct node *node = profiled->stack.now.node = tree_node(tree, frame);
-
+	profiled->stack.now.node = tree_node(tree, frame);
 	if (jobs & (JOB_STACKS | JOB_SITES))
-		node_add(node, node->counts, instructions - counted);
+		pay_frame(tree, frame, instructions - counted, &others, jobs);
 	node_add(profiled->stack.root, &profiled->stack.root->runs, instructions);
 	return record;
 }
@@ -224,6 +248,8 @@ static const union record *read_slice_for(struct profiled_thread *profiled,
 	switch (jobs) {
 	case JOB_STACKS:
 		return read_slice(profiled, batch, last, JOB_STACKS);
+	case JOB_STACKS | JOB_OTHER_EVENTS:
+		return read_slice(profiled, batch, last, JOB_STACKS | JOB_OTHER_EVENTS);
 	case JOB_SITES:
 	case JOB_SITES | JOB_OTHER_EVENTS:
 		return read_slice(profiled, batch, last, JOB_SITES | JOB_OTHER_EVENTS);

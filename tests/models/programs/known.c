@@ -223,6 +223,19 @@ CASE chain(void)
 	}
 }
 
+CASE unrolled_chain(void)
+{
+	uint64_t value = 3;
+
+	for (long turn = 0; turn < TURNS; turn += 250) {
+#pragma GCC unroll 500
+		for (int i = 0; i < 500; i++) {
+			value *= value;
+			HIDE(value);
+		}
+	}
+}
+
 CASE no_chain(void)
 {
 	for (long turn = 0; turn < TURNS; turn++)
@@ -299,6 +312,7 @@ int main(void)
 	MEASURE(interpreted_loop);
 	MEASURE(interpreted_noise);
 	MEASURE(chain);
+	MEASURE(unrolled_chain);
 	MEASURE(no_chain);
 	MEASURE(divisions);
 	MEASURE(atomics);

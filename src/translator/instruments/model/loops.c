@@ -5,8 +5,11 @@
 #include "translator/engine/isa.h"
 #include "translator/engine/snapshot.h"
 
-#define LONGEST_LOOP 64	 /* instructions on the way round; each has a bit in a mask */
-#define LARGEST_LOOP 512 /* bytes */
+/* In instructions on the way round. Where there are many ways, one says little of a long loop. */
+#define LONGEST_LOOP 4096
+#define LONGEST_WITH_CHOICES 64
+#define LARGEST_LOOP (8 * LONGEST_LOOP) /* bytes */
+#define LARGEST_WITH_CHOICES 512
 #define VARIABLES 16
 #define TURNS 3 /* the first two let the chains settle */
 
@@ -26,7 +29,7 @@ struct loop {
 /* What is in a register or a variable: when it is ready, and the loads that it came from. */
 struct value {
 	unsigned ready;
-	uint64_t loads;
+	uint64_t loads; /* a bit for each, by its place in the loop */
 };
 
 static struct loop loop;
@@ -55,6 +58,7 @@ static bool find_way_round(const struct instruction *branch)
 {
 	uintptr_t pc = branch->target, other_way = 0;
 	unsigned count_there = 0;
+	bool has_choices = false;
 	struct instruction next;
 
 	loop.count = loop.variable_count = loop.makes_calls = 0;
@@ -66,6 +70,10 @@ static bool find_way_round(const struct instruction *branch)
 
 		add_step(&next);
 		pc += next.length;
+		has_choices |= next.flow > FLOW_CONDITIONAL || (next.flow != FLOW_NEXT && stays);
+		if (has_choices && (loop.count >= LONGEST_WITH_CHOICES ||
+				    branch->pc - branch->target > LARGEST_WITH_CHOICES))
+			return false;
 		if (next.flow == FLOW_CONDITIONAL && stays) {
 			other_way = next.target;
 			count_there = loop.count;
@@ -143,10 +151,10 @@ static void run_step(unsigned index)
 	if (step->loads) {
 		struct value address = latest_of(step->facts.addresses);
 
-		if (address.loads >> index & 1)
+		if (address.loads >> index % 64 & 1)
 			loops_chasers[step->pc % CHASERS] = step->pc;
 		result = latest(result, (struct value){ address.ready + LOAD_LATENCY,
-							address.loads | 1ULL << index });
+							address.loads | 1ULL << index % 64 });
 		if (variable)
 			result = latest(
 				result,
@@ -195,5 +203,5 @@ unsigned loops_analyse(const struct instruction *branch, const struct area *area
 	for (unsigned i = 0; i < loop.count; i++)
 		otherwise += work_times[loop.steps[i].facts.work].extra;
 	/* What a callee does is not known, and mostly hides the chain. */
-	return loop.makes_calls || chain < otherwise ? 0 : chain - otherwise;
+	return loop.makes_calls || chain < otherwise ? 0 : smaller(chain - otherwise, INT16_MAX);
 }

@@ -12,7 +12,7 @@
 struct area;
 struct snapshot;
 
-/* Return: the cycles that a turn waits beyond its other costs; 0 if @branch ends no small loop. */
+/* Return: the cycles that a turn waits beyond its other costs; 0 if @branch ends no simple loop. */
 unsigned loops_analyse(const struct instruction *branch, const struct area *area);
 void loops_snapshot(struct snapshot *snapshot);
 

@@ -104,6 +104,14 @@ def test_addresses_are_fixed_where_personality_is_forbidden():
     assert count(SUBJECT, "strings", prefix=prefix) == count(SUBJECT, "strings")
 
 
+def test_addresses_are_the_same_where_the_kernels_are_not_random():
+    """Google Benchmark asks for that, from 1.9.3 on, and so does a debugger."""
+    if run("setarch", "-R", "true", status=None).returncode:
+        pytest.skip("personality() is forbidden here")
+    prefix = "setarch", "-R", STEADYCOUNT
+    assert output(SUBJECT, "addresses", prefix=prefix) == output(SUBJECT, "addresses")
+
+
 def emulated(model):
     """A copy of steadycount whose launcher, like itself, runs on an emulated CPU."""
     libexec = Path(model, "libexec").absolute()

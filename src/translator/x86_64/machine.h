@@ -23,7 +23,8 @@
 /* These need no code of their own. */
 #define ISA_FREE_EVENTS ((1U << TRANSLATOR_REP_ITERATIONS) - 1)
 #define ISA_FETCHES_OWN_STORES true /* a store can change the very next instruction */
-#define ISA_STABLE_PROGRAM_BASE 0x555555554000
+/* Below the launcher, which is at 0x555555554000 where addresses are not random. */
+#define ISA_STABLE_PROGRAM_BASE 0x555055554000
 /* Below the kernel's own choices, in the range from 0x7e8000000000 that every sanitizer allows. */
 #define ISA_STABLE_STACK_TOP 0x7ef000000000
 #define ISA_STABLE_MAPPINGS_TOP (ISA_STABLE_STACK_TOP - 64 * GiB)

@@ -11,8 +11,8 @@
 #include "set/causes.h"
 #include "set/reading.h"
 #include "set/scope.h"
-#include "translator/gate.h"
 #include "translator/translator.h"
+#include "translator/uncounted.h"
 
 /*
  * SET_CALL(int, steady_stop, (struct steady_set *set)) { ... } defines a public function whose own
@@ -20,7 +20,7 @@
  */
 #define SET_CALL(type, name, parameters)                                  \
 	__attribute__((used)) type direct_##name parameters; /* NOLINT */ \
-	TRANSLATOR_GATE(name, direct_##name);                             \
+	TRANSLATOR_UNCOUNTED(name, direct_##name);                        \
 	type direct_##name parameters /* NOLINT */
 
 /* Leave errno as it was when the enclosing block ends. */

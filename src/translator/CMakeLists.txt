@@ -10,7 +10,7 @@ file(GLOB engine CONFIGURE_DEPENDS engine/*.c instruments/*.c instruments/model/
   ${isa}/*.c ${isa}/switch.S)
 file(GLOB launcher CONFIGURE_DEPENDS launcher/*.c turns/*.c)
 list(FILTER launcher EXCLUDE REGEX "/watchdog.c$")
-file(GLOB regions CONFIGURE_DEPENDS region/*.c ${isa}/gate.S)
+file(GLOB regions CONFIGURE_DEPENDS region/*.c ${isa}/uncounted.S)
 # This code runs between the program's instructions: see engine/sys.h.
 set(freestanding -ffreestanding -fno-stack-protector -fno-sanitize=all -mgeneral-regs-only
   -U_FORTIFY_SOURCE -DTRANSLATOR_FREESTANDING -O2)

@@ -11,8 +11,7 @@
 static const struct translator_gap gaps[] = {
 	[ESCAPE_INSTRUCTION] = { "unknown-instruction",
 				 "met an instruction that the translator cannot follow, and went "
-				 "on "
-				 "natively",
+				 "on natively",
 				 USE_PMU },
 	[ESCAPE_THREAD_REGISTER] = { "uses-gs",
 				     "has its own use for the gs register, and went on natively",
@@ -60,8 +59,7 @@ static const struct translator_gap gaps[] = {
 			      "count with --stable, which has no restartable sequences" },
 	[ESCAPE_FAULT_HANDLER] = { "fault-handler",
 				   "may have run a signal handler that was installed after the set "
-				   "was "
-				   "opened",
+				   "was opened",
 				   "measure it again, or install handlers before opening the set" },
 	[ESCAPE_FILTER] = { "seccomp",
 			    "has a seccomp filter that refuses a system call which the translator "

@@ -17,7 +17,7 @@
 #include <unistd.h>
 
 #define PART_ALIGNMENT (64 * KiB)
-/* How long a stable command's helpers may go on after it: asleep, and in all. */
+/* How long a stable command's children may go on after it: asleep, and in all. */
 #define GRACE_ASLEEP (300 * MILLISECOND)
 #define GRACE_LIMIT (3 * SECOND)
 #define GRACE_NAP (2 * MILLISECOND)
@@ -184,7 +184,7 @@ int translator_run_exec(struct translator_run *run, const char *path, char *cons
 }
 
 /* A zombie can still be signalled, so only its state tells. */
-static bool is_running(const struct slot *slot)
+static bool is_running(const struct ledger_slot *slot)
 {
 	return !strchr("ZX", thread_state(slot->pid, slot->tid));
 }
@@ -195,7 +195,7 @@ static char state_of_threads(const struct ledger *ledger)
 	char found = 0;
 
 	for (size_t i = 0; i < LOAD(ledger->slot_count); i++) {
-		const struct slot *slot = &ledger->slots[i];
+		const struct ledger_slot *slot = &ledger->slots[i];
 
 		if (!LOAD(slot->taken) || slot->space)
 			continue;
@@ -209,7 +209,7 @@ static char state_of_threads(const struct ledger *ledger)
 	return found;
 }
 
-/* A helper, such as Python's resource tracker, ends only when it sees that the command has. */
+/* A child, such as Python's resource tracker, ends only when it sees that the command has. */
 void translator_run_finish(struct translator_run *run)
 {
 	uint64_t end = real_time(CLOCK_MONOTONIC) + GRACE_LIMIT, asleep = 0;
@@ -226,7 +226,7 @@ void translator_run_finish(struct translator_run *run)
 
 static enum escape escape_of(const struct ledger *ledger, size_t index)
 {
-	const struct slot *slot = &ledger->slots[index];
+	const struct ledger_slot *slot = &ledger->slots[index];
 	enum escape escape = ledger_escape(ledger, ledger_thread(ledger, index));
 	struct shmid_ds segment;
 

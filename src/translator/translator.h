@@ -56,9 +56,10 @@ bool translator_is_outer(void);
 bool translator_outer_request(struct translator_request *request);
 
 /*
- * Regions. Public calls that may be made inside one are gates (gate.h): their bodies run natively,
- * and they return into the code cache while any region is running on the thread. Resume, pause and
- * read must be called from the body of a gate; a running region belongs to the resuming thread.
+ * Regions. Public calls that may be made inside one are uncounted calls (uncounted.h): their bodies
+ * run natively, and they return into the code cache while any region is running on the thread.
+ * Resume, pause and read must be called from such a body. A running region belongs to the thread
+ * that resumed it.
  */
 struct translator_region;
 

@@ -25,7 +25,8 @@ LAYERS = [line.split() for line in """
     src/translator/engine
     src/translator/x86_64/machine.h src/translator/arm64/machine.h
     src/translator/engine/sys.h
-    src/translator/translator.h src/translator/gate.h src/perf
+    src/translator/translator.h src/translator/uncounted.h src/perf
+    src/translator/markers.h
     src/events
     src/host src/json
     src/base
@@ -73,7 +74,7 @@ def test_the_translator_knows_nothing_of_perf_and_hides_its_insides():
     for user, used in EDGES:
         inside = [part_of(path).startswith("src/translator") for path in (user, used)]
         assert not (inside[0] and part_of(used) == "src/perf"), user
-        assert inside != [False, True] or used.name in ("translator.h", "gate.h"), user
+        assert inside != [False, True] or used.name in ("translator.h", "uncounted.h"), user
 
 
 def test_tools_count_through_the_public_interface():
@@ -87,3 +88,12 @@ def test_tools_count_through_the_public_interface():
 
 def test_no_headers_include_each_other():
     assert set(graphlib.TopologicalSorter(INCLUDES).static_order()) >= set(INCLUDES)
+
+
+def test_a_structures_name_has_one_meaning():
+    """Each instruction set defines its own of some, and only one set is built."""
+    homes = {}
+    for path in INCLUDES:
+        for name in re.findall(r"\b(?:struct|enum|union) (\w+) \{", path.read_text()):
+            homes.setdefault(name, set()).add(re.sub("x86_64|arm64", "ISA", str(path)))
+    assert {name: files for name, files in homes.items() if len(files) > 1} == {}

@@ -17,10 +17,10 @@ void isa_emit_jump(struct builder *builder, uintptr_t target)
 	put_exit(builder, EXIT_BRANCH, target);
 }
 
-void isa_emit_gate(struct builder *builder, uintptr_t pc)
+void isa_emit_uncounted_call(struct builder *builder, uintptr_t pc)
 {
 	put_constant(builder, 16, pc); /* any call may change x16 */
-	put_constant(builder, SCRATCH, (uintptr_t)isa_gate_exit);
+	put_constant(builder, SCRATCH, (uintptr_t)isa_uncounted_call);
 	put_jump_to_scratch(builder);
 }
 

@@ -38,7 +38,7 @@ bool stable_emulates(uint32_t word);
 bool stable_register(uint32_t mrs, uint64_t *value);
 
 /* switch.S */
-extern HIDDEN const char isa_exit[], isa_exit_for_syscall[], isa_gate_exit[];
+extern HIDDEN const char isa_exit[], isa_exit_for_syscall[], isa_uncounted_call[];
 NORETURN void switch_to_destination(struct thread *thread);
 void switch_load_vectors(struct thread *thread);
 void switch_store_floats(__uint128_t registers[32]);

@@ -3,7 +3,7 @@
 #include "encode.h"
 #include "translator/engine/isa.h"
 #include "translator/engine/snapshot.h"
-#include "translator/gate.h"
+#include "translator/markers.h"
 
 #define SHADOW_STACK_PUSH 0xf800865e /* str x30, [x18], 8 */
 #define SHADOW_STACK_POP 0xf85f8e5e  /* ldr x30, [x18, -8]! */

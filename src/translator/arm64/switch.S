@@ -253,17 +253,17 @@ function isa_clone
 	bl clone_started
 end isa_clone
 
-/* A region's thread has called the gate whose address is in x16. */
-function isa_gate_exit
+/* A region's thread has made the uncounted call whose address is in x16. */
+function isa_uncounted_call
 	str xzr, [x18, THREAD_INSIDE]
 	add x17, x18, THREAD_EPOCH
 	stlr xzr, [x17]
 	ldr x18, [x18, SAVED(18)]
 	br x16
-end isa_gate_exit
+end isa_uncounted_call
 
-/* Return from a gate into the cache, as the thread in x17. */
-function isa_gate_enter
+/* Return from an uncounted call into the cache, as the thread in x17. */
+function isa_uncounted_return
 	ldr x16, [x17, THREAD_INSIDE]
 	cbz x16, 1f
 	ldr x16, [x17, THREAD_LOSSES] /* it may be in a signal handler, and so must stay native */
@@ -276,6 +276,6 @@ function isa_gate_enter
 	str x16, [x18, THREAD_INSIDE]
 	str x30, [x18, SAVED(30)]
 	look_up
-end isa_gate_enter
+end isa_uncounted_return
 
 	.section .note.GNU-stack, "", %progbits

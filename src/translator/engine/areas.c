@@ -101,18 +101,18 @@ const struct area *areas_known(uintptr_t address)
 
 static bool is_readable(uintptr_t page)
 {
-	static struct probe {
+	static struct readable_page {
 		uintptr_t page;
 		uint64_t made_at;
 	} probes[PROBES_KEPT];
-	struct probe *probe = &probes[page / SMALLEST_PAGE % PROBES_KEPT];
+	struct readable_page *probe = &probes[page / SMALLEST_PAGE % PROBES_KEPT];
 	uint64_t now = areas_generation + erasures;
 
 	if (probe->page == page && probe->made_at == now)
 		return true;
 	if (!user_readable((void *)page, 1))
 		return false;
-	*probe = (struct probe){ page, now };
+	*probe = (struct readable_page){ page, now };
 	return true;
 }
 

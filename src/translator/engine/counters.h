@@ -59,7 +59,7 @@ static const uint8_t chain_kinds[] = {
 
 #define CHAIN_KINDS sizeof(chain_kinds)
 
-struct counters {
+struct thread_counters {
 	uint64_t chains[LONGEST_CHAIN][CHAIN_KINDS]; /* by length - 1 */
 	uint64_t loads[ACCESS_STRIPES];
 	uint64_t stores[ACCESS_STRIPES];
@@ -87,7 +87,7 @@ static inline void counts_add_branches(uint64_t *counts, unsigned branches, uint
 	counts[TRANSLATOR_CALLS] += calls;
 }
 
-static inline void counters_pay(struct counters *counters, struct debt debt)
+static inline void counters_pay(struct thread_counters *counters, struct debt debt)
 {
 	counters->direct[TRANSLATOR_INSTRUCTIONS] += debt.instructions;
 	counts_add_branches(counters->direct, debt.branches, 1);
@@ -104,7 +104,7 @@ typedef uint64_t lanes;
 #define LANE(all, index) (all)
 #endif
 
-static inline uint64_t chained_instructions(const struct counters *counters)
+static inline uint64_t chained_instructions(const struct thread_counters *counters)
 {
 	lanes chains = { 0 }, instructions = { 0 };
 
@@ -122,7 +122,7 @@ static inline uint64_t chained_instructions(const struct counters *counters)
 	return LANE(instructions, 0) + (LANES > 1 ? LANE(instructions, 1) : 0);
 }
 
-static inline void add_chained_branches(const struct counters *counters, uint64_t *counts)
+static inline void add_chained_branches(const struct thread_counters *counters, uint64_t *counts)
 {
 	lanes chains[CHAIN_KINDS / LANES] = { 0 };
 
@@ -138,7 +138,7 @@ static inline void add_chained_branches(const struct counters *counters, uint64_
 }
 
 /* Store the totals of @events. The other counts mean nothing. */
-static inline void counters_sum(const struct counters *counters, unsigned events,
+static inline void counters_sum(const struct thread_counters *counters, unsigned events,
 				uint64_t counts[restrict TRANSLATOR_EVENT_COUNT])
 {
 	for (int event = 0; event < TRANSLATOR_EVENT_COUNT; event++)
@@ -154,7 +154,7 @@ static inline void counters_sum(const struct counters *counters, unsigned events
 	counts[TRANSLATOR_REP_ITERATIONS] -= counters->rep_unused;
 }
 
-static inline void counters_total(const struct counters *counters,
+static inline void counters_total(const struct thread_counters *counters,
 				  uint64_t counts[TRANSLATOR_EVENT_COUNT])
 {
 	counters_sum(counters, ~0U, counts);

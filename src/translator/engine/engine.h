@@ -54,8 +54,8 @@ struct engine {
 	enum escape given_up; /* why every thread is to go on natively, if it is */
 	bool all_handlers;    /* regions: stand in for the handlers of all signals */
 	uint64_t doubts;
-	enum escape doubt;		  /* the latest */
-	uintptr_t gates_start, gates_end; /* regions: code that is left natively */
+	enum escape doubt;			  /* the latest */
+	uintptr_t uncounted_start, uncounted_end; /* regions: code that is left natively */
 };
 
 extern HIDDEN struct engine engine;

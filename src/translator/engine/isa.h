@@ -65,8 +65,8 @@ void isa_emit_log_test(struct builder *builder, const struct instruction *first)
 void isa_emit_call_out(struct builder *builder, uintptr_t pc);
 void isa_emit_block(struct builder *builder, const struct instruction *first);
 void isa_emit_jump(struct builder *builder, uintptr_t target);
-/* Return to native code at @pc, the start of a gate. */
-void isa_emit_gate(struct builder *builder, uintptr_t pc);
+/* Return to native code at @pc, the start of an uncounted call. */
+void isa_emit_uncounted_call(struct builder *builder, uintptr_t pc);
 /* Point @exit at @code, or with 0 at the dispatcher, while other threads may be running it. */
 void isa_link(struct exit *exit, uintptr_t code);
 /* Make newly written code visible to every core. */

@@ -29,7 +29,7 @@ void ledger_total(const struct ledger *ledger, uint64_t counts[TRANSLATOR_EVENT_
 	}
 }
 
-static void finish_row(struct ledger *ledger, struct slot *slot, const uint64_t *now)
+static void finish_row(struct ledger *ledger, struct ledger_slot *slot, const uint64_t *now)
 {
 	if (!slot->row)
 		return;
@@ -44,7 +44,7 @@ static void finish_row(struct ledger *ledger, struct slot *slot, const uint64_t 
 void ledger_begin_row(struct ledger *ledger, struct thread *thread)
 {
 	size_t index = ledger_slot_of(ledger, thread);
-	struct slot *slot = &ledger->slots[index];
+	struct ledger_slot *slot = &ledger->slots[index];
 	struct row row = { .pid = slot->pid, .tid = slot->tid, .slot = index };
 
 	if (!ledger->request.rows)
@@ -65,7 +65,7 @@ void ledger_begin_row(struct ledger *ledger, struct thread *thread)
 void ledger_note_kill(struct ledger *ledger, int pid, uint32_t space)
 {
 	for (size_t i = 0; i < LOAD(ledger->slot_count); i++) {
-		struct slot *slot = &ledger->slots[i];
+		struct ledger_slot *slot = &ledger->slots[i];
 
 		if (LOAD(slot->tid) && slot->space == space &&
 		    (pid > 0 ? slot->pid == pid : sys(SYS_getpgid, slot->pid) == -(long)pid))
@@ -82,7 +82,7 @@ enum escape ledger_escape(const struct ledger *ledger, const struct thread *thre
 
 void ledger_release(struct ledger *ledger, struct thread *thread)
 {
-	struct slot *slot = &ledger->slots[ledger_slot_of(ledger, thread)];
+	struct ledger_slot *slot = &ledger->slots[ledger_slot_of(ledger, thread)];
 	uint64_t now[TRANSLATOR_EVENT_COUNT];
 
 	if (ledger_escape(ledger, thread))
@@ -111,7 +111,7 @@ static bool is_gone(const struct ledger *ledger, size_t index, int tid)
 static void sweep(struct ledger *ledger, uint32_t space)
 {
 	for (size_t i = 0; i < LOAD(ledger->slot_count); i++) {
-		struct slot *slot = &ledger->slots[i];
+		struct ledger_slot *slot = &ledger->slots[i];
 		int tid = LOAD(slot->tid);
 
 		if (!tid || slot->space != space || !is_gone(ledger, i, tid) ||
@@ -146,7 +146,7 @@ struct thread *ledger_take(struct ledger *ledger, uint32_t space)
 
 void ledger_claim(struct ledger *ledger, struct thread *thread, uint32_t space)
 {
-	struct slot *slot = &ledger->slots[ledger_slot_of(ledger, thread)];
+	struct ledger_slot *slot = &ledger->slots[ledger_slot_of(ledger, thread)];
 
 	STORE(slot->tid, 0);
 	slot->space = space;

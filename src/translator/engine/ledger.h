@@ -18,7 +18,7 @@
 #define SLOTS_WITH_SITES 16
 #define LEDGER_ROWS ((size_t)1 << 20)
 
-struct slot {
+struct ledger_slot {
 	uint32_t taken;
 	int pid, tid;	/* 0 until the thread has started */
 	uint32_t space; /* which PID namespace those are in; 0 is the supervisor's */
@@ -68,7 +68,7 @@ struct ledger {
 	int escaped_pid;
 	char escaped_program[PROGRAM_NAME_SIZE];
 	struct sharing sharing;
-	struct slot slots[LEDGER_SLOTS];
+	struct ledger_slot slots[LEDGER_SLOTS];
 };
 
 #define LEDGER_LAYOUT (sizeof(struct ledger) << 32 | sizeof(struct thread))

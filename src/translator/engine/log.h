@@ -59,7 +59,7 @@ enum log_event {
 	LOG_PAUSED,	       /* the next path is about to run, with the context */
 	LOG_SYSCALL_UNDONE,    /* the last path, which was a system call, did not run after all */
 	LOG_REPEATS_CUT_SHORT, /* with those that a string instruction made before a signal */
-	LOG_GATE_LEFT,	       /* under an outer translator: the next path is the gate's return */
+	LOG_UNCOUNTED_RETURN,  /* under an outer translator: the next path is that return */
 };
 
 struct log_reader {

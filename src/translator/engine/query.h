@@ -15,7 +15,7 @@ struct query {
 	bool disband;
 
 	bool answered, family_escaped;
-	/* The calling thread's and the family's, without gates and asynchronous handlers. */
+	/* The caller's and the family's, without uncounted calls and asynchronous handlers. */
 	uint64_t counts[TRANSLATOR_EVENT_COUNT];
 	uint64_t handlers_abandoned;
 };
@@ -26,7 +26,7 @@ struct query {
 struct run_query {
 	uint32_t version;
 	bool answered, stable, real_timing, escaped;
-	/* Of all threads and processes, without the calling thread's gates and handlers. */
+	/* Of all threads and processes, without the caller's uncounted calls and handlers. */
 	uint64_t counts[TRANSLATOR_EVENT_COUNT];
 };
 

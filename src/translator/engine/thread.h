@@ -33,8 +33,8 @@ enum escape {
 
 /* For regions under an outer translator: the work that they leave out. */
 struct hidden_work {
-	unsigned gates;	   /* how deep the thread is in them */
-	const void *frame; /* of the outermost asynchronous handler that it is in, or 0 */
+	unsigned uncounted_calls; /* how deep the thread is in them */
+	const void *frame;	  /* of the outermost asynchronous handler that it is in, or 0 */
 	uint64_t handlers_abandoned;
 	uint64_t total[TRANSLATOR_EVENT_COUNT];
 	uint64_t since[TRANSLATOR_EVENT_COUNT];
@@ -42,7 +42,7 @@ struct hidden_work {
 
 static inline bool is_hiding(const struct hidden_work *hidden)
 {
-	return hidden->gates || hidden->frame;
+	return hidden->uncounted_calls || hidden->frame;
 }
 
 struct thread_signals {
@@ -85,7 +85,7 @@ struct thread {
 	uint64_t shielded;     /* block all signals before moving to the engine's stack */
 	uint64_t unshielded_mask;
 	uint64_t epoch;	 /* of the oldest code that it may be running; 0 if none */
-	uint64_t inside; /* regions: it has not come out through a gate since it went in */
+	uint64_t inside; /* regions: it went in, and has made no uncounted call since */
 	uint64_t losses; /* regions: how often it came out in some other way */
 	uint64_t spill[7];
 	uint64_t recalled;	  /* its next lookup is to miss */
@@ -109,8 +109,8 @@ struct thread {
 	struct thread_in_regions region;
 	struct thread_in_run run;
 
-	struct counters counters; /* never zeroed: readers take differences */
-	uint64_t site_counts[];	  /* only some threads have room for these: see ledger.h */
+	struct thread_counters counters; /* never zeroed: readers take differences */
+	uint64_t site_counts[];		 /* only some threads have room for these: see ledger.h */
 };
 
 static inline void thread_reveal_tid(struct thread *thread)

@@ -32,9 +32,9 @@ struct source {
 
 static struct source source;
 
-static bool is_gate(uintptr_t pc)
+static bool is_uncounted(uintptr_t pc)
 {
-	return pc >= engine.gates_start && pc < engine.gates_end;
+	return pc >= engine.uncounted_start && pc < engine.uncounted_end;
 }
 
 static bool is_call(const struct instruction *instruction)
@@ -160,7 +160,7 @@ static void decode(struct thread *thread)
 	uintptr_t pc = source.start;
 
 	rseq_begin_trace(thread);
-	for (source.count = 0; source.count < TRACE_LIMIT && !is_gate(pc);) {
+	for (source.count = 0; source.count < TRACE_LIMIT && !is_uncounted(pc);) {
 		struct instruction *instruction = &source.instructions[source.count];
 
 		/* A region's handlers run natively, with the engine's registers. */
@@ -215,8 +215,7 @@ static void find_blocks(void)
 		if (!source.changes || target > instruction)
 			target->starts_block = true;
 		else
-			source.count =
-				target - source.instructions; /* each turn must be verified */
+			source.count = target - source.instructions; /* verify each iteration */
 	}
 }
 
@@ -240,7 +239,7 @@ static bool should_defer(const struct block *block, const struct instruction *la
 {
 	if (last->flow == FLOW_NEXT || last + 1 == source.instructions + source.count ||
 	    paths_end_at(last, &source.area) || !debt_is_payable(block_chain(block)) ||
-	    last[1].starts_block || rseq_protects(last) || is_gate(last->target))
+	    last[1].starts_block || rseq_protects(last) || is_uncounted(last->target))
 		return false;
 	if (last->flow != FLOW_CONDITIONAL ||
 	    (!source.changes && last->pc - last->target < SHORT_LOOP))
@@ -388,7 +387,7 @@ static struct block *build(struct chunk *chunk, bool pad)
 	} else {
 		open_block(&builder, trace, source.start);
 		isa_emit_entry(&builder, NULL, pad, 0);
-		isa_emit_gate(&builder, source.start);
+		isa_emit_uncounted_call(&builder, source.start);
 	}
 	builder_mark(&builder);
 	chunk->code_size = builder.cursor - chunk->code;
@@ -439,7 +438,7 @@ struct block *translate(struct thread *thread, bool pad, enum escape *why)
 	find_blocks();
 	if (ISA_FETCHES_OWN_STORES && source.writable && !source.shared)
 		own_stores_plan(source.instructions, source.count);
-	struct block *block = source.count || is_gate(context->pc) ? build(chunk, pad) : NULL;
+	struct block *block = source.count || is_uncounted(context->pc) ? build(chunk, pad) : NULL;
 
 	if (!block && isa_uses_thread_register(context->pc, available_at(context->pc)))
 		*why = ESCAPE_THREAD_REGISTER;

@@ -23,7 +23,7 @@ struct page {
 	unsigned releases; /* which lengthen its next wait */
 };
 
-static struct pages {
+static struct trapped_pages {
 	struct page table[2 * MOST_PAGES]; /* by address */
 	struct page *waiting[MOST_PAGES];
 	size_t count, waiting_count;

@@ -385,7 +385,7 @@ void profiled_thread_notice(struct log_reader *reader, struct thread *thread, en
 		tree_count(profiler->tree, profiled->stack.now.node, TRANSLATOR_REP_ITERATIONS,
 			   value);
 		break;
-	case LOG_GATE_LEFT:
+	case LOG_UNCOUNTED_RETURN:
 		profiled->skips_path = profiler->is_region;
 	}
 }

@@ -10,7 +10,7 @@ struct profiled_thread {
 	struct log_reader reader;
 	struct profiler *profiler;
 	uint32_t owner;
-	bool skips_path; /* the next one is a gate's own */
+	bool skips_path; /* the next one is an uncounted call's own */
 	struct call_stack stack;
 	struct heap heap;
 	struct model_core *core; /* NULL unless a model is wanted */

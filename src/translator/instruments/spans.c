@@ -1,7 +1,7 @@
 #include "translator/instruments/spans.h"
 
 #include "translator/engine/text.h"
-#include "translator/gate.h"
+#include "translator/markers.h"
 
 #define LOCK_TRIES 100000
 

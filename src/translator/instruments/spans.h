@@ -47,7 +47,7 @@ struct spans {
 };
 
 /*
- * Act on a span's @marker (gate.h), which the thread that is known as @thread has reached with
+ * Act on a span's @marker (markers.h), which the thread that is known as @thread has reached with
  * @argument. @totals are the counts of the whole run so far.
  */
 void spans_mark(struct spans *spans, uint64_t thread, int marker, uint64_t argument,

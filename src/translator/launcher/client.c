@@ -3,12 +3,12 @@
 #include "translator/engine/isa.h"
 #include "translator/engine/stacks.h"
 #include "translator/engine/text.h"
-#include "translator/gate.h"
 #include "translator/launcher/exe_link.h"
 #include "translator/launcher/google_benchmark.h"
 #include "translator/launcher/process.h"
 #include "translator/launcher/sharing.h"
 #include "translator/launcher/v8_seed.h"
+#include "translator/markers.h"
 #include "translator/turns/turns.h"
 
 #include <linux/sched.h>
@@ -35,7 +35,7 @@ static struct thread *child_create(struct thread *parent, struct stack *stack, u
 	stack_attach(stack, child);
 	text_copy(child->run.program, parent->run.program, sizeof(child->run.program));
 	family_join(child, parent, flags);
-	/* A forked child goes on inside whatever gate or handler its parent was in. */
+	/* A forked child goes on inside whatever uncounted call or handler its parent was in. */
 	if (!(flags & CLONE_VM))
 		nested_inherit(child, parent);
 	else

@@ -16,10 +16,10 @@
 #include "translator/engine/log.h"
 #include "translator/engine/recover.h"
 #include "translator/engine/text.h"
-#include "translator/gate.h"
 #include "translator/instruments/spans.h"
 #include "translator/launcher/harness.h"
 #include "translator/launcher/process.h"
+#include "translator/markers.h"
 
 /* The bits of some doubles, as this code cannot use floating-point registers. */
 #define PLUS_INFINITY 0x7ff0000000000000

@@ -1,11 +1,11 @@
 /* Joins a run's threads to its profiler, and its markers to its spans. */
 #include "translator/engine/sites.h"
-#include "translator/gate.h"
 #include "translator/instruments/model/model.h"
 #include "translator/instruments/profiler.h"
 #include "translator/instruments/spans.h"
 #include "translator/launcher/harness.h"
 #include "translator/launcher/process.h"
+#include "translator/markers.h"
 
 static struct profiler profiler;
 

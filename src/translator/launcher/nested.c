@@ -4,9 +4,9 @@
  */
 #include "translator/engine/family.h"
 #include "translator/engine/query.h"
-#include "translator/gate.h"
 #include "translator/instruments/control.h"
 #include "translator/launcher/process.h"
+#include "translator/markers.h"
 
 /* Call this before the change that may start hiding. */
 static void start_hiding(struct thread *thread)
@@ -29,7 +29,7 @@ static void stop_hiding(struct thread *thread)
 void nested_inherit(struct thread *child, const struct thread *parent)
 {
 	start_hiding(child);
-	child->run.hidden.gates = parent->run.hidden.gates;
+	child->run.hidden.uncounted_calls = parent->run.hidden.uncounted_calls;
 	child->run.hidden.frame = parent->run.hidden.frame;
 }
 
@@ -48,11 +48,11 @@ void nested_handler_returned(struct thread *thread, const void *frame)
 	stop_hiding(thread);
 }
 
-static void enter_gate(struct thread *thread)
+static void enter_uncounted_call(struct thread *thread)
 {
 	struct hidden_work *hidden = &thread->run.hidden;
 
-	/* The marker itself is a part of the gate. */
+	/* The marker itself is a part of the uncounted call. */
 	const struct path *marker = log_take_back(thread);
 
 	log_flush(thread);
@@ -60,27 +60,27 @@ static void enter_gate(struct thread *thread)
 		start_hiding(thread);
 		hidden->since[TRANSLATOR_INSTRUCTIONS]--;
 	}
-	/* A handler that calls a gate cannot be told from one that has jumped out. */
+	/* A handler that makes an uncounted call cannot be told from one that has jumped out. */
 	if (hidden->frame) {
 		hidden->frame = NULL;
-		hidden->gates = 0;
+		hidden->uncounted_calls = 0;
 		hidden->handlers_abandoned++;
 	}
-	hidden->gates++;
+	hidden->uncounted_calls++;
 	if (marker)
 		log_add_path(thread, marker);
 }
 
-static void leave_gate(struct thread *thread)
+static void leave_uncounted_call(struct thread *thread)
 {
 	uint64_t *total = thread->run.hidden.total;
 
 	log_flush(thread);
-	if (!thread->run.hidden.gates || --thread->run.hidden.gates)
+	if (!thread->run.hidden.uncounted_calls || --thread->run.hidden.uncounted_calls)
 		return;
 	stop_hiding(thread);
-	/* The gate's return is still to come. */
-	log_notify(thread, LOG_GATE_LEFT, 0);
+	/* The uncounted call's return is still to come. */
+	log_notify(thread, LOG_UNCOUNTED_RETURN, 0);
 	total[TRANSLATOR_INSTRUCTIONS]++;
 	total[TRANSLATOR_BRANCHES]++;
 	total[TRANSLATOR_LOADS] += ISA_RETURN_LOADS && engine_counts(TRANSLATOR_LOADS);
@@ -132,10 +132,10 @@ static void answer(struct thread *thread, struct query *query)
 
 void nested_marker(struct thread *thread, int marker)
 {
-	if (marker == TRANSLATOR_MARKER_GATE_ENTRY)
-		enter_gate(thread);
-	else if (marker == TRANSLATOR_MARKER_GATE_RETURN)
-		leave_gate(thread);
+	if (marker == TRANSLATOR_MARKER_UNCOUNTED_ENTRY)
+		enter_uncounted_call(thread);
+	else if (marker == TRANSLATOR_MARKER_UNCOUNTED_RETURN)
+		leave_uncounted_call(thread);
 	else
 		answer(thread, (struct query *)context_argument(&thread->context, 0));
 }

@@ -7,7 +7,7 @@
 
 struct process {
 	struct ledger *ledger;
-	uint32_t space; /* see struct slot */
+	uint32_t space; /* see struct ledger_slot */
 	uintptr_t vdso_start, vdso_end;
 };
 

@@ -24,7 +24,7 @@ static uint64_t first_style;
 static uintptr_t linker_start, linker_end;
 
 /* The ranges that were reserved for modules, and whether this process has asked for each. */
-static struct place {
+static struct module_place {
 	uintptr_t address;
 	uint64_t size : 63;
 	bool taken : 1;
@@ -153,7 +153,7 @@ uintptr_t sharing_place(size_t size)
 void sharing_note_place(uintptr_t asked, uintptr_t address, size_t size)
 {
 	if (!asked && !engine.stable && !sys_failed((long)address) && place_count < MOST_PLACES)
-		places[place_count++] = (struct place){ address, size, true };
+		places[place_count++] = (struct module_place){ address, size, true };
 }
 
 void sharing_note_linker(uintptr_t start, uintptr_t end)

@@ -19,7 +19,7 @@ static __thread INITIAL_EXEC unsigned running_regions;
 static bool family_taken[MOST_FAMILIES];
 
 /* The running totals that a region takes the difference of. */
-struct sample {
+struct region_totals {
 	uint64_t counts[TRANSLATOR_EVENT_COUNT];
 	uint64_t losses, doubts;
 };
@@ -31,7 +31,7 @@ struct translator_region {
 	int family;
 	struct thread *thread; /* while running, unless nested or it could not start */
 	uint64_t life;
-	struct sample start;
+	struct region_totals start;
 	uint64_t counts[TRANSLATOR_EVENT_COUNT];
 	enum escape escape;
 	struct profiler_call instruments; /* with no profiler if it needs none */
@@ -60,7 +60,7 @@ static void note_escape(struct translator_region *region, enum escape escape)
 		region->escape = escape;
 }
 
-static void take_nested_sample(struct translator_region *region, struct sample *sample)
+static void take_nested_sample(struct translator_region *region, struct region_totals *sample)
 {
 	struct query query = ask_outer_translator(
 		(struct query){ .family = region->family, .following = region->running });
@@ -83,7 +83,7 @@ static void take_nested_sample(struct translator_region *region, struct sample *
 }
 
 /* This also says whether new threads are to join the region, which they do while it runs. */
-static void take_sample(struct translator_region *region, struct sample *sample)
+static void take_sample(struct translator_region *region, struct region_totals *sample)
 {
 	struct thread *thread = region->thread;
 
@@ -95,7 +95,7 @@ static void take_sample(struct translator_region *region, struct sample *sample)
 		counters_sum(&thread->counters, region->request.events, thread->region.last_total);
 	thread->region.settled = 0;
 	memcpy(sample->counts, thread->region.last_total, sizeof(sample->counts));
-	/* Here in a gate's body, a thread that has not come out through the gate has escaped. */
+	/* This is an uncounted call. A thread that did not leave the cache by it has escaped. */
 	sample->losses = thread->losses + thread->inside;
 	sample->doubts = LOAD(engine.doubts);
 	if (region->family == NO_FAMILY)
@@ -112,7 +112,7 @@ static void take_sample(struct translator_region *region, struct sample *sample)
 static inline void add_progress(struct translator_region *region, uint64_t *sum)
 {
 	const struct thread *thread = region->thread;
-	struct sample now;
+	struct region_totals now;
 
 	if (!region->nested && (!thread || thread->life != region->life)) {
 		note_escape(region, ESCAPE_LEFT_REGION);

@@ -7,7 +7,7 @@
 
 #define INITIAL_EXEC __attribute__((tls_model("initial-exec")))
 
-/* The calling thread's state; and the same while gates should return into the cache. */
+/* The calling thread's state; and the same while uncounted calls return into the cache. */
 extern __thread INITIAL_EXEC struct thread *own_thread, *translator_held;
 
 /* client.c, which runs on the engine's terms. The functions need the lock. */

@@ -9,8 +9,8 @@
 
 #include <pthread.h>
 
-extern HIDDEN const char __start_steady_gates[] __attribute__((weak));
-extern HIDDEN const char __stop_steady_gates[] __attribute__((weak));
+extern HIDDEN const char __start_steady_uncounted[] __attribute__((weak));
+extern HIDDEN const char __stop_steady_uncounted[] __attribute__((weak));
 
 static bool ready, watching_forks;
 
@@ -36,8 +36,8 @@ static void set_up(void)
 {
 	engine.client = &region_client;
 	engine.regions = true;
-	engine.gates_start = (uintptr_t)__start_steady_gates;
-	engine.gates_end = (uintptr_t)__stop_steady_gates;
+	engine.uncounted_start = (uintptr_t)__start_steady_uncounted;
+	engine.uncounted_end = (uintptr_t)__stop_steady_uncounted;
 	ready = isa_init() && cache_init() &&
 		(watching_forks ||
 		 pthread_atfork(modules_before_fork, modules_in_parent, after_fork) == 0);

@@ -56,7 +56,7 @@ static const char *const changing_files[] = { "stat",	      "statm",	   "status"
 					      "sched",	      "schedstat", "uuid" };
 
 /* A file in memory that is being written. */
-struct copy {
+struct file_copy {
 	const struct thread *thread;
 	int fd;
 	bool failed;
@@ -65,13 +65,13 @@ struct copy {
 	char text[2 * PATH_MAX];
 };
 
-static void flush(struct copy *copy)
+static void flush(struct file_copy *copy)
 {
 	copy->failed |= sys(SYS_write, copy->fd, copy->text, copy->size) != (long)copy->size;
 	copy->size = 0;
 }
 
-static void put(struct copy *copy, const char *text)
+static void put(struct file_copy *copy, const char *text)
 {
 	for (; *text; text++) {
 		if (copy->size == sizeof(copy->text))
@@ -80,7 +80,7 @@ static void put(struct copy *copy, const char *text)
 	}
 }
 
-static void put_cpus(struct copy *copy)
+static void put_cpus(struct file_copy *copy)
 {
 	for (char number[] = "0\n"; number[0] < '0' + STABLE_CPUS; number[0]++) {
 		put(copy, "processor\t: ");
@@ -101,7 +101,7 @@ static bool is_engine_memory(uintptr_t address)
 	return ours || (address >= ISA_STABLE_STACK_TOP && address >= (uintptr_t)run_ledger);
 }
 
-static void put_allowed_cpus(struct copy *copy)
+static void put_allowed_cpus(struct file_copy *copy)
 {
 	static const char *const lists[] = { "",    "0",     "1",   "0-1", "2",	  "0,2",
 					     "1-2", "0-2",   "3",   "0,3", "1,3", "0-1,3",
@@ -116,7 +116,7 @@ static void put_allowed_cpus(struct copy *copy)
 }
 
 /* A line of maps, smaps or status. Only those that begin a mapping start with a number. */
-static void put_line(struct copy *copy, const char *line)
+static void put_line(struct file_copy *copy, const char *line)
 {
 	const char *rest = line;
 	uintptr_t address = text_take_number(&rest, 16);
@@ -131,7 +131,7 @@ static void put_line(struct copy *copy, const char *line)
 	}
 }
 
-static void put_own_file(struct copy *copy, const char *path)
+static void put_own_file(struct file_copy *copy, const char *path)
 {
 	char lines[2 * PATH_MAX];
 	long fd = sys(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC), got = fd;
@@ -183,9 +183,9 @@ static const struct fixed_file *find_fixed(const char *path)
 static enum syscall_outcome open_copy(struct thread *thread, const char *path, int flags,
 				      const struct fixed_file *file)
 {
-	struct copy copy = { .thread = thread,
-			     .fd = (int)sys(SYS_memfd_create, text_basename(path),
-					    flags & O_CLOEXEC ? MFD_CLOEXEC : 0) };
+	struct file_copy copy = { .thread = thread,
+				  .fd = (int)sys(SYS_memfd_create, text_basename(path),
+						 flags & O_CLOEXEC ? MFD_CLOEXEC : 0) };
 
 	if (copy.fd >= 0) {
 		if (file)

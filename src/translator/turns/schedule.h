@@ -46,7 +46,7 @@ enum task_state {
 };
 
 /* What makes a waiting task try its call again. */
-enum event {
+enum wake_reason {
 	EVENT_CALL = 1 << 0, /* another task made a system call */
 	EVENT_END = 1 << 1,  /* a thread or a process ended */
 	EVENT_LOOK = 1 << 2, /* time has passed, so something may have come from outside */

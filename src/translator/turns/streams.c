@@ -41,7 +41,7 @@ struct end {
 	bool outside; /* others use the same open file, so its flags must not be touched */
 };
 
-struct transfer {
+struct stream_transfer {
 	const struct stream_call *call;
 	struct end input, output;
 	int flags;  /* MSG_ */
@@ -105,7 +105,7 @@ static struct end describe(const struct thread *thread, int index, bool input)
 			     is_inherited(&status) || schedule->any_left };
 }
 
-static void set_blocking(const struct transfer *transfer, bool blocking)
+static void set_blocking(const struct stream_transfer *transfer, bool blocking)
 {
 	const struct end *ends[] = { &transfer->input, &transfer->output };
 
@@ -116,7 +116,7 @@ static void set_blocking(const struct transfer *transfer, bool blocking)
 }
 
 /* Return: the first piece of the data after what is done; the kernel has checked the list. */
-static struct iovec next_piece(const struct thread *thread, const struct transfer *transfer)
+static struct iovec next_piece(const struct thread *thread, const struct stream_transfer *transfer)
 {
 	struct iovec buffer = { (void *)argument(thread, 1), argument(thread, 2) };
 	const struct iovec *pieces = &buffer;
@@ -136,7 +136,7 @@ static struct iovec next_piece(const struct thread *thread, const struct transfe
 	return (struct iovec){ 0 };
 }
 
-static long move_some(struct thread *thread, const struct transfer *transfer)
+static long move_some(struct thread *thread, const struct stream_transfer *transfer)
 {
 	if (!transfer->done)
 		return syscall_make(&thread->context);
@@ -149,7 +149,7 @@ static long move_some(struct thread *thread, const struct transfer *transfer)
 }
 
 /* The usual calls can be told not to block, which saves two more. Return: -EOPNOTSUPP if not. */
-static long move_at_once(struct thread *thread, const struct transfer *transfer)
+static long move_at_once(struct thread *thread, const struct stream_transfer *transfer)
 {
 	const struct stream_call *call = transfer->call;
 	struct iovec buffer = { (void *)argument(thread, 1), argument(thread, 2) };
@@ -167,7 +167,7 @@ static long move_at_once(struct thread *thread, const struct transfer *transfer)
 /* No other task runs meanwhile, so none can see that the descriptor does not block. */
 static long attempt_transfer(struct thread *thread, struct wait *wait)
 {
-	struct transfer *transfer = wait->call;
+	struct stream_transfer *transfer = wait->call;
 
 	if (!thread->run.task)
 		return WOULD_BLOCK;
@@ -195,7 +195,7 @@ static long attempt_transfer(struct thread *thread, struct wait *wait)
 
 static long attempt_ready(struct thread *thread, struct wait *wait)
 {
-	const struct transfer *transfer = wait->call;
+	const struct stream_transfer *transfer = wait->call;
 	struct pollfd input = { transfer->input.fd, POLLIN, 0 };
 
 	return sys(SYS_ppoll, &input, 1, &(struct timespec){ 0 }, NULL) ? ASK_KERNEL : WOULD_BLOCK;
@@ -219,7 +219,7 @@ static uint64_t socket_deadline(struct thread *thread, const struct end *end, in
 			  ns_of((struct timespec){ limit.tv_sec, limit.tv_usec * 1000 }));
 }
 
-static bool moves_whole(const struct transfer *transfer)
+static bool moves_whole(const struct stream_transfer *transfer)
 {
 	int type = 0;
 
@@ -231,7 +231,7 @@ static bool moves_whole(const struct transfer *transfer)
 }
 
 /* A process that is released in the middle of a long write must still finish it. */
-static long finish_released(struct thread *thread, struct transfer *transfer)
+static long finish_released(struct thread *thread, struct stream_transfer *transfer)
 {
 	long moved;
 
@@ -240,7 +240,7 @@ static long finish_released(struct thread *thread, struct transfer *transfer)
 	return (long)transfer->done;
 }
 
-static long transfer_or_wait(struct thread *thread, struct transfer *transfer)
+static long transfer_or_wait(struct thread *thread, struct stream_transfer *transfer)
 {
 	bool outside = transfer->input.outside || transfer->output.outside;
 	bool connects = transfer->call->number == SYS_connect;
@@ -273,9 +273,9 @@ long call_stream(struct thread *thread)
 		return ASK_KERNEL;
 	while (call->number != context_syscall(&thread->context))
 		call++;
-	struct transfer transfer = { call, .flags = call->flags == NONE
-							    ? 0
-							    : (int)argument(thread, call->flags) };
+	struct stream_transfer transfer = {
+		call, .flags = call->flags == NONE ? 0 : (int)argument(thread, call->flags)
+	};
 
 	if (transfer.flags & (MSG_DONTWAIT | MSG_ERRQUEUE | MSG_OOB) ||
 	    ((call->number == SYS_splice || call->number == SYS_tee) &&

@@ -3,7 +3,8 @@
 
 #include <signal.h>
 
-#define ALL_CPUS 0xf
+#include "translator/turns/fixed_machine.h"
+
 #define QUICK_TRIES 20
 #define MOST_TRIES 50000
 #define NAP (100 * MICROSECOND)
@@ -16,7 +17,7 @@ struct task *task_add(struct schedule *schedule)
 		task++;
 	if (task == schedule->tasks + ARRAY_SIZE(schedule->tasks))
 		return NULL;
-	*task = (struct task){ .bell = task->bell, .cpus = ALL_CPUS, .deadline = NEVER };
+	*task = (struct task){ .bell = task->bell, .cpus = MACHINE_CPU_MASK, .deadline = NEVER };
 	schedule->task_count = larger(schedule->task_count, task - schedule->tasks + 1);
 	schedule->live_tasks++;
 	queue_add(schedule, task);

@@ -25,11 +25,11 @@ void isa_emit_jump(struct builder *builder, uintptr_t target)
 	put_exit(builder, ALWAYS, EXIT_BRANCH, target);
 }
 
-void isa_emit_gate(struct builder *builder, uintptr_t pc)
+void isa_emit_uncounted_call(struct builder *builder, uintptr_t pc)
 {
 	show_registers(builder, ALL_REGISTERS);
 	put_constant(builder, R11, pc);
-	put_far_jump(builder, (uintptr_t)isa_gate_exit);
+	put_far_jump(builder, (uintptr_t)isa_uncounted_call);
 }
 
 /* In one store: the return could not be forwarded from two halves, and would stall. */

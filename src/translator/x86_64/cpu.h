@@ -30,8 +30,8 @@ uintptr_t cpu_fs_base(void);
 void cpu_set_fs_base(uintptr_t base);
 uintptr_t cpu_gs_base(void);
 
-/* Where translated code goes to leave the cache. A gate's address is in r11. */
-extern HIDDEN const char isa_exit[], isa_gate_exit[];
+/* Where translated code goes to leave the cache. An uncounted call's address is in r11. */
+extern HIDDEN const char isa_exit[], isa_uncounted_call[];
 
 /* Answer cpuid, or else xgetbv, as the stable CPU. */
 void stable_identify(uint64_t *registers, bool is_cpuid);

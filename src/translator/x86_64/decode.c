@@ -4,7 +4,7 @@
 #include "translator/engine/builder.h"
 #include "translator/engine/isa.h"
 #include "translator/engine/snapshot.h"
-#include "translator/gate.h"
+#include "translator/markers.h"
 
 #define MEMO_BITS 14
 #define LONGEST_KEY 7

@@ -202,18 +202,19 @@ function isa_clone
 	call clone_started
 end isa_clone
 
-/* A region's thread has called the gate whose address is in r11. */
-function isa_gate_exit
+/* A region's thread has made the uncounted call whose address is in r11. */
+function isa_uncounted_call
 	movq $0, %gs:THREAD_INSIDE
 	movq $0, %gs:THREAD_EPOCH
 	jmp *%r11
-end isa_gate_exit
+end isa_uncounted_call
 
 /*
- * Return from a gate into the cache. Only the result and the callee-saved registers matter. A thread
- * that did not come out through the gate may be in a signal handler, and so must stay native.
+ * Return from an uncounted call into the cache. Only the result and the callee-saved registers
+ * matter. A thread that did not come out through that call may be in a signal handler, and so must
+ * stay native.
  */
-function isa_gate_enter
+function isa_uncounted_return
 	cmpq $0, %gs:THREAD_INSIDE
 	je 1f
 	incq %gs:THREAD_LOSSES
@@ -222,7 +223,7 @@ function isa_gate_enter
 	pop %r11
 	.cfi_undefined rip
 	look_up
-end isa_gate_enter
+end isa_uncounted_return
 
 	.section .rodata
 	.balign 8

@@ -34,16 +34,17 @@ static uint32_t *screen(struct predictor *predictor, uint32_t *branches, size_t 
 }
 
 /* @entry has the same tag, or else is the first way of its set. */
-static void remember(struct target *entry, uint32_t tag, uint32_t target)
+static void remember(struct indirect_target *entry, uint32_t tag, uint32_t target)
 {
 	if (entry->tag != tag)
 		entry[1] = entry[0];
-	*entry = (struct target){ tag, target };
+	*entry = (struct indirect_target){ tag, target };
 }
 
-static inline struct target *entry_for(struct predictor *predictor, int table, uint32_t tag)
+static inline struct indirect_target *entry_for(struct predictor *predictor, int table,
+						uint32_t tag)
 {
-	struct target *set = predictor->targets[table][tag >> (32 - TARGET_BITS)];
+	struct indirect_target *set = predictor->targets[table][tag >> (32 - TARGET_BITS)];
 
 	return &set[set[1].tag == tag];
 }
@@ -57,11 +58,11 @@ static INLINE bool predict_indirect(struct predictor *predictor, uint64_t histor
 {
 	const uint32_t tags[] = { branch, with_history(branch, history, SHORT_HISTORY),
 				  with_history(branch, history, LONG_HISTORY) };
-	struct target *longer = NULL;
+	struct indirect_target *longer = NULL;
 
 #pragma GCC unroll 3
 	for (int i = 2; i >= 0; i--) {
-		struct target *entry = entry_for(predictor, i, tags[i]);
+		struct indirect_target *entry = entry_for(predictor, i, tags[i]);
 
 		if (i && entry->tag != tags[i]) {
 			longer = entry;

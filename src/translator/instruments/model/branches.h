@@ -22,7 +22,7 @@ struct predictor {
 	/* A hashed perceptron. Its three weights go by no history, a short one and a long one. */
 	int8_t weights[3][1 << WEIGHT_BITS];
 	/* The same three for indirect branches, of which the longest that is known decides. */
-	struct target {
+	struct indirect_target {
 		uint32_t tag, pc;
 	} targets[3][1 << TARGET_BITS]
 		 [2]; /* with one way, two branches could evict each other for ever */

@@ -1,15 +1,15 @@
-/* What every gate shares (gate.h), and the library's question to an outer translator. */
-#include "translator/gate.h"
+/* What uncounted calls share (uncounted.h), and the library's question to an outer translator. */
+#include "translator/markers.h"
 
 #define MARKER(number) .byte 0x0f, 0x1f, 0x84, 0x00; .long TRANSLATOR_MARKER_BASE + number
 
 	.text
 	.balign 16
-	.globl translator_gate
-	.hidden translator_gate
-	.type translator_gate, @function
+	.globl translator_uncounted_call
+	.hidden translator_uncounted_call
+	.type translator_uncounted_call, @function
 /* The body's address is in r11. */
-translator_gate:
+translator_uncounted_call:
 	.cfi_startproc
 	sub $8, %rsp
 	.cfi_adjust_cfa_offset 8
@@ -18,11 +18,11 @@ translator_gate:
 	.cfi_adjust_cfa_offset -8
 	mov translator_held@gottpoff(%rip), %rcx
 	cmpq $0, %fs:(%rcx)
-	jne isa_gate_enter
-	MARKER(TRANSLATOR_MARKER_GATE_RETURN)
+	jne isa_uncounted_return
+	MARKER(TRANSLATOR_MARKER_UNCOUNTED_RETURN)
 	ret
 	.cfi_endproc
-	.size translator_gate, . - translator_gate
+	.size translator_uncounted_call, . - translator_uncounted_call
 
 	.globl isa_query
 	.hidden isa_query

@@ -1,13 +1,13 @@
-/* What every gate shares (gate.h), and the library's question to an outer translator. */
-#include "translator/gate.h"
+/* What uncounted calls share (uncounted.h), and the library's question to an outer translator. */
+#include "translator/markers.h"
 
 	.text
 	.balign 16
-	.globl translator_gate
-	.hidden translator_gate
-	.type translator_gate, %function
+	.globl translator_uncounted_call
+	.hidden translator_uncounted_call
+	.type translator_uncounted_call, %function
 /* The body's address is in x16. */
-translator_gate:
+translator_uncounted_call:
 	.cfi_startproc
 	stp x29, x30, [sp, -16]!
 	.cfi_def_cfa_offset 16
@@ -24,11 +24,11 @@ translator_gate:
 	ldr x17, [x17, :gottprel_lo12:translator_held]
 	ldr x17, [x16, x17]
 	cbz x17, 1f
-	b isa_gate_enter
-1:	.inst TRANSLATOR_MARKER_WORD(TRANSLATOR_MARKER_GATE_RETURN)
+	b isa_uncounted_return
+1:	.inst TRANSLATOR_MARKER_WORD(TRANSLATOR_MARKER_UNCOUNTED_RETURN)
 	ret
 	.cfi_endproc
-	.size translator_gate, . - translator_gate
+	.size translator_uncounted_call, . - translator_uncounted_call
 
 	.globl isa_query
 	.hidden isa_query

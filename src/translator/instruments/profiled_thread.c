@@ -94,7 +94,7 @@ static INLINE void pay_frame(const struct tree *tree, uint32_t frame, uint64_t i
 {
 	struct node *node = tree_node(tree, frame);
 
-	add(jobs, node, node->counts, instructions);
+	add(jobs, node, &node->instructions, instructions);
 #pragma GCC unroll 8
 	for (int event = 0; event < TRANSLATOR_EVENT_COUNT; event++)
 		if (jobs & JOB_OTHER_EVENTS && (OTHER_EVENTS & ~RARE_EVENTS) >> event & 1)
@@ -346,7 +346,7 @@ static void take_back_syscall(struct profiled_thread *profiled)
 	if (!node)
 		return;
 	node_add(node, &tree_node(tree, node->root)->runs, -1);
-	tree_count(tree, node, TRANSLATOR_INSTRUCTIONS, -1);
+	node_add(node, &node->instructions, -1);
 	tree_count(tree, node, TRANSLATOR_SYSCALLS, -1);
 	profiled->last_node = NULL;
 }

@@ -9,24 +9,64 @@ static unsigned with_columns(unsigned events)
 	       ~TRANSLATOR_EVENTS(TRANSLATOR_CYCLES, TRANSLATOR_CYCLES_SLOW);
 }
 
+static size_t column_count(unsigned events)
+{
+	return bits_set(with_columns(events)) - 1;
+}
+
 static size_t node_words(unsigned events)
 {
-	return sizeof(struct node) / sizeof(uint64_t) + bits_set(with_columns(events));
+	size_t size = offsetof(struct node, low_bits) + column_count(events) * sizeof(uint16_t);
+
+	return align_up(size, sizeof(uint64_t)) / sizeof(uint64_t);
 }
 
 size_t tree_size(unsigned events)
 {
-	return sizeof(struct tree) + TREE_NODES * node_words(events) * sizeof(uint64_t);
+	return sizeof(struct tree) +
+	       TREE_NODES * (node_words(events) + column_count(events)) * sizeof(uint64_t);
 }
 
 void tree_init(struct tree *tree, unsigned events)
 {
-	unsigned column = 0;
-
 	tree->events = with_columns(events);
 	tree->node_words = node_words(events);
 	for (int event = 0; event < TRANSLATOR_ALL_EVENTS; event++)
-		tree->columns[event] = tree->events >> event & 1 ? column++ : NO_COLUMN;
+		tree->columns[event] = event != TRANSLATOR_INSTRUCTIONS && tree->events >> event & 1
+					       ? tree->column_count++
+					       : NO_COLUMN;
+}
+
+static uint64_t *carry_row(const struct tree *tree, uint32_t row)
+{
+	return (uint64_t *)&tree
+		->words[TREE_NODES * tree->node_words + (size_t)row * tree->column_count];
+}
+
+/* There is a row for every node. The few that races waste are those of nodes that need none. */
+void tree_carry(const struct tree *tree, struct node *node, unsigned column, uint64_t amount)
+{
+	if (!LOAD(node->carries)) {
+		uint32_t row = 1 + FETCH_ADD(((struct tree *)tree)->carry_rows, 1);
+
+		SWAP_IF(node->carries, 0, smaller(row, TREE_NODES - 1));
+	}
+	node_add(node, &carry_row(tree, LOAD(node->carries))[column], amount);
+}
+
+uint64_t tree_column(const struct tree *tree, const struct node *node, int event)
+{
+	int end = event == TRANSLATOR_CYCLES ? TRANSLATOR_ALL_EVENTS : event + 1;
+	uint64_t sum = event == TRANSLATOR_INSTRUCTIONS ? node->instructions : 0;
+	uint32_t row = LOAD(node->carries);
+
+	for (; event < end; event++) {
+		unsigned column = tree->columns[event];
+
+		if (column != NO_COLUMN)
+			sum += node->low_bits[column] + (row ? carry_row(tree, row)[column] : 0);
+	}
+	return sum;
 }
 
 /*

@@ -37,19 +37,22 @@ struct node {
 	uint32_t folded; /* the node that stands for the stack after this call: mostly itself */
 	/* Calls; or how often a site ran; or for a root, the instructions that it has seen. */
 	uint64_t runs;
-	uint64_t counts[]; /* by column. Those of a site's instructions are implied by @runs. */
+	uint64_t instructions; /* those of a site are implied by @runs, as are its other flows */
+	/* Most nodes count little, so they hold only the low bits of the other events. */
+	uint32_t carries;    /* the number of the row that has the rest, or 0 */
+	uint16_t low_bits[]; /* by column */
 };
 
 struct tree {
-	uint32_t events;     /* a bit for each that has a column */
+	uint32_t events;     /* a bit for each that is counted */
 	uint32_t node_words; /* the size of a node */
-	uint32_t node_count;
+	uint32_t column_count, node_count, carry_rows;
 	uint32_t unseen_allocators; /* processes with none, or a hidden one */
 	bool hidden_accesses, lost_blocks;
 	uint64_t peak_heap;
-	uint8_t columns[TRANSLATOR_ALL_EVENTS]; /* instructions are always in the first */
+	uint8_t columns[TRANSLATOR_ALL_EVENTS]; /* instructions need none */
 	uint32_t buckets[TREE_BUCKETS];
-	uint64_t words[];
+	uint64_t words[]; /* the nodes, and then the rows of carries */
 };
 
 size_t tree_size(unsigned events);
@@ -77,15 +80,8 @@ static inline const struct node *tree_node_numbered(const struct tree *tree, uin
 	return tree_node(tree, number * tree->node_words);
 }
 
-static inline uint64_t tree_column(const struct tree *tree, const struct node *node, int event)
-{
-	int end = event == TRANSLATOR_CYCLES ? TRANSLATOR_ALL_EVENTS : event + 1;
-	uint64_t sum = 0;
-
-	for (; event < end; event++)
-		sum += tree->columns[event] == NO_COLUMN ? 0 : node->counts[tree->columns[event]];
-	return sum;
-}
+/* Return: a node's own count of @event. */
+uint64_t tree_column(const struct tree *tree, const struct node *node, int event);
 
 /* Return: the owner of the roots of a thread. */
 static inline uint32_t tree_owner(uint32_t thread)
@@ -93,7 +89,7 @@ static inline uint32_t tree_owner(uint32_t thread)
 	return thread < SOLE_OWNERS ? thread : SOLE_OWNERS + thread % SHARED_OWNERS;
 }
 
-/* Every change to a node's @runs or @counts goes through this. */
+/* Every change to a node's @runs or @instructions goes through this. */
 static inline void node_add(const struct node *node, uint64_t *count, uint64_t amount)
 {
 	if (__builtin_expect(node->shared, 0))
@@ -102,11 +98,23 @@ static inline void node_add(const struct node *node, uint64_t *count, uint64_t a
 		*count += amount;
 }
 
+void tree_carry(const struct tree *tree, struct node *node, unsigned column, uint64_t amount);
+
+/* For any event but instructions. */
 static inline void tree_count(const struct tree *tree, struct node *node,
 			      enum translator_event event, uint64_t amount)
 {
-	if (tree->columns[event] != NO_COLUMN)
-		node_add(node, &node->counts[tree->columns[event]], amount);
+	unsigned column = tree->columns[event];
+	uint64_t sum = amount;
+
+	if (column == NO_COLUMN)
+		return;
+	if (__builtin_expect(node->shared, 0))
+		sum += __atomic_fetch_add(&node->low_bits[column], amount, __ATOMIC_RELAXED);
+	else
+		node->low_bits[column] = sum += node->low_bits[column];
+	if (__builtin_expect(sum > UINT16_MAX, 0))
+		tree_carry(tree, node, column, sum - (uint16_t)sum);
 }
 
 /* Neighbouring sites under one parent have neighbouring buckets, which spares the data cache. */

@@ -205,11 +205,9 @@ static bool lacks_leaves(const struct recording *recording, const struct recorde
 	       recording->objects.items[node->to_object].has_leaves;
 }
 
-static void name_node(struct naming *naming, size_t index)
+static void name_node(struct naming *naming, size_t index, const uint64_t *counts)
 {
 	const struct recorded_node *node = &naming->recording->nodes.items[index];
-	const uint64_t *counts =
-		&naming->recording->counts.items[index * naming->tree->event_count];
 	uint64_t offset = node->to;
 
 	naming->tree->lost_detail |= counts[0] && lacks_leaves(naming->recording, node);
@@ -233,15 +231,18 @@ static bool is_outside_spans(const struct naming *naming, const struct recorded_
 static void name_nodes(struct naming *naming, bool only_spans)
 {
 	const struct recording *recording = naming->recording;
+	const uint8_t *packed = recording->counts.items;
+	uint64_t counts[naming->tree->event_count];
 
 	/* A span in which nothing ran must still be known by its name. */
 	for (size_t i = 0; i < recording->spans.count; i++)
 		span_node(naming, CALL_TREE_ROOT, i);
 	for (size_t i = 0; i < recording->nodes.count && !naming->tree->failed; i++) {
+		packed = recording_unpack(packed, counts, naming->tree->event_count);
 		if (only_spans && is_outside_spans(naming, &recording->nodes.items[i]))
 			naming->positions[i].role = ROLE_LEFT_OUT;
 		else
-			name_node(naming, i);
+			name_node(naming, i, counts);
 	}
 }
 

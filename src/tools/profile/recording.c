@@ -58,13 +58,34 @@ int recording_copy_objects(struct recording *recording, const struct recording *
 	return 0;
 }
 
+/* A count has seven bits in each byte, the lowest first. The eighth says that more follow. */
+static bool pack(struct recording *recording, uint64_t count)
+{
+	for (; count > 0x7f; count >>= 7) {
+		if (!array_append(&recording->counts, (uint8_t)(count | 0x80)))
+			return false;
+	}
+	return array_append(&recording->counts, (uint8_t)count);
+}
+
+const uint8_t *recording_unpack(const uint8_t *packed, uint64_t *counts, size_t event_count)
+{
+	for (size_t i = 0; i < event_count; i++) {
+		unsigned shift = 0;
+
+		for (counts[i] = 0; *packed & 0x80; shift += 7)
+			counts[i] |= (uint64_t)(*packed++ & 0x7f) << shift;
+		counts[i] |= (uint64_t)*packed++ << shift;
+	}
+	return packed;
+}
+
 /* Return: whether the last node has taken in @leaf. Profiles need a third of the memory for it. */
 static bool extend_leaf(struct recording *recording, const struct recorded_node *leaf,
 			const uint64_t *counts, const size_t *events, size_t event_count)
 {
 	struct recorded_node *last = &recording->nodes.items[recording->nodes.count - 1];
-	const uint64_t *last_counts =
-		&recording->counts.items[recording->counts.count - event_count];
+	const uint8_t *packed = &recording->counts.items[recording->latest_counts];
 	uint64_t step = leaf->to - recording->latest_offset;
 	unsigned shift = 0;
 
@@ -73,7 +94,10 @@ static bool extend_leaf(struct recording *recording, const struct recorded_node 
 	    last->steps >> (64 - STEP_BITS))
 		return false;
 	for (size_t i = 0; i < event_count; i++) {
-		if (last_counts[i] != counts[events[i]])
+		uint64_t count;
+
+		packed = recording_unpack(packed, &count, 1);
+		if (count != counts[events[i]])
 			return false;
 	}
 	while (last->steps >> shift)
@@ -87,18 +111,20 @@ static bool extend_leaf(struct recording *recording, const struct recorded_node 
 static bool add_node(struct recording *recording, struct recorded_node node, const uint64_t *counts,
 		     const size_t *events, size_t event_count)
 {
+	size_t start = recording->counts.count;
 	bool fine = recording->nodes.count < UINT32_MAX;
 
 	if (node.kind == STEADY_NODE_CODE &&
 	    extend_leaf(recording, &node, counts, events, event_count))
 		return true;
 	for (size_t i = 0; fine && i < event_count; i++)
-		fine = array_append(&recording->counts, counts[events[i]]);
+		fine = pack(recording, counts[events[i]]);
 	if (!fine || !array_append(&recording->nodes, 0)) {
-		recording->counts.count = recording->nodes.count * event_count;
+		recording->counts.count = start;
 		return false;
 	}
 	recording->nodes.items[recording->nodes.count - 1] = node;
+	recording->latest_counts = start;
 	recording->latest_offset = node.to;
 	if (node.kind == STEADY_NODE_CODE)
 		recording->objects.items[node.to_object].has_leaves = true;

@@ -33,12 +33,18 @@ struct recorded_node {
 struct recording {
 	ARRAY(struct recorded_object) objects;
 	ARRAY(struct recorded_node) nodes;
-	ARRAY(uint64_t) counts; /* of each event for each node */
+	/* Of each event for each node. Most are small, so they are packed: see recording_unpack().
+	 */
+	ARRAY(uint8_t) counts;
 	ARRAY(char *) spans;
 	ARRAY(size_t) open_spans;
+	size_t latest_counts;	/* where those of the last node start */
 	uint64_t latest_offset; /* of the last instruction of the last leaf */
 	size_t latest_object;	/* addresses come in runs from one object */
 };
+
+/* Store the counts of one node, which start at @packed. Return: where those of the next do. */
+const uint8_t *recording_unpack(const uint8_t *packed, uint64_t *counts, size_t event_count);
 
 /* Each returns 0 or a negative errno value: -ENODATA if @set has no such profile. */
 int recording_add_site(struct recording *recording, const char *object, uint64_t offset,

@@ -43,7 +43,7 @@ void profiler_control(struct profiler_call *call, struct thread *thread)
 	case PROFILER_RESUME:
 		STORE(profiler->running, true);
 		if (thread)
-			profiler_attach(profiler, thread, 0);
+			profiler_attach(profiler, thread, 0, false);
 		break;
 	case PROFILER_FLUSH:
 		break;

@@ -17,6 +17,7 @@ struct profiled_thread {
 	/* Where the last path was counted, in case it has to be taken back. */
 	struct node *last_node;
 	struct recent recent;
+	struct guest guest;
 };
 
 /* The two functions of its reader. */

@@ -69,6 +69,7 @@ void profiler_release(struct profiler *profiler)
 	if (FETCH_ADD(profiler->users, -1) != 1)
 		return;
 	live_blocks_free(&profiler->blocks);
+	guest_room_free(&profiler->room);
 	memory_free(profiler->own_core, sizeof(*profiler->own_core));
 	memory_free(profiler->machine, sizeof(*profiler->machine));
 	memory_free(profiler, sizeof(*profiler) + tree_size(profiler->tree->events));
@@ -88,8 +89,6 @@ static struct model_core *take_core(struct profiler *profiler, uint32_t owner)
 		return profiler->own_core;
 	struct model_core *core = profiler->machine ? memory_allocate(sizeof(*core)) : NULL;
 
-	if (core)
-		model_start(core, profiler->machine, profiler->tree);
 	if (is_own)
 		profiler->own_core = core;
 	return core;
@@ -105,7 +104,7 @@ static void free_thread(struct profiled_thread *profiled)
 	memory_free(profiled, sizeof(*profiled));
 }
 
-void profiler_attach(struct profiler *profiler, struct thread *thread, uint32_t owner)
+void profiler_attach(struct profiler *profiler, struct thread *thread, uint32_t owner, bool is_new)
 {
 	struct tree *tree = profiler->tree;
 	struct log *log = log_of(thread);
@@ -129,6 +128,9 @@ void profiler_attach(struct profiler *profiler, struct thread *thread, uint32_t 
 	log_flush(thread);
 	profiled->reader =
 		(struct log_reader){ log->readers, profiled_thread_read, profiled_thread_notice };
+	/* A region's own core keeps what it held at a pause. */
+	if (!(is_new && guest_admit(profiled)) && profiled->core && !profiled->core->machine)
+		guest_settle(profiled);
 	log->readers = &profiled->reader;
 }
 
@@ -169,7 +171,8 @@ void profilers_inherit(struct thread *child, struct thread *parent)
 		struct profiler *profiler = ((struct profiled_thread *)reader)->profiler;
 
 		if (profiler->takes_threads)
-			profiler_attach(profiler, child, 1 + FETCH_ADD(profiler->thread_count, 1));
+			profiler_attach(profiler, child, 1 + FETCH_ADD(profiler->thread_count, 1),
+					true);
 	}
 }
 
@@ -207,6 +210,6 @@ void profilers_after_fork(struct thread *thread, uint32_t owner)
 	profiler->blocks.lock = 0;
 	/* The parent answers for what has been found so far. */
 	profiler->sight = (struct heap_sight){ .findings = profiler->sight.findings };
-	if (profiled->core)
-		model_start(profiled->core, profiler->machine, profiler->tree);
+	guest_room_forget(&profiler->room);
+	guest_settle(profiled);
 }

@@ -16,6 +16,7 @@
 #define NO_COLUMN 0xff
 #define SOLE_OWNERS 48
 #define SHARED_OWNERS 16
+#define GUESTS_OWNER (SOLE_OWNERS + SHARED_OWNERS) /* see guests.h */
 
 enum node_kind {
 	NODE_ROOT,    /* @from is its owner, and @to its set of spans */

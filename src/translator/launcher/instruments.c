@@ -41,7 +41,7 @@ void instruments_start(struct thread *thread)
 	start_log_unless_in_place(thread);
 	profiler_init(&profiler, &ledger->request, ledger_part(ledger, ledger->tree_at));
 	profiler.open_spans = &run_spans()->current;
-	profiler_attach(&profiler, thread, slot_of(thread));
+	profiler_attach(&profiler, thread, slot_of(thread), false);
 }
 
 void instruments_add_thread(struct thread *child, struct thread *parent, bool is_process)
@@ -49,7 +49,7 @@ void instruments_add_thread(struct thread *child, struct thread *parent, bool is
 	profilers_forget(child);
 	start_log_unless_in_place(child);
 	if (profiler.tree)
-		profiler_attach(&profiler, child, slot_of(child));
+		profiler_attach(&profiler, child, slot_of(child), !is_process);
 	if (is_process)
 		profiler_copy_stack(&profiler, child, parent);
 	if (child->region.followed)

@@ -24,10 +24,22 @@ void model_start(struct model_core *core, struct model_machine *machine, struct 
 {
 	core->machine = machine;
 	core->tree = tree;
-	core->costs[0] = &no_costs;
-	core->owners[0] = 0;
-	core->in_syscall = false;
+	model_switch_in(core, &(struct model_thread){ 0 });
 	empty_core(core);
+}
+
+void model_switch_in(struct model_core *core, const struct model_thread *thread)
+{
+	core->costs[0] = thread->costs ?: &no_costs;
+	core->owners[0] = thread->owner;
+	core->in_syscall = thread->in_syscall;
+	core->call = thread->call;
+}
+
+void model_switch_out(const struct model_core *core, struct model_thread *thread)
+{
+	*thread = (struct model_thread){ core->costs[0], core->owners[0], core->in_syscall,
+					 core->call };
 }
 
 void model_reset(struct model_machine *machine)

@@ -28,7 +28,15 @@ struct model_machine {
 	struct pages pages;
 };
 
-/* What each thread has to itself. Starts zeroed. */
+/* What a thread takes with it from one core to another. Starts zeroed. */
+struct model_thread {
+	const struct path_costs *costs; /* of its last step */
+	uint32_t owner;
+	bool in_syscall;
+	struct finished_syscall call;
+};
+
+/* What a thread has to itself while it runs. Starts zeroed. */
 struct model_core {
 	struct model_machine *machine;
 	struct tree *tree;
@@ -65,6 +73,8 @@ static inline struct node *model_owner(const struct model_core *core, size_t ste
 }
 
 void model_start(struct model_core *core, struct model_machine *machine, struct tree *tree);
+void model_switch_in(struct model_core *core, const struct model_thread *thread);
+void model_switch_out(const struct model_core *core, struct model_thread *thread);
 /* Empty the caches and the predictor. */
 void model_reset(struct model_machine *machine);
 

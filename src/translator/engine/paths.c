@@ -9,6 +9,8 @@
 #define FIRST_CAPACITY 16384
 #define MOST_PATHS ((size_t)1 << PATH_BITS)
 #define BUCKETS 65536
+/* An old array can never be freed, so the first goes where it has room to grow in place. */
+#define ARRAY_ADDRESS 0x554080000000
 
 struct path *paths;
 
@@ -109,18 +111,29 @@ static struct path empty_path(uintptr_t pc, const struct area *area)
 	return path;
 }
 
+static struct path *new_array(size_t count)
+{
+	return memory_map_near(ARRAY_ADDRESS, count * sizeof(*paths), PROT_READ | PROT_WRITE, 0);
+}
+
 static bool make_room(void)
 {
 	if (path_count < capacity)
 		return true;
 	size_t wanted = smaller(larger(FIRST_CAPACITY, 4 * capacity), MOST_PATHS);
-	struct path *larger_array =
-		wanted > capacity ? memory_allocate(wanted * sizeof(*paths)) : NULL;
 
-	if (!larger_array)
+	if (wanted == capacity)
 		return false;
-	bytes_copy(larger_array, paths, capacity * sizeof(*paths));
-	STORE(paths, larger_array);
+	if (!capacity ||
+	    !memory_map_near((uintptr_t)(paths + capacity), (wanted - capacity) * sizeof(*paths),
+			     PROT_READ | PROT_WRITE, MAP_FIXED_NOREPLACE)) {
+		struct path *larger_array = new_array(wanted);
+
+		if (!larger_array)
+			return false;
+		bytes_copy(larger_array, paths, capacity * sizeof(*paths));
+		STORE(paths, larger_array);
+	}
 	capacity = wanted;
 	return true;
 }
@@ -166,7 +179,7 @@ void paths_snapshot(struct snapshot *snapshot)
 	SNAPSHOT_VALUE(snapshot, room);
 	if (snapshot->failed || !room)
 		return;
-	struct path *array = snapshot->loading ? memory_allocate(room * sizeof(*paths)) : paths;
+	struct path *array = snapshot->loading ? new_array(room) : paths;
 	uint32_t *heads = snapshot->loading ? memory_allocate(BUCKETS * sizeof(*heads)) : buckets;
 
 	snapshot_mapping(snapshot, array, room * sizeof(*array), PROT_READ | PROT_WRITE);

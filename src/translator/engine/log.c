@@ -7,12 +7,15 @@
 #include "translator/engine/stacks.h"
 
 #define RECORDS_SIZE (LOG_RECORDS * sizeof(union record))
-/* A thread uses a small part at first, so that a thousand small ones touch little memory. */
+/*
+ * A thread has few records at first, so that a thousand small ones touch little memory. Those lie
+ * between the log's own fields and the addresses. The full array ends one LOG_ALIGNMENT lower.
+ */
 #define FIRST_RECORDS 128
 #define FILLINGS_BEFORE_GROWTH 1024
 #define OVERRUN 256 /* bytes of records beyond the end */
 #define ADDRESSES_SIZE ((RECORDS_SIZE + OVERRUN) * MOST_ACCESSES)
-#define LOG_SIZE (sizeof(struct log) + LOG_ALIGNMENT + RECORDS_SIZE + OVERRUN + ADDRESSES_SIZE)
+#define LOG_SIZE (2 * LOG_ALIGNMENT + RECORDS_SIZE + OVERRUN + ADDRESSES_SIZE)
 
 _Static_assert(RECORDS_SIZE < LOG_ALIGNMENT - OVERRUN,
 	       "the test for room must pass within the log");
@@ -34,13 +37,13 @@ bool log_add_features(unsigned features)
 
 struct log *log_of(struct thread *thread)
 {
-	struct log *log = thread->stack->log;
+	char *memory = thread->stack->log ? NULL : memory_allocate(LOG_SIZE);
 
-	if (log || !(log = memory_allocate(LOG_SIZE)))
-		return log;
-	uintptr_t end = align_up((uintptr_t)(log + 1) + RECORDS_SIZE, LOG_ALIGNMENT);
+	if (!memory)
+		return thread->stack->log;
+	uintptr_t end = align_up((uintptr_t)memory + RECORDS_SIZE, LOG_ALIGNMENT) + LOG_ALIGNMENT;
+	struct log *log = (struct log *)((union record *)end - FIRST_RECORDS) - 1;
 
-	log->records = (union record *)end - LOG_RECORDS;
 	log->addresses = (uint64_t *)(end + OVERRUN);
 	return thread->stack->log = log;
 }
@@ -55,9 +58,14 @@ static void hand_over(struct thread *thread, const struct batch *batch)
 static void restart(struct thread *thread, size_t paths_if_watched)
 {
 	struct log *log = thread->stack->log;
-	size_t room = log->fillings < FILLINGS_BEFORE_GROWTH ? FIRST_RECORDS : LOG_RECORDS;
+	union record *end = (union record *)(log + 1) + FIRST_RECORDS;
+	size_t room = FIRST_RECORDS;
 
-	log->first = log->records + LOG_RECORDS - (log->watched ? paths_if_watched : room);
+	if (log->fillings >= FILLINGS_BEFORE_GROWTH) {
+		end -= LOG_ALIGNMENT / sizeof(*end);
+		room = LOG_RECORDS;
+	}
+	log->first = end - (log->watched ? paths_if_watched : room);
 	thread->log_cursor = log->first;
 	thread->address_cursor = log->addresses;
 }

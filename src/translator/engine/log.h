@@ -71,14 +71,14 @@ struct log_reader {
 
 /* A log stays with an engine stack, from one thread to the next. */
 struct log {
-	union record *records;
-	union record *first; /* of those in use */
+	union record *first; /* of the records in use */
 	uint64_t *addresses;
 	struct log_reader *readers;
 	uint64_t fillings; /* by this thread */
 	/* A reader sets this, at any notice, to have LOG_PAUSED before the thread goes much
 	 * further. */
 	bool watched;
+	uint64_t room[128]; /* for one reader's state, which would else take a page of its own */
 };
 
 /*

@@ -11,6 +11,7 @@ struct profiled_thread {
 	struct profiler *profiler;
 	uint32_t owner;
 	bool skips_path; /* the next one is an uncounted call's own */
+	bool is_in_log;	 /* it has the log's room for a reader */
 	struct call_stack stack;
 	struct heap heap;
 	struct model_core *core; /* NULL unless a model is wanted */

@@ -2,6 +2,7 @@
 
 #include "translator/engine/engine.h"
 #include "translator/engine/stacks.h"
+#include "translator/engine/text.h"
 #include "translator/instruments/profiled_thread.h"
 
 static unsigned log_features(const struct translator_request *request)
@@ -94,6 +95,17 @@ static struct model_core *take_core(struct profiler *profiler, uint32_t owner)
 	return core;
 }
 
+static struct profiled_thread *allocate_thread(struct log *log)
+{
+	struct profiled_thread *profiled = (struct profiled_thread *)log->room;
+
+	_Static_assert(sizeof(*profiled) <= sizeof(log->room), "the log's room is too small");
+	if (profiled->is_in_log)
+		return memory_allocate(sizeof(*profiled));
+	profiled->is_in_log = true;
+	return profiled;
+}
+
 static void free_thread(struct profiled_thread *profiled)
 {
 	if (profiled->core != profiled->profiler->own_core)
@@ -101,14 +113,17 @@ static void free_thread(struct profiled_thread *profiled)
 	profiler_release(profiled->profiler);
 	call_stack_free(&profiled->stack);
 	recent_free(&profiled->recent);
-	memory_free(profiled, sizeof(*profiled));
+	if (profiled->is_in_log)
+		bytes_fill(profiled, 0, sizeof(*profiled));
+	else
+		memory_free(profiled, sizeof(*profiled));
 }
 
 void profiler_attach(struct profiler *profiler, struct thread *thread, uint32_t owner, bool is_new)
 {
 	struct tree *tree = profiler->tree;
 	struct log *log = log_of(thread);
-	struct profiled_thread *profiled = log ? memory_allocate(sizeof(*profiled)) : NULL;
+	struct profiled_thread *profiled = log ? allocate_thread(log) : NULL;
 
 	if (!profiled)
 		return;

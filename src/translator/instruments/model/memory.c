@@ -4,9 +4,10 @@ void memory_fetch(struct model_core *core, size_t step, const struct path_costs 
 		  uintptr_t pc)
 {
 	const struct tree *tree = core->tree;
+	const uint32_t *lines = path_costs_lines(costs);
 	uint64_t first = pc / LINE_SIZE;
 
-	for (const uint32_t *line = costs->lines; line < costs->lines + costs->line_count; line++) {
+	for (const uint32_t *line = lines; line < lines + costs->line_count; line++) {
 		if (l1_is_recent(&core->code, *line, *line) || l1_access(&core->code, *line))
 			continue;
 		struct node *owner = model_owner(core, step);

@@ -6,6 +6,7 @@
 #include "translator/instruments/model/loops.h"
 
 #define SLAB_SIZE (256 * KiB)
+#define MOST_CODE_LINES 12
 
 /* Paths point into the slabs, so for a snapshot these follow each other from one address. */
 #define FIRST_SLAB ((char *)0x554000000000)
@@ -13,18 +14,18 @@
 static char *next, *end;
 static bool scattered;
 
-/* Paths are never freed. */
-static void *allocate(size_t size)
+/* Return: zeroed room for the largest costs. Move @next past what is used; it is never freed. */
+static struct path_costs *reserve(void)
 {
-	size = align_up(size, sizeof(uint64_t));
-	if ((size_t)(end - next) < size) {
+	if ((size_t)(end - next) <
+	    sizeof(struct path_costs) + (MOST_ACCESSES + MOST_CODE_LINES) * sizeof(uint32_t)) {
 		char *wanted = end ? end : FIRST_SLAB;
 
 		next = memory_map_near((uintptr_t)wanted, SLAB_SIZE, PROT_READ | PROT_WRITE, 0);
 		end = next ? next + SLAB_SIZE : NULL;
 		scattered |= next != wanted;
 	}
-	return next ? (next += size) - size : NULL;
+	return (struct path_costs *)next;
 }
 
 void path_costs_snapshot(struct snapshot *snapshot)
@@ -44,24 +45,27 @@ void path_costs_snapshot(struct snapshot *snapshot)
 	loops_snapshot(snapshot);
 }
 
-static void go_on_from(struct path_costs *costs, const struct path *previous, uintptr_t pc)
+static void go_on_from(struct path_costs *costs, uint32_t *lines, const struct path *previous,
+		       uintptr_t pc)
 {
 	const struct path_costs *before = previous->note;
 
 	bytes_copy(costs, before, sizeof(*costs) + previous->addresses * sizeof(uint32_t));
+	bytes_copy(lines, path_costs_lines(before), before->line_count * sizeof(*lines));
 	if (before->last_branch)
 		costs->branches[costs->branch_count++] =
 			before->last_branch + (pc != previous->end);
 }
 
-static void add_instruction(struct path_costs *costs, const struct instruction *instruction)
+static void add_instruction(struct path_costs *costs, uint32_t *lines,
+			    const struct instruction *instruction)
 {
 	uintptr_t last = instruction->pc + instruction->length - 1;
 
 	for (uintptr_t line = instruction->pc / LINE_SIZE; line <= last / LINE_SIZE; line++)
-		if ((!costs->line_count || costs->lines[costs->line_count - 1] != (uint32_t)line) &&
+		if ((!costs->line_count || lines[costs->line_count - 1] != (uint32_t)line) &&
 		    costs->line_count < MOST_CODE_LINES)
-			costs->lines[costs->line_count++] = line;
+			lines[costs->line_count++] = line;
 	costs->slow += work_times[instruction->facts->work].extra;
 	costs->hidden_access |= instruction->facts->hidden_access;
 }
@@ -77,7 +81,7 @@ static uint32_t branch_of(const struct instruction *last)
 static void choose_tests(struct path_costs *costs)
 {
 	for (int i = 0; i < TESTED_LINES; i++) {
-		costs->tested_lines[i] = costs->lines[smaller(i, costs->line_count - 1)];
+		costs->tested_lines[i] = path_costs_lines(costs)[smaller(i, costs->line_count - 1)];
 		costs->tested_entries[i] = costs->tested_lines[i] % RECENT_LINES;
 	}
 	if (costs->line_count > TESTED_LINES || costs->hidden_access || costs->slow || costs->chain)
@@ -88,15 +92,16 @@ const void *path_costs_make(const struct path_draft *draft)
 {
 	const struct instruction *last = &draft->first[draft->count - 1];
 	unsigned earlier = draft->previous ? draft->previous->addresses : 0;
-	struct path_costs *costs =
-		allocate(sizeof(*costs) + (earlier + draft->plan->count) * sizeof(uint32_t));
+	struct path_costs *costs = reserve();
 
 	if (!costs)
 		return NULL;
+	uint32_t *lines = &costs->access_pcs[earlier + draft->plan->count];
+
 	if (draft->previous && draft->previous->note)
-		go_on_from(costs, draft->previous, draft->first->pc);
+		go_on_from(costs, lines, draft->previous, draft->first->pc);
 	for (const struct instruction *at = draft->first; at <= last; at++)
-		add_instruction(costs, at);
+		add_instruction(costs, lines, at);
 	for (unsigned i = 0; i < draft->plan->count; i++) {
 		const struct recorded_access *recorded = &draft->plan->accesses[i];
 
@@ -110,5 +115,6 @@ const void *path_costs_make(const struct path_draft *draft)
 	costs->elements = last->facts->elements;
 	costs->chain += loops_analyse(last, draft->area);
 	choose_tests(costs);
+	next = (char *)&lines[costs->line_count];
 	return costs;
 }

@@ -6,7 +6,6 @@
 #include "translator/instruments/model/branches.h"
 #include "translator/instruments/model/caches.h"
 
-#define MOST_CODE_LINES 12
 #define TESTED_LINES 3
 /* No entry has a line so unlike its index. A path with more to it than its lines tests for this. */
 #define NEVER_RECENT(entry) ((entry) + RECENT_LINES / 4)
@@ -22,11 +21,16 @@ struct path_costs {
 	uint16_t tested_entries[TESTED_LINES]; /* of the cache's recent lines */
 	uint8_t access_count, branch_count, line_count;
 	bool hidden_access;
-	uint16_t slow, chain;		 /* cycles beyond the issue of its instructions */
-	struct elements elements;	 /* of its last instruction */
-	uint32_t lines[MOST_CODE_LINES]; /* of its code; the low halves of their numbers */
-	uint32_t access_pcs[];		 /* low halves */
+	uint16_t slow, chain;	  /* cycles beyond the issue of its instructions */
+	struct elements elements; /* of its last instruction */
+	uint32_t access_pcs[];	  /* low halves. Its lines follow */
 };
+
+/* Return: the lines of its code, as the low halves of their numbers. */
+static inline const uint32_t *path_costs_lines(const struct path_costs *costs)
+{
+	return &costs->access_pcs[costs->access_count];
+}
 
 /* This is the engine's @annotate. */
 const void *path_costs_make(const struct path_draft *draft);

@@ -63,8 +63,9 @@ static bool grow(struct call_stack *stack)
 /* With no memory for it, the return will find its caller unknown. */
 static void remember_caller(struct call_stack *stack, uint32_t sp, uintptr_t return_pc)
 {
-	/* A sparse table is a quick one, but that of a deep recursion must also be small. */
-	size_t most = stack->caller_mask / (stack->caller_mask < 8192 ? 4 : 2);
+	/* A sparse table is quick, but those of deep recursions and of guests must be small. */
+	bool is_small = stack->caller_mask >= 8192 || stack->root->from == GUESTS_OWNER;
+	size_t most = stack->caller_mask / (is_small ? 2 : 4);
 
 	if (!call_stack_find(stack, sp)->node) {
 		if (stack->caller_count >= most && !grow(stack))

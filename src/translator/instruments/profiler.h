@@ -23,7 +23,7 @@ struct profiler {
 	bool running;
 	uint32_t users; /* the region, and each thread that is attached */
 	uint32_t thread_count;
-};
+} __attribute__((aligned(64))); /* as the tree that follows a region's is */
 
 /* Whether @request needs a profiler. */
 bool profiler_is_needed(const struct translator_request *request);

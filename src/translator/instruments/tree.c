@@ -1,71 +1,80 @@
 #include "translator/instruments/tree.h"
 
-/* Cycles have a column for each cause but issue, which follows from the instructions. */
+#include "translator/engine/text.h"
+#include "translator/instruments/model/reference_cpu.h"
+
+#define IMPLIED_EVENTS \
+	(1U << TRANSLATOR_CYCLES | 1U << TRANSLATOR_CYCLES_ISSUE | 1U << TRANSLATOR_CYCLES_BRANCHES)
+
+/* Cycles have a column for each cause, unless that follows from instructions or mispredictions. */
 static unsigned with_columns(unsigned events)
 {
 	if (events >> TRANSLATOR_CYCLES)
-		events |= TRANSLATOR_EVENTS(TRANSLATOR_CYCLES, TRANSLATOR_ALL_EVENTS);
-	return (events | 1U << TRANSLATOR_INSTRUCTIONS) &
-	       ~TRANSLATOR_EVENTS(TRANSLATOR_CYCLES, TRANSLATOR_CYCLES_SLOW);
-}
-
-static size_t column_count(unsigned events)
-{
-	return bits_set(with_columns(events)) - 1;
+		events |= TRANSLATOR_EVENTS(TRANSLATOR_CYCLES, TRANSLATOR_ALL_EVENTS) |
+			  1U << TRANSLATOR_BRANCH_MISSES;
+	return events & ~IMPLIED_EVENTS & ~(1U << TRANSLATOR_INSTRUCTIONS);
 }
 
 static size_t node_words(unsigned events)
 {
-	size_t size = offsetof(struct node, low_bits) + column_count(events) * sizeof(uint16_t);
+	size_t low_bits = bits_set(with_columns(events) & ~RARE_COLUMNS) * sizeof(uint16_t);
 
-	return align_up(size, sizeof(uint64_t)) / sizeof(uint64_t);
+	return align_up(offsetof(struct node, low_bits) + low_bits, sizeof(uint64_t)) /
+	       sizeof(uint64_t);
 }
 
 size_t tree_size(unsigned events)
 {
-	return sizeof(struct tree) +
-	       TREE_NODES * (node_words(events) + column_count(events)) * sizeof(uint64_t);
+	return sizeof(struct tree) + TREE_NODES * sizeof(uint64_t) *
+					     (node_words(events) + bits_set(with_columns(events)));
+}
+
+static void add_columns(struct tree *tree, unsigned events)
+{
+	for (; events; events &= events - 1)
+		tree->columns[__builtin_ctz(events)] = tree->column_count++;
 }
 
 void tree_init(struct tree *tree, unsigned events)
 {
-	tree->events = with_columns(events);
+	tree->events = with_columns(events) | 1U << TRANSLATOR_INSTRUCTIONS;
 	tree->node_words = node_words(events);
-	for (int event = 0; event < TRANSLATOR_ALL_EVENTS; event++)
-		tree->columns[event] = event != TRANSLATOR_INSTRUCTIONS && tree->events >> event & 1
-					       ? tree->column_count++
-					       : NO_COLUMN;
+	tree->carries_at = TREE_NODES * tree->node_words;
+	bytes_fill(tree->columns, NO_COLUMN, sizeof(tree->columns));
+	add_columns(tree, with_columns(events) & ~RARE_COLUMNS);
+	add_columns(tree, with_columns(events) & RARE_COLUMNS);
 }
 
-static uint64_t *carry_row(const struct tree *tree, uint32_t row)
+/* There are as many rows as nodes. Races waste a few, but no tree has carries in every node. */
+uint32_t tree_add_carries(const struct tree *tree, struct node *node)
 {
-	return (uint64_t *)&tree
-		->words[TREE_NODES * tree->node_words + (size_t)row * tree->column_count];
+	uint32_t row = 1 + FETCH_ADD(((struct tree *)tree)->carry_rows, 1);
+
+	SWAP_IF(node->carries, 0, smaller(row, TREE_NODES - 1));
+	return LOAD(node->carries);
 }
 
-/* There is a row for every node. The few that races waste are those of nodes that need none. */
-void tree_carry(const struct tree *tree, struct node *node, unsigned column, uint64_t amount)
+static uint64_t own_count(const struct tree *tree, const struct node *node, int event)
 {
-	if (!LOAD(node->carries)) {
-		uint32_t row = 1 + FETCH_ADD(((struct tree *)tree)->carry_rows, 1);
+	unsigned column = tree->columns[event];
+	uint32_t row = LOAD(node->carries);
 
-		SWAP_IF(node->carries, 0, smaller(row, TREE_NODES - 1));
-	}
-	node_add(node, &carry_row(tree, LOAD(node->carries))[column], amount);
+	if (column == NO_COLUMN)
+		return event == TRANSLATOR_INSTRUCTIONS ? node->instructions : 0;
+	return (RARE_COLUMNS >> event & 1 ? 0 : node->low_bits[column]) +
+	       (row ? tree_carries(tree, row)[column] : 0);
 }
 
 uint64_t tree_column(const struct tree *tree, const struct node *node, int event)
 {
 	int end = event == TRANSLATOR_CYCLES ? TRANSLATOR_ALL_EVENTS : event + 1;
-	uint64_t sum = event == TRANSLATOR_INSTRUCTIONS ? node->instructions : 0;
-	uint32_t row = LOAD(node->carries);
+	uint64_t sum = 0;
 
-	for (; event < end; event++) {
-		unsigned column = tree->columns[event];
-
-		if (column != NO_COLUMN)
-			sum += node->low_bits[column] + (row ? carry_row(tree, row)[column] : 0);
-	}
+	for (; event < end; event++)
+		sum += event == TRANSLATOR_CYCLES_BRANCHES
+			       ? MISPREDICTION_CYCLES *
+					 own_count(tree, node, TRANSLATOR_BRANCH_MISSES)
+			       : own_count(tree, node, event);
 	return sum;
 }
 

@@ -18,6 +18,12 @@
 #define SHARED_OWNERS 16
 #define GUESTS_OWNER (SOLE_OWNERS + SHARED_OWNERS) /* see guests.h */
 
+/* Few nodes have these, so they get the last columns, which are only in the rows of carries. */
+#define RARE_COLUMNS                                                                            \
+	(TRANSLATOR_HEAP_EVENTS | 1U << TRANSLATOR_SYSCALLS | 1U << TRANSLATOR_REP_ITERATIONS | \
+	 1U << TRANSLATOR_CYCLES_CHAINS | 1U << TRANSLATOR_CYCLES_PAGES |                       \
+	 1U << TRANSLATOR_CYCLES_SYSCALLS)
+
 enum node_kind {
 	NODE_ROOT,    /* @from is its owner, and @to its set of spans */
 	NODE_CALL,    /* @from and @to are locations; @from is 0 in code with no sites */
@@ -39,7 +45,7 @@ struct node {
 	/* Calls; or how often a site ran; or for a root, the instructions that it has seen. */
 	uint64_t runs;
 	uint64_t instructions; /* those of a site are implied by @runs, as are its other flows */
-	/* Most nodes count little, so they hold only the low bits of the other events. */
+	/* Most count little, so a node holds only the low bits of the other common events. */
 	uint32_t carries;    /* the number of the row that has the rest, or 0 */
 	uint16_t low_bits[]; /* by column */
 };
@@ -47,13 +53,13 @@ struct node {
 struct tree {
 	uint32_t events;     /* a bit for each that is counted */
 	uint32_t node_words; /* the size of a node */
-	uint32_t column_count, node_count, carry_rows;
+	uint32_t column_count, node_count, carry_rows, carries_at;
 	uint32_t unseen_allocators; /* processes with none, or a hidden one */
 	bool hidden_accesses, lost_blocks;
 	uint64_t peak_heap;
 	uint8_t columns[TRANSLATOR_ALL_EVENTS]; /* instructions need none */
 	uint32_t buckets[TREE_BUCKETS];
-	uint64_t words[]; /* the nodes, and then the rows of carries */
+	uint64_t words[] __attribute__((aligned(64))); /* the nodes, and then the rows of carries */
 };
 
 size_t tree_size(unsigned events);
@@ -99,7 +105,13 @@ static inline void node_add(const struct node *node, uint64_t *count, uint64_t a
 		*count += amount;
 }
 
-void tree_carry(const struct tree *tree, struct node *node, unsigned column, uint64_t amount);
+static inline uint64_t *tree_carries(const struct tree *tree, uint32_t row)
+{
+	return (uint64_t *)&tree->words[tree->carries_at + row * tree->column_count];
+}
+
+/* Return: the node's new row of carries. */
+uint32_t tree_add_carries(const struct tree *tree, struct node *node);
 
 /* For any event but instructions. */
 static inline void tree_count(const struct tree *tree, struct node *node,
@@ -110,12 +122,19 @@ static inline void tree_count(const struct tree *tree, struct node *node,
 
 	if (column == NO_COLUMN)
 		return;
-	if (__builtin_expect(node->shared, 0))
-		sum += __atomic_fetch_add(&node->low_bits[column], amount, __ATOMIC_RELAXED);
-	else
-		node->low_bits[column] = sum += node->low_bits[column];
-	if (__builtin_expect(sum > UINT16_MAX, 0))
-		tree_carry(tree, node, column, sum - (uint16_t)sum);
+	if (!(RARE_COLUMNS >> event & 1)) {
+		if (__builtin_expect(node->shared, 0))
+			sum += __atomic_fetch_add(&node->low_bits[column], amount,
+						  __ATOMIC_RELAXED);
+		else
+			node->low_bits[column] = sum += node->low_bits[column];
+		if (USUALLY(sum <= UINT16_MAX))
+			return;
+		sum -= (uint16_t)sum;
+	}
+	uint32_t row = LOAD(node->carries) ?: tree_add_carries(tree, node);
+
+	node_add(node, &tree_carries(tree, row)[column], sum);
 }
 
 /* Neighbouring sites under one parent have neighbouring buckets, which spares the data cache. */

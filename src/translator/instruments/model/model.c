@@ -6,7 +6,6 @@
 #define CACHE_EVENTS                                                                               \
 	(1U << TRANSLATOR_L1D_MISSES | 1U << TRANSLATOR_LLC_MISSES | 1U << TRANSLATOR_L1I_MISSES | \
 	 1U << TRANSLATOR_CYCLES_CACHES)
-#define BRANCH_EVENTS (1U << TRANSLATOR_BRANCH_MISSES | 1U << TRANSLATOR_CYCLES_BRANCHES)
 
 /* For the step before a thread's first, and for a path that a signal cut short at once. */
 static const struct path_costs no_costs = { .tested_lines = { NEVER_RECENT(0) } };
@@ -134,8 +133,6 @@ static void run_branches(struct model_core *core, size_t count, size_t steps)
 
 		core->mispredictions[step] = 1;
 		tree_count(core->tree, model_owner(core, step), TRANSLATOR_BRANCH_MISSES, 1);
-		tree_count(core->tree, model_owner(core, step), TRANSLATOR_CYCLES_BRANCHES,
-			   MISPREDICTION_CYCLES);
 	}
 	/* Turn the marks into the sums of those before them, eight at a time. */
 	for (size_t i = 0; wrong && i <= steps / 8; i++) {
@@ -153,7 +150,7 @@ size_t model_run(struct model_core *core, const struct batch *batch, const union
 	size_t steps = find_costs(core, batch, last + 1 - batch->records);
 	size_t branch_count = lay_out(core, batch, steps);
 
-	if (core->tree->events & BRANCH_EVENTS)
+	if (core->tree->events & 1U << TRANSLATOR_BRANCH_MISSES)
 		run_branches(core, branch_count, steps);
 	if (core->tree->events & CACHE_EVENTS)
 		memory_run(core, batch->addresses, progress_accesses(core->progress[steps]));

@@ -56,7 +56,7 @@ static void grow(void)
 	struct block **old = buckets;
 	size_t old_count = bucket_count;
 
-	if (!make_buckets(4 * old_count))
+	if (!make_buckets((old_count == FIRST_BUCKETS ? 8 : 2) * old_count))
 		return;
 	for (size_t i = 0; i < old_count; i++) {
 		for (struct block *block = old[i], *next; block; block = next) {

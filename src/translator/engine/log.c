@@ -7,18 +7,18 @@
 #include "translator/engine/stacks.h"
 
 #define RECORDS_SIZE (LOG_RECORDS * sizeof(union record))
-/*
- * A thread has few records at first, so that a thousand small ones touch little memory. Those lie
- * between the log's own fields and the addresses. The full array ends one LOG_ALIGNMENT lower.
- */
+/* A thread uses a small part at first, so that a thousand small ones touch little memory. */
 #define FIRST_RECORDS 128
 #define FILLINGS_BEFORE_GROWTH 1024
 #define OVERRUN 256 /* bytes of records beyond the end */
 #define ADDRESSES_SIZE ((RECORDS_SIZE + OVERRUN) * MOST_ACCESSES)
-#define LOG_SIZE (2 * LOG_ALIGNMENT + RECORDS_SIZE + OVERRUN + ADDRESSES_SIZE)
+#define LOG_SIZE (LOG_ALIGNMENT + RECORDS_SIZE + OVERRUN + ADDRESSES_SIZE)
 
 _Static_assert(RECORDS_SIZE < LOG_ALIGNMENT - OVERRUN,
 	       "the test for room must pass within the log");
+
+/* The pool, which needs the lock. */
+static struct log_buffer *used_buffers, *untouched_buffers;
 
 bool log_add_features(unsigned features)
 {
@@ -41,11 +41,37 @@ struct log *log_of(struct thread *thread)
 
 	if (!memory)
 		return thread->stack->log;
-	uintptr_t end = align_up((uintptr_t)memory + RECORDS_SIZE, LOG_ALIGNMENT) + LOG_ALIGNMENT;
-	struct log *log = (struct log *)((union record *)end - FIRST_RECORDS) - 1;
+	struct log *log = &thread->stack->own_log;
 
-	log->addresses = (uint64_t *)(end + OVERRUN);
+	log->brought.end =
+		(union record *)align_up((uintptr_t)memory + RECORDS_SIZE, LOG_ALIGNMENT);
 	return thread->stack->log = log;
+}
+
+/* Return: false only in the child of a fork that came while another thread was in the pool. */
+static bool take_buffer(struct log *log)
+{
+	if (log->buffer)
+		return true;
+	lock_take(&engine.lock);
+	if (!log->is_in_pool) {
+		log->is_in_pool = true;
+		log->brought.next_free = untouched_buffers;
+		STORE(untouched_buffers, &log->brought);
+	}
+	struct log_buffer **list = used_buffers ? &used_buffers : &untouched_buffers;
+	struct log_buffer *buffer = *list;
+
+	if (buffer)
+		*list = buffer->next_free;
+	STORE(log->buffer, buffer);
+	lock_release(&engine.lock);
+	return buffer;
+}
+
+static uint64_t *addresses_of(const struct log_buffer *buffer)
+{
+	return (uint64_t *)((char *)buffer->end + OVERRUN);
 }
 
 static void hand_over(struct thread *thread, const struct batch *batch)
@@ -58,16 +84,13 @@ static void hand_over(struct thread *thread, const struct batch *batch)
 static void restart(struct thread *thread, size_t paths_if_watched)
 {
 	struct log *log = thread->stack->log;
-	union record *end = (union record *)(log + 1) + FIRST_RECORDS;
-	size_t room = FIRST_RECORDS;
+	size_t room = log->fillings < FILLINGS_BEFORE_GROWTH ? FIRST_RECORDS : LOG_RECORDS;
 
-	if (log->fillings >= FILLINGS_BEFORE_GROWTH) {
-		end -= LOG_ALIGNMENT / sizeof(*end);
-		room = LOG_RECORDS;
-	}
-	log->first = end - (log->watched ? paths_if_watched : room);
+	if (!log->buffer)
+		return;
+	log->first = log->buffer->end - (log->watched ? paths_if_watched : room);
 	thread->log_cursor = log->first;
-	thread->address_cursor = log->addresses;
+	thread->address_cursor = addresses_of(log->buffer);
 }
 
 void log_flush(struct thread *thread)
@@ -76,27 +99,51 @@ void log_flush(struct thread *thread)
 
 	if (!thread->log_cursor || thread->log_cursor == log->first)
 		return;
-	struct batch batch = { LOAD(paths), log->first, thread->log_cursor, log->addresses };
+	struct batch batch = { LOAD(paths), log->first, thread->log_cursor,
+			       addresses_of(log->buffer) };
 
 	restart(thread, 0);
 	hand_over(thread, &batch);
 }
 
+void log_rest(struct thread *thread)
+{
+	struct log *log = thread->stack->log;
+
+	log_flush(thread);
+	if (!thread->log_cursor || !log->buffer || log->fillings >= FILLINGS_BEFORE_GROWTH)
+		return;
+	struct log_buffer *buffer = log->buffer;
+
+	/* With no room left, the thread writes nothing more until it has taken one again. */
+	log->first = thread->log_cursor = buffer->end;
+	lock_take(&engine.lock);
+	log->buffer = NULL;
+	buffer->next_free = used_buffers;
+	STORE(used_buffers, buffer);
+	lock_release(&engine.lock);
+}
+
 void log_notify(struct thread *thread, enum log_event event, uintptr_t value)
 {
+	struct log *log = thread->stack->log;
+
 	if (!thread->log_cursor)
 		return;
 	log_flush(thread);
-	for (struct log_reader *reader = thread->stack->log->readers; reader; reader = reader->next)
+	for (struct log_reader *reader = log->readers; reader; reader = reader->next)
 		reader->notice(reader, thread, event, value);
 	restart(thread, event == LOG_PAUSED);
+	/* A thread that is watched comes back through the dispatcher anyway. */
+	if (event == LOG_SYSCALL && log->watched)
+		log_rest(thread);
 }
 
 bool log_make_room(struct thread *thread)
 {
 	struct log *log = log_of(thread);
 
-	if (!log)
+	if (!log || !take_buffer(log))
 		return false;
 	log_flush(thread);
 	log->fillings = thread->log_cursor ? log->fillings + 1 : 0;

@@ -69,16 +69,27 @@ struct log_reader {
 		       uintptr_t value);
 };
 
-/* A log stays with an engine stack, from one thread to the next. */
+/* The memory for records, which end at @end, and for the addresses that lie beyond them. */
+struct log_buffer {
+	union record *end;
+	struct log_buffer *next_free;
+};
+
+/*
+ * A log stays with an engine stack, from one thread to the next. Each brings one buffer to a pool,
+ * so there is always one to take. A small thread gives it back while it waits, and so a thousand
+ * touch only a few.
+ */
 struct log {
-	union record *first; /* of the records in use */
-	uint64_t *addresses;
+	struct log_buffer brought, *buffer; /* the second is NULL while it has none */
+	bool is_in_pool;		    /* the one that it brought */
+	union record *first;		    /* of the records in use */
 	struct log_reader *readers;
 	uint64_t fillings; /* by this thread */
 	/* A reader sets this, at any notice, to have LOG_PAUSED before the thread goes much
 	 * further. */
 	bool watched;
-	uint64_t room[128]; /* for one reader's state, which would else take a page of its own */
+	uint64_t room[96]; /* for one reader's state, which would else take a page of its own */
 };
 
 /*
@@ -99,6 +110,8 @@ void log_watch(struct thread *thread);
 
 /* The rest do nothing for a thread that keeps no log. It must not be in the middle of a path. */
 void log_flush(struct thread *thread);
+/* Flush the log of a thread that is about to wait, and lend its buffer if it is a small one. */
+void log_rest(struct thread *thread);
 void log_notify(struct thread *thread, enum log_event event, uintptr_t value);
 /* Add a path that translated code will not get to record. */
 void log_add_path(struct thread *thread, const struct path *path);

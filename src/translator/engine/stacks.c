@@ -7,6 +7,8 @@
 #define STACK_SIZE (256 * KiB)
 #define FEWEST_TO_SWEEP 8
 
+_Static_assert(sizeof(struct action) * SIGNAL_COUNT <= SMALLEST_PAGE, "the actions must fit");
+
 struct stack *all_stacks;
 static struct stack *free_stacks;
 static size_t stack_count, next_sweep = FEWEST_TO_SWEEP;
@@ -47,7 +49,9 @@ static struct stack *create(void)
 	if (!memory)
 		return NULL;
 	sys(SYS_mprotect, memory, page_size, PROT_NONE);
-	struct stack *stack = (struct stack *)(memory + STACK_SIZE) - 1;
+	/* Few threads use @actions, so those get a page to themselves. */
+	struct stack *stack = (struct stack *)(memory + STACK_SIZE - SMALLEST_PAGE -
+					       offsetof(struct stack, actions));
 
 	stack->next = all_stacks;
 	STORE(all_stacks, stack); /* signal handlers read the list without the lock */

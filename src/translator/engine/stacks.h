@@ -2,6 +2,7 @@
 #ifndef TRANSLATOR_ENGINE_STACKS_H
 #define TRANSLATOR_ENGINE_STACKS_H
 
+#include "translator/engine/log.h"
 #include "translator/engine/signals.h"
 
 struct stack {
@@ -11,6 +12,7 @@ struct stack {
 	struct thread *own_thread;   /* regions: memory that stays with the stack */
 	const struct filter *filter; /* the thread's newest seccomp filter, or NULL */
 	struct log *log;	     /* NULL until a thread on this stack needs one */
+	struct log own_log;	     /* which @log then points to */
 	/* What an exec needs. A vfork child cannot free it, and so leaves it here. */
 	void *scratch;
 	size_t scratch_size;

@@ -144,7 +144,7 @@ bool turn_enter(struct thread *thread)
 
 static bool give_up(struct thread *thread)
 {
-	log_flush(thread); /* Instruments then see all threads' work in the order that it ran. */
+	log_rest(thread); /* Instruments then see all threads' work in the order that it ran. */
 	return pass(thread, true);
 }
 

@@ -80,9 +80,9 @@ PROGRAMS = [
     Program("Go", compiled("go", "build", "trees.go", relink=["-ldflags=-s -w -T 0x801000"])),
     Program("node", script("node", "orders.js"), checked_size=20),
     Program("Java", java, checked_size=5),
-    Program("Python-threads", script("/usr/bin/python3", "pools.py", "threads"), checked_size=20),
+    Program("Python-threads", script("/usr/bin/python3", "pools.py", "threads"), checked_size=10),
     Program("Python-processes", script("/usr/bin/python3", "pools.py", "processes"),
-            checked_size=20),
+            checked_size=10),
     # The scheduler was not adjusted for any of those below.
     Program("xz", tool(lambda bench: [
         "xz", "-1c", "-T0", "--block-size=128KiB", generate(bench, prose, 20000)]), False),

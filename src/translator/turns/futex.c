@@ -9,7 +9,11 @@
 
 /* A waker makes way for a head start, once it has had time to release its locks. */
 #define WAKER_BRANCHES 400
-/* The host takes long to switch threads, so each such interruption must be earned with work. */
+/*
+ * The host takes long to switch threads. So a wake is paid for from the credit, lest two tasks that
+ * only wake each other starve the rest, and each interruption must be earned with work.
+ */
+#define SWITCH_WORK 400000
 #define INTERRUPTION_WORK 200000
 #define MOST_SAVED_WORK (1000ULL * INTERRUPTION_WORK)
 
@@ -115,10 +119,14 @@ static void make_way(struct thread *thread)
 {
 	uint64_t earned = schedule->work + MOST_SAVED_WORK;
 
-	if (thread->run.task->turn_left <= 0 || schedule->interruptions_paid > earned)
+	if (thread->run.task->turn_left <= 0)
+		return;
+	schedule->credit -= SWITCH_WORK;
+	if (schedule->interruptions_paid > earned)
 		return;
 	schedule->interruptions_paid =
 		larger(schedule->interruptions_paid, schedule->work) + INTERRUPTION_WORK;
+	thread->run.task->interrupted = thread->run.task->rank;
 	turn_end_within(thread, WAKER_BRANCHES);
 }
 

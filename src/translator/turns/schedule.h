@@ -19,7 +19,7 @@
 #define NEVER UINT64_MAX
 
 /* Work is in instructions. Calls and pauses count as some, since they take time too. */
-#define MOST_CREDIT 2000000000
+#define MOST_CREDIT 8000000000
 
 #define MOST_TIMERS 1024
 #define MOST_INHERITED 64
@@ -77,7 +77,8 @@ struct task {
 	bool writes_outside; /* its present call may wait for a reader of the command's output */
 	bool asked_id;	     /* of a process or thread, in its last system call */
 	bool gave_way; /* it is spinning, and waits in the queue for another task to do something */
-	bool short_turn;       /* its next turn is only for a signal handler */
+	bool short_turn;       /* its next turn is only for a signal handler, or a breath */
+	bool interrupted;      /* in its head start, by a task that it woke */
 	bool in_step;	       /* it has no head starts and no allowance: see queue.c */
 	uint64_t ticket;       /* its place in the queue */
 	uint64_t rank;	       /* while it has a head start, which puts the highest first; else 0 */

@@ -94,6 +94,7 @@ void turn_begin(struct thread *thread)
 	task->turn_left = task->short_turn ? SHORT_TURN
 			  : task->in_step  ? schedule->turn_length / STEPS_IN_TURN
 					   : schedule->turn_length;
+	task->interrupted &= task->short_turn;
 	task->short_turn = task->gave_way = false;
 	spin_begin_turn(thread);
 }
@@ -157,8 +158,20 @@ static bool anyone_spins(void)
 	return false;
 }
 
+/*
+ * A woken task may keep retrying until its waker has finished what it was in the middle of, as Java
+ * does with a method that is being installed. That must not last for the whole head start.
+ */
+static void give_breaths(void)
+{
+	FOR_LIVE_TASKS (task, schedule)
+		task->short_turn |= task->interrupted && task->rank && task->state == TASK_READY;
+}
+
 bool turn_yield(struct thread *thread)
 {
+	if (!thread->run.task->interrupted && thread->run.task->turn_left > CUT_SHORT / 2)
+		give_breaths();
 	turn_account(thread);
 	queue_tell_events(schedule);
 	if (thread->run.task->allowance <= 0 ||

@@ -50,6 +50,10 @@ class Turns(harness.TestCase):
         # Giving way at the first look of each turn, after 420 branches, would make 23,800.
         self.assertLess(int(stable("shows_handovers").output), 500)
 
+    def test_a_head_start_is_not_spent_waiting_for_the_waker(self):
+        # The waker needs three breaths, one after each turn. A head start has 200 turns.
+        self.assertLess(int(stable("shows_retries").output), 10 * 200_000)
+
     def test_signals_from_outside_may_come_at_any_point_of_a_loop(self):
         storm = 'while kill -WINCH 0; do sleep 0.001; done & "$@"; status=$?; kill $!; exit $status'
         result = stable("shows_interruptions", under=["/bin/sh", "-c", storm, "sh", *PREFIX])

@@ -2,6 +2,7 @@
 #include "turns.h"
 
 #include <sched.h>
+#include <semaphore.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/random.h>
@@ -193,6 +194,32 @@ CASE(shows_rounds_during_a_delay)
 	stop = true;
 	join(thread);
 	printf("%ld\n", rounds_done);
+}
+
+static void *finish_after_waking(void *semaphore)
+{
+	usleep(100);
+	sem_post(semaphore);
+	work(3000);
+	stop = true;
+	return NULL;
+}
+
+/* Two registers change in each round, so this does not look like spinning. */
+CASE(shows_retries)
+{
+	uint64_t retries = 0, state = 1;
+	sem_t semaphore;
+
+	sem_init(&semaphore, 0, 0);
+	pthread_t thread = start(finish_after_waking, &semaphore);
+
+	for (sem_wait(&semaphore); !stop; retries++) {
+		state = state * 5 + 1;
+		__asm__ volatile("" : "+r"(state), "+r"(retries));
+	}
+	join(thread);
+	printf("%lu\n", (unsigned long)retries);
 }
 
 static void *volatile last_runner;

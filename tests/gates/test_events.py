@@ -61,3 +61,17 @@ def test_a_small_rise_of_cycles_is_not_judged():
         ]}))
     run(STEADYCOUNT, "diff", "old", "new")
     run(STEADYCOUNT, "diff", "old", "worse", status=1)
+
+
+@pytest.mark.parametrize("cause, before, rise, status", [
+    ("slow", 5000, 1000, 1), ("chains", 5000, 1000, 1), ("slow", 5000, 999, 0),
+    ("slow", 20000, 2000, 0), ("caches", 5000, 1000, 0),
+])
+def test_a_small_rise_fails_if_addresses_cannot_explain_it(cause, before, rise, status):
+    for name, more, others in ("old", 0, 0), ("new", rise, 3000):
+        Path(name).write_text(json.dumps({"format": 1, "entries": [
+            {"name": "a", "timing": "fixed", "instructions": 100, "iterations": 1000,
+             "model-cycles": before + more + others,
+             "events": {f"model-cycles-{cause}": more, "model-cycles-pages": others}},
+        ]}))
+    run(STEADYCOUNT, "diff", "old", "new", status=status)

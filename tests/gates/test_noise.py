@@ -47,6 +47,12 @@ def test_recording_repeats_and_checking_does_not():
         assert runs() == count
 
 
+def test_only_says_that_it_leaves_out_other_programs():
+    for update in ["--update"], []:
+        assert "hands to another" in check(*update, "--only", "wait4", "sh", "-c", "env true; :")
+    assert "hands to another" not in check("--update", "--only", "write", "sh", "-c", "echo")
+
+
 def test_the_median_and_the_spread_decide():
     check("--update", NOISY, "two-percent")
     (entry,) = entries()

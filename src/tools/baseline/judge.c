@@ -16,6 +16,8 @@
 
 /* A few first touches of a page, or misses of cold code, stay below this. */
 #define LEAST_CYCLE_RISE 50000.0
+/* Slow instructions and chains do not depend on addresses, so far less of them is no accident. */
+#define LEAST_CODE_CYCLE_RISE 1000.0
 /* Likewise for the events of a model that are only shown. */
 #define LEAST_MODEL_MOVE 1000.0
 /* A handful of runs seldom shows the whole range. */
@@ -91,6 +93,30 @@ static double total_rise(const struct judgement *judgement,
 	return (change->after - change->before) * (double)judgement->public.after->iterations;
 }
 
+/* Return: how much more one iteration has of @event; 0 unless both sides counted it. */
+static double rise_of(const struct steady_judgement *judgement, const char *event)
+{
+	const struct event_count *old = cost_counted(judgement->before, event),
+				 *now = cost_counted(judgement->after, event);
+
+	return old && now ? cost_per_iteration(judgement->after, now) -
+				    cost_per_iteration(judgement->before, old)
+			  : 0;
+}
+
+/* Return: whether @cycles, which are over their limit, may be so only because things have moved. */
+static bool is_too_small(const struct judgement *judgement,
+			 const struct steady_event_change *cycles)
+{
+	const struct steady_judgement *public = &judgement->public;
+	double in_code = rise_of(public, CYCLE_CAUSE_PREFIX "slow") +
+			 rise_of(public, CYCLE_CAUSE_PREFIX "chains");
+
+	return total_rise(judgement, cycles) < LEAST_CYCLE_RISE &&
+	       (in_code * (double)public->after->iterations < LEAST_CODE_CYCLE_RISE ||
+		in_code * 100 <= cycles->limit * cycles->before);
+}
+
 static void decide(struct judgement *judgement, struct steady_event_change *change)
 {
 	double least = cost_least_base(judgement->public.before, change->event);
@@ -102,8 +128,7 @@ static void decide(struct judgement *judgement, struct steady_event_change *chan
 		change->limit = ceil((change->limit + SPREAD_MARGIN * change->spread) * 100) / 100;
 	if (change->after <= change->before || rise <= change->limit)
 		return;
-	if (event_is(change->event, MODEL_CYCLES) &&
-	    total_rise(judgement, change) < LEAST_CYCLE_RISE)
+	if (event_is(change->event, MODEL_CYCLES) && is_too_small(judgement, change))
 		judgement_note(judgement, "A rise of under %s model-cycles in all is not judged.",
 			       amount_text(LEAST_CYCLE_RISE).text);
 	else if (chosen && rise <= change->limit + change->spread)
@@ -153,6 +178,18 @@ static void add_event(struct judgement *judgement, const struct event_count *bef
 		&judgement->events, judgement_copy(judgement, &change, sizeof(change)));
 }
 
+static void note_other_threads(struct judgement *judgement)
+{
+	const struct steady_cost *cost = judgement->public.after;
+
+	if (cost && cost->conditions[STEADY_ONLY] &&
+	    cost->variations & (STEADY_SAW_THREADS | STEADY_SAW_CHILDREN))
+		judgement_note(judgement,
+			       "Work that %s hands to another thread or program is not judged. A "
+			       "span around the call would take it in.",
+			       cost->conditions[STEADY_ONLY]);
+}
+
 void judge_alone(struct judgement *judgement)
 {
 	const struct steady_cost *after = judgement->public.after;
@@ -164,6 +201,7 @@ void judge_alone(struct judgement *judgement)
 		if (!count->fault)
 			add_event(judgement, after ? NULL : count, after ? count : NULL);
 	}
+	note_other_threads(judgement);
 }
 
 /* Instructions come first, whatever order the user gave. */
@@ -270,6 +308,18 @@ static void note_noise(struct judgement *judgement)
 			       "measured, so a small change may be noise.");
 }
 
+/* Return: what to look for, where the name of a @cause of model-cycles does not say it. */
+static const char *explain_cause(const char *cause)
+{
+	if (strcmp(cause, "issue") == 0)
+		return " (more instructions)";
+	if (strcmp(cause, "slow") == 0)
+		return " (divisions, square roots, atomics and long copies)";
+	if (strcmp(cause, "chains") == 0)
+		return " (a loop's iterations wait for each other)";
+	return "";
+}
+
 static void note_cause(struct judgement *judgement)
 {
 	const struct steady_event_change *cause = NULL;
@@ -281,11 +331,12 @@ static void note_cause(struct judgement *judgement)
 		    part->after - part->before > (cause ? cause->after - cause->before : 0))
 			cause = part;
 	}
-	if (cause)
-		judgement_note(judgement,
-			       "The cause of model-cycles that grew most is \"%s\", by %s.",
-			       cause->event + strlen(CYCLE_CAUSE_PREFIX),
-			       amount_text(cause->after - cause->before).text);
+	if (!cause)
+		return;
+	const char *name = cause->event + strlen(CYCLE_CAUSE_PREFIX);
+
+	judgement_note(judgement, "The cause of model-cycles that grew most is \"%s\"%s, by %s.",
+		       name, explain_cause(name), amount_text(cause->after - cause->before).text);
 }
 
 /*
@@ -355,83 +406,10 @@ void judge_sides(struct judgement *judgement)
 	note_fall(judgement);
 	note_conditions(judgement);
 	note_noise(judgement);
+	note_other_threads(judgement);
 	if (!passed || judgement->rules.explain_passes)
 		culprits_find(judgement,
 			      !passed || worst->percent > STEADY_DEFAULT_LIMIT ? worst : NULL);
-}
-
-static bool has_fixed_cpu(const struct steady_cost *cost)
-{
-	const char *profile = cost->conditions[STEADY_CPU_PROFILE];
-
-	return profile && !cost_is_host_profile(profile);
-}
-
-static bool has_same(struct judgement *judgement, enum steady_condition condition,
-		     const char *remedy)
-{
-	const struct steady_cost *before = judgement->public.before,
-				 *after = judgement->public.after;
-	const char *old = before->conditions[condition], *now = after->conditions[condition];
-	const char *unset = condition == STEADY_ONLY ? "the whole run" : NULL;
-
-	/* A plain stat records no profile, and --stable alone moves a count by percents. */
-	if (condition == STEADY_CPU_PROFILE && has_fixed_cpu(before) != has_fixed_cpu(after))
-		unset = "not fixed";
-	old = old ?: unset;
-	now = now ?: unset;
-	if (!old || !now || strcmp(old, now) == 0)
-		return true;
-	error_set(&judgement->error, ENODATA, "not-comparable",
-		  "the counts are not comparable: the %s was %s, and is now %s",
-		  condition_names[condition].noun, old, now);
-	error_set_remedy(&judgement->error, "%s", remedy);
-	judgement_refuse(judgement);
-	return false;
-}
-
-static bool holds_named_events(struct judgement *judgement, const struct steady_cost *cost)
-{
-	for (size_t i = 0; i < judgement->rules.limit_count; i++) {
-		const char *event = judgement->rules.limits[i].event;
-		const struct event_count *count = cost_find(cost, event);
-		bool earlier = cost != judgement->public.after;
-
-		if (count && !count->fault)
-			continue;
-		error_set(&judgement->error, ENODATA, "not-counted", "the %scount of %s is %s",
-			  earlier ? "earlier " : "", event, count ? count->fault : "absent");
-		if (earlier)
-			judgement_ask_to_record(judgement, "record it with that event");
-		judgement_refuse(judgement);
-		return false;
-	}
-	return true;
-}
-
-bool judge_named_events(struct judgement *judgement)
-{
-	return holds_named_events(judgement, judgement->public.after);
-}
-
-bool judge_comparable(struct judgement *judgement)
-{
-	static const char alike[] = "measure both with --stable, on one kind of machine";
-	const struct steady_cost *before = judgement->public.before,
-				 *after = judgement->public.after;
-	const struct steady_error *why = steady_cost_error(before) ?: steady_cost_error(after);
-
-	if (why) {
-		judgement->error = *why;
-		judgement_refuse(judgement);
-		return false;
-	}
-	return has_same(judgement, STEADY_ARCHITECTURE, alike) &&
-	       has_same(judgement, STEADY_COUNTED_BY, alike) &&
-	       has_same(judgement, STEADY_CPU_PROFILE, alike) &&
-	       has_same(judgement, STEADY_TIMING, "give --real-timing to both, or to neither") &&
-	       has_same(judgement, STEADY_ONLY, "give the same --only to both") &&
-	       judge_named_events(judgement) && holds_named_events(judgement, before);
 }
 
 struct steady_judgement *steady_judge(const char *name, struct steady_cost *before,

@@ -45,16 +45,19 @@ static inline bool judgement_is_refused(const struct judgement *judgement)
 /* Return: a figure for one iteration, with decimals only if it is small and has any. */
 struct digits amount_text(double amount);
 
-/* In judge.c. */
+/* In comparable.c. */
 
 /* Return: whether the two sides were both measured, and in the same way. If not, refuse. */
 bool judge_comparable(struct judgement *judgement);
+/* Return: whether the later side has a full count of each event that the rules name. */
+bool judge_named_events(struct judgement *judgement);
+
+/* In judge.c. */
+
 /* Fill in the outcome, events, notes and culprits from two sides that are comparable. */
 void judge_sides(struct judgement *judgement);
 /* List the events of the one side that there is. */
 void judge_alone(struct judgement *judgement);
-/* Return: whether the later side has a full count of each event that the rules name. */
-bool judge_named_events(struct judgement *judgement);
 
 /* In culprits.c. */
 

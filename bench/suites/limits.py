@@ -61,6 +61,17 @@ def memory(bench: Bench) -> Table:
     return table
 
 
+def memory_of_check(bench: Bench) -> Table:
+    table = Table("Peak resident memory of a default check", ["Program", NATIVE, "check"])
+    bench.output(["javac", "-d", ".", WORKLOADS / "Crowd.java"])
+    command: Command = ["java", "-cp", ".", "Crowd", str(IDLE_THREADS)]
+    check: Command = [bench.steadycount, "check", "--baseline", "crowd.json", "--name", "crowd",
+                      "--update", "--runs", "1", "--", *command]
+    table.add(f"{IDLE_THREADS:,} Java threads",
+              *(mebibytes(bench.peak_memory(each)) for each in (command, check)))
+    return table
+
+
 def run(bench: Bench) -> Iterator[Table]:
     # Cachegrind takes minutes on these.
     alone = dataclasses.replace(bench, peers=False)
@@ -86,3 +97,4 @@ def run(bench: Bench) -> Iterator[Table]:
         yield parallelism(bench)
     if bench.wanted("memory"):
         yield memory(bench)
+        yield memory_of_check(bench)

@@ -76,9 +76,9 @@ struct log_buffer {
 };
 
 /*
- * A log stays with an engine stack, from one thread to the next. Each brings one buffer to a pool,
- * so there is always one to take. A small thread gives it back while it waits, and so a thousand
- * touch only a few.
+ * A log stays with an engine stack, from one thread to the next. Each adds one buffer, @brought,
+ * to a pool, so there is always one to take. A thread that has done little gives its buffer back
+ * while it waits, so a thousand such threads touch only a few.
  */
 struct log {
 	struct log_buffer brought, *buffer; /* the second is NULL while it has none */
@@ -89,7 +89,7 @@ struct log {
 	/* A reader sets this, at any notice, to have LOG_PAUSED before the thread goes much
 	 * further. */
 	bool watched;
-	uint64_t room[96]; /* for one reader's state, which would else take a page of its own */
+	uint64_t reader_state[96]; /* for one reader, which would else take a page of its own */
 };
 
 /*

@@ -63,8 +63,8 @@ static bool grow(struct call_stack *stack)
 /* With no memory for it, the return will find its caller unknown. */
 static void remember_caller(struct call_stack *stack, uint32_t sp, uintptr_t return_pc)
 {
-	/* A sparse table is quick, but those of deep recursions and of guests must be small. */
-	bool is_small = stack->caller_mask >= 8192 || stack->root->from == GUESTS_OWNER;
+	/* A sparse table is quick, but deep recursions and small threads need dense ones. */
+	bool is_small = stack->caller_mask >= 8192 || stack->root->from == SMALL_THREADS_OWNER;
 	size_t most = stack->caller_mask / (is_small ? 2 : 4);
 
 	if (!call_stack_find(stack, sp)->node) {

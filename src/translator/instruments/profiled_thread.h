@@ -11,14 +11,14 @@ struct profiled_thread {
 	struct profiler *profiler;
 	uint32_t owner;
 	bool skips_path; /* the next one is an uncounted call's own */
-	bool is_in_log;	 /* it has the log's room for a reader */
+	bool is_in_log;	 /* it lies in the log's @reader_state */
 	struct call_stack stack;
 	struct heap heap;
 	struct model_core *core; /* NULL unless a model is wanted */
 	/* Where the last path was counted, in case it has to be taken back. */
 	struct node *last_node;
 	struct recent recent;
-	struct guest guest;
+	struct small_thread small;
 };
 
 /* The two functions of its reader. */

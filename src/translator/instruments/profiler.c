@@ -70,7 +70,7 @@ void profiler_release(struct profiler *profiler)
 	if (FETCH_ADD(profiler->users, -1) != 1)
 		return;
 	live_blocks_free(&profiler->blocks);
-	guest_room_free(&profiler->room);
+	shared_state_free(&profiler->shared);
 	memory_free(profiler->own_core, sizeof(*profiler->own_core));
 	memory_free(profiler->machine, sizeof(*profiler->machine));
 	memory_free(profiler, sizeof(*profiler) + tree_size(profiler->tree->events));
@@ -97,9 +97,9 @@ static struct model_core *take_core(struct profiler *profiler, uint32_t owner)
 
 static struct profiled_thread *allocate_thread(struct log *log)
 {
-	struct profiled_thread *profiled = (struct profiled_thread *)log->room;
+	struct profiled_thread *profiled = (struct profiled_thread *)log->reader_state;
 
-	_Static_assert(sizeof(*profiled) <= sizeof(log->room), "the log's room is too small");
+	_Static_assert(sizeof(*profiled) <= sizeof(log->reader_state), "it must fit in the log");
 	if (profiled->is_in_log)
 		return memory_allocate(sizeof(*profiled));
 	profiled->is_in_log = true;
@@ -144,8 +144,8 @@ void profiler_attach(struct profiler *profiler, struct thread *thread, uint32_t 
 	profiled->reader =
 		(struct log_reader){ log->readers, profiled_thread_read, profiled_thread_notice };
 	/* A region's own core keeps what it held at a pause. */
-	if (!(is_new && guest_admit(profiled)) && profiled->core && !profiled->core->machine)
-		guest_settle(profiled);
+	if (!(is_new && small_thread_begin(profiled)) && profiled->core && !profiled->core->machine)
+		small_thread_end(profiled);
 	log->readers = &profiled->reader;
 }
 
@@ -225,6 +225,6 @@ void profilers_after_fork(struct thread *thread, uint32_t owner)
 	profiler->blocks.lock = 0;
 	/* The parent answers for what has been found so far. */
 	profiler->sight = (struct heap_sight){ .findings = profiler->sight.findings };
-	guest_room_forget(&profiler->room);
-	guest_settle(profiled);
+	shared_state_forget(&profiler->shared);
+	small_thread_end(profiled);
 }

@@ -5,8 +5,8 @@
 #ifndef TRANSLATOR_INSTRUMENTS_PROFILER_H
 #define TRANSLATOR_INSTRUMENTS_PROFILER_H
 
-#include "translator/instruments/guests.h"
 #include "translator/instruments/heap.h"
+#include "translator/instruments/small_threads.h"
 
 struct profiler {
 	struct tree *tree;
@@ -16,7 +16,7 @@ struct profiler {
 	struct model_core *own_core; /* that of owner 0, which a region keeps while it is paused */
 	struct live_blocks blocks;
 	struct heap_sight sight;
-	struct guest_room room;
+	struct shared_state shared;
 
 	/* Regions */
 	bool is_region, takes_threads;
@@ -41,7 +41,7 @@ void profiler_reset_models(struct profiler *profiler);
 
 /*
  * Count @thread under roots that are @owner's. With no memory its work goes uncounted, which the
- * reader of the tree notices. One that @is_new in its process may begin as a guest.
+ * reader of the tree notices. One that @is_new in its process may begin as a small thread.
  */
 void profiler_attach(struct profiler *profiler, struct thread *thread, uint32_t owner, bool is_new);
 void profiler_detach(struct profiler *profiler, struct thread *thread);

@@ -16,7 +16,7 @@
 #define NO_COLUMN 0xff
 #define SOLE_OWNERS 48
 #define SHARED_OWNERS 16
-#define GUESTS_OWNER (SOLE_OWNERS + SHARED_OWNERS) /* see guests.h */
+#define SMALL_THREADS_OWNER (SOLE_OWNERS + SHARED_OWNERS) /* see small_threads.h */
 
 /* Few nodes have these, so they get the last columns, which are only in the rows of carries. */
 #define RARE_COLUMNS                                                                            \

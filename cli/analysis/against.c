@@ -15,7 +15,7 @@
 #include "render/progress.h"
 #include "render/text.h"
 
-#define INPUT_PATIENCE_MS 1000
+#define INPUT_TIMEOUT_MS 1000
 
 static const char *const names[] = {
 	[VERSION_BASE] = "the merge base",
@@ -73,7 +73,7 @@ static bool keep_input(struct against *against, struct gate *gate)
 		return true;
 	copy = tmpfile();
 	if (copy && !isatty(STDIN_FILENO)) {
-		if (poll(&input, 1, INPUT_PATIENCE_MS) > 0)
+		if (poll(&input, 1, INPUT_TIMEOUT_MS) > 0)
 			kept = copy_input(copy);
 		else
 			gate_add_note(

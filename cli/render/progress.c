@@ -12,7 +12,7 @@
 
 #include "render/text.h"
 
-#define PATIENCE_MS 500
+#define FIRST_DELAY_MS 500
 #define REDRAW_MS 100
 #define NOTE_MS 2000
 #define ERASE_LINE "\r\033[K"
@@ -76,14 +76,14 @@ static void draw_at(long long ms)
 	timer_set = true;
 }
 
-/* Return: whether it is time to draw: after some patience, and then every @period_ms. */
+/* Return: whether it is time to draw: after a delay, and then every @period_ms. */
 static bool is_due(int period_ms)
 {
 	static long long next_ms;
 
 	if (!on_terminal())
 		return false;
-	next_ms = next_ms ?: now_ms() + PATIENCE_MS;
+	next_ms = next_ms ?: now_ms() + FIRST_DELAY_MS;
 	if (now_ms() < next_ms)
 		return false;
 	next_ms = now_ms() + period_ms;
@@ -106,7 +106,7 @@ void progress_during(const char *what)
 		return;
 	progress_erase();
 	snprintf(line, sizeof(line), ERASE_LINE "%s...", what);
-	draw_at(now_ms() + PATIENCE_MS);
+	draw_at(now_ms() + FIRST_DELAY_MS);
 }
 
 void progress_erase(void)
@@ -138,7 +138,7 @@ void progress_begin_muted(const char *format, ...)
 		va_end(arguments);
 		snprintf(line, sizeof(line), ERASE_LINE "%s...", what);
 	}
-	due_ms = due_ms ?: now_ms() + PATIENCE_MS;
+	due_ms = due_ms ?: now_ms() + FIRST_DELAY_MS;
 	draw_at(due_ms);
 }
 

@@ -21,7 +21,7 @@
 #define SUFFIX ".tmp"
 #define ABANDONED_SECONDS 3600
 #define RETRY_MS 5
-#define PATIENCE_MS 500
+#define LONG_WAIT_MS 500
 #define GIVE_UP_MS 300000
 
 bool (*folder_lock_keep_waiting)(const char *path);
@@ -161,7 +161,7 @@ static int wait_for_lock(struct folder_lock *lock, const char *path, struct stea
 		if (ret != -EWOULDBLOCK)
 			return ret < 0 ? file_write_error(error, -ret, path) : 0;
 		quiet = poll(NULL, 0, RETRY_MS) == 0;
-		if (waited >= PATIENCE_MS &&
+		if (waited >= LONG_WAIT_MS &&
 		    !(folder_lock_keep_waiting ? folder_lock_keep_waiting(path) : quiet))
 			return error_set(
 				error, EINTR, "interrupted",

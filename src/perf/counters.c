@@ -12,7 +12,7 @@
 #include "perf/trial.h"
 
 #define ATTACH_ATTEMPTS 100
-#define ATTACH_PATIENCE_NS 200000000
+#define ATTACH_TIMEOUT_NS 200000000
 
 /* Whether a kind of core lacks one of the events, so that time on it has to be told apart. */
 static bool is_uneven(const struct group_list *list)
@@ -274,7 +274,7 @@ static bool has_new_threads(const struct counters *counters)
  */
 static int attach(struct counters *counters, const struct cpus *cpus)
 {
-	uint64_t deadline = host_clock_ns(CLOCK_MONOTONIC) + ATTACH_PATIENCE_NS;
+	uint64_t deadline = host_clock_ns(CLOCK_MONOTONIC) + ATTACH_TIMEOUT_NS;
 
 	for (int attempt = 1;; attempt++) {
 		int result = target_list_threads(counters->target.place.pid, &counters->threads);

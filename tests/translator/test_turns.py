@@ -51,7 +51,7 @@ class Turns(harness.TestCase):
         self.assertLess(int(stable("shows_handovers").output), 500)
 
     def test_a_head_start_is_not_spent_waiting_for_the_waker(self):
-        # The waker needs three breaths, one after each turn. A head start has 200 turns.
+        # The waker needs three short turns, one after each turn. A head start has 200 turns.
         self.assertLess(int(stable("shows_retries").output), 10 * 200_000)
 
     def test_signals_from_outside_may_come_at_any_point_of_a_loop(self):

@@ -10,7 +10,7 @@
 #include <linux/sched.h>
 #include <time.h>
 
-#define HANDLER_PATIENCE 200 /* naps */
+#define MOST_NAPS 200 /* in the wait for one handler */
 #define NAP_NS 100000
 
 static struct family {
@@ -119,7 +119,7 @@ static void await_handlers(int family)
 	for (const struct stack *stack = all_stacks; stack; stack = stack->next) {
 		for (int naps = 0;
 		     !families[family].escape && is_in_handler(member_on(stack, family)); naps++) {
-			if (naps == HANDLER_PATIENCE)
+			if (naps == MOST_NAPS)
 				families[family].escape = ESCAPE_LEFT_REGION;
 			lock_release(&engine.lock);
 			sys(SYS_nanosleep, &(struct timespec){ .tv_nsec = NAP_NS }, NULL);

@@ -87,26 +87,26 @@ static void put_in(struct heap *heap, struct live_block block)
 				   blocks->bytes - peak);
 }
 
-void heap_sight_init(struct heap_sight *sight, struct tree *tree)
+void heap_visibility_init(struct heap_visibility *visibility, struct tree *tree)
 {
-	*sight = (struct heap_sight){ .is_unseen = true };
+	*visibility = (struct heap_visibility){ .is_unseen = true };
 	FETCH_ADD(tree->unseen_allocators, 1);
 }
 
 void heap_review(struct heap *heap)
 {
-	struct heap_sight *sight = heap->sight;
+	struct heap_visibility *visibility = heap->visibility;
 
-	if (LOAD(sight->findings) == LOAD(allocator_findings))
+	if (LOAD(visibility->findings) == LOAD(allocator_findings))
 		return;
-	lock_take(&sight->lock);
+	lock_take(&visibility->lock);
 	unsigned findings = LOAD(allocator_findings);
 	bool is_unseen = !allocators_are_seen(findings);
 
-	FETCH_ADD(heap->tree->unseen_allocators, is_unseen - sight->is_unseen);
-	sight->is_unseen = is_unseen;
-	STORE(sight->findings, findings);
-	lock_release(&sight->lock);
+	FETCH_ADD(heap->tree->unseen_allocators, is_unseen - visibility->is_unseen);
+	visibility->is_unseen = is_unseen;
+	STORE(visibility->findings, findings);
+	lock_release(&visibility->lock);
 }
 
 void heap_note(struct heap *heap, unsigned findings)

@@ -20,8 +20,9 @@ struct live_blocks {
 	} * table;
 };
 
-/* Keeps a process among its tree's @unseen_allocators for as long as it belongs there. */
-struct heap_sight {
+/* Whether a process's allocators can be seen. If not, it counts in its tree's @unseen_allocators.
+ */
+struct heap_visibility {
 	int lock;
 	unsigned findings; /* as last seen */
 	bool is_unseen;
@@ -41,12 +42,12 @@ struct heap_call {
 
 struct heap {
 	struct tree *tree;
-	struct heap_sight *sight;
+	struct heap_visibility *visibility;
 	struct live_blocks *blocks; /* NULL unless the peak is wanted */
 	struct heap_call call;
 };
 
-void heap_sight_init(struct heap_sight *sight, struct tree *tree);
+void heap_visibility_init(struct heap_visibility *visibility, struct tree *tree);
 /* Tell the tree of any new findings. */
 void heap_review(struct heap *heap);
 /* The thread has found out more, as in allocators_note(). */

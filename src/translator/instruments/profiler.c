@@ -45,7 +45,7 @@ void profiler_init(struct profiler *profiler, const struct translator_request *r
 				       .open_spans = &no_spans,
 				       .running = true,
 				       .users = 1 };
-	heap_sight_init(&profiler->sight, tree);
+	heap_visibility_init(&profiler->visibility, tree);
 	if (request->events & TRANSLATOR_MODEL_EVENTS)
 		profiler->machine = memory_allocate(sizeof(*profiler->machine));
 }
@@ -131,7 +131,7 @@ void profiler_attach(struct profiler *profiler, struct thread *thread, uint32_t 
 	profiled->profiler = profiler;
 	profiled->owner = tree_owner(owner);
 	profiled->heap.tree = tree;
-	profiled->heap.sight = &profiler->sight;
+	profiled->heap.visibility = &profiler->visibility;
 	profiled->heap.blocks =
 		tree->events >> TRANSLATOR_PEAK_HEAP_BYTES & 1 ? &profiler->blocks : NULL;
 	profiled->core = take_core(profiler, owner);
@@ -224,7 +224,8 @@ void profilers_after_fork(struct thread *thread, uint32_t owner)
 	profiled->owner = tree_owner(owner);
 	profiler->blocks.lock = 0;
 	/* The parent answers for what has been found so far. */
-	profiler->sight = (struct heap_sight){ .findings = profiler->sight.findings };
+	profiler->visibility =
+		(struct heap_visibility){ .findings = profiler->visibility.findings };
 	shared_state_forget(&profiler->shared);
 	small_thread_end(profiled);
 }

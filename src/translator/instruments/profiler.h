@@ -15,7 +15,7 @@ struct profiler {
 	struct model_machine *machine; /* NULL unless a model is wanted */
 	struct model_core *own_core; /* that of owner 0, which a region keeps while it is paused */
 	struct live_blocks blocks;
-	struct heap_sight sight;
+	struct heap_visibility visibility;
 	struct shared_state shared;
 
 	/* Regions */

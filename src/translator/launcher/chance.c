@@ -13,7 +13,7 @@
 
 #define DEV_RANDOM 0x108
 #define DEV_URANDOM 0x109
-#define LIBC_SPAN (4 << 20) /* from its code to the end of its data */
+#define LIBC_SIZE (4 << 20) /* from its code to the end of its data */
 
 /* SplitMix64. Each thread has its own sequence, so that scheduling cannot reorder the bytes. */
 uint64_t chance_next(struct thread *thread)
@@ -48,7 +48,7 @@ static bool is_malloc_key(const struct context *context)
 	static bool drawn;
 
 	return context_syscall(context) == SYS_getrandom &&
-	       context_argument(context, 0) - context->pc < LIBC_SPAN &&
+	       context_argument(context, 0) - context->pc < LIBC_SIZE &&
 	       context_argument(context, 1) == sizeof(uintptr_t) &&
 	       (unsigned)context_argument(context, 2) == GRND_NONBLOCK &&
 	       !__atomic_exchange_n(&drawn, true, __ATOMIC_RELAXED);

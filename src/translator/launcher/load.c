@@ -52,7 +52,7 @@ static bool map_segment(const Elf64_Phdr *segment, uintptr_t bias, int fd, const
 	return true;
 }
 
-/* Return: where the file's span has been reserved, near @hint if it can go anywhere; or
+/* Return: where the file's range has been reserved, near @hint if it can go anywhere; or
  * UINTPTR_MAX. */
 static uintptr_t reserve(const struct loaded *loaded, uintptr_t hint, size_t alignment)
 {

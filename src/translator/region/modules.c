@@ -13,9 +13,9 @@
 #include <pthread.h>
 #include <time.h>
 
-#define FORK_PATIENCE 2	    /* seconds */
+#define FORK_TIMEOUT 2	    /* seconds */
 #define COMPARISON_COST 500 /* of a page, in instructions that could run in that time */
-#define LEAST_PATIENCE 128  /* starts, after which translating afresh has been the cheaper way */
+#define LEAST_THRESHOLD 128 /* starts, after which translating afresh has been the cheaper way */
 
 extern char __libc_single_threaded __attribute__((weak)); /* since glibc 2.32 */
 
@@ -97,19 +97,19 @@ static void forget_changed_pages(bool starting)
  */
 static void choose_way_of_checking(uint64_t instructions)
 {
-	static uint64_t small_in_a_row, patience = LEAST_PATIENCE, volatile_starts, cost_avoided;
+	static uint64_t small_in_a_row, threshold = LEAST_THRESHOLD, volatile_starts, cost_avoided;
 	uint64_t cost = access_cost(original_count) + original_count * COMPARISON_COST;
 
 	volatile_starts -= volatile_starts != 0;
 	small_in_a_row = instructions < cost ? small_in_a_row + 1 : 0;
-	if (small_in_a_row == patience) {
-		volatile_starts = patience / 16;
+	if (small_in_a_row == threshold) {
+		volatile_starts = threshold / 16;
 		cost_avoided = cost;
-		patience *= 2;
+		threshold *= 2;
 		cache_flush();
 	} else if (cost_avoided && instructions > 2 * cost_avoided) {
 		volatile_starts = cost_avoided = 0;
-		patience = larger(patience / 2, LEAST_PATIENCE);
+		threshold = larger(threshold / 2, LEAST_THRESHOLD);
 		cache_flush();
 	}
 	areas_all_volatile = volatile_starts;
@@ -142,7 +142,7 @@ void modules_before_fork(void)
 	struct timespec deadline;
 
 	clock_gettime(CLOCK_MONOTONIC, &deadline);
-	deadline.tv_sec += FORK_PATIENCE;
+	deadline.tv_sec += FORK_TIMEOUT;
 	locked_for_fork = pthread_rwlock_clockwrlock(&lock, CLOCK_MONOTONIC, &deadline) == 0;
 }
 

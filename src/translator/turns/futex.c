@@ -94,7 +94,7 @@ static struct task *first_waiter(const struct thread *thread, uintptr_t address,
 	return first;
 }
 
-static void rouse(struct task *task)
+static void make_ready(struct task *task)
 {
 	if (task->state == TASK_WAITING)
 		queue_wake(schedule, task);
@@ -111,7 +111,7 @@ static long wake_sharers(uintptr_t address, int count, uint32_t bits)
 	FOR_LIVE_TASKS (task, schedule)
 		if (task->futex && task->futex_shared &&
 		    (task->futex - address) % SMALLEST_PAGE == 0)
-			rouse(task);
+			make_ready(task);
 	return woken > 0 ? woken : 0;
 }
 
@@ -137,7 +137,7 @@ static long wake(struct thread *thread, uintptr_t address, int count, uint32_t b
 
 	for (; woken < count && (task = first_waiter(thread, address, bits)); woken++) {
 		task->futex = 0;
-		rouse(task);
+		make_ready(task);
 		if (task->rank)
 			make_way(thread);
 	}

@@ -110,7 +110,7 @@ static void wake_if_due(struct schedule *schedule, struct task *task, uint64_t n
 {
 	if (task->state == TASK_WAITING && task->deadline <= now) {
 		queue_wake(schedule, task);
-	} else if (task->state != TASK_READY && LOAD(task->knocking)) {
+	} else if (task->state != TASK_READY && LOAD(task->wants_turn)) {
 		queue_add(schedule, task);
 		task->reasons = EVENT_LOOK;
 	}

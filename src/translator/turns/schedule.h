@@ -72,19 +72,19 @@ struct task {
 	uint8_t wanted, reasons; /* events: those that it waits for, and those that woke it */
 	uint8_t cpus;		 /* its affinity on the stable machine */
 	bool signalled;		 /* another task may have sent it a signal */
-	bool knocking;		 /* it asks for a turn. It sets this itself, without the turn */
+	bool wants_turn;	 /* it sets this itself, without holding the turn */
 	bool suspended;		 /* in vfork() */
 	bool writes_outside; /* its present call may wait for a reader of the command's output */
 	bool asked_id;	     /* of a process or thread, in its last system call */
 	bool gave_way; /* it is spinning, and waits in the queue for another task to do something */
-	bool short_turn;       /* its next turn is only for a signal handler, or a breath */
-	bool interrupted;      /* in its head start, by a task that it woke */
-	bool in_step;	       /* it has no head starts and no allowance: see queue.c */
-	uint64_t ticket;       /* its place in the queue */
-	uint64_t rank;	       /* while it has a head start, which puts the highest first; else 0 */
-	int64_t allowance;     /* the work that it may do before it goes to the back of the queue */
-	uint64_t deadline;     /* of its wait */
-	uintptr_t futex;       /* that it waits on, or 0 */
+	bool short_turn;   /* its next turn is brief: for a handler, or as it was @interrupted */
+	bool interrupted;  /* in its head start, by a task that it woke */
+	bool in_step;	   /* it has no head starts and no allowance: see queue.c */
+	uint64_t ticket;   /* its place in the queue */
+	uint64_t rank;	   /* while it has a head start, which puts the highest first; else 0 */
+	int64_t allowance; /* the work that it may do before it goes to the back of the queue */
+	uint64_t deadline; /* of its wait */
+	uintptr_t futex;   /* that it waits on, or 0 */
 	uint64_t futex_ticket; /* its place among those that wait there */
 	uint32_t futex_bits;
 	bool futex_shared;
@@ -196,7 +196,7 @@ static inline bool task_is_live(const struct task *task)
 		if (timer->kind != TIMER_FREE)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* queue.c: who runs next. All but those for bells are for the holder. */
+/* queue.c: who runs next. A bell is a futex to sleep on. The other calls are for the holder. */
 void bell_ring(uint32_t *bell);
 /* Sleep until *@bell is no longer @seen, a signal comes, or @ns have passed. */
 void bell_await(uint32_t *bell, uint32_t seen, uint64_t ns);

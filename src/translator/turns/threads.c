@@ -117,7 +117,7 @@ long call_clone(struct thread *thread)
 	if (LOAD(schedule->holder) != (task_index(self) | HOLDER_BUSY)) {
 		/* Its child may have gone native, and then nothing else will queue it. */
 		STORE(self->suspended, false);
-		STORE(self->knocking, true);
+		STORE(self->wants_turn, true);
 		turn_await(thread);
 	} else if ((child = newest_child) && sys_failed(result)) {
 		child->parent_pid = 0;

@@ -26,7 +26,7 @@ static bool is_released(const struct task *task)
 	return !task_is_live(task) || LOAD(schedule->over);
 }
 
-static bool go_free(struct thread *thread)
+static bool leave_turns(struct thread *thread)
 {
 	struct task *task = thread->run.task;
 
@@ -58,9 +58,9 @@ static bool sleep_until_turn(struct thread *thread)
 			sys(SYS_getpid);
 		if (called && claim(task))
 			return true;
-		if (!LOAD(task->knocking) &&
+		if (!LOAD(task->wants_turn) &&
 		    (LOAD(task->state) == TASK_AWAY || LOAD(thread->deferred) != signals)) {
-			STORE(task->knocking, true);
+			STORE(task->wants_turn, true);
 			if (LOAD(schedule->holder) == HOLDER_WATCHDOG)
 				bell_ring(&schedule->bell);
 		}
@@ -116,9 +116,9 @@ static bool pass(struct thread *thread, bool has_turn)
 		if (has_turn && next != task_index(task))
 			queue_hand_over(schedule, next);
 		if (next != task_index(task) && !sleep_until_turn(thread))
-			return go_free(thread);
+			return leave_turns(thread);
 		task_await_leaver(schedule);
-		STORE(task->knocking, false);
+		STORE(task->wants_turn, false);
 		if (!task->signalled)
 			break;
 		take_signals(thread);
@@ -162,7 +162,7 @@ static bool anyone_spins(void)
  * A woken task may keep retrying until its waker has finished what it was in the middle of, as Java
  * does with a method that is being installed. That must not last for the whole head start.
  */
-static void give_breaths(void)
+static void give_wakers_short_turns(void)
 {
 	FOR_LIVE_TASKS (task, schedule)
 		task->short_turn |= task->interrupted && task->rank && task->state == TASK_READY;
@@ -171,7 +171,7 @@ static void give_breaths(void)
 bool turn_yield(struct thread *thread)
 {
 	if (!thread->run.task->interrupted && thread->run.task->turn_left > CUT_SHORT / 2)
-		give_breaths();
+		give_wakers_short_turns();
 	turn_account(thread);
 	queue_tell_events(schedule);
 	if (thread->run.task->allowance <= 0 ||
@@ -198,7 +198,7 @@ void turn_release(struct thread *thread)
 {
 	ledger_note_unfixed(run_ledger, TRANSLATOR_SAW_OUTSIDE);
 	tasks_release_process(schedule, thread->run.task->pid);
-	go_free(thread);
+	leave_turns(thread);
 	/* The holder must never be a task that is not there, even if futex() is refused. */
 	queue_hand_over(schedule, HOLDER_WATCHDOG);
 }

@@ -93,7 +93,7 @@ static bool is_last_thread(struct schedule *schedule, const struct task *self)
 }
 
 /* A dead holder that did not say that it was ending alone has taken its process with it. */
-static void bury(struct watchdog *watchdog, uint32_t holder, struct task *task)
+static void remove_dead_holder(struct watchdog *watchdog, uint32_t holder, struct task *task)
 {
 	bool alone = task->state == TASK_ENDING && !is_last_thread(watchdog->schedule, task);
 	bool whole = !alone && process_has_ended(task->pid);
@@ -114,7 +114,7 @@ static bool is_native(struct watchdog *watchdog, const struct task *task)
 }
 
 /* The task comes back for a turn at its next system call, or its next backward branch. */
-static void send_away(struct watchdog *watchdog, uint32_t holder, struct task *task)
+static void take_turn_from_stuck(struct watchdog *watchdog, uint32_t holder, struct task *task)
 {
 	if (!take_turn(watchdog, holder))
 		return;
@@ -138,7 +138,7 @@ static void release_all(struct schedule *schedule)
 static bool anyone_waits_for_turn(struct schedule *schedule, const struct task *holder)
 {
 	FOR_LIVE_TASKS (task, schedule)
-		if (task != holder && (task->state == TASK_READY || LOAD(task->knocking)))
+		if (task != holder && (task->state == TASK_READY || LOAD(task->wants_turn)))
 			return true;
 	return time_to_next_deadline(schedule) != NEVER;
 }
@@ -168,7 +168,7 @@ static void inspect(struct watchdog *watchdog, uint32_t holder)
 	char state = LOAD(task->tid) ? thread_state(task->pid, task->tid) : '?';
 
 	if (state == 'X' || state == 'Z') {
-		bury(watchdog, holder, task);
+		remove_dead_holder(watchdog, holder, task);
 	} else if (holder & HOLDER_BUSY && !is_native(watchdog, task)) {
 		/* The schedule cannot be taken from it, so all must do without. */
 		if (watchdog->stalled > STALLED_LIMIT && state != 'R') {
@@ -177,7 +177,7 @@ static void inspect(struct watchdog *watchdog, uint32_t holder)
 		}
 	} else if (is_stuck(watchdog, task, state) &&
 		   LOAD(schedule->progress) == watchdog->progress) {
-		send_away(watchdog, holder, task);
+		take_turn_from_stuck(watchdog, holder, task);
 	} else if (state == 'S') {
 		bell_ring(&task->bell); /* whoever gave it the turn may not have got that far */
 	}

@@ -22,7 +22,7 @@
 
 #define HOST_HYPERVISOR_SIZE 64
 
-/* What one turn of host_spin() does. On x86, its call is a store too, and its return a load. */
+/* One iteration of host_spin(). On x86, its call is a store too, and its return a load. */
 #if defined(__x86_64__) || defined(__aarch64__)
 #define HOST_SPIN_INSTRUCTIONS 6
 #define HOST_SPIN_BRANCHES 3
@@ -51,8 +51,8 @@ int host_perf_share_log(int fd, int log_fd);
 /* Read the hardware counter that a mapped page names with its non-zero @index. */
 uint64_t host_counter_read(uint32_t index);
 
-/* Run a loop @turns (at least 1) times. Each turn has one call and one conditional branch. */
-void host_spin(uint64_t turns);
+/* Run a loop of @iterations, at least 1. Each has one call and one conditional branch. */
+void host_spin(uint64_t iterations);
 /* Return: @name, which is the hypervisor's, or "" on bare metal or if it cannot be told. */
 const char *host_hypervisor(char name[static HOST_HYPERVISOR_SIZE]);
 /* Return: 0 if the clock cannot be read. */

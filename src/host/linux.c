@@ -85,7 +85,7 @@ uint64_t host_counter_read(uint32_t index)
 
 /* The call must not write below the stack pointer, where the compiler may keep variables. */
 /* ASan would add instructions, to guard the word on the stack. */
-__attribute__((no_sanitize_address)) void host_spin(uint64_t turns)
+__attribute__((no_sanitize_address)) void host_spin(uint64_t iterations)
 {
 	uint64_t word = 0, scratch;
 
@@ -98,7 +98,7 @@ __attribute__((no_sanitize_address)) void host_spin(uint64_t turns)
 			 "dec %0\n"
 			 "jnz 2b\n"
 			 "lea 128(%%rsp), %%rsp"
-			 : "+&r"(turns), "=&r"(scratch)
+			 : "+&r"(iterations), "=&r"(scratch)
 			 : "r"(&word)
 			 : "cc", "memory");
 }
@@ -127,7 +127,7 @@ uint64_t host_counter_read(uint32_t index)
 	return value;
 }
 
-__attribute__((no_sanitize_address)) void host_spin(uint64_t turns)
+__attribute__((no_sanitize_address)) void host_spin(uint64_t iterations)
 {
 	uint64_t word = 0, scratch;
 
@@ -138,7 +138,7 @@ __attribute__((no_sanitize_address)) void host_spin(uint64_t turns)
 			 "bl 1b\n"
 			 "subs %0, %0, #1\n"
 			 "b.ne 2b"
-			 : "+&r"(turns), "=&r"(scratch)
+			 : "+&r"(iterations), "=&r"(scratch)
 			 : "r"(&word)
 			 : "cc", "memory", "x30");
 }
@@ -151,9 +151,9 @@ uint64_t host_counter_read(uint32_t index)
 	return 0;
 }
 
-void host_spin(uint64_t turns)
+void host_spin(uint64_t iterations)
 {
-	while (turns--)
+	while (iterations--)
 		__asm__ volatile("nop");
 }
 

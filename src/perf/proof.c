@@ -11,16 +11,16 @@
 #include "perf/causes.h"
 #include "perf/trial.h"
 
-#define TURNS 10000
+#define ITERATIONS 10000
 /* A signal handler that runs in the loop adds to its counts, so one wrong answer proves nothing. */
 #define ATTEMPTS 5
 #define MOST_CYCLES_PER_NS 12
 #define ZEN_SPECULATIVE_LOCKS 0x0825
 
-/* What one turn of host_spin() counts. Cycles have no such number, and are given 0. */
+/* What one iteration of host_spin() counts. Cycles have no such number, and are given 0. */
 static const struct known_answer {
 	const char *id;
-	unsigned per_turn;
+	unsigned per_iteration;
 } answers[] = {
 	{ "cycles", 0 },
 	{ "ref-cycles", 0 },
@@ -55,8 +55,8 @@ static const struct known_answer *find_answer(const char *id)
 /* A tenth either way allows for the calls around the loop, and for interrupts. */
 static bool is_right(const struct known_answer *answer, const struct sample *sample, bool natively)
 {
-	uint64_t exact = (uint64_t)answer->per_turn * TURNS;
-	uint64_t least = exact ? exact - exact / 10 : TURNS / 8;
+	uint64_t exact = (uint64_t)answer->per_iteration * ITERATIONS;
+	uint64_t least = exact ? exact - exact / 10 : ITERATIONS / 8;
 	uint64_t most = exact ? exact + exact / 10 : sample->running * MOST_CYCLES_PER_NS;
 
 	return sample->values[0] >= least && (sample->values[0] <= most || !natively);
@@ -72,14 +72,15 @@ static int explain_wrong(const struct known_answer *answer, uint64_t count, int 
 			  "this virtual machine (%s) accepts the event %s, but its host does not "
 			  "count it: a loop that causes it read 0",
 			  name, answer->id);
-	else if (answer->per_turn)
+	else if (answer->per_iteration)
 		error_set(why, EIO, "broken-pmu",
 			  "the PMU %s counted %" PRIu64 " %s in a loop of %u",
-			  pmus_core()->pmus[pmu].name, count, answer->id, answer->per_turn * TURNS);
+			  pmus_core()->pmus[pmu].name, count, answer->id,
+			  answer->per_iteration * ITERATIONS);
 	else
 		error_set(why, EIO, "broken-pmu",
 			  "the PMU %s counted %" PRIu64 " %s in a loop of %u turns",
-			  pmus_core()->pmus[pmu].name, count, answer->id, TURNS);
+			  pmus_core()->pmus[pmu].name, count, answer->id, ITERATIONS);
 	error_set_remedy(why, "have the host's owner fix its virtual PMU, or count without it: "
 			      "`steadycount stat --source translator -- ls`");
 	return -EIO;
@@ -98,7 +99,7 @@ static int check(const struct known_answer *answer, const struct event_code *cod
 	group.counters[0].modes = EVENT_USER;
 	group.counters[0].codes[pmu] = *code;
 	for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-		int result = trial_run(&group, pmu, TURNS, &sample);
+		int result = trial_run(&group, pmu, ITERATIONS, &sample);
 
 		if (result)
 			return result;

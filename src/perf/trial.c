@@ -57,7 +57,7 @@ static int visit(int pmu, struct cpus *before)
 	return host_affinity_set(&there) ? -1 : 1;
 }
 
-int trial_run(const struct group *group, int pmu, uint64_t turns, struct sample *sample)
+int trial_run(const struct group *group, int pmu, uint64_t iterations, struct sample *sample)
 {
 	static atomic_uint locked_word; /* for proof_finds_spec_lock_map() */
 	struct cpus before;
@@ -70,7 +70,7 @@ int trial_run(const struct group *group, int pmu, uint64_t turns, struct sample 
 	moved = group->kind == EVENT_HARDWARE ? visit(pmu, &before) : 0;
 	if (moved >= 0) {
 		copy_enable(&copy, true);
-		host_spin(turns);
+		host_spin(iterations);
 		locked_word++;
 		copy_enable(&copy, false);
 		if (copy_read(&copy, sample) || !sample->running ||

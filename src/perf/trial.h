@@ -10,10 +10,10 @@ bool trial_fits(const struct group *group);
 int trial_capacity(const struct member *counter, int pmu);
 
 /*
- * Count @turns of host_spin() on a CPU of @pmu. @sample stays empty if none is within reach.
+ * Count @iterations of host_spin() on a CPU of @pmu. @sample stays empty if none is within reach.
  * Return: 0, an error from the open, or -EBUSY.
  */
-int trial_run(const struct group *group, int pmu, uint64_t turns, struct sample *sample);
+int trial_run(const struct group *group, int pmu, uint64_t iterations, struct sample *sample);
 /* Whether the negative @result of an open is the fault of the event. */
 bool trial_was_refused(int result);
 int trial_explain_busy(struct steady_error *why);

@@ -26,7 +26,7 @@ enum work {
 	WORK_SQUARE_ROOT,
 	WORK_ATOMIC, /* also a full barrier */
 	WORK_GATHER,
-	WORK_STRING,	/* a repeated string instruction, before its first turn */
+	WORK_STRING,	/* a repeated string instruction, before its first repetition */
 	WORK_MICROCODE, /* such as reading the time stamp, or a sine */
 	WORK_KINDS
 };

@@ -11,7 +11,7 @@
 #define LARGEST_LOOP (8 * LONGEST_LOOP) /* bytes */
 #define LARGEST_WITH_CHOICES 512
 #define VARIABLES 16
-#define TURNS 3 /* the first two let the chains settle */
+#define ITERATIONS 3 /* the first two let the chains settle */
 
 struct loop {
 	unsigned count;
@@ -19,7 +19,7 @@ struct loop {
 		struct facts facts;
 		uint32_t pc;
 		bool loads, stores;
-		int variable; /* the place that it accesses, if that is the same in every turn */
+		int variable; /* the place that it accesses, if all iterations have the same */
 	} steps[LONGEST_LOOP];
 	unsigned variable_count;
 	struct access variables[VARIABLES];
@@ -170,14 +170,14 @@ static void run_step(unsigned index)
 		*variable = result;
 }
 
-/* Return: how much later each turn ends than the one before, if nothing but chains held it up. */
+/* Return: how much later each iteration ends than the one before, if only chains held it up. */
 static unsigned longest_chain(void)
 {
 	unsigned before[ARRAY_SIZE(values)], longest = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(values); i++)
 		values[i] = (struct value){ 0 };
-	for (int turn = 0; turn < TURNS; turn++) {
+	for (int iteration = 0; iteration < ITERATIONS; iteration++) {
 		for (size_t i = 0; i < ARRAY_SIZE(values); i++)
 			before[i] = values[i].ready;
 		for (unsigned i = 0; i < loop.count; i++)

@@ -1,6 +1,6 @@
 /*
- * A loop can go no faster than its longest chain of instructions in which each turn waits for the
- * one before. This finds that chain from the loop's code, when the branch at its end is translated.
+ * A loop can go no faster than its longest chain of instructions in which each iteration waits for
+ * the one before. This finds that chain from the loop's code, when its last branch is translated.
  */
 #ifndef TRANSLATOR_INSTRUMENTS_MODEL_LOOPS_H
 #define TRANSLATOR_INSTRUMENTS_MODEL_LOOPS_H
@@ -12,7 +12,8 @@
 struct area;
 struct snapshot;
 
-/* Return: the cycles that a turn waits beyond its other costs; 0 if @branch ends no simple loop. */
+/* Return: the cycles that an iteration waits beyond its other costs; 0 unless the loop is simple.
+ */
 unsigned loops_analyse(const struct instruction *branch, const struct area *area);
 void loops_snapshot(struct snapshot *snapshot);
 

@@ -76,7 +76,7 @@ void memory_run(struct model_core *core, const uint64_t *addresses, size_t count
 
 		if (USUALLY(l1_is_recent(&core->data, first, last)))
 			continue;
-		/* Read again, or else the compiler keeps copies at every turn. */
+		/* Read again, or else the compiler keeps copies in every iteration. */
 		uint64_t address = ((volatile const uint64_t *)addresses)[i];
 
 		last = (address + core->last_bytes[i]) / LINE_SIZE;

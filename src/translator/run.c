@@ -289,7 +289,7 @@ unsigned translator_run_unfixed(const struct translator_run *run)
 {
 	if (run->ledger->schedule_at)
 		return run->ledger->unfixed;
-	return run->ledger->variations & ~TRANSLATOR_SAW_BENCHMARKS;
+	return run->ledger->variations & ~STEADY_SAW_BENCHMARKS;
 }
 
 void translator_run_rows(struct translator_run *run,

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <steadycount.h>
 
 #include "base/translator_events.h"
 
@@ -84,21 +85,6 @@ extern __thread __attribute__((tls_model("initial-exec"))) uint64_t translator_e
 /* Runs: a whole command, with its threads and children. */
 struct translator_run;
 
-/* What a run saw that can change its count from one time to the next. */
-enum translator_variation {
-	TRANSLATOR_SAW_THREADS = 1 << 0,
-	TRANSLATOR_SAW_CLOCKS = 1 << 1,
-	TRANSLATOR_SAW_RANDOMNESS = 1 << 2,
-	TRANSLATOR_SAW_SIGNALS = 1 << 3,
-	TRANSLATOR_SAW_CHILDREN = 1 << 4,
-	TRANSLATOR_SAW_FIXED_RANDOMNESS = 1 << 5,
-	TRANSLATOR_SAW_MACHINE = 1 << 6,
-	TRANSLATOR_SAW_OUTSIDE = 1 << 7,
-	TRANSLATOR_SAW_DATE = 1 << 8,
-	TRANSLATOR_SAW_PROCESS_ID = 1 << 9,
-	TRANSLATOR_SAW_BENCHMARKS = 1 << 10,
-};
-
 /* One thread, for as long as it ran one program. */
 struct translator_row {
 	int pid, tid;
@@ -119,6 +105,7 @@ int translator_run_exec(struct translator_run *run, const char *path, char *cons
 /* Call these once the command has been waited for, and this first. */
 void translator_run_finish(struct translator_run *run);
 void translator_run_read(struct translator_run *run, struct translator_result *result);
+/* These two return a mask of enum steady_variation. */
 unsigned translator_run_variations(const struct translator_run *run);
 unsigned translator_run_unfixed(const struct translator_run *run);
 /* Visit the rows in the order in which they began. */
@@ -143,7 +130,6 @@ size_t translator_run_spans(const struct translator_run *run, const struct trans
  * Visit a profile's nodes, as steady_stacks() does, with counts by enum translator_event.
  * Return: false for lack of memory.
  */
-struct steady_stack_node;
 typedef void translator_node_visitor(const struct steady_stack_node *node, void *context);
 bool translator_profile_visit(const struct translator_profile *profile,
 			      translator_node_visitor *visit, void *context);

@@ -101,13 +101,13 @@ static inline void *ledger_part(const struct ledger *ledger, size_t offset)
 	return offset ? (char *)ledger + offset : NULL;
 }
 
-static inline void ledger_note_seen(struct ledger *ledger, enum translator_variation variation)
+static inline void ledger_note_seen(struct ledger *ledger, enum steady_variation variation)
 {
 	if (!(LOAD(ledger->variations) & variation))
 		__atomic_fetch_or(&ledger->variations, variation, __ATOMIC_RELAXED);
 }
 
-static inline void ledger_note_unfixed(struct ledger *ledger, enum translator_variation variation)
+static inline void ledger_note_unfixed(struct ledger *ledger, enum steady_variation variation)
 {
 	ledger_note_seen(ledger, variation);
 	if (!(LOAD(ledger->unfixed) & variation))

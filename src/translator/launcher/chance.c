@@ -34,7 +34,8 @@ void chance_fill(struct thread *thread, void *bytes, size_t size)
 /* A disturbance changes the bytes that are fixed, as another version of the program might. */
 uint64_t chance_seed(const struct translator_request *request)
 {
-	bool disturbed = request->disturbance % 4 == DISTURB_RANDOM_BYTES;
+	bool disturbed =
+		STEADY_DISTURBANCE_KIND(request->disturbance) == STEADY_DISTURB_RANDOM_BYTES;
 
 	return request->seed + (disturbed ? (uint64_t)request->disturbance << 56 : 0);
 }
@@ -65,7 +66,7 @@ static enum syscall_outcome get_random(struct thread *thread)
 
 	if (!process.ledger->request.seeded && !(no_secret && takes_turns())) {
 		if (!harmless)
-			ledger_note_unfixed(process.ledger, TRANSLATOR_SAW_RANDOMNESS);
+			ledger_note_unfixed(process.ledger, STEADY_SAW_RANDOMNESS);
 		return SYSCALL_UNHANDLED;
 	}
 	long size = no_secret ? sys(SYS_getrandom, buffer, context_argument(context, 1), 0)
@@ -74,7 +75,7 @@ static enum syscall_outcome get_random(struct thread *thread)
 	if (size > 0)
 		chance_fill(thread, buffer, size);
 	if (!harmless && takes_turns())
-		note_variation(TRANSLATOR_SAW_FIXED_RANDOMNESS);
+		note_variation(STEADY_SAW_FIXED_RANDOMNESS);
 	return syscall_done(thread, size);
 }
 
@@ -87,7 +88,7 @@ static enum syscall_outcome read_random(struct thread *thread)
 		context_syscall(context) == SYS_readv ? buffer.iov_base : &buffer;
 
 	if (!process.ledger->request.seeded) {
-		ledger_note_unfixed(process.ledger, TRANSLATOR_SAW_RANDOMNESS);
+		ledger_note_unfixed(process.ledger, STEADY_SAW_RANDOMNESS);
 		return SYSCALL_UNHANDLED;
 	}
 	long size = syscall_make(context);
@@ -96,7 +97,7 @@ static enum syscall_outcome read_random(struct thread *thread)
 	for (long left = size; left > 0 && piece < end; left -= (long)piece++->iov_len)
 		chance_fill(thread, piece->iov_base, smaller(left, piece->iov_len));
 	if (takes_turns())
-		note_variation(TRANSLATOR_SAW_FIXED_RANDOMNESS);
+		note_variation(STEADY_SAW_FIXED_RANDOMNESS);
 	return syscall_done(thread, size);
 }
 
@@ -136,7 +137,7 @@ enum syscall_outcome syscall_chance(struct thread *thread)
 	case SYS_gettimeofday:
 	case SYS_getrusage:
 	case SYS_times:
-		ledger_note_unfixed(process.ledger, TRANSLATOR_SAW_CLOCKS);
+		ledger_note_unfixed(process.ledger, STEADY_SAW_CLOCKS);
 		return SYSCALL_UNHANDLED;
 	default:
 		return SYSCALL_UNHANDLED;

@@ -43,7 +43,7 @@ static struct thread *child_create(struct thread *parent, struct stack *stack, u
 	child->run.borrows_memory = flags & CLONE_VM && !(flags & CLONE_THREAD);
 	child->run.random = chance_next(parent);
 	turns_create_child(child, parent, flags);
-	note_variation(flags & CLONE_THREAD ? TRANSLATOR_SAW_THREADS : TRANSLATOR_SAW_CHILDREN);
+	note_variation(flags & CLONE_THREAD ? STEADY_SAW_THREADS : STEADY_SAW_CHILDREN);
 	return child;
 }
 
@@ -76,7 +76,7 @@ static void before_translating(struct thread *thread)
 	if (!v8_seed_dispatch(thread) && google_benchmark_dispatch(thread))
 		engine_resume(thread);
 	if (thread->context.pc >= process.vdso_start && thread->context.pc < process.vdso_end)
-		note_variation(TRANSLATOR_SAW_CLOCKS);
+		note_variation(STEADY_SAW_CLOCKS);
 }
 
 static void doubted(struct thread *thread, enum escape why)
@@ -86,7 +86,7 @@ static void doubted(struct thread *thread, enum escape why)
 
 static void handler_entered(struct thread *thread, const void *frame)
 {
-	note_variation(TRANSLATOR_SAW_SIGNALS);
+	note_variation(STEADY_SAW_SIGNALS);
 	turns_handler_entered(thread, (int)context_argument(&thread->context, 0));
 	nested_handler_entered(thread, frame);
 }

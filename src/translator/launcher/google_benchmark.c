@@ -197,7 +197,7 @@ static struct benchmark *named_benchmark(void)
  */
 static void plan_pass(uint32_t number)
 {
-	note_variation(TRANSLATOR_SAW_BENCHMARKS);
+	note_variation(STEADY_SAW_BENCHMARKS);
 	pass.finds_iterations = number == 1;
 	pass.is_measured = number == 1 || (number == 2 && pass.benchmark->rest);
 	pass.iterations = pass.benchmark->rest ?: 1;
@@ -368,8 +368,8 @@ static void overrule_option(struct context *context, enum library_hook hook)
  */
 static void forget_clock(const struct benchmark_thread *own)
 {
-	if (!own->had_read_clock && !(LOAD(process.ledger->unfixed) & TRANSLATOR_SAW_CLOCKS))
-		__atomic_fetch_and(&process.ledger->variations, ~TRANSLATOR_SAW_CLOCKS,
+	if (!own->had_read_clock && !(LOAD(process.ledger->unfixed) & STEADY_SAW_CLOCKS))
+		__atomic_fetch_and(&process.ledger->variations, ~STEADY_SAW_CLOCKS,
 				   __ATOMIC_RELAXED);
 }
 
@@ -417,7 +417,7 @@ static void on_entry(struct thread *thread, struct benchmark_thread *own, enum l
 		skip(thread);
 	}
 	own->returning = hook;
-	own->had_read_clock = LOAD(process.ledger->variations) & TRANSLATOR_SAW_CLOCKS;
+	own->had_read_clock = LOAD(process.ledger->variations) & STEADY_SAW_CLOCKS;
 	own->return_address = *call_return_address(context);
 	*call_return_address(context) = RETURN_HOOK_ADDRESS;
 }

@@ -73,7 +73,7 @@ static uint64_t choose_iterations(void)
 	static uint64_t at_last_call;
 	uint64_t totals[TRANSLATOR_EVENT_COUNT], before = at_last_call;
 
-	note_variation(TRANSLATOR_SAW_BENCHMARKS);
+	note_variation(STEADY_SAW_BENCHMARKS);
 	ledger_total(process.ledger, totals);
 	at_last_call = totals[TRANSLATOR_INSTRUCTIONS];
 	return harness_iterations(at_last_call - before);

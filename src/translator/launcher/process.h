@@ -14,7 +14,7 @@ struct process {
 extern struct process process;
 extern const struct client run_client;
 
-static inline void note_variation(enum translator_variation variation)
+static inline void note_variation(enum steady_variation variation)
 {
 	ledger_note_seen(process.ledger, variation);
 }

@@ -137,7 +137,7 @@ static long carry_out(struct thread *thread, size_t number)
 	/* A thread that only signals itself or its process does nothing else with the numbers. */
 	if (thread->run.task->asked_id && !asks_id &&
 	    !(listed && calls[number].carry_out == call_kill))
-		ledger_note_unfixed(run_ledger, TRANSLATOR_SAW_PROCESS_ID);
+		ledger_note_unfixed(run_ledger, STEADY_SAW_PROCESS_ID);
 	thread->run.task->asked_id = asks_id;
 	thread->run.task->writes_outside = false;
 	schedule->events |= events;

@@ -89,7 +89,7 @@ static uint64_t read_clock(struct thread *thread, struct clock clock)
 {
 	real_sleep_until(schedule, schedule->real_start + turn_account(thread));
 	if (clock.kind == CLOCK_IS_DATE)
-		ledger_note_unfixed(run_ledger, TRANSLATOR_SAW_DATE);
+		ledger_note_unfixed(run_ledger, STEADY_SAW_DATE);
 	return origin_of(thread->run.task, clock) + time_on(schedule, clock);
 }
 
@@ -106,7 +106,7 @@ bool turns_read_counter(struct thread *thread, uint64_t *ns)
 	if (LOAD(reads) < LOADER_READS)
 		FETCH_ADD(reads, 1);
 	else
-		(fixed ? ledger_note_seen : ledger_note_unfixed)(run_ledger, TRANSLATOR_SAW_CLOCKS);
+		(fixed ? ledger_note_seen : ledger_note_unfixed)(run_ledger, STEADY_SAW_CLOCKS);
 	if (fixed)
 		*ns = read_named(thread, CLOCK_MONOTONIC);
 	turn_leave(thread);
@@ -131,7 +131,7 @@ static void fill_usage(struct thread *thread, int who, struct rusage *usage)
 	put_time(&usage->ru_utime, MICROSECOND,
 		 who == RUSAGE_CHILDREN ? children_time(thread->run.task) : ns);
 	put_time(&usage->ru_stime, MICROSECOND, 0);
-	ledger_note_unfixed(run_ledger, TRANSLATOR_SAW_MACHINE);
+	ledger_note_unfixed(run_ledger, STEADY_SAW_MACHINE);
 }
 
 static long fill_times(struct thread *thread, struct tms *times)
@@ -150,7 +150,7 @@ static void fill_clock(struct thread *thread, int id, struct timespec *time, boo
 	struct clock clock = clock_named(thread->run.task, id);
 
 	if (clock.kind == CLOCK_IS_OTHER)
-		ledger_note_unfixed(run_ledger, TRANSLATOR_SAW_CLOCKS);
+		ledger_note_unfixed(run_ledger, STEADY_SAW_CLOCKS);
 	else if (time)
 		put_time(time, 1, resolution ? 1 : read_clock(thread, clock));
 }
@@ -175,7 +175,7 @@ long call_clock(struct thread *thread)
 	if (sys_failed(result))
 		return result;
 	if (number != SYS_clock_getres)
-		ledger_note_seen(run_ledger, TRANSLATOR_SAW_CLOCKS);
+		ledger_note_seen(run_ledger, STEADY_SAW_CLOCKS);
 	if (number == SYS_clock_gettime || number == SYS_clock_getres) {
 		fill_clock(thread, (int)argument(thread, 0), second, number == SYS_clock_getres);
 	} else if (number == SYS_getrusage) {

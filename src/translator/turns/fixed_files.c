@@ -199,7 +199,7 @@ static enum syscall_outcome open_copy(struct thread *thread, const char *path, i
 			return syscall_done(thread, copy.fd);
 		sys(SYS_close, copy.fd);
 	}
-	ledger_note_unfixed(run_ledger, TRANSLATOR_SAW_MACHINE);
+	ledger_note_unfixed(run_ledger, STEADY_SAW_MACHINE);
 	return SYSCALL_UNHANDLED;
 }
 
@@ -215,10 +215,10 @@ enum syscall_outcome machine_open(struct thread *thread, int index)
 
 	for (size_t i = 0; !file && i < ARRAY_SIZE(changing_files); i++)
 		if (text_equal(text_basename(path), changing_files[i]))
-			ledger_note_unfixed(run_ledger, TRANSLATOR_SAW_MACHINE);
+			ledger_note_unfixed(run_ledger, STEADY_SAW_MACHINE);
 	if (!file && !is_own_file(path) && !text_equal(path, "/proc/cpuinfo"))
 		return SYSCALL_UNHANDLED;
-	ledger_note_seen(run_ledger, TRANSLATOR_SAW_MACHINE);
+	ledger_note_seen(run_ledger, STEADY_SAW_MACHINE);
 	if (file && !file->text)
 		return syscall_done(thread, -ENOENT);
 	return flags & O_DIRECTORY ? SYSCALL_UNHANDLED : open_copy(thread, path, flags, file);

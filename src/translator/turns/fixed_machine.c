@@ -114,6 +114,6 @@ enum syscall_outcome syscall_machine(struct thread *thread)
 	/* glibc's qsort() asks for the size of memory, but does the same on any machine of today.
 	 */
 	if (answer != describe_system)
-		ledger_note_seen(run_ledger, TRANSLATOR_SAW_MACHINE);
+		ledger_note_seen(run_ledger, STEADY_SAW_MACHINE);
 	return syscall_done(thread, answer(thread));
 }

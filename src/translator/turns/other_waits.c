@@ -68,7 +68,7 @@ long call_child_wait(struct thread *thread)
 			     .restarts = true };
 
 	if (argument(thread, by_id ? 4 : 3)) /* The child's usage is the host's. */
-		ledger_note_unfixed(run_ledger, TRANSLATOR_SAW_MACHINE);
+		ledger_note_unfixed(run_ledger, STEADY_SAW_MACHINE);
 	if (argument(thread, by_id ? 3 : 2) & WNOHANG || turn_is_alone())
 		return ASK_KERNEL;
 	return wait_for(thread, &wait);

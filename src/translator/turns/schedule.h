@@ -28,14 +28,6 @@
 #define HOLDER_WATCHDOG 0x7fffffffU
 #define HOLDER_BUSY 0x80000000U /* added while a task is changing the schedule */
 
-/* The kinds of disturbance, as the remainders of their numbers divided by 4. */
-enum {
-	DISTURB_CLOCK_RATE,
-	DISTURB_PADDING,
-	DISTURB_TURN_LENGTH,
-	DISTURB_RANDOM_BYTES,
-};
-
 enum task_state {
 	TASK_FREE,
 	TASK_READY, /* in the queue, or running */

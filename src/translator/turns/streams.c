@@ -63,7 +63,7 @@ void turns_note_input(const struct stat *status)
 	if (schedule && !S_ISREG(status->st_mode) &&
 	    (is_inherited(status) || status->st_rdev == DEV_TTY ||
 	     (S_ISSOCK(status->st_mode) && !(schedule->has_bound && schedule->has_connected))))
-		ledger_note_unfixed(run_ledger, TRANSLATOR_SAW_OUTSIDE);
+		ledger_note_unfixed(run_ledger, STEADY_SAW_OUTSIDE);
 }
 
 long call_socket(struct thread *thread)

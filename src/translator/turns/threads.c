@@ -53,7 +53,7 @@ void turns_create_child(struct thread *child, struct thread *parent, uint64_t fl
 	child->run.task = task;
 	child->run.tid_word = tid_word_to_hide(parent, flags);
 	if (!(flags & CLONE_THREAD))
-		ledger_note_unfixed(run_ledger, TRANSLATOR_SAW_PROCESS_ID); /* of the child */
+		ledger_note_unfixed(run_ledger, STEADY_SAW_PROCESS_ID); /* of the child */
 	task->slot = ledger_slot_of(run_ledger, child);
 	task->pid = flags & CLONE_THREAD ? from->pid : 0;
 	task->parent_pid = flags & (CLONE_THREAD | CLONE_PARENT) ? from->parent_pid : from->pid;
@@ -229,5 +229,5 @@ void turns_handler_entered(struct thread *thread, int number)
 	if (thread->run.countdown < 1)
 		thread->run.countdown = 1;
 	if (schedule && !((schedule->signals_sent | SIGNAL_BIT(SIGPIPE)) & SIGNAL_BIT(number)))
-		ledger_note_unfixed(run_ledger, TRANSLATOR_SAW_SIGNALS);
+		ledger_note_unfixed(run_ledger, STEADY_SAW_SIGNALS);
 }

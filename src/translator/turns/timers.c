@@ -29,7 +29,7 @@ static struct timer *add(struct timer model)
 	while (timer < schedule->timers + schedule->timer_count && LOAD(timer->kind) != TIMER_FREE)
 		timer++;
 	if (timer == schedule->timers + MOST_TIMERS) {
-		ledger_note_unfixed(run_ledger, TRANSLATOR_SAW_CLOCKS);
+		ledger_note_unfixed(run_ledger, STEADY_SAW_CLOCKS);
 		return NULL;
 	}
 	model.deadline = NEVER;
@@ -58,7 +58,7 @@ static void set(struct thread *thread, struct timer *timer, struct setting setti
 	timer->real_deadline =
 		time_after(real_time(CLOCK_MONOTONIC),
 			   time_until(timer->deadline, time_on(schedule, timer->clock)));
-	ledger_note_seen(run_ledger, TRANSLATOR_SAW_CLOCKS);
+	ledger_note_seen(run_ledger, STEADY_SAW_CLOCKS);
 }
 
 static bool read_setting(uintptr_t address, uint64_t unit, struct setting *setting)

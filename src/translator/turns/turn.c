@@ -196,7 +196,7 @@ bool turn_wait(struct thread *thread, unsigned events)
 
 void turn_release(struct thread *thread)
 {
-	ledger_note_unfixed(run_ledger, TRANSLATOR_SAW_OUTSIDE);
+	ledger_note_unfixed(run_ledger, STEADY_SAW_OUTSIDE);
 	tasks_release_process(schedule, thread->run.task->pid);
 	leave_turns(thread);
 	/* The holder must never be a task that is not there, even if futex() is refused. */

@@ -73,7 +73,7 @@ static long wait_in_turns(struct thread *thread, struct wait *wait)
 			return wait->timed_out;
 	}
 	if (thread->run.task->reasons == EVENT_LOOK)
-		ledger_note_unfixed(run_ledger, TRANSLATOR_SAW_OUTSIDE);
+		ledger_note_unfixed(run_ledger, STEADY_SAW_OUTSIDE);
 	return result;
 }
 

@@ -118,7 +118,7 @@ static void take_turn_from_stuck(struct watchdog *watchdog, uint32_t holder, str
 {
 	if (!take_turn(watchdog, holder))
 		return;
-	ledger_note_unfixed(watchdog->ledger, TRANSLATOR_SAW_OUTSIDE);
+	ledger_note_unfixed(watchdog->ledger, STEADY_SAW_OUTSIDE);
 	task->signalled = false;
 	STORE(task->state, TASK_AWAY);
 	STORE(ledger_thread(watchdog->ledger, task->slot)->run.countdown, 1);
@@ -172,7 +172,7 @@ static void inspect(struct watchdog *watchdog, uint32_t holder)
 	} else if (holder & HOLDER_BUSY && !is_native(watchdog, task)) {
 		/* The schedule cannot be taken from it, so all must do without. */
 		if (watchdog->stalled > STALLED_LIMIT && state != 'R') {
-			ledger_note_unfixed(watchdog->ledger, TRANSLATOR_SAW_OUTSIDE);
+			ledger_note_unfixed(watchdog->ledger, STEADY_SAW_OUTSIDE);
 			release_all(schedule);
 		}
 	} else if (is_stuck(watchdog, task, state) &&
@@ -295,15 +295,16 @@ static void start_clocks(struct schedule *schedule)
 
 static void set_pace(struct schedule *schedule, unsigned disturbance)
 {
+	enum steady_disturbance kind = STEADY_DISTURBANCE_KIND(disturbance);
 	int64_t round = (disturbance + 3) / 4;
 
 	schedule->turn_length = TURN_LENGTH;
 	schedule->rate = RATE;
-	if (disturbance % 4 == DISTURB_PADDING)
+	if (kind == STEADY_DISTURB_PADDING)
 		schedule->work = round * 77777;
-	else if (disturbance % 4 == DISTURB_TURN_LENGTH)
+	else if (kind == STEADY_DISTURB_TURN_LENGTH)
 		schedule->turn_length += round * TURN_LENGTH / 13;
-	else if (disturbance && disturbance % 4 == DISTURB_CLOCK_RATE)
+	else if (disturbance && kind == STEADY_DISTURB_CLOCK_RATE)
 		schedule->rate += 1 + round;
 	schedule->allowance = schedule->turn_length * (ALLOWANCE / TURN_LENGTH);
 	schedule->credit = MOST_CREDIT;

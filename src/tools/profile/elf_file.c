@@ -30,7 +30,7 @@ Elf *elf_file_open(const char *path)
 	int fd;
 
 	elf_version(EV_CURRENT);
-	if (strcmp(path, ELF_FILE_VDSO) == 0)
+	if (strcmp(path, OBJECT_VDSO) == 0)
 		return open_vdso();
 	fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	if (fd < 0)

@@ -5,7 +5,7 @@
 #include <gelf.h>
 #include <stdbool.h>
 
-#define ELF_FILE_VDSO "[vdso]"
+#include "base/objects.h"
 
 /* Each returns a handle that holds no descriptor, to release with elf_end(), or NULL. */
 Elf *elf_file_open(const char *path);

@@ -48,7 +48,7 @@ static struct object_image *image_read(const char *path, bool is_map)
 static bool find_file(const char *path, struct stat *identity)
 {
 	if (path[0] == '[')
-		return strcmp(path, ELF_FILE_VDSO) == 0;
+		return strcmp(path, OBJECT_VDSO) == 0;
 	return stat(path, identity) == 0 && S_ISREG(identity->st_mode);
 }
 

@@ -25,7 +25,7 @@ struct locator {
 static bool open_object(struct opened_object *object, const struct recorded_object *recorded,
 			enum naming_detail detail)
 {
-	object->path = perf_map_pid(recorded->path) ? GENERATED_OBJECT : recorded->path;
+	object->path = perf_map_pid(recorded->path) ? OBJECT_GENERATED : recorded->path;
 	object->image = image_get(recorded->path);
 	/* Without leaves, an inlined function would get its calls but not its own instructions. */
 	if (object->image && detail != NAMING_FUNCTIONS && recorded->has_leaves)

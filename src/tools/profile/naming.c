@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/lock.h"
+#include "base/objects.h"
 
 #define FULL_TREE_AT_LEAST 500000 /* nodes */
 
@@ -142,8 +143,7 @@ static struct tree_position position_of_entry(struct naming *naming,
 
 	if (entry->kind == STEADY_NODE_UNKNOWN)
 		at = enter(naming, at,
-			   call_tree_name(naming->tree, STEADY_UNKNOWN_CALLER, "[unattributed]"),
-			   0);
+			   call_tree_name(naming->tree, STEADY_UNKNOWN_CALLER, OBJECT_UNKNOWN), 0);
 	/* A thread or a region may begin in the middle of a function, which is no call of it. */
 	return enter(naming, at, to.name, to.distance ? 0 : entry->calls);
 }
@@ -191,7 +191,7 @@ static void add_cost(struct naming *naming, struct tree_position at, const uint6
 	if (!any)
 		return;
 	if (node_at(naming, at.node)->kind == TREE_SPAN)
-		at = enter(naming, at, call_tree_name(tree, "[unattributed]", "[unattributed]"), 0);
+		at = enter(naming, at, call_tree_name(tree, OBJECT_UNKNOWN, OBJECT_UNKNOWN), 0);
 	if (at.place)
 		at.node = call_tree_child(tree, at.node, TREE_LINE, node_at(naming, at.node)->name,
 					  at.place);

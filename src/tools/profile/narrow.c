@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/objects.h"
 #include "tools/profile/match.h"
 #include "tools/profile/perf_map.h"
 #include "tools/profile/profile.h"
@@ -53,14 +54,14 @@ static bool is_wanted(const struct narrowing *narrowing, const struct tree_node 
 /* A frame whose callers are unknown may have had the function among them. */
 static bool has_unknown_callers(const struct call_tree *tree, const struct tree_node *node)
 {
-	return strcmp(tree->names.items[node->name]->object, "[unattributed]") == 0;
+	return strcmp(tree->names.items[node->name]->object, OBJECT_UNKNOWN) == 0;
 }
 
 static bool may_be_hidden(const struct call_tree *tree, const struct tree_node *node)
 {
 	return tree->lost_detail &&
 	       (node->kind == TREE_INLINED ||
-		strcmp(tree->names.items[node->name]->object, GENERATED_OBJECT) == 0);
+		strcmp(tree->names.items[node->name]->object, OBJECT_GENERATED) == 0);
 }
 
 static bool copy_node(uint32_t index, void *context)

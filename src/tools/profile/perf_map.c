@@ -9,9 +9,9 @@
 
 int perf_map_pid(const char *object)
 {
-	if (strncmp(object, GENERATED_PREFIX, strlen(GENERATED_PREFIX)) != 0)
+	if (strncmp(object, OBJECT_GENERATED_PREFIX, strlen(OBJECT_GENERATED_PREFIX)) != 0)
 		return 0;
-	return (int)strtol(object + strlen(GENERATED_PREFIX), NULL, 10);
+	return (int)strtol(object + strlen(OBJECT_GENERATED_PREFIX), NULL, 10);
 }
 
 /* Return: the date at which this process began, to within a second or two; 0 without /proc. */
@@ -67,7 +67,7 @@ static int by_start_then_line(const void *left, const void *right)
 
 static bool add_gap(struct functions *functions, uint64_t start)
 {
-	return array_append(&functions->list, .start = start, .symbol = GENERATED_OBJECT);
+	return array_append(&functions->list, .start = start, .symbol = OBJECT_GENERATED);
 }
 
 /* Where a compiler used memory twice, the map does not say when, and the later line wins. */

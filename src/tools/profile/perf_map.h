@@ -5,10 +5,8 @@
 #include <limits.h>
 #include <sys/stat.h>
 
+#include "base/objects.h"
 #include "tools/profile/functions.h"
-
-#define GENERATED_OBJECT "[generated]"
-#define GENERATED_PREFIX "[generated " /* of the object of one process */
 
 /* Return: the process whose code @object is, if that is "[generated PID]"; else 0. */
 int perf_map_pid(const char *object);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/objects.h"
 #include "tools/profile/pair_map.h"
 #include "tools/profile/perf_map.h"
 
@@ -153,14 +154,14 @@ int recording_add_site(struct recording *recording, const char *object, uint64_t
 static uint32_t copy_object(struct copying *copying, const char *path, int pid)
 {
 	uint32_t *known = pair_map_at(&copying->objects, (uintptr_t)path, pid);
-	char generated[sizeof(GENERATED_PREFIX "-2147483648]")];
+	char generated[sizeof(OBJECT_GENERATED_PREFIX "-2147483648]")];
 
 	if (known && !*known && pid) {
-		snprintf(generated, sizeof(generated), GENERATED_PREFIX "%d]", pid);
+		snprintf(generated, sizeof(generated), OBJECT_GENERATED_PREFIX "%d]", pid);
 		path = generated;
 	}
 	if (known && !*known)
-		*known = object_at(copying->recording, path ?: "[unattributed]") + 1;
+		*known = object_at(copying->recording, path ?: OBJECT_UNKNOWN) + 1;
 	copying->failed |= !known || !*known;
 	return copying->failed ? 0 : *known - 1;
 }

@@ -157,9 +157,10 @@ void areas_forget(uintptr_t start, uintptr_t end)
 /* A runtime names its generated code in a file that goes by the process's number. */
 static uint32_t generated_object(void)
 {
-	char name[sizeof(OBJECT_GENERATED) + TEXT_NUMBER_SIZE];
+	char name[sizeof(OBJECT_GENERATED_PREFIX) + TEXT_NUMBER_SIZE];
 
-	text_append(text_append_number(text_append(name, OBJECT_GENERATED), sys(SYS_getpid)), "]");
+	text_append(text_append_number(text_append(name, OBJECT_GENERATED_PREFIX), sys(SYS_getpid)),
+		    "]");
 	return sites_object(engine.sites, name);
 }
 

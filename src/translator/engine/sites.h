@@ -5,13 +5,11 @@
 #ifndef TRANSLATOR_ENGINE_SITES_H
 #define TRANSLATOR_ENGINE_SITES_H
 
+#include "base/objects.h"
 #include "translator/engine/sys.h"
 
 #define MOST_SITES ((size_t)1 << 21)
 #define MOST_OBJECTS 65536
-#define OBJECT_GENERATED "[generated " /* the process's number and a bracket follow */
-#define OBJECT_VDSO "[vdso]"
-#define OBJECT_UNKNOWN "[unattributed]"
 
 /* A location is an object's number above an offset in that object. */
 #define LOCATION_OFFSET_BITS 48

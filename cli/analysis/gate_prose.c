@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "analysis/gate_output.h"
+#include "base/html.h"
 #include "render/draft.h"
-#include "render/html.h"
 #include "render/markdown.h"
 #include "render/table.h"
 

@@ -2,8 +2,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/html.h"
 #include "render/cores.h"
-#include "render/html.h"
 
 #define BINS 120
 #define PLOT_HEIGHT 52

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "render/html.h"
+#include "base/html.h"
 #include "render/message.h"
 
 #define GAP 2

@@ -33,6 +33,8 @@ enum event_mode {
 	EVENT_HYPERVISOR = 1 << 2,
 };
 
+#define EVENT_BOTH_MODES (EVENT_USER | EVENT_KERNEL)
+
 /* Modifiers other than modes, by perf's letters. Those for sampling are accepted and dropped. */
 enum event_flag {
 	EVENT_PINNED = 1 << 0,	   /* D */

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#define BOTH_MODES (EVENT_USER | EVENT_KERNEL)
 #define FILTERS (EVENT_GUEST_ONLY | EVENT_HOST_ONLY | EVENT_NOT_IDLE)
 
 /* clang-format off */
@@ -11,8 +10,8 @@
 static const struct metric metrics[] = {
 	{ "ipc", "instructions", "cycles", 1, "", 0 },
 	/* The clocks run in both modes, so cycles of user mode alone do not give the clock rate. */
-	{ "ghz", "cycles", "task-clock", 1, "GHz", BOTH_MODES },
-	{ "ghz", "cycles", "cpu-clock", 1, "GHz", BOTH_MODES },
+	{ "ghz", "cycles", "task-clock", 1, "GHz", EVENT_BOTH_MODES },
+	{ "ghz", "cycles", "cpu-clock", 1, "GHz", EVENT_BOTH_MODES },
 	{ "user-ghz", "cycles", "task-clock", 1, "GHz", EVENT_USER },
 	{ "user-ghz", "cycles", "cpu-clock", 1, "GHz", EVENT_USER },
 	{ "cpus-used", "task-clock", "wall-time", 1, "", 0 },
@@ -77,7 +76,7 @@ int metrics_match(const struct event_list *list, struct metric_match *matches)
 
 			if (!is(&list->events[i], metric->numerator) ||
 			    (metric->modes &&
-			     metric->modes != (list->events[i].modes & BOTH_MODES)))
+			     metric->modes != (list->events[i].modes & EVENT_BOTH_MODES)))
 				continue;
 			denominator = find_denominator(list, &list->events[i], metric->denominator);
 			if (denominator >= 0) {

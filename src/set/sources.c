@@ -9,7 +9,6 @@
 #include "set/set.h"
 
 #define SW_CGROUP_SWITCHES 11 /* the headers of Linux name it only from 5.13 on */
-#define BOTH_MODES (EVENT_USER | EVENT_KERNEL)
 
 /* Point @field, one of the causes of @slot, at @note. */
 static int attach(struct slot *slot, const struct cause **field, struct note *note)
@@ -97,10 +96,11 @@ static int choose_without_kernel_mode(struct survey *survey, struct slot *slot)
 	const struct scope *scope = survey->scope;
 	const struct event *event = slot->event;
 	enum usage_item item = usage_item_of(event);
-	bool has_usage = !scope->target.cpus && !target_is_cpu_wide(&scope->target) &&
-			 !scope->options.children &&
-			 (item == USAGE_TIME || (event->modes & BOTH_MODES) == BOTH_MODES) &&
-			 usage_available(item, scope->subject.reach);
+	bool has_usage =
+		!scope->target.cpus && !target_is_cpu_wide(&scope->target) &&
+		!scope->options.children &&
+		(item == USAGE_TIME || (event->modes & EVENT_BOTH_MODES) == EVENT_BOTH_MODES) &&
+		usage_available(item, scope->subject.reach);
 	bool usage_is_whole = has_usage && scope->calling_thread && !scope->options.threads &&
 			      !scope->options.per_cpu;
 
@@ -130,7 +130,7 @@ static int choose_software(struct survey *survey, struct slot *slot)
 		slot->absence = &cause_kernel_only;
 		return 0;
 	}
-	if (clock && (event->modes & BOTH_MODES) != BOTH_MODES)
+	if (clock && (event->modes & EVENT_BOTH_MODES) != EVENT_BOTH_MODES)
 		slot->excess = &cause_no_modes;
 	if (may_count(survey, kernel)) {
 		put_on_perf(slot, STEADY_SOURCE_KERNEL, event->modes);

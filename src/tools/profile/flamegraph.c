@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/html.h"
 #include "base/options.h"
-#include "base/utf8.h"
 #include "tools/profile/profile.h"
 
 static const char viewer[] = {
@@ -25,22 +25,6 @@ struct earlier_costs {
 	uint32_t *path; /* the node at each depth of the current stack */
 	bool pruned;
 };
-
-/* Tabs and line feeds divide the data, so no control character is kept. */
-static void write_escaped(FILE *stream, const char *text)
-{
-	while (*text) {
-		size_t length = utf8_decode(text, NULL);
-
-		if (!length || (unsigned char)*text < ' ')
-			fputc('?', stream);
-		else if (strchr("<>&\"'", *text))
-			fprintf(stream, "&#%d;", *text);
-		else
-			fwrite(text, 1, length, stream);
-		text += length ?: 1;
-	}
-}
 
 /* Frames must be given depth first. */
 static uint32_t earlier_node(struct earlier_costs *earlier, const struct steady_frame *frame)
@@ -126,9 +110,9 @@ static void write_functions(FILE *stream, const struct call_graph *graph)
 	fputs("<pre hidden class=\"functions\">all\t", stream);
 	for (size_t i = 0; i < graph->function_count; i++) {
 		fputc('\n', stream);
-		write_escaped(stream, graph->functions[i].name);
+		html_write_text(stream, graph->functions[i].name);
 		fputc('\t', stream);
-		write_escaped(stream, basename(graph->functions[i].object));
+		html_write_text(stream, basename(graph->functions[i].object));
 	}
 	fputs("</pre>\n", stream);
 }
@@ -145,11 +129,11 @@ static void write_element(FILE *stream, const struct steady_profile *profile,
 		!earlier->profile	       ? ""
 		: earlier->profile->has_stacks ? "stack"
 					       : "function");
-	write_escaped(stream, options->title);
+	html_write_text(stream, options->title);
 	fputs("</h2>\n<pre hidden class=\"events\">", stream);
 	for (size_t i = 0; i < profile->events.count; i++) {
 		fputs(i ? "\t" : "", stream);
-		write_escaped(stream, profile->events.items[i]);
+		html_write_text(stream, profile->events.items[i]);
 	}
 	fputs("</pre>\n", stream);
 	write_functions(stream, profile->graph);
@@ -162,7 +146,7 @@ static void write_page(FILE *stream, const struct steady_profile *profile,
 		       struct earlier_costs *earlier)
 {
 	fputs(page_start, stream);
-	write_escaped(stream, options->title);
+	html_write_text(stream, options->title);
 	fputs("</title></head><body>\n", stream);
 	write_element(stream, profile, options, earlier);
 	fputs("</body></html>\n", stream);

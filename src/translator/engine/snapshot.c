@@ -1,5 +1,6 @@
 #include "translator/engine/snapshot.h"
 
+#include "base/units.h"
 #include "translator/engine/allocators.h"
 #include "translator/engine/cache.h"
 #include "translator/engine/isa.h"
@@ -13,7 +14,6 @@
 #include <time.h>
 
 #define MOST_MODULES 160
-#define NS_PER_SECOND 1000000000L
 /* How long after a change to a file another may get the same time stamp. */
 #define FINE_STAMP_NS 50000000L
 #define COARSE_STAMP_NS (3 * NS_PER_SECOND)

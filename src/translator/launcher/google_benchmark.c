@@ -119,11 +119,6 @@ static struct benchmark_pass {
 	uint64_t span_owner, start_instructions, iterations_done;
 } pass;
 
-static struct spans *run_spans(void)
-{
-	return ledger_part(process.ledger, process.ledger->spans_at);
-}
-
 static uint64_t instructions_so_far(void)
 {
 	uint64_t totals[TRANSLATOR_EVENT_COUNT];
@@ -263,7 +258,7 @@ static void open_span(const struct thread *thread)
 
 	if (pass.benchmark->namesakes)
 		text_append_number(text_append(end, " #"), pass.benchmark->namesakes + 1);
-	pass.span_owner = thread->life * LEDGER_SLOTS + ledger_slot_of(process.ledger, thread);
+	pass.span_owner = span_owner_of(thread);
 	pass.span_is_open = true;
 	mark(TRANSLATOR_MARKER_BEGIN, (uintptr_t)unique);
 }

@@ -9,11 +9,6 @@
 
 static struct profiler profiler;
 
-static struct spans *run_spans(void)
-{
-	return ledger_part(process.ledger, process.ledger->spans_at);
-}
-
 /* A slot is used by one thread at a time, so its threads can share their nodes. */
 static uint32_t slot_of(const struct thread *thread)
 {
@@ -94,7 +89,7 @@ void instruments_marker(struct thread *thread, int marker)
 		profiler_reset_models(&profiler);
 	} else {
 		ledger_total(process.ledger, totals);
-		spans_mark(run_spans(), thread->life * LEDGER_SLOTS + slot_of(thread), marker,
+		spans_mark(run_spans(), span_owner_of(thread), marker,
 			   context_argument(&thread->context, 0), totals);
 	}
 }

@@ -25,6 +25,17 @@ static inline bool takes_turns(void)
 	return process.ledger->schedule_at;
 }
 
+static inline struct spans *run_spans(void)
+{
+	return ledger_part(process.ledger, process.ledger->spans_at);
+}
+
+/* Return: the number by which spans know @thread. No other thread of the run ever has it. */
+static inline uint64_t span_owner_of(const struct thread *thread)
+{
+	return thread->life * LEDGER_SLOTS + ledger_slot_of(process.ledger, thread);
+}
+
 /* exec_calls.c: exec, and what one process of the run does to another. */
 enum syscall_outcome syscall_exec(struct thread *thread);
 

@@ -1,4 +1,4 @@
-#include "render/html.h"
+#include "base/html.h"
 
 #include <string.h>
 

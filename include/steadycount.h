@@ -1,4 +1,4 @@
-/* steadycount: count CPU events, and never get a number without its standing. */
+/* steadycount: count CPU events. Each count has a status, which says how far to trust it. */
 #ifndef STEADYCOUNT_H
 #define STEADYCOUNT_H
 
@@ -94,7 +94,7 @@ struct steady_options {
 	bool per_process;      /* keep STEADY_PART_PROCESS parts */
 	bool profile;	       /* count by instruction address; needs the translator */
 	bool stable;	       /* a command sees a fixed CPU and layout; needs the translator */
-	bool seeded;	       /* a command's random bytes follow from @seed; needs it too */
+	bool seeded; /* a command's random bytes follow from @seed; needs the translator */
 	/*
 	 * This process exists to measure, and has no children but the command. The library may
 	 * then raise its descriptor limit, and adopt the command's orphans to account for them.
@@ -264,7 +264,7 @@ enum steady_variation {
 	STEADY_SAW_PROCESS_ID = 1 << 9,	      /* forked, or asked for one but not to signal */
 };
 STEADY_API unsigned steady_variations(const struct steady_set *set);
-/* Those of them that turns and seeds did not fix, so that the very same run may count otherwise. */
+/* Those that @stable and @seeded left unfixed, so that the very same run may count otherwise. */
 STEADY_API unsigned steady_unfixed(const struct steady_set *set);
 /* The CPU that a stable command sees on this machine, such as "x86-64-v3". */
 STEADY_API const char *steady_stable_cpu(void);

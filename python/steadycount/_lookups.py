@@ -21,7 +21,7 @@ from ._untraced import Untraced
 
 Address = tuple[bytes, int]
 DEPTHS = 1, 5  # of inheritance
-# Special methods, and the built-in functions that play them. Bytecode would be specialised.
+# Special methods, and the built-in functions that stand in for them. Bytecode would be specialised.
 SPECIAL: dict[str, Callable[..., object]] = {
     "len hash index": int,
     "bool": bool,
@@ -104,7 +104,7 @@ def _run_more_when_cold(subjects: tuple[object, ...]) -> set[Address]:
 
 
 def leave_misses_out() -> None:
-    """From now on."""
+    """Find the code of a miss, and have every later cost leave it out."""
     found: set[Address] = set()
     for subjects in map(_subjects, DEPTHS):
         found |= _run_more_when_cold(subjects)

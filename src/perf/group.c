@@ -202,7 +202,7 @@ static int open_counter(const struct group *group, const struct member *counter,
 		attr.config1 |= ARM_USER_READS;
 	fd = host_perf_open(&attr, place->pid, place->cpu, leader, flags);
 	if (fd == -EOPNOTSUPP && !(counter->flags & EVENT_GUEST_ONLY)) {
-		/* Apple's cores cannot count in a guest, and want that said. */
+		/* Apple's cores cannot count in a guest, and refuse an event that asks to. */
 		attr.exclude_guest = true;
 		fd = host_perf_open(&attr, place->pid, place->cpu, leader, flags);
 	}

@@ -196,7 +196,7 @@ static int start_child(struct launch *launch, char *const *shell_argv)
 		pthread_join(helper, NULL);
 	pthread_sigmask(SIG_SETMASK, &mask, NULL);
 	if (pid > 0 && !launch->pid) {
-		/* It was killed before it could speak. */
+		/* It was killed before it wrote to its socket. */
 		launch->pid = pid;
 		launch->prepare(launch, launch->context);
 	}

@@ -38,18 +38,16 @@ static int visit_nodes(struct steady_set *set, bool kept, translator_node_visito
 static void pass_site_on(const struct steady_stack_node *node, void *context)
 {
 	static const char generated[] = OBJECT_GENERATED, unattributed[] = OBJECT_UNKNOWN;
+	const size_t prefix = strlen(OBJECT_GENERATED_PREFIX);
 	const struct site_visit *user = context;
 	struct steady_site site = { node->to.object, node->to.offset,
 				    node->counts[TRANSLATOR_INSTRUCTIONS], 0 };
 
 	if (node->kind != STEADY_NODE_CODE || strcmp(site.object, unattributed) == 0)
 		site = (struct steady_site){ unattributed, 0, site.count, 0 };
-	else if (strncmp(site.object, OBJECT_GENERATED_PREFIX, strlen(OBJECT_GENERATED_PREFIX)) ==
-		 0)
-		site = (struct steady_site){
-			generated, site.offset, site.count,
-			(int)strtol(site.object + strlen(OBJECT_GENERATED_PREFIX), NULL, 10)
-		};
+	else if (strncmp(site.object, OBJECT_GENERATED_PREFIX, prefix) == 0)
+		site = (struct steady_site){ generated, site.offset, site.count,
+					     (int)strtol(site.object + prefix, NULL, 10) };
 	if (site.count)
 		user->visit(&site, user->context);
 }

@@ -370,7 +370,7 @@ int sources_choose_all(struct steady_set *set)
 		.disturbance = options->disturbance,
 		.seed = options->seed,
 	};
-	/* Once it runs, a PMU would count its code: it takes all that it can count. */
+	/* A PMU would count the translator's own code too, so that takes all that it can count. */
 	for (int i = 0; i < set->size; i++) {
 		enum event_flow flow = set->slots[i].event->flow;
 

@@ -7,7 +7,7 @@
 /* Its detail says what happened, and is written to follow a subject such as "the region". */
 struct translator_gap gap_for(enum escape escape);
 
-/* For when there is no memory to begin with. */
+/* Why the translator cannot start: for lack of memory, or under a seccomp filter. */
 extern const struct translator_gap gap_no_memory, gap_filtered;
 
 #endif

@@ -102,7 +102,7 @@ void translator_run_close(struct translator_run *run);
  */
 int translator_run_exec(struct translator_run *run, const char *path, char *const argv[],
 			char *const envp[]);
-/* Call these once the command has been waited for, and this first. */
+/* Call these once the command has been waited for, translator_run_finish() first. */
 void translator_run_finish(struct translator_run *run);
 void translator_run_read(struct translator_run *run, struct translator_result *result);
 /* These two return a mask of enum steady_variation. */

@@ -1,11 +1,11 @@
 /*
  * An uncounted call is a public function whose own instructions no region counts.
  *
- *	TRANSLATOR_UNCOUNTED(steady_stop, set_stop);
+ *	TRANSLATOR_UNCOUNTED(steady_stop, direct_steady_stop);
  *
- * defines steady_stop(), which calls set_stop() natively. The body must have external linkage,
- * take at most six integer or pointer arguments, and make no uncounted call, nor any to the
- * user's code.
+ * defines steady_stop(), which calls direct_steady_stop() natively. That body must have external
+ * linkage, take at most six integer or pointer arguments, and make no uncounted call, nor any to
+ * the user's code.
  */
 #ifndef TRANSLATOR_UNCOUNTED_H
 #define TRANSLATOR_UNCOUNTED_H

@@ -104,7 +104,7 @@ static double rise_of(const struct steady_judgement *judgement, const char *even
 			  : 0;
 }
 
-/* Return: whether @cycles, which are over their limit, may be so only because things have moved. */
+/* Return: whether @cycles may be over their limit only because code or data has moved in memory. */
 static bool is_too_small(const struct judgement *judgement,
 			 const struct steady_event_change *cycles)
 {

@@ -10,7 +10,7 @@
 /* What one file holds. */
 enum allocator_sign {
 	SIGN_MALLOC = 1 << 0,
-	SIGN_CALLOC = 1 << 1, /* it may only use one */
+	SIGN_CALLOC = 1 << 1, /* it defines calloc(), or calls it */
 	SIGN_JEMALLOC = 1 << 2,
 	SIGN_JEMALLOC_NAMES = 1 << 3,
 	SIGN_MIMALLOC = 1 << 4,

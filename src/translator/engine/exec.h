@@ -6,8 +6,9 @@
 #include "translator/engine/ledger.h"
 
 /*
- * Its value: what handoff.h describes, ledger, slot, signals to unblock, descriptor plus one,
- * length of name, name, path.
+ * The value is what handoff.h describes; then, each followed by a comma, the ledger's ID, the slot,
+ * the signals to unblock, the descriptor plus one and the name's length; then the name and the
+ * path.
  */
 #define HANDOFF_VARIABLE "STEADYCOUNT_LAUNCH="
 /* The kernel takes one rseq area a thread, and it must be the program's. */

@@ -26,7 +26,7 @@ static NORETURN void try_calls(struct trial *trial)
 			call.nr == SYS_rt_sigreturn ? 0 : sys(call.nr, at[0], at[1], at[2], at[3]);
 
 		trial->refused[trial->next] =
-			!(need & (NEED_START | NEED_LITTLE)) &&
+			!(need & (NEED_START | NEED_OPTIONAL)) &&
 			(result == -EPERM || result == -ENOSYS || result == -EACCES);
 	}
 	for (;;)
@@ -46,7 +46,7 @@ static bool is_killed_trying(struct trial *trial)
 	return WIFSIGNALED(status) && WTERMSIG(status) == SIGSYS;
 }
 
-/* Its action keeps the engine from a call, and leaves the program's own for the kernel to judge. */
+/* With SECCOMP_RET_TRACE the engine avoids a call, but the program's own still reach the kernel. */
 static void obey(const struct trial *trial, size_t refusals)
 {
 	struct filter *filter = filter_create(2 * refusals + 2);

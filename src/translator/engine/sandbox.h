@@ -17,8 +17,8 @@ enum need {
 	NEED_LAUNCHER = 1 << 2, /* following an exec */
 	NEED_START = 1 << 3, /* what the launcher and its libc try before they know of any filter */
 	NEED_EXEC = NEED_RUNNING | NEED_LAUNCHER | NEED_START,
-	NEED_TURNS = 1 << 4,  /* without these, a process leaves the turns and is still counted */
-	NEED_LITTLE = 1 << 7, /* there is a way round the call */
+	NEED_TURNS = 1 << 4,	/* without these, a process leaves the turns and is still counted */
+	NEED_OPTIONAL = 1 << 7, /* there is a way round the call */
 };
 
 /* Whether the filters of the process allow all the calls of @needs. */

@@ -227,7 +227,8 @@ static bool on_alternate_stack(const struct thread *thread)
 
 /*
  * The kernel knows by the stack pointer alone whether the alternate stack is in use, and would
- * write over it if a signal came while on the engine's stack. Hence the shield.
+ * write over it if a signal came while on the engine's stack. So a thread that is on it is
+ * "shielded": it blocks all signals before it leaves the cache.
  */
 void signals_note_dispatch(struct thread *thread)
 {

@@ -33,6 +33,7 @@ static inline void snapshot_init(struct snapshot *snapshot, bool loading)
 	snapshot->used = snapshot->written = 0;
 }
 
+/* Save or load a small value. */
 void snapshot_bytes(struct snapshot *snapshot, void *value, size_t size);
 #define SNAPSHOT_VALUE(snapshot, value) snapshot_bytes(snapshot, &(value), sizeof(value))
 /* The same, for what is too large to be among the values. */

@@ -51,7 +51,7 @@ static bool child_start(struct thread *child, uint64_t flags)
 {
 	uint32_t space = process.space;
 
-	/* A parent that has no number here is outside a new PID namespace. So may one unknown. */
+	/* In a new PID namespace getppid() gives 0. If the call is refused, assume the same. */
 	if (!(flags & CLONE_THREAD) && sys(SYS_getppid) <= 0)
 		space = 1 + FETCH_ADD(process.ledger->space_count, 1);
 	ledger_claim(process.ledger, child, space);

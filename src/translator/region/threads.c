@@ -9,6 +9,7 @@
 
 #include <pthread.h>
 
+/* The linker marks the ends of the section of uncounted calls (uncounted.h), if there are any. */
 extern HIDDEN const char __start_steady_uncounted[] __attribute__((weak));
 extern HIDDEN const char __stop_steady_uncounted[] __attribute__((weak));
 

@@ -42,8 +42,10 @@ enum wake_reason {
 	EVENT_CALL = 1 << 0, /* another task made a system call */
 	EVENT_END = 1 << 1,  /* a thread or a process ended */
 	EVENT_LOOK = 1 << 2, /* time has passed, so something may have come from outside */
-	/* All tasks wait. Looks follow at times that the host decides, so they must find nothing
-	 * new. */
+	/*
+	 * All tasks wait. The host decides when the next EVENT_LOOK comes, so anything that the run
+	 * itself has done must be found now.
+	 */
 	EVENT_IDLE = 1 << 3,
 };
 

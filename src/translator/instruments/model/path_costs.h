@@ -7,7 +7,10 @@
 #include "translator/instruments/model/caches.h"
 
 #define TESTED_LINES 3
-/* No entry has a line so unlike its index. A path with more to it than its lines tests for this. */
+/*
+ * A line that is never in this entry of the recent lines. A path that has other costs than fetching
+ * its code is made to test for it, so that the one test also sends it the slow way.
+ */
 #define NEVER_RECENT(entry) ((entry) + RECENT_LINES / 4)
 
 /* What the lists hold beyond their ends does not matter, so each can be copied whole. */

@@ -105,7 +105,7 @@ static void take_counts(struct compared *compared, struct steady_cost *cost)
 	for (size_t i = 0; !error && i < judgement->event_count; i++) {
 		const struct steady_event_change *event = judgement->events[i];
 
-		if ((event->judged || is_asked_for(event->event)))
+		if (event->judged || is_asked_for(event->event))
 			cli_append(&compared->counts, cli_need(strdup(event->event)), event->after,
 				   event->spread);
 	}

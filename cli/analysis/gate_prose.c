@@ -351,8 +351,7 @@ static void write_picture(const struct steady_judgement *judgement, FILE *out)
 	if (steady_judgement_profiles(judgement, &options.before, &after) < 0)
 		return;
 	fputs("<p class=caption>What grew. A baseline keeps calls and not whole stacks, so the "
-	      "cost "
-	      "of a function with several callers is shared among them in proportion.</p>\n",
+	      "cost of a function with several callers is shared among them in proportion.</p>\n",
 	      out);
 	if (steady_profile_write_flamegraph(after, &options, out) < 0)
 		cli_out_of_memory();

@@ -34,7 +34,7 @@ static int add_alone_or_with_software(struct pass *pass, struct slot *slot)
 	return 0;
 }
 
-/* An event that stays on shows whether the caller's were switched off. */
+/* A software clock, which stays on, shows whether a prctl() switched the caller's events off. */
 static bool needs_steady_clock(const struct scope *scope)
 {
 	return scope->calling_thread ||

@@ -10,15 +10,14 @@
 #define LARGE_FALL 5.0
 #define MODEL_LIMIT 10.0 /* a new link order alone moves a cache's misses */
 #define MOVED 5.0	 /* an event that is not judged is shown from here */
-/* What taking turns can move a count by, if it only changes the sizes of reads between processes.
- */
+/* What taking turns can move a count by, if it only changes the sizes of reads from a pipe. */
 #define CHILDREN_SHIFT 5.0
 
 /* A few first touches of a page, or misses of cold code, stay below this. */
 #define LEAST_CYCLE_RISE 50000.0
 /* Slow instructions and chains do not depend on addresses, so far less of them is no accident. */
 #define LEAST_CODE_CYCLE_RISE 1000.0
-/* Likewise for the events of a model that are only shown. */
+/* A model's other events are shown only if they moved by this much. */
 #define LEAST_MODEL_MOVE 1000.0
 /* A handful of runs seldom shows the whole range. */
 #define SPREAD_MARGIN 1.5

@@ -7,8 +7,7 @@
 
 /*
  * The value is what handoff.h describes; then, each followed by a comma, the ledger's ID, the slot,
- * the signals to unblock, the descriptor plus one and the name's length; then the name and the
- * path.
+ * the signals to unblock, the descriptor plus one and the name's length; then name and path.
  */
 #define HANDOFF_VARIABLE "STEADYCOUNT_LAUNCH="
 /* The kernel takes one rseq area a thread, and it must be the program's. */

@@ -86,6 +86,14 @@ def test_tools_count_through_the_public_interface():
     } == {"src/perf/ring.h"}
 
 
+def test_the_command_gates_and_profiles_through_public_headers():
+    """Only the saved form of samples, and sets of several targets, have no public interface."""
+    assert {
+        part_of(used) for user, used in EDGES
+        if part_of(user).startswith("cli") and part_of(used).startswith("src/tools")
+    } == {"src/tools/cores", "src/tools/watch"}
+
+
 def test_no_headers_include_each_other():
     assert set(graphlib.TopologicalSorter(INCLUDES).static_order()) >= set(INCLUDES)
 

@@ -8,22 +8,21 @@
 #include "translator/engine/text.h"
 
 #define FIRST_BUCKETS 8192
-#define SPAN_SIZE 4096 /* of the program's code; no trace is longer */
-#define SPAN_BUCKETS 8192
-#define SPANS_SIZE (SPAN_BUCKETS * sizeof(struct trace *))
+#define PAGE_BUCKETS 8192
+#define PAGE_BUCKETS_SIZE (PAGE_BUCKETS * sizeof(struct trace *))
 #define TABLE_SIZE (ISA_LOOKUP_SIZE * sizeof(uintptr_t))
 #define POPULATE_WRITE 23 /* since Linux 5.14 */
 /* With this many chunks, the cache is flushed when most of it is dead; with the second, always. */
 #define CHUNKS_WORTH_FLUSHING 4
 #define MOST_CHUNKS 256
 
-_Static_assert(TRACE_LIMIT * 15 <= SPAN_SIZE, "a trace may reach into only one more span");
+_Static_assert(TRACE_LIMIT * 15 <= SMALLEST_PAGE, "a trace may reach into only one more page");
 
 uint64_t cache_epoch = 1;
 
 static struct block **buckets;
 static size_t bucket_count, live_blocks, dead_blocks;
-static struct trace **spans;
+static struct trace **page_buckets; /* traces, by the page of the program in which they start */
 static const char *miss = isa_miss; /* the end of every chain of pads */
 
 /* Nearby code has nearby buckets, which spares the data cache. */
@@ -69,14 +68,14 @@ static void grow(void)
 
 bool cache_init(void)
 {
-	struct trace **fresh = memory_allocate(SPANS_SIZE);
+	struct trace **fresh = memory_allocate(PAGE_BUCKETS_SIZE);
 
 	chunks_free(UINT64_MAX);
 	live_blocks = dead_blocks = 0;
 	sys(SYS_madvise, isa_lookup_table, TABLE_SIZE, POPULATE_WRITE);
 	for (size_t i = 0; i < ISA_LOOKUP_SIZE; i++)
 		isa_lookup_table[i] = (uintptr_t)miss;
-	spans = fresh ? fresh : spans;
+	page_buckets = fresh ? fresh : page_buckets;
 	return fresh && make_buckets(FIRST_BUCKETS);
 }
 
@@ -102,10 +101,10 @@ void cache_snapshot(struct snapshot *snapshot)
 	SNAPSHOT_VALUE(snapshot, live_blocks);
 	SNAPSHOT_VALUE(snapshot, dead_blocks);
 	if (snapshot->loading && !snapshot->failed) {
-		spans = memory_allocate(SPANS_SIZE);
+		page_buckets = memory_allocate(PAGE_BUCKETS_SIZE);
 		make_buckets(bucket_count);
 	}
-	snapshot_memory(snapshot, spans, SPANS_SIZE);
+	snapshot_memory(snapshot, page_buckets, PAGE_BUCKETS_SIZE);
 	snapshot_memory(snapshot, buckets, bucket_count * sizeof(struct block *));
 	snapshot_memory(snapshot, isa_lookup_table, TABLE_SIZE);
 }
@@ -127,8 +126,8 @@ struct block *cache_find(uintptr_t pc, struct debt debt, bool padded)
 
 bool cache_holds(uintptr_t start, uintptr_t end)
 {
-	for (size_t i = 0; i < SPAN_BUCKETS; i++)
-		for (const struct trace *trace = spans[i]; trace; trace = trace->next)
+	for (size_t i = 0; i < PAGE_BUCKETS; i++)
+		for (const struct trace *trace = page_buckets[i]; trace; trace = trace->next)
 			for (const struct block *block = trace->blocks;
 			     block < trace->blocks + trace->block_count; block++)
 				if (block->pc < end && block_pc(block, block->count) > start)
@@ -138,7 +137,7 @@ bool cache_holds(uintptr_t start, uintptr_t end)
 
 void cache_add(struct trace *trace)
 {
-	struct trace **span = &spans[trace->blocks->pc / SPAN_SIZE % SPAN_BUCKETS];
+	struct trace **bucket = &page_buckets[trace->blocks->pc / SMALLEST_PAGE % PAGE_BUCKETS];
 
 	if (live_blocks > bucket_count)
 		grow();
@@ -146,8 +145,8 @@ void cache_add(struct trace *trace)
 		if (trace->blocks[i].findable)
 			insert(&trace->blocks[i]);
 	live_blocks += trace->block_count;
-	trace->next = *span;
-	*span = trace;
+	trace->next = *bucket;
+	*bucket = trace;
 }
 
 void cache_link(struct exit *exit, struct block *block)
@@ -217,11 +216,11 @@ static void remove_overlapping(struct trace **link, uintptr_t start, uintptr_t e
 
 void cache_invalidate(uintptr_t start, uintptr_t end)
 {
-	uintptr_t first = start / SPAN_SIZE - 1;
-	size_t count = smaller(end / SPAN_SIZE - first + 1, SPAN_BUCKETS);
+	uintptr_t first = start / SMALLEST_PAGE - 1;
+	size_t count = smaller(end / SMALLEST_PAGE - first + 1, PAGE_BUCKETS);
 
 	for (size_t i = 0; i < count && live_blocks; i++)
-		remove_overlapping(&spans[(first + i) % SPAN_BUCKETS], start, end);
+		remove_overlapping(&page_buckets[(first + i) % PAGE_BUCKETS], start, end);
 }
 
 static void free_unused_chunks(void)
@@ -241,7 +240,7 @@ static void free_unused_chunks(void)
 /* With every link cut, each thread soon comes to the dispatcher, and lets go of the old chunks. */
 void cache_flush(void)
 {
-	cache_invalidate(SPAN_SIZE, UINTPTR_MAX);
+	cache_invalidate(SMALLEST_PAGE, UINTPTR_MAX);
 	originals_forget(0, UINTPTR_MAX);
 	dead_blocks = 0;
 	STORE(cache_epoch, cache_epoch + 1);
@@ -271,6 +270,6 @@ void cache_after_fork(bool torn)
 	originals_abandon();
 	if (cache_init())
 		return;
-	bytes_fill(spans, 0, SPANS_SIZE);
+	bytes_fill(page_buckets, 0, PAGE_BUCKETS_SIZE);
 	bytes_fill(buckets, 0, bucket_count * sizeof(struct block *));
 }

@@ -9,7 +9,7 @@
 #define RECORDS_SIZE (LOG_RECORDS * sizeof(union record))
 /* A thread uses a small part at first, so that a thousand small ones touch little memory. */
 #define FIRST_RECORDS 128
-#define FILLINGS_BEFORE_GROWTH 1024
+#define REFILLS_BEFORE_GROWTH 1024
 #define OVERRUN 256 /* bytes of records beyond the end */
 #define ADDRESSES_SIZE ((RECORDS_SIZE + OVERRUN) * MOST_ACCESSES)
 #define LOG_SIZE (LOG_ALIGNMENT + RECORDS_SIZE + OVERRUN + ADDRESSES_SIZE)
@@ -43,7 +43,7 @@ struct log *log_of(struct thread *thread)
 		return thread->stack->log;
 	struct log *log = &thread->stack->own_log;
 
-	log->brought.end =
+	log->own_buffer.end =
 		(union record *)align_up((uintptr_t)memory + RECORDS_SIZE, LOG_ALIGNMENT);
 	return thread->stack->log = log;
 }
@@ -56,8 +56,8 @@ static bool take_buffer(struct log *log)
 	lock_take(&engine.lock);
 	if (!log->is_in_pool) {
 		log->is_in_pool = true;
-		log->brought.next_free = untouched_buffers;
-		STORE(untouched_buffers, &log->brought);
+		log->own_buffer.next_free = untouched_buffers;
+		STORE(untouched_buffers, &log->own_buffer);
 	}
 	struct log_buffer **list = used_buffers ? &used_buffers : &untouched_buffers;
 	struct log_buffer *buffer = *list;
@@ -84,7 +84,7 @@ static void hand_over(struct thread *thread, const struct batch *batch)
 static void restart(struct thread *thread, size_t paths_if_watched)
 {
 	struct log *log = thread->stack->log;
-	size_t room = log->fillings < FILLINGS_BEFORE_GROWTH ? FIRST_RECORDS : LOG_RECORDS;
+	size_t room = log->refills < REFILLS_BEFORE_GROWTH ? FIRST_RECORDS : LOG_RECORDS;
 
 	if (!log->buffer)
 		return;
@@ -106,12 +106,12 @@ void log_flush(struct thread *thread)
 	hand_over(thread, &batch);
 }
 
-void log_rest(struct thread *thread)
+void log_before_wait(struct thread *thread)
 {
 	struct log *log = thread->stack->log;
 
 	log_flush(thread);
-	if (!thread->log_cursor || !log->buffer || log->fillings >= FILLINGS_BEFORE_GROWTH)
+	if (!thread->log_cursor || !log->buffer || log->refills >= REFILLS_BEFORE_GROWTH)
 		return;
 	struct log_buffer *buffer = log->buffer;
 
@@ -136,7 +136,7 @@ void log_notify(struct thread *thread, enum log_event event, uintptr_t value)
 	restart(thread, event == LOG_PAUSED);
 	/* A thread that is watched comes back through the dispatcher anyway. */
 	if (event == LOG_SYSCALL && log->watched)
-		log_rest(thread);
+		log_before_wait(thread);
 }
 
 bool log_make_room(struct thread *thread)
@@ -146,7 +146,7 @@ bool log_make_room(struct thread *thread)
 	if (!log || !take_buffer(log))
 		return false;
 	log_flush(thread);
-	log->fillings = thread->log_cursor ? log->fillings + 1 : 0;
+	log->refills = thread->log_cursor ? log->refills + 1 : 0;
 	log->watched = false;
 	restart(thread, 0);
 	log_notify(thread, LOG_PAUSED, 0);

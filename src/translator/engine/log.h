@@ -76,16 +76,16 @@ struct log_buffer {
 };
 
 /*
- * A log stays with an engine stack, from one thread to the next. Each adds one buffer, @brought,
- * to a pool, so there is always one to take. A thread that has done little gives its buffer back
+ * A log stays with an engine stack, from one thread to the next. Each adds @own_buffer to a
+ * pool, so there is always one to take. A thread that has done little gives its buffer back
  * while it waits, so a thousand such threads touch only a few.
  */
 struct log {
-	struct log_buffer brought, *buffer; /* the second is NULL while it has none */
-	bool is_in_pool;		    /* the one that it brought */
-	union record *first;		    /* of the records in use */
+	struct log_buffer own_buffer, *buffer; /* the second is NULL while it has none */
+	bool is_in_pool;		       /* of own_buffer */
+	union record *first;		       /* of the records in use */
 	struct log_reader *readers;
-	uint64_t fillings; /* by this thread */
+	uint64_t refills; /* times that this thread has found it full */
 	/* A reader sets this, at any notice, to have LOG_PAUSED before the thread goes much
 	 * further. */
 	bool watched;
@@ -111,7 +111,7 @@ void log_watch(struct thread *thread);
 /* The rest do nothing for a thread that keeps no log. It must not be in the middle of a path. */
 void log_flush(struct thread *thread);
 /* Flush the log of a thread that is about to wait, and lend its buffer if it is a small one. */
-void log_rest(struct thread *thread);
+void log_before_wait(struct thread *thread);
 void log_notify(struct thread *thread, enum log_event event, uintptr_t value);
 /* Add a path that translated code will not get to record. */
 void log_add_path(struct thread *thread, const struct path *path);

@@ -145,7 +145,8 @@ bool turn_enter(struct thread *thread)
 
 static bool give_up(struct thread *thread)
 {
-	log_rest(thread); /* Instruments then see all threads' work in the order that it ran. */
+	/* Instruments then see all threads' work in the order that it ran. */
+	log_before_wait(thread);
 	return pass(thread, true);
 }
 

@@ -2,7 +2,6 @@
 #include "encode.h"
 #include "translator/engine/isa.h"
 
-#define LONGEST_PEEK 12
 #define REP_ITERATIONS offsetof(struct thread, counters.direct[TRANSLATOR_REP_ITERATIONS])
 #define REP_UNUSED offsetof(struct thread, counters.rep_unused)
 

@@ -115,7 +115,7 @@ static void put_short_branch(struct builder *builder, const struct instruction *
 		PUT(builder, instruction->bytes[i]);
 	PUT(builder, 2);
 	builder_retire(builder);
-	PUT(builder, 0xeb, 0);
+	PUT(builder, OP_SHORT_JUMP, 0);
 	uint8_t *skipped = builder->cursor;
 
 	builder_set_state(builder, STATE_JUMPING);
@@ -135,7 +135,7 @@ static void put_conditional(struct builder *builder, const struct instruction *i
 	}
 	if (shape->form == FORM_TRANSACTION) {
 		/* A transaction may always abort; one that ran would undo its own counting. */
-		PUT(builder, 0xb8, 0, 0, 0, 0);
+		PUT(builder, OP_MOVE_CONSTANT, 0, 0, 0, 0);
 		isa_emit_jump(builder, instruction->target);
 	} else if (branch_counts_down(instruction)) {
 		put_conditional_counting_down(builder, opcode & 15, instruction->target);

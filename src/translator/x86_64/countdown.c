@@ -4,8 +4,6 @@
 #include "translator/engine/isa.h"
 
 #define COUNTDOWN offsetof(struct thread, run.countdown)
-#define LONGEST_PEEK 12
-#define OP_JUMP_IF_RCX_ZERO 0xe3
 #define IF_POSITIVE 0xf
 
 /* Return: where the short jump ends, for land_here(). */

@@ -105,7 +105,7 @@ void cpu_set_fs_base(uintptr_t base)
 		sys(SYS_arch_prctl, ARCH_SET_FS, base);
 }
 
-uintptr_t cpu_gs_base(void)
+static uintptr_t gs_base(void)
 {
 	uintptr_t base = 0;
 
@@ -118,12 +118,12 @@ uintptr_t cpu_gs_base(void)
 
 uintptr_t isa_thread_register(void)
 {
-	return cpu_gs_base();
+	return gs_base();
 }
 
 bool isa_still_bound(const struct thread *thread)
 {
-	return !gs_by_instruction || cpu_gs_base() == (uintptr_t)thread;
+	return !gs_by_instruction || gs_base() == (uintptr_t)thread;
 }
 
 void isa_bind_thread(struct thread *thread)
@@ -137,13 +137,13 @@ void isa_bind_thread(struct thread *thread)
 /* A kernel in user space may lose gs at a system call, or keep something of its own there. */
 static bool keeps_gs(void)
 {
-	uintptr_t before = cpu_gs_base(), admitted = 0;
+	uintptr_t before = gs_base(), admitted = 0;
 
 	if (before && (sys(SYS_arch_prctl, ARCH_GET_GS, &admitted) || admitted != before))
 		return false;
 	isa_bind_thread((struct thread *)&admitted);
 	sys(SYS_getpid);
-	bool kept = cpu_gs_base() == (uintptr_t)&admitted;
+	bool kept = gs_base() == (uintptr_t)&admitted;
 
 	isa_bind_thread((struct thread *)before);
 	return kept;

@@ -28,7 +28,6 @@ const struct spare_vectors *cpu_spare_vectors(void);
 
 uintptr_t cpu_fs_base(void);
 void cpu_set_fs_base(uintptr_t base);
-uintptr_t cpu_gs_base(void);
 
 /* Where translated code goes to leave the cache. An uncounted call's address is in r11. */
 extern HIDDEN const char isa_exit[], isa_uncounted_call[];

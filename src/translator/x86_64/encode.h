@@ -14,8 +14,14 @@
 #define OP_STORE 0x89
 #define OP_LOAD 0x8b
 #define OP_LEA 0x8d
+#define OP_MOVE_CONSTANT 0xb8
+#define OP_STORE_CONSTANT 0xc7
+#define OP_JUMP_IF_RCX_ZERO 0xe3
 #define OP_JUMP 0xe9
+#define OP_SHORT_JUMP 0xeb
 #define THREAD_ACCESS_SIZE 9
+#define LONGEST_PEEK 12 /* instructions that are searched ahead for one that overwrites the flags \
+			 */
 
 /*
  * Translated code stores r10 and r11 in the thread's state whenever the program has changed them,
@@ -109,10 +115,10 @@ static inline void put_unspill(struct builder *builder, int reg, enum spill slot
 static inline void put_constant(struct builder *builder, int reg, uint64_t value)
 {
 	if (value == (uint64_t)(int32_t)value) {
-		PUT(builder, rex_wide(0, reg), 0xc7, modrm(3, 0, reg));
+		PUT(builder, rex_wide(0, reg), OP_STORE_CONSTANT, modrm(3, 0, reg));
 		put(builder, value, 4);
 	} else {
-		PUT(builder, rex_wide(0, reg), 0xb8 | (reg & 7));
+		PUT(builder, rex_wide(0, reg), OP_MOVE_CONSTANT | (reg & 7));
 		put(builder, value, 8);
 	}
 }

@@ -36,7 +36,7 @@ static void put_pad(struct builder *builder)
 	} else {
 		builder_pad_here(builder);
 		put_difference(builder, pc);
-		PUT(builder, 0xe3, 6);
+		PUT(builder, OP_JUMP_IF_RCX_ZERO, 6);
 		put_jump_to_next_pad(builder);
 	}
 	builder_set_state(builder, MOVED_ASIDE(RCX));

@@ -3,10 +3,6 @@
 #include "translator/engine/isa.h"
 #include "translator/engine/rseq.h"
 
-#define OP_JRCXZ 0xe3
-#define OP_SHORT_JUMP 0xeb
-#define OP_STORE_CONSTANT 0xc7
-#define OP_MOVE_CONSTANT 0xb8
 #define REX_W_MASK 0xf8
 #define REX_W 0x48
 #define FS_PREFIX 0x64
@@ -92,7 +88,7 @@ static uint8_t *put_exchange(struct builder *builder, const struct rseq_cs *guar
 {
 	put_constant(builder, R10, -(uintptr_t)guard);
 	PUT(builder, 0x4a, OP_LEA, 0x0c, 0x11); /* lea (%rcx,%r10), %rcx */
-	uint8_t *same = put_short_jump(builder, OP_JRCXZ);
+	uint8_t *same = put_short_jump(builder, OP_JUMP_IF_RCX_ZERO);
 
 	put_constant(builder, RCX, (uintptr_t)guard);
 	PUT(builder, 0x49, 0x87, 0x0b); /* xchg %rcx, (%r11) */
@@ -114,7 +110,7 @@ bool isa_emit_guarded(struct builder *builder, const struct instruction *instruc
 	PUT(builder, rex_wide(RCX, R11), OP_LOAD, modrm(0, RCX, R11));
 	uint8_t *same = guard ? put_exchange(builder, guard) : NULL;
 
-	PUT(builder, OP_JRCXZ, abort - (builder_address(builder) + 2));
+	PUT(builder, OP_JUMP_IF_RCX_ZERO, abort - (builder_address(builder) + 2));
 	if (same)
 		land(builder, same);
 	give_back_all(builder);

@@ -5,7 +5,7 @@
 
 static void put_exit_half(struct builder *builder, size_t half, uintptr_t value)
 {
-	PUT(builder, GS_PREFIX, 0xc7, 0x04, 0x25); /* movl $..., %gs:... */
+	PUT(builder, GS_PREFIX, OP_STORE_CONSTANT, 0x04, 0x25); /* movl $..., %gs:... */
 	put(builder, THREAD_EXIT + 4 * half, 4);
 	put(builder, value >> 32 * half, 4);
 }

@@ -2,8 +2,6 @@
 #include "encode.h"
 #include "translator/engine/isa.h"
 
-#define OP_STORE_CONSTANT 0xc7
-#define OP_JUMP_IF_RCX_ZERO 0xe3
 #define IF_ZERO 4
 
 /* What has been done to the pair, which release_pair() must undo. */
@@ -197,7 +195,7 @@ static void put_test_keeping_flags(struct builder *builder, uintptr_t pc)
 	move_aside(builder, RCX);
 	put_move(builder, RCX, R9);
 	PUT(builder, 0x0f, 0xb6, 0xcd); /* movzx %ch, %ecx */
-	PUT(builder, OP_JUMP_IF_RCX_ZERO, 2, 0xeb, 0);
+	PUT(builder, OP_JUMP_IF_RCX_ZERO, 2, OP_SHORT_JUMP, 0);
 	uint8_t *skipped = builder->cursor;
 
 	move_back(builder);

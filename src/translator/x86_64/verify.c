@@ -158,7 +158,7 @@ static void put_vector_check(struct builder *builder, const struct check *check)
 
 	PUT(builder, OP_LEA, 0x89); /* lea ...(%rcx), %ecx */
 	put(builder, -equal, 4);
-	PUT(builder, 0xe3, 5, OP_JUMP); /* jrcxz over the way out */
+	PUT(builder, OP_JUMP_IF_RCX_ZERO, 5, OP_JUMP); /* over the way out */
 	put_relative(builder, check->stale);
 	give_back_vectors(builder);
 }
@@ -235,7 +235,8 @@ void isa_emit_store_test(struct builder *builder, const struct instruction *stor
 	move_aside(builder, RCX);
 	put_constant(builder, RCX, NEAR_CODE - store->pc);
 	PUT(builder, rex_wide(RCX, address), OP_LEA, modrm(1, RCX, RSP), modrm(0, RCX, address), 0);
-	PUT(builder, 0x66, 0xb9, 0, 0, 0xe3, 2, 0xeb, 0); /* mov $0, %cx; jrcxz over a jmp */
+	PUT(builder, 0x66, 0xb9, 0, 0); /* mov $0, %cx */
+	PUT(builder, OP_JUMP_IF_RCX_ZERO, 2, OP_SHORT_JUMP, 0);
 	uint8_t *skipped = builder->cursor;
 
 	move_back(builder);

@@ -17,8 +17,7 @@ static const struct cursor {
 	{ R9, SPILL_R9, HIDDEN_R9, THREAD_LOG_CURSOR },
 };
 
-#define FOR_EACH_CURSOR(name) \
-	for (const struct cursor *name = cursors; (name) < cursors + ARRAY_SIZE(cursors); (name)++)
+#define CURSORS_END (cursors + ARRAY_SIZE(cursors))
 
 extern HIDDEN const char isa_load_both_cursors[], isa_load_log_cursor[];
 
@@ -31,7 +30,7 @@ unsigned cursors_wanted(void)
 
 int cursor_register(const struct builder *builder, uint32_t offset)
 {
-	FOR_EACH_CURSOR (cursor)
+	for (const struct cursor *cursor = cursors; cursor < CURSORS_END; cursor++)
 		if (cursor->offset == offset && builder->lasting_state & cursor->state)
 			return cursor->reg;
 	return NO_REGISTER;
@@ -39,7 +38,7 @@ int cursor_register(const struct builder *builder, uint32_t offset)
 
 void show_registers(struct builder *builder, unsigned registers)
 {
-	FOR_EACH_CURSOR (cursor) {
+	for (const struct cursor *cursor = cursors; cursor < CURSORS_END; cursor++) {
 		if (!(registers >> cursor->reg & 1 && builder->lasting_state & cursor->state))
 			continue;
 		put_thread_access(builder, OP_STORE, cursor->reg, cursor->offset);
@@ -50,7 +49,7 @@ void show_registers(struct builder *builder, unsigned registers)
 
 void hide_registers(struct builder *builder, unsigned changed)
 {
-	FOR_EACH_CURSOR (cursor) {
+	for (const struct cursor *cursor = cursors; cursor < CURSORS_END; cursor++) {
 		if (!(builder->chunk->block_state & ~builder->lasting_state & cursor->state))
 			continue;
 		if (changed >> cursor->reg & 1)
@@ -62,7 +61,7 @@ void hide_registers(struct builder *builder, unsigned changed)
 
 void recover_hidden_registers(struct thread *thread, struct context *context, unsigned state)
 {
-	FOR_EACH_CURSOR (cursor) {
+	for (const struct cursor *cursor = cursors; cursor < CURSORS_END; cursor++) {
 		if (!(state & cursor->state))
 			continue;
 		*(uint64_t *)((char *)thread + cursor->offset) = context->registers[cursor->reg];

@@ -81,7 +81,7 @@ static INLINE bool predict_indirect(struct predictor *predictor, uint64_t histor
 /* It is read afresh, or else the compiler keeps copies for every branch. */
 static inline void learn(volatile int8_t *weight, int direction)
 {
-	int before = *weight;
+	int before = (int)*weight;
 
 	*weight = (int8_t)(before + (before == HEAVIEST * direction ? 0 : direction));
 }

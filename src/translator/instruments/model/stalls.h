@@ -44,13 +44,13 @@ static inline unsigned prefetched_lines(struct stalls *stalls, uint32_t line, ui
 	uint32_t *stream =
 		&stalls->streams[line / LINES_IN_PAGE * 0x9e3779b1 / (0xffffffff / STREAMS + 1)];
 	int32_t step = (int32_t)(line - stride->line);
-	bool steady = is_within(step - stride->step, 1) &
-		      is_within(step, LONGEST_PREFETCHED_STRIDE / LINE_SIZE);
+	bool same_step = is_within(step - stride->step, 1);
+	bool short_step = is_within(step, LONGEST_PREFETCHED_STRIDE / LINE_SIZE);
 	int32_t gap = (int32_t)(line - *stream);
 
 	*stride = (struct stride){ line, step };
 	*stream = line;
-	return 2 * (steady | is_within(gap, 2)) - (is_within(gap, 1) ? 1 : 0);
+	return 2 * ((same_step & short_step) | is_within(gap, 2)) - (is_within(gap, 1) ? 1 : 0);
 }
 
 static inline unsigned stall_for_data(struct stalls *stalls, const struct data_miss *miss)

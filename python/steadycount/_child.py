@@ -8,6 +8,7 @@ from typing import Any
 
 import pytest
 
+from . import _code
 from ._hooks import hookimpl
 
 VARIABLE = "STEADYCOUNT_PYTEST_CHILD"
@@ -28,6 +29,7 @@ class Child:
     """A plugin. Its parent gives a file with the tests to run, and a pipe for what happens."""
 
     def __init__(self, config: pytest.Config, descriptors: str) -> None:
+        _code.stop_counting_calls()
         tests, pipe = map(int, descriptors.split(","))
         os.set_inheritable(pipe, False)
         with open(tests, "rb") as file:

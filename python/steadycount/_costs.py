@@ -6,9 +6,9 @@ import types
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from . import _lookups, _native
+from . import _code, _lookups, _native
 from ._counting import Counts, calibrated, checked, counter_for
-from ._untraced import Untraced, forget_tracing
+from ._untraced import Untraced
 
 __tracebackhide__ = True
 
@@ -148,7 +148,7 @@ def _hook_cost(counter: _native.Counter) -> int:
 def _set_stacks(cost: Cost, call: Callable[[], object], is_python: bool) -> None:
     counter = counter_for("instructions", cost.reading("instructions").source or "auto", False)
     nodes = _native.attribute(counter, call, (), _hook_cost(counter))[0]
-    forget_tracing(code for _, code, _, _ in nodes if code)
+    _code.even_out(code for _, code, _, _ in nodes if code)
     if len(nodes) < 2:
         return
     # The first node is the time outside any function.

@@ -2,52 +2,19 @@
 
 import gc
 import sys
-from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from types import CodeType, FrameType, FunctionType, GeneratorType
 
-from . import _native
-
-MONITORING_TOOLS = range(6)
-# The size shows that code objects have the layout that native/lines.c knows.
-HAS_LINE_INDEX = sys.version_info[:2] == (3, 11) and CodeType.__basicsize__ == 184
-
-
-def _all_code() -> Iterator[CodeType]:
-    """The collector does not track code objects, so find them through those that it does."""
-    pending = []
-    for tracked in gc.get_objects():
-        if type(tracked) is FunctionType:
-            pending.append(tracked.__code__)
-        elif type(tracked) is GeneratorType:
-            pending.append(tracked.gi_code)
-    frame: FrameType | None = sys._getframe()
-    while frame:
-        pending.append(frame.f_code)
-        frame = frame.f_back
-    seen = set()
-    while pending:
-        code = pending.pop()
-        if id(code) not in seen:
-            seen.add(id(code))
-            pending.extend(inner for inner in code.co_consts if isinstance(inner, CodeType))
-            yield code
-
-
-def forget_tracing(traced: Iterable[CodeType]) -> None:
-    """Make code cost what it did before a tracer or profiler saw it."""
-    for code in traced if HAS_LINE_INDEX else ():
-        _native.drop_line_index(code)
+from . import _code, _native
 
 
 def _suspend_monitoring(undo: ExitStack) -> None:
     """From Python 3.12, coverage and profilers may use sys.monitoring."""
     monitoring = getattr(sys, "monitoring", None)
-    for tool in MONITORING_TOOLS:
+    for tool in _code.MONITORING_TOOLS:
         if monitoring and monitoring.get_tool(tool):
             undo.callback(monitoring.set_events, tool, monitoring.get_events(tool))
             monitoring.set_events(tool, 0)
-            for code in _all_code():
+            for code in _code.all_code():
                 if events := monitoring.get_local_events(tool, code):
                     undo.callback(monitoring.set_local_events, tool, code, events)
                     monitoring.set_local_events(tool, code, 0)
@@ -56,7 +23,7 @@ def _suspend_monitoring(undo: ExitStack) -> None:
 class Untraced:
     """
     A context in which no tracer, profiler or automatic collection runs.
-    With `settle`, objects also cost the same in it whatever was allocated before.
+    With `settle`, code and objects also cost the same in it whatever ran before.
     """
 
     def __init__(self, settle: bool = False) -> None:
@@ -75,8 +42,7 @@ class Untraced:
             self._undo.callback(gc.enable)
             gc.disable()
         if self._settle:
-            if self._trace or self._profile:
-                forget_tracing(_all_code())
+            _code.settle()
             # The interpreter keeps spare floats, tuples and the like until a full collection.
             gc.collect()
             self._held = _native.settle_pools()

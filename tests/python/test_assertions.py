@@ -144,16 +144,28 @@ def test_no_path_of_the_allocator_is_taken_for_a_miss_of_the_method_cache(steady
     assert max(costs) == pytest.approx(min(costs), rel=0.0002)
 
 
-@pytest.mark.parametrize("tracer", [None, lambda *_: None])
-def test_code_that_has_been_traced_costs_no_less(steady, tracer):
-    """An exception searches for its line. Each warm() ends with a call under a hook."""
+BODIES = {
+    "an exception searches for its line": " unused = 1\n" * 200 + " try: {}[0]\n except: pass",
+    "loads are fused": " a = b = 1\n" + " a = a * b\n" * 200,
+    "names are cached": " len, abs, min\n" * 200,
+}
+
+
+@pytest.mark.parametrize("body", BODIES)
+@pytest.mark.parametrize("past", ["a hook", "a tracer", "a running tracer", "many calls"])
+def test_the_past_of_code_does_not_change_its_cost(steady, body, past):
+    """Each warm() ends with a call under a hook. Each body shows on another version of Python."""
     scope = {}
-    exec("def fail():\n" + " unused = 1\n" * 200 + " try: {}[0]\n except KeyError: pass", scope)
-    untraced = steady.warm(scope["fail"]).instructions
+    exec("def work():\n" + BODIES[body], scope)
+    fresh = steady.warm(scope["work"]).instructions
     earlier = sys.gettrace()
-    sys.settrace(tracer)
     try:
-        assert steady.warm(scope["fail"]).instructions == pytest.approx(untraced, rel=0.01)
+        sys.settrace((lambda *_: None) if "tracer" in past else None)
+        for _ in range(2000 if past == "many calls" else 1):
+            scope["work"]()
+        if past != "a running tracer":
+            sys.settrace(None)
+        assert steady.warm(scope["work"]).instructions == pytest.approx(fresh, rel=0.005)
     finally:
         sys.settrace(earlier)
 

@@ -97,10 +97,13 @@ class Benchmark:
             cost = calls.cheapest(0, 1)
             refuse_unstarted(cost.result)
             # One call is kept for naming functions, which is slow, and so only done if needed.
+            # It is made in any case, so that later tests meet the same state as when recorded.
             left = allowed - 3
             if left > 0 and 0 <= instructions_or_nothing(cost) < LONG_CALL:
                 cost = calls.cheapest(max(left - MEASURED_CALLS, 0), min(left, MEASURED_CALLS))
-            if left >= 0 and not self._gate.would_pass(cost):
+            if left >= 0 and self._gate.would_pass(cost):
+                calls.make()
+            elif left >= 0:
                 calls.name_functions(cost)
         self._gate.check(cost)
         return cost.result

@@ -133,7 +133,7 @@ class Calls:
         arguments, keywords = self._prepare()
         call: Callable[[], Any] = functools.partial(self._function, *arguments, **keywords)
         is_python = isinstance(self._function, types.FunctionType)
-        with Untraced():
+        with Untraced(settle=True):
             if self._loop:
                 _set_stacks(cost, lambda: self._run(call()), is_python)
             else:

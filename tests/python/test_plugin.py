@@ -206,6 +206,21 @@ def test_benchmark_suites_are_gated_unchanged(gated, installed):
     assert re.search(r"result\ntest_work.py::test_call .* FAILED", output)
 
 
+def test_a_check_leaves_later_benchmarks_the_state_that_recording_did(project):
+    project.write("test_state.py", """
+        seen = []
+
+        def test_first(benchmark):
+            benchmark(seen.insert, 0, None)
+
+        def test_later(benchmark):
+            benchmark(sum, range(1000 * len(seen)))
+    """)
+    project.pytest("--steadycount", "--steadycount-update")
+    output = project.pytest("--steadycount")
+    assert abs(float(re.search(r"test_later +instructions .* (\S+)% +passed", output)[1])) < 0.5
+
+
 def test_a_program_that_calls_pytest_is_not_run_twice(gated):
     gated.write("driver.py", """
         import pytest

@@ -1,4 +1,5 @@
 /* The result of a gate for people. Text, Markdown and HTML differ only in their marks. */
+#include <search.h>
 #include <string.h>
 
 #include "analysis/gate_output.h"
@@ -226,26 +227,44 @@ static size_t culprits_shown(const struct gate *gate, const struct steady_judgem
 	return with_calls ? count : 0;
 }
 
+static int by_function(const void *left, const void *right)
+{
+	const struct steady_culprit *a = left, *b = right;
+
+	return strcmp(a->name, b->name) ?: strcmp(a->object, b->object);
+}
+
+static void keep(void *culprit)
+{
+}
+
+/* One change can slow many benchmarks, so only a function's first mention has its path. */
 static void write_culprits(const struct dialect *dialect, const struct gate *gate, FILE *out)
 {
+	void *mentioned = NULL;
 	size_t written = 0;
 
 	for (size_t i = 0; i < gate_count(gate); i++) {
 		const struct steady_judgement *judgement = gate->report->judgements[i];
 
 		for (size_t j = 0; j < culprits_shown(gate, judgement); j++) {
+			const struct steady_culprit *culprit = judgement->culprits[j];
+			void **first = cli_need(tsearch(culprit, &mentioned, by_function));
+
 			fprintf(out, "%s%s", written++ ? "" : dialect->list.open,
 				dialect->culprit.open);
 			if (!gate_single(gate)) {
 				write_name(dialect, out, judgement->name);
 				fputs(": ", out);
 			}
-			write_reason(dialect, out, judgement->culprits[j]);
-			write_path(dialect, out, judgement->culprits[j]);
+			write_reason(dialect, out, culprit);
+			if (*first == culprit)
+				write_path(dialect, out, culprit);
 			fputs(dialect->culprit.close, out);
 		}
 	}
 	fputs(written ? dialect->list.close : "", out);
+	tdestroy(mentioned, keep);
 }
 
 /* The user's text lies between the first quotation mark and the last. */

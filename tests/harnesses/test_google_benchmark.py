@@ -103,6 +103,14 @@ def test_only_the_slower_benchmarks_fail_and_the_cause_is_named(suite):
     assert "planted" in [each["name"] for each in result["benchmarks"][0]["culprits"]]
 
 
+def test_a_culprits_path_starts_at_the_benchmark_and_is_given_once(suite):
+    check("--update", "--", suite)
+    report = run("steadycount", "check", "--baseline", "perf.json", "--env", "SLOW=1", "--", suite,
+                 status=1).stderr
+    assert report.count(": planted now takes") + report.count("now calls planted") >= 2
+    assert report.count("Path: changing > planted") == report.count("Path:") == 1
+
+
 def test_a_benchmark_that_reports_an_error_in_its_loop_gets_no_verdict(suite):
     check("--update", "--", suite)
     result = check("--env", "FAIL=1", "--", suite, "--benchmark_filter=changing|paused", status=125)

@@ -262,7 +262,13 @@ static const char *brief_name(struct judgement *judgement, const struct joined_f
 	return name;
 }
 
-/* What lies outside main() is the same for every function. */
+/* What lies outside main(), or outside a benchmark, is the same for every function. */
+static bool starts_path(const struct joined_function *function)
+{
+	return strcmp(function->name, "main") == 0 ||
+	       (function->caller && name_is_harness(function->caller->name));
+}
+
 static void trace_path(struct judgement *judgement, const struct joined_function *function,
 		       struct steady_culprit *culprit)
 {
@@ -271,7 +277,7 @@ static void trace_path(struct judgement *judgement, const struct joined_function
 	size_t depth = 0;
 
 	for (; function && depth < MAX_PATH && !is_in(callers, depth, function);
-	     function = strcmp(function->name, "main") == 0 ? NULL : function->caller)
+	     function = starts_path(function) ? NULL : function->caller)
 		callers[depth++] = function;
 	for (size_t i = 0; i < depth; i++)
 		path[i] = brief_name(judgement, callers[depth - 1 - i]);

@@ -57,6 +57,14 @@ bool name_is_runtime(const char *name, const char *object)
 	       is_in_std(name);
 }
 
+bool name_is_harness(const char *name)
+{
+	static const char *const names[] = { "benchmark::*", "steadycount::*", "<steadycount::*",
+					     NULL };
+
+	return matches_any(names, name);
+}
+
 bool name_is_system_source(const char *file)
 {
 	static const char *const folders[] = { "/usr/include/*", "/usr/lib/*", "/rustc/*",

@@ -8,6 +8,8 @@
 
 /* Whether it belongs to the C library or another part of the language, which users do not edit. */
 bool name_is_runtime(const char *name, const char *object);
+/* Whether it belongs to Google Benchmark or to our crate, which call a suite's benchmarks. */
+bool name_is_harness(const char *name);
 /* Whether the source @file, which may be NULL, is a header of the system or the toolchain. */
 bool name_is_system_source(const char *file);
 /* Whether it has no symbol, so that it is named by an address that the next build will move. */

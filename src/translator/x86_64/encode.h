@@ -20,8 +20,8 @@
 #define OP_JUMP 0xe9
 #define OP_SHORT_JUMP 0xeb
 #define THREAD_ACCESS_SIZE 9
-#define LONGEST_PEEK 12 /* instructions that are searched ahead for one that overwrites the flags \
-			 */
+/* So many instructions are searched ahead for one that overwrites the flags. */
+#define LONGEST_PEEK 12
 
 /*
  * Translated code stores r10 and r11 in the thread's state whenever the program has changed them,

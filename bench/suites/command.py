@@ -54,7 +54,8 @@ def attaching(bench: Bench) -> Table:
     os.sched_setaffinity(0, cpus[:1])
     try:
         for place, cpu in zip(("the same CPU", "another CPU"), cpus):
-            for threads in (count for count in (100, 1000, 10_000) if count < most - 100):
+            # Each thread takes one descriptor for its counter, and one to watch for an exec.
+            for threads in (count for count in (100, 1000, 8000) if 2 * count < most - 100):
                 table.add(f"{threads:,}, on {place}", *attach(bench, threads, cpu))
     finally:
         os.sched_setaffinity(0, cpus)

@@ -16,23 +16,32 @@
 #define STEADYCOUNT_SPAN_H
 
 /* @name is copied, and may have up to 1,023 bytes. */
-#define STEADY_BEGIN(name) STEADY_MARKER_(3, (const char *)(name))
+#define STEADY_BEGIN(name) STEADY_MARKER_(STEADY_BEGIN_, (const char *)(name))
 /* End this thread's innermost span. With a number of iterations, a gate judges the cost of one. */
 #define STEADY_END() STEADY_END_N(1)
-#define STEADY_END_N(iterations) STEADY_MARKER_(4, (unsigned long)(iterations))
+#define STEADY_END_N(iterations) STEADY_MARKER_(STEADY_END_, (unsigned long)(iterations))
 /* Leave some work out of this thread's innermost span. The spans around it still count that. */
-#define STEADY_PAUSE() STEADY_MARKER_(5, 0UL)
-#define STEADY_RESUME() STEADY_MARKER_(6, 0UL)
+#define STEADY_PAUSE() STEADY_MARKER_(STEADY_PAUSE_, 0UL)
+#define STEADY_RESUME() STEADY_MARKER_(STEADY_RESUME_, 0UL)
 
 /* For harnesses: empty the modelled caches and predictors, before a benchmark's warm-up. */
-#define STEADY_RESET_MODELS() STEADY_MARKER_(7, 0UL)
+#define STEADY_RESET_MODELS() STEADY_MARKER_(STEADY_RESET_MODELS_, 0UL)
 /* For harnesses: 1 if the translator is running the program, and else 0. */
-#define STEADY_IS_TRANSLATED() STEADY_ASK_(8)
+#define STEADY_IS_TRANSLATED() STEADY_ASK_(STEADY_IS_TRANSLATED_)
 /*
  * For harnesses: call this before and after one warm iteration. The second call gives the number
  * of iterations to count, which is from 1 to 1,000, or 0 natively.
  */
-#define STEADY_CHOOSE_ITERATIONS() STEADY_ASK_(9)
+#define STEADY_CHOOSE_ITERATIONS() STEADY_ASK_(STEADY_CHOOSE_ITERATIONS_)
+
+/* The markers' numbers are compiled into programs, so they never change. */
+#define STEADY_BEGIN_ 3
+#define STEADY_END_ 4
+#define STEADY_PAUSE_ 5
+#define STEADY_RESUME_ 6
+#define STEADY_RESET_MODELS_ 7
+#define STEADY_IS_TRANSLATED_ 8
+#define STEADY_CHOOSE_ITERATIONS_ 9
 
 #if defined(__GNUC__) && defined(__x86_64__) && defined(__LP64__)
 /* A long no-op, with the marker's number in its displacement. */

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/spelling.h"
 #include "events/catalogue.h"
 #include "events/events.h"
 
@@ -17,36 +18,6 @@ struct near_names {
 	char found[MAX_SUGGESTIONS][EVENT_NAME_MAX + 1];
 };
 
-static int fold(char letter)
-{
-	if (strchr("_ .:", letter))
-		return '-';
-	return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
-}
-
-/* Edits from @a to @b, where swapping two neighbours is one. */
-static int edit_distance(const char *a, int a_length, const char *b, int b_length)
-{
-	int rows[3][EVENT_NAME_MAX + 1] = { 0 };
-
-	for (int i = 0; i <= a_length; i++) {
-		int *row = rows[i % 3], *above = rows[(i + 2) % 3], *earlier = rows[(i + 1) % 3];
-
-		for (int j = 0; j <= b_length; j++) {
-			if (!i || !j) {
-				row[j] = i + j;
-				continue;
-			}
-			row[j] = MIN(MIN(above[j], row[j - 1]) + 1,
-				     above[j - 1] + (fold(a[i - 1]) != fold(b[j - 1])));
-			if (i > 1 && j > 1 && fold(a[i - 1]) == fold(b[j - 2]) &&
-			    fold(a[i - 2]) == fold(b[j - 1]))
-				row[j] = MIN(row[j], earlier[j - 2] + 1);
-		}
-	}
-	return rows[a_length % 3][b_length];
-}
-
 static void consider(struct near_names *search, const char *candidate)
 {
 	int length = (int)strnlen(search->name, EVENT_NAME_MAX);
@@ -56,7 +27,7 @@ static void consider(struct near_names *search, const char *candidate)
 	if (!candidate_length)
 		return;
 	if (abs(length - candidate_length) <= search->distance)
-		distance = edit_distance(search->name, length, candidate, candidate_length);
+		distance = (int)edit_distance(search->name, candidate);
 	/* A name cut short, such as "instr", is near however much is missing. */
 	if (length >= 3 && strcasestr(candidate, search->name))
 		distance = MIN(distance, 1 + (strncasecmp(candidate, search->name, length) != 0));

@@ -7,11 +7,11 @@
 #include <sys/param.h>
 
 #include "base/error.h"
+#include "base/spelling.h"
 #include "tools/profile/functions.h"
 #include "tools/profile/short_name.h"
 
 #define SHOWN_NAMES 4
-#define COMPARED_LENGTH 64 /* of a name, when looking for near ones */
 
 enum name_fit {
 	FIT_NONE,
@@ -137,27 +137,6 @@ static const char *without_scope(const char *name)
 	while (last > name && !strchr(":./", last[-1]))
 		last--;
 	return last;
-}
-
-/* The edits that turn one name into the other, in any letter case. */
-static size_t edit_distance(const char *a, const char *b)
-{
-	size_t row[COMPARED_LENGTH + 1], width = strnlen(b, COMPARED_LENGTH);
-
-	for (size_t j = 0; j <= width; j++)
-		row[j] = j;
-	for (size_t i = 0; a[i] && i < COMPARED_LENGTH; i++) {
-		size_t diagonal = row[0]++;
-
-		for (size_t j = 0; j < width; j++) {
-			size_t replaced = diagonal + (tolower((unsigned char)a[i]) !=
-						      tolower((unsigned char)b[j]));
-
-			diagonal = row[j + 1];
-			row[j + 1] = MIN(replaced, MIN(row[j], row[j + 1]) + 1);
-		}
-	}
-	return row[width];
 }
 
 static int nearest_first(const void *left, const void *right)

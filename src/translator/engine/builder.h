@@ -201,12 +201,12 @@ static inline size_t block_additions(const struct block *block,
 				     struct addition additions[MOST_ADDITIONS])
 {
 	size_t index = block - chunk_of(block)->blocks, count = 0;
-	struct debt chain = block_chain(block);
+	struct debt streak = block_streak(block);
 
 #define ADD(field, ...) \
 	(additions[count++] = (struct addition){ offsetof(struct thread, field), __VA_ARGS__ })
 	if (!block->defers)
-		ADD(counters.chains[chain.instructions - 1][chain_kind(chain)], 1, 0);
+		ADD(counters.streaks[streak.instructions - 1][streak_kind(streak)], 1, 0);
 	if (block->loads)
 		ADD(counters.loads[index % ACCESS_STRIPES], bits_set(block->loads), 0);
 	if (block->stores)

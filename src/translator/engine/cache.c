@@ -23,7 +23,7 @@ uint64_t cache_epoch = 1;
 static struct block **buckets;
 static size_t bucket_count, live_blocks, dead_blocks;
 static struct trace **page_buckets; /* traces, by the page of the program in which they start */
-static const char *miss = isa_miss; /* the end of every chain of pads */
+static const char *miss = isa_miss; /* the end of every list of pads */
 
 /* Nearby code has nearby buckets, which spares the data cache. */
 static struct block **bucket_of(uintptr_t pc)
@@ -159,20 +159,20 @@ void cache_link(struct exit *exit, struct block *block)
 	isa_link(exit, block_entry(block));
 }
 
-void cache_chain(struct block *block)
+void cache_list_pad(struct block *block)
 {
 	if (hooks_at(block->pc))
 		return;
 	uintptr_t *head = &isa_lookup_table[isa_lookup_index(block->pc)];
 
-	if (block->chained)
+	if (block->listed)
 		return;
-	block->chained = true;
+	block->listed = true;
 	block->next_pad = *head;
 	STORE(*head, block_code(block) + block->pad);
 }
 
-static void unchain(struct block *block)
+static void unlist_pad(struct block *block)
 {
 	uintptr_t *link = &isa_lookup_table[isa_lookup_index(block->pc)];
 
@@ -188,8 +188,8 @@ static void remove_block(struct block *block)
 	while (*link != block)
 		link = &(*link)->next;
 	*link = block->next;
-	if (block->chained)
-		unchain(block);
+	if (block->listed)
+		unlist_pad(block);
 	for (struct exit *exit = block->incoming; exit; exit = exit->next) {
 		exit->linked = false;
 		isa_link(exit, 0);

@@ -23,7 +23,7 @@ struct chunk *cache_reserve(uintptr_t pc);
 void cache_add(struct trace *trace);
 void cache_link(struct exit *exit, struct block *block);
 /* Let indirect branches find a padded block without the dispatcher. */
-void cache_chain(struct block *block);
+void cache_list_pad(struct block *block);
 /* Remove the translations of these addresses. A thread that is in one runs to its next exit. */
 void cache_invalidate(uintptr_t start, uintptr_t end);
 void cache_flush(void);

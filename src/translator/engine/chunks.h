@@ -24,7 +24,7 @@ struct block {
 	uint32_t count : 5;
 	uint32_t ending : 2;
 	bool defers : 1; /* it leaves its count, and that debt, to the next block */
-	bool padded : 1, chained : 1, findable : 1;
+	bool padded : 1, listed : 1, findable : 1;
 };
 
 /*
@@ -113,7 +113,7 @@ static inline uintptr_t block_entry(const struct block *block)
 }
 
 /* What a block counts, with its debt. */
-static inline struct debt block_chain(const struct block *block)
+static inline struct debt block_streak(const struct block *block)
 {
 	return (struct debt){ block->debt.instructions + block->count,
 			      block->debt.branches + ONE_BRANCH(block->ending), block->path };
@@ -121,7 +121,7 @@ static inline struct debt block_chain(const struct block *block)
 
 static inline struct debt block_debt_after(const struct block *block)
 {
-	return block->defers ? block_chain(block) : (struct debt){ 0 };
+	return block->defers ? block_streak(block) : (struct debt){ 0 };
 }
 
 /* The address of a block's instruction @index, which may be the one after its last. */

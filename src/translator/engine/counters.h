@@ -1,5 +1,5 @@
 /*
- * A thread's counters. A chain of blocks adds one to the counter for its length and its branches,
+ * A thread's counters. A streak of blocks adds one to the counter for its length and its branches,
  * so a single addition counts instructions and every kind of branch.
  */
 #ifndef TRANSLATOR_ENGINE_COUNTERS_H
@@ -18,7 +18,7 @@ enum block_ending {
 	ENDS_IN_CALL,
 };
 
-/* The branches that end a chain of blocks: two bits for each way of ending but the first. */
+/* The branches that end a streak of blocks: two bits for each way of ending but the first. */
 #define ONE_BRANCH(ending) ((1U << 2 * (ending)) >> 2)
 #define BRANCHES(jumps, conditionals, calls)                                                 \
 	((jumps)*ONE_BRANCH(ENDS_IN_JUMP) + (conditionals)*ONE_BRANCH(ENDS_IN_CONDITIONAL) + \
@@ -38,7 +38,7 @@ struct debt {
 	uint32_t path : PATH_BITS; /* of those blocks, if a log is kept (paths.h) */
 };
 
-#define LONGEST_CHAIN 24 /* instructions in a block and its debt */
+#define LONGEST_STREAK 24 /* instructions in a block and its debt */
 
 /* Whether there is a counter for @debt, however the next block ends. */
 static inline bool debt_is_payable(struct debt debt)
@@ -50,28 +50,28 @@ static inline bool debt_is_payable(struct debt debt)
 	       others + branches_of_kind(debt.branches, ENDS_IN_CONDITIONAL) <= 2;
 }
 
-static const uint8_t chain_kinds[] = {
+static const uint8_t streak_kinds[] = {
 	BRANCHES(0, 1, 0), BRANCHES(1, 0, 0), BRANCHES(0, 0, 1), BRANCHES(0, 0, 0),
 	BRANCHES(0, 2, 0), BRANCHES(1, 1, 0), BRANCHES(0, 1, 1), BRANCHES(0, 3, 0),
 	BRANCHES(1, 2, 0), BRANCHES(0, 2, 1), BRANCHES(1, 0, 1), BRANCHES(1, 1, 1),
 	BRANCHES(2, 0, 0), BRANCHES(2, 1, 0), BRANCHES(0, 0, 2), BRANCHES(0, 1, 2),
 };
 
-#define CHAIN_KINDS sizeof(chain_kinds)
+#define STREAK_KINDS sizeof(streak_kinds)
 
 struct thread_counters {
-	uint64_t chains[LONGEST_CHAIN][CHAIN_KINDS]; /* by length - 1 */
+	uint64_t streaks[LONGEST_STREAK][STREAK_KINDS]; /* by length - 1 */
 	uint64_t loads[ACCESS_STRIPES];
 	uint64_t stores[ACCESS_STRIPES];
 	uint64_t direct[TRANSLATOR_EVENT_COUNT];
 	uint64_t rep_unused; /* iterations that were asked for, and so added, but did not run */
 } __attribute__((aligned(64)));
 
-static inline size_t chain_kind(struct debt chain)
+static inline size_t streak_kind(struct debt streak)
 {
 	size_t kind = 0;
 
-	while (chain_kinds[kind] != chain.branches)
+	while (streak_kinds[kind] != streak.branches)
 		kind++;
 	return kind;
 }
@@ -104,37 +104,37 @@ typedef uint64_t lanes;
 #define LANE(all, index) (all)
 #endif
 
-static inline uint64_t chained_instructions(const struct thread_counters *counters)
+static inline uint64_t streak_instructions(const struct thread_counters *counters)
 {
-	lanes chains = { 0 }, instructions = { 0 };
+	lanes streaks = { 0 }, instructions = { 0 };
 
-	/* A chain of length n is in the running sum n times. */
-	for (int length = LONGEST_CHAIN; length > 0; length--) {
-		const lanes *row = (const lanes *)counters->chains[length - 1];
+	/* A streak of length n is in the running sum n times. */
+	for (int length = LONGEST_STREAK; length > 0; length--) {
+		const lanes *row = (const lanes *)counters->streaks[length - 1];
 		lanes sum = { 0 };
 
 #pragma GCC unroll 16
-		for (size_t i = 0; i < CHAIN_KINDS / LANES; i++)
+		for (size_t i = 0; i < STREAK_KINDS / LANES; i++)
 			sum += row[i];
-		chains += sum;
-		instructions += chains;
+		streaks += sum;
+		instructions += streaks;
 	}
 	return LANE(instructions, 0) + (LANES > 1 ? LANE(instructions, 1) : 0);
 }
 
-static inline void add_chained_branches(const struct thread_counters *counters, uint64_t *counts)
+static inline void add_streak_branches(const struct thread_counters *counters, uint64_t *counts)
 {
-	lanes chains[CHAIN_KINDS / LANES] = { 0 };
+	lanes streaks[STREAK_KINDS / LANES] = { 0 };
 
-	for (int row = 0; row < LONGEST_CHAIN; row++) {
+	for (int row = 0; row < LONGEST_STREAK; row++) {
 #pragma GCC unroll 16
-		for (size_t i = 0; i < CHAIN_KINDS / LANES; i++)
-			chains[i] += ((const lanes *)counters->chains[row])[i];
+		for (size_t i = 0; i < STREAK_KINDS / LANES; i++)
+			streaks[i] += ((const lanes *)counters->streaks[row])[i];
 	}
 #pragma GCC unroll 16
-	for (size_t kind = 0; kind < CHAIN_KINDS; kind++)
-		counts_add_branches(counts, chain_kinds[kind],
-				    LANE(chains[kind / LANES], kind % LANES));
+	for (size_t kind = 0; kind < STREAK_KINDS; kind++)
+		counts_add_branches(counts, streak_kinds[kind],
+				    LANE(streaks[kind / LANES], kind % LANES));
 }
 
 /* Store the totals of @events. The other counts mean nothing. */
@@ -143,10 +143,10 @@ static inline void counters_sum(const struct thread_counters *counters, unsigned
 {
 	for (int event = 0; event < TRANSLATOR_EVENT_COUNT; event++)
 		counts[event] = counters->direct[event];
-	counts[TRANSLATOR_INSTRUCTIONS] += chained_instructions(counters);
+	counts[TRANSLATOR_INSTRUCTIONS] += streak_instructions(counters);
 	if (events == 1U << TRANSLATOR_INSTRUCTIONS)
 		return;
-	add_chained_branches(counters, counts);
+	add_streak_branches(counters, counts);
 	for (int i = 0; i < ACCESS_STRIPES; i++) {
 		counts[TRANSLATOR_LOADS] += counters->loads[i];
 		counts[TRANSLATOR_STORES] += counters->stores[i];

@@ -86,7 +86,7 @@ static NORETURN void run_block(struct thread *thread, struct exit *exit)
 		block = translate(thread, !exit, &why);
 	if (block) {
 		if (!exit)
-			cache_chain(block);
+			cache_list_pad(block);
 		else if (exit->kind == EXIT_BRANCH)
 			cache_link(exit, block);
 		isa_aim_at(thread, chunk_of(block), block_entry(block));

@@ -89,7 +89,7 @@ void isa_emit_section_start(struct builder *builder, const struct rseq_cs *descr
 bool isa_emit_guarded(struct builder *builder, const struct instruction *instruction,
 		      const struct section *section, struct rseq_cs *guard);
 
-/* The heads of the chains of pads, and the end of every chain. */
+/* The heads of the lists of pads, and the end of every list. */
 extern HIDDEN uintptr_t *isa_lookup_table;
 extern HIDDEN const char isa_miss[];
 

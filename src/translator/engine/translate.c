@@ -238,7 +238,7 @@ static enum block_ending ending_of(const struct instruction *last)
 static bool should_defer(const struct block *block, const struct instruction *last)
 {
 	if (last->flow == FLOW_NEXT || last + 1 == source.instructions + source.count ||
-	    paths_end_at(last, &source.area) || !debt_is_payable(block_chain(block)) ||
+	    paths_end_at(last, &source.area) || !debt_is_payable(block_streak(block)) ||
 	    last[1].starts_block || rseq_protects(last) || is_uncounted(last->target))
 		return false;
 	if (last->flow != FLOW_CONDITIONAL ||
@@ -256,7 +256,7 @@ static unsigned addresses_before(const struct block *block)
 static unsigned block_size(const struct block *block, const struct instruction *first)
 {
 	const struct instruction *end = source.instructions + source.count;
-	unsigned limit = smaller(BLOCK_LIMIT, LONGEST_CHAIN - block->debt.instructions), count = 0;
+	unsigned limit = smaller(BLOCK_LIMIT, LONGEST_STREAK - block->debt.instructions), count = 0;
 
 	while (first[count++].flow == FLOW_NEXT && count < limit && first + count < end &&
 	       !first[count].starts_block && !paths_end_at(&first[count - 1], &source.area))

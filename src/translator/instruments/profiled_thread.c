@@ -77,7 +77,7 @@ struct other_counts {
 	uint64_t even, odd;
 };
 
-_Static_assert(TRANSLATOR_EVENT_COUNT <= 8 && (LOG_RECORDS + 32) * LONGEST_CHAIN <= UINT16_MAX,
+_Static_assert(TRANSLATOR_EVENT_COUNT <= 8 && (LOG_RECORDS + 32) * LONGEST_STREAK <= UINT16_MAX,
 	       "the counts of a log must fit");
 
 static INLINE void add_other_counts(struct other_counts *sums, const struct path *path)
@@ -176,7 +176,7 @@ static INLINE const union record *read_slice(struct profiled_thread *profiled,
 	const struct path *const all_paths = batch->paths;
 	const union record *record = batch->records;
 	struct tree *const tree = profiled->stack.tree;
-	uint32_t *owner = jobs & JOB_MODEL ? &profiled->core->owners[1] : NULL;
+	uint32_t *step_node = jobs & JOB_MODEL ? &profiled->core->nodes[1] : NULL;
 	uint32_t frame = tree_id(tree, profiled->stack.now.node);
 	uint64_t instructions = 0, counted = 0; /* the second has those that some node has */
 	struct other_counts others = { 0 };
@@ -187,7 +187,7 @@ static INLINE const union record *read_slice(struct profiled_thread *profiled,
 
 		instructions += word >> SUMMARY_INSTRUCTIONS;
 		if (jobs & JOB_MODEL)
-			*owner++ = frame;
+			*step_node++ = frame;
 		if (jobs & JOB_SITES || is_last ||
 		    !USUALLY(!(word & (SUMMARY_LINES | SUMMARY_OPERANDS)))) {
 			if (jobs & JOB_SITES || (jobs & JOB_STACKS && word & SUMMARY_LINES))
@@ -196,7 +196,7 @@ static INLINE const union record *read_slice(struct profiled_thread *profiled,
 				add(jobs, tree_node(tree, leaf), &tree_node(tree, leaf)->runs, 1);
 				counted += word >> SUMMARY_INSTRUCTIONS;
 				if (jobs & JOB_MODEL)
-					owner[-1] = leaf;
+					step_node[-1] = leaf;
 			}
 		}
 		if (jobs & JOB_OTHER_EVENTS && !leaf)
@@ -267,8 +267,8 @@ static const union record *run_model_alone(struct profiled_thread *profiled, str
 	struct model_core *core = profiled->core;
 	struct node *root = profiled->last_node = profiled->stack.root;
 
-	core->owners[0] = tree_id(core->tree, root);
-	core->owner_mask = 0;
+	core->nodes[0] = tree_id(core->tree, root);
+	core->node_mask = 0;
 	size_t steps = model_run(core, batch, last);
 
 	node_add(root, &root->runs, progress_instructions(core->progress[steps]));
@@ -291,7 +291,7 @@ static void read_next_slice(struct profiled_thread *profiled, struct batch *batc
 	} else {
 		last = read_slice_for(profiled, batch, last, jobs);
 		if (jobs & JOB_MODEL) {
-			profiled->core->owner_mask = STEPS - 1;
+			profiled->core->node_mask = STEPS - 1;
 			model_run(profiled->core, batch, last);
 		}
 	}

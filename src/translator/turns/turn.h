@@ -56,7 +56,7 @@ static inline uint32_t task_index(const struct task *task)
 static inline uint64_t instructions_of(const struct thread *thread)
 {
 	return thread->counters.direct[TRANSLATOR_INSTRUCTIONS] +
-	       chained_instructions(&thread->counters);
+	       streak_instructions(&thread->counters);
 }
 
 static inline uint64_t argument(const struct thread *thread, int index)

@@ -10,14 +10,14 @@ void memory_fetch(struct model_core *core, size_t step, const struct path_costs 
 	for (const uint32_t *line = lines; line < lines + costs->line_count; line++) {
 		if (l1_is_recent(&core->code, *line, *line) || l1_access(&core->code, *line))
 			continue;
-		struct node *owner = model_owner(core, step);
+		struct node *node = model_node(core, step);
 		enum level level =
 			outer_access(&core->machine->caches, first + (int32_t)(*line - first));
 
-		tree_count(tree, owner, TRANSLATOR_L1I_MISSES, 1);
+		tree_count(tree, node, TRANSLATOR_L1I_MISSES, 1);
 		if (level == LEVEL_MEMORY)
-			tree_count(tree, owner, TRANSLATOR_LLC_MISSES, 1);
-		tree_count(tree, owner, TRANSLATOR_CYCLES_CACHES,
+			tree_count(tree, node, TRANSLATOR_LLC_MISSES, 1);
+		tree_count(tree, node, TRANSLATOR_CYCLES_CACHES,
 			   stall_for_code(&core->stalls, *line, level));
 	}
 }
@@ -25,7 +25,7 @@ void memory_fetch(struct model_core *core, size_t step, const struct path_costs 
 static INLINE void miss_data(struct model_core *core, size_t step, uint64_t line, uint32_t pc)
 {
 	const struct tree *tree = core->tree;
-	struct node *owner = model_owner(core, step);
+	struct node *node = model_node(core, step);
 	struct data_miss miss = { .line = line,
 				  .pc = pc,
 				  .level = outer_access(&core->machine->caches, line),
@@ -34,17 +34,17 @@ static INLINE void miss_data(struct model_core *core, size_t step, uint64_t line
 					  progress_instructions(core->progress[step]) +
 					  core->mispredictions[step] * (uint64_t)REORDER_WINDOW };
 
-	tree_count(tree, owner, TRANSLATOR_L1D_MISSES, 1);
+	tree_count(tree, node, TRANSLATOR_L1D_MISSES, 1);
 	if (miss.level == LEVEL_MEMORY)
-		tree_count(tree, owner, TRANSLATOR_LLC_MISSES, 1);
+		tree_count(tree, node, TRANSLATOR_LLC_MISSES, 1);
 	if (!(tree->events >> TRANSLATOR_CYCLES))
 		return;
 	enum page_state page = pages_touch(&core->machine->pages, line * LINE_SIZE);
 
 	miss.misses_tlb = page != PAGE_IN_TLB;
 	if (page == PAGE_FRESH)
-		tree_count(tree, owner, TRANSLATOR_CYCLES_PAGES, FIRST_TOUCH_CYCLES);
-	tree_count(tree, owner, TRANSLATOR_CYCLES_CACHES, stall_for_data(&core->stalls, &miss));
+		tree_count(tree, node, TRANSLATOR_CYCLES_PAGES, FIRST_TOUCH_CYCLES);
+	tree_count(tree, node, TRANSLATOR_CYCLES_CACHES, stall_for_data(&core->stalls, &miss));
 }
 
 static NOT_INLINE void access_line(struct model_core *core, size_t index, uint64_t line)
@@ -101,7 +101,7 @@ static void run_string(struct model_core *core, const struct elements *elements,
 	bool downward = operands[2].operand < operands[1].operand;
 	const bool used[] = { elements->reads_source, elements->uses_destination };
 
-	tree_count(core->tree, model_owner(core, 0), TRANSLATOR_CYCLES_SLOW,
+	tree_count(core->tree, model_node(core, 0), TRANSLATOR_CYCLES_SLOW,
 		   size / STRING_BYTES_PER_CYCLE);
 	for (uint64_t done = 0; size && done < size + LINE_SIZE; done += LINE_SIZE) {
 		uint64_t distance = smaller(done, size - 1);

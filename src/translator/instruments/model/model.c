@@ -30,14 +30,14 @@ void model_start(struct model_core *core, struct model_machine *machine, struct 
 void model_switch_in(struct model_core *core, const struct model_thread *thread)
 {
 	core->costs[0] = thread->costs ?: &no_costs;
-	core->owners[0] = thread->owner;
+	core->nodes[0] = thread->node;
 	core->in_syscall = thread->in_syscall;
 	core->call = thread->call;
 }
 
 void model_switch_out(const struct model_core *core, struct model_thread *thread)
 {
-	*thread = (struct model_thread){ core->costs[0], core->owners[0], core->in_syscall,
+	*thread = (struct model_thread){ core->costs[0], core->nodes[0], core->in_syscall,
 					 core->call };
 }
 
@@ -57,10 +57,9 @@ static NOT_INLINE void finish_step(struct model_core *core, const struct batch *
 	if (costs->hidden_access)
 		STORE(core->tree->hidden_accesses, true);
 	if (costs->slow)
-		tree_count(core->tree, model_owner(core, step), TRANSLATOR_CYCLES_SLOW,
-			   costs->slow);
+		tree_count(core->tree, model_node(core, step), TRANSLATOR_CYCLES_SLOW, costs->slow);
 	if (costs->chain)
-		tree_count(core->tree, model_owner(core, step), TRANSLATOR_CYCLES_CHAINS,
+		tree_count(core->tree, model_node(core, step), TRANSLATOR_CYCLES_CHAINS,
 			   costs->chain);
 }
 
@@ -132,7 +131,7 @@ static void run_branches(struct model_core *core, size_t count, size_t steps)
 		size_t step = branch_step(core->branches[i]);
 
 		core->mispredictions[step] = 1;
-		tree_count(core->tree, model_owner(core, step), TRANSLATOR_BRANCH_MISSES, 1);
+		tree_count(core->tree, model_node(core, step), TRANSLATOR_BRANCH_MISSES, 1);
 	}
 	/* Turn the marks into the sums of those before them, eight at a time. */
 	for (size_t i = 0; wrong && i <= steps / 8; i++) {
@@ -157,13 +156,13 @@ size_t model_run(struct model_core *core, const struct batch *batch, const union
 	core->position += progress_instructions(core->progress[steps]) +
 			  core->mispredictions[steps] * (uint64_t)REORDER_WINDOW;
 	core->costs[0] = core->costs[steps];
-	core->owners[0] = core->owners[steps & core->owner_mask];
+	core->nodes[0] = core->nodes[steps & core->node_mask];
 	return steps;
 }
 
 void model_enter_syscall(struct model_core *core, const struct context *context)
 {
-	core->in_syscall = core->owners[0];
+	core->in_syscall = core->nodes[0];
 	core->call.number = context_syscall(context);
 	for (size_t i = 0; i < ARRAY_SIZE(core->call.arguments); i++)
 		core->call.arguments[i] = context_argument(context, (int)i);
@@ -177,6 +176,6 @@ void model_resume(struct model_core *core, const struct context *context)
 		return;
 	core->in_syscall = false;
 	core->call.result = context_result(context);
-	tree_count(core->tree, model_owner(core, 0), TRANSLATOR_CYCLES_SYSCALLS,
+	tree_count(core->tree, model_node(core, 0), TRANSLATOR_CYCLES_SYSCALLS,
 		   kernel_cycles(&core->call, &machine->pages, &machine->heap_end));
 }

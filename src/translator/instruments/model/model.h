@@ -31,7 +31,7 @@ struct model_machine {
 /* What a thread takes with it from one core to another. Starts zeroed. */
 struct model_thread {
 	const struct path_costs *costs; /* of its last step */
-	uint32_t owner;
+	uint32_t node;
 	bool in_syscall;
 	struct finished_syscall call;
 };
@@ -48,8 +48,8 @@ struct model_core {
 	struct l1_cache data, code;
 
 	const struct path_costs *costs[STEPS];
-	uint32_t owners[STEPS]; /* the nodes that have the steps' costs */
-	uint32_t owner_mask;	/* 0 if all are the first's */
+	uint32_t nodes[STEPS]; /* of the tree, which take the steps' costs */
+	uint32_t node_mask;    /* 0 if all are the first's */
 	uint32_t next_pcs[STEPS];
 	uint32_t progress[STEPS]; /* of the slice, up to the end of each step */
 	uint8_t mispredictions[STEPS] __attribute__((aligned(8))); /* before each step */
@@ -67,9 +67,9 @@ static inline size_t progress_instructions(uint32_t progress)
 	return progress >> 16;
 }
 
-static inline struct node *model_owner(const struct model_core *core, size_t step)
+static inline struct node *model_node(const struct model_core *core, size_t step)
 {
-	return tree_node(core->tree, core->owners[step & core->owner_mask]);
+	return tree_node(core->tree, core->nodes[step & core->node_mask]);
 }
 
 void model_start(struct model_core *core, struct model_machine *machine, struct tree *tree);
@@ -80,7 +80,7 @@ void model_reset(struct model_machine *machine);
 
 /*
  * Run a slice from the start of @batch: up to @last, or to the first record with operands. The
- * caller has set the owners of its steps. Return: the number of those, for @progress.
+ * caller has set the nodes of its steps. Return: the number of those, for @progress.
  */
 size_t model_run(struct model_core *core, const struct batch *batch, const union record *last);
 /* The thread is about to make a system call; and it has come back from what it was doing. */

@@ -62,6 +62,8 @@ test_program(oracle oracle.c)
 file(GLOB scenarios CONFIGURE_DEPENDS scenarios/*.c scenarios/*.cpp ${isa}/scenarios.c
   ${isa}/sequences.S)
 test_program(scenarios ${scenarios} ${isa}/machine.S LINK steadycount pthread m)
+test_program(hidden_sequence.so ${isa}/hidden_sequence.S)
+set_target_properties(program_hidden_sequence.so PROPERTIES LINKER_LANGUAGE C)
 
 file(GLOB turns CONFIGURE_DEPENDS turns/*.c)
 test_program(turns ${turns} LINK pthread)

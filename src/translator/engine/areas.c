@@ -92,11 +92,11 @@ const struct area *areas_from(uintptr_t address)
 	return index < area_count ? &areas[index] : NULL;
 }
 
-const struct area *areas_known(uintptr_t address)
+struct area *areas_known(uintptr_t address)
 {
-	const struct area *area = areas_from(address);
+	size_t index = search(address);
 
-	return area && area->start <= address ? area : NULL;
+	return index < area_count && areas[index].start <= address ? &areas[index] : NULL;
 }
 
 static bool is_readable(uintptr_t page)
@@ -192,6 +192,7 @@ void areas_add(const struct area *area, bool from_file, const char *path)
 		struct area rest = added;
 
 		rest.start = rest.module_start = added.end = added.module_end = kept_end;
+		rest.handlers = HANDLERS_UNKNOWN;
 		insert(index, rest);
 	}
 	insert(index, added);

@@ -4,6 +4,13 @@
 
 #include "translator/engine/sys.h"
 
+/* Whether a file's code has abort handlers of restartable sequences: see rseq.c. */
+enum abort_handlers {
+	HANDLERS_UNKNOWN,
+	HANDLERS_NONE,
+	HANDLERS_SOME
+};
+
 struct area {
 	uintptr_t start, end;
 	uintptr_t base; /* where its file's first byte would be */
@@ -11,6 +18,7 @@ struct area {
 	uintptr_t module_start, module_end;
 	uint64_t file;	 /* see snapshot_file_identity() */
 	uint32_t object; /* as in sites.h */
+	enum abort_handlers handlers;
 	bool executable, writable, shared;
 	bool trapped;	  /* the program believes it writable: see write_traps.h */
 	uint64_t seen_at; /* regions: areas_generation when the kernel was asked, if it was */
@@ -31,7 +39,7 @@ static inline bool area_is_volatile(const struct area *area)
 /* Return: whether @pc is executable. The kernel is asked about an address that is not known. */
 bool areas_find(uintptr_t pc, struct area *area);
 /* Return: the area that is recorded for @address, if any. */
-const struct area *areas_known(uintptr_t address);
+struct area *areas_known(uintptr_t address);
 /* Return: the first that ends after @address, if any. */
 const struct area *areas_from(uintptr_t address);
 /*

@@ -10,9 +10,8 @@
 #define MOST_DESCRIPTORS 32768
 #define MOST_CANDIDATES 4
 #define MOST_CUTS 16
-#define HANDLER_REACH KiB      /* from a store to an abort handler that is written in line */
-#define MODULE_ENDS (64 * KiB) /* where linkers put the handlers that are not */
-#define ANNOUNCEMENT 16 /* instructions from finding an address to storing it, or storing to it */
+#define HANDLER_REACH KiB /* from a store to an abort handler, in code that can change */
+#define ANNOUNCEMENT 16	  /* instructions from finding an address to storing it, or storing to it */
 
 /* A constant might be placed among the code, where it would pass for an abort handler. */
 static uint32_t signature[2] = { GLIBC_RSEQ_SIGNATURE };
@@ -30,12 +29,6 @@ static size_t descriptor_count;
 /* Where the latest traces that were cut short after a store go on. */
 static uintptr_t cuts[MOST_CUTS];
 static size_t cut_count;
-
-/* Modules whose ends have been searched for an abort handler. */
-static struct searched {
-	uintptr_t start;
-	bool has_handler;
-} searched[64];
 
 /* What is known in the trace that is being translated. */
 static struct {
@@ -63,9 +56,6 @@ bool rseq_is_used(void)
 
 void rseq_forget(uintptr_t start, uintptr_t end)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(searched); i++)
-		if (searched[i].start - start < end - start)
-			searched[i].start = 0;
 	for (size_t i = section_count; i--;)
 		if (sections[i].start >= start && sections[i].start < end)
 			sections[i] = sections[--section_count];
@@ -228,30 +218,24 @@ static bool has_handler_between(uintptr_t start, uintptr_t end)
 	return false;
 }
 
-static bool module_has_handler(const struct area *area)
-{
-	struct searched *module = &searched[area->start / SMALLEST_PAGE % ARRAY_SIZE(searched)];
-	uintptr_t head_end = smaller(area->start + MODULE_ENDS, area->end);
-
-	if (module->start != area->start)
-		*module = (struct searched){
-			area->start,
-			has_handler_between(area->start, head_end) ||
-				has_handler_between(larger(head_end - 8, area->end - MODULE_ENDS),
-						    area->end)
-		};
-	return module->has_handler;
-}
-
-/* However a section is announced, the kernel's signature must stand before its abort handler. */
+/*
+ * However a section is announced, the kernel's signature must stand before its abort handler. A
+ * file's code is searched whole, once. Code that can change is searched near @pc, each time.
+ */
 static bool may_have_handler(uintptr_t pc)
 {
-	const struct area *area = areas_known(pc);
+	struct area *area = areas_known(pc);
 
-	if (!area || pc - trace.searched_at < HANDLER_REACH / 2)
+	if (!area)
 		return false;
-	if ((area->module_end && !area->writable && module_has_handler(area)) ||
-	    has_handler_between(larger(pc - HANDLER_REACH, area->start),
+	if (area->module_start && area->handlers == HANDLERS_UNKNOWN)
+		area->handlers =
+			has_handler_between(area->start, area->end) ? HANDLERS_SOME : HANDLERS_NONE;
+	if (area->handlers == HANDLERS_SOME)
+		return true;
+	if (area->module_end || pc - trace.searched_at < HANDLER_REACH / 2)
+		return false;
+	if (has_handler_between(larger(pc - HANDLER_REACH, area->start),
 				smaller(pc + 2 * HANDLER_REACH, area->end)))
 		return true;
 	trace.searched_at = pc;

@@ -22,6 +22,7 @@ static struct module {
 	uintptr_t start, end, base;
 	uint64_t file;
 	uint32_t object;
+	enum abort_handlers handlers;
 } expected[MOST_MODULES];
 static size_t expected_count;
 
@@ -174,17 +175,19 @@ static bool is_module(const struct module *module, const struct area *area)
 	       module->file == area->file && module->object == area->object;
 }
 
-uintptr_t snapshot_note_code(uintptr_t start, uintptr_t end, const struct area *area)
+uintptr_t snapshot_note_code(uintptr_t start, uintptr_t end, struct area *area)
 {
 	uintptr_t found = 0;
 
 	for (size_t i = expected_count; i--;) {
 		if (expected[i].start >= end || expected[i].end <= start)
 			continue;
-		if (is_module(&expected[i], area))
+		if (is_module(&expected[i], area)) {
 			found = expected[i].end;
-		else
+			area->handlers = expected[i].handlers;
+		} else {
 			cache_invalidate(expected[i].start, expected[i].end);
+		}
 		expected[i] = expected[--expected_count];
 	}
 	return found;
@@ -199,8 +202,9 @@ static size_t list_modules(struct module modules[MOST_MODULES])
 	for (const struct area *area = areas_from(0); area && count < MOST_MODULES;
 	     area = areas_from(area->end))
 		if (area->file && area->module_end && area->start == area->module_start)
-			modules[count++] = (struct module){ area->start, area->end, area->base,
-							    area->file, area->object };
+			modules[count++] =
+				(struct module){ area->start, area->end,    area->base,
+						 area->file,  area->object, area->handlers };
 	return count;
 }
 

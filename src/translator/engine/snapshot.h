@@ -66,8 +66,9 @@ uint64_t snapshot_file_identity(int fd);
 /*
  * A loaded cache has code for modules that are not yet mapped. Remove that of any other than
  * @area, which may be NULL, from a range that has become executable.
+ * An expected @area takes over what was known of its abort handlers.
  * Return: 0, or if @area was expected, where its code is to end. A linker may map more at first.
  */
-uintptr_t snapshot_note_code(uintptr_t start, uintptr_t end, const struct area *area);
+uintptr_t snapshot_note_code(uintptr_t start, uintptr_t end, struct area *area);
 
 #endif

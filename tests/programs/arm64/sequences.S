@@ -84,17 +84,6 @@ function add_with_two_stores
 	str x17, [x0]
 	end add_with_two_stores
 
-/* No register shows the area on the way in, and no descriptor is left on the way out. */
-function add_with_everything_loaded
-	adrp x1, hidden_area
-	ldr x1, [x1, :lo12:hidden_area]
-	load_address
-	str x9, [x1, 8]
-1:	add_slowly
-	str x9, [x0]
-2:	str xzr, [x1, 8]
-	succeed add_with_everything_loaded
-
 /*
  * To be copied. x0 points at two addresses: 64 bytes into the area, and 16 into a descriptor. The
  * section is the nop.

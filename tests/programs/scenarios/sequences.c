@@ -1,4 +1,5 @@
 /* Restartable sequences, however their descriptors are announced. */
+#include <dlfcn.h>
 #include <sched.h>
 #include <sys/rseq.h>
 
@@ -10,7 +11,7 @@ typedef bool adder(long *total, struct rseq *area);
 
 /* From sequences.S. Each adds 1 slowly, and returns false if it was aborted. */
 adder add_after_a_gap, add_with_a_loaded_descriptor, add_through_the_thread_pointer,
-	add_with_the_store_inside, add_with_two_stores, add_with_everything_loaded;
+	add_with_the_store_inside, add_with_two_stores;
 /* Run a section that stores 1 and then loads from @address. Return: false if it was aborted. */
 bool store_and_load(long *total, struct rseq *area, const void *address);
 extern const char store_and_load_abort[];
@@ -59,11 +60,16 @@ ATOMIC(add_through_the_thread_pointer)
 ATOMIC(add_with_the_store_inside)
 ATOMIC(add_with_two_stores)
 
-struct rseq *volatile hidden_area;
+static struct rseq *hidden_area;
+static bool (*add_with_everything_loaded)(long *total, struct rseq **area);
 
 /* The sleep leaves the area's address in no register. */
 static void hide_area(void)
 {
+	void *library = dlopen(sibling("hidden_sequence.so"), RTLD_NOW);
+
+	CHECK(library);
+	add_with_everything_loaded = dlsym(library, "add_with_everything_loaded");
 	hidden_area = own_area();
 	usleep(1);
 }
@@ -82,7 +88,7 @@ SCENARIO(rseq_is_atomic_with_everything_loaded, .prepare = hide_area, .slack = A
 	handle(SIGALRM, add_in_handler, 0);
 	ualarm(200, 200);
 	while (*(volatile long *)&total[1] < 100)
-		own += add_with_everything_loaded(total, NULL);
+		own += add_with_everything_loaded(total, &hidden_area);
 	mask_signal(SIG_BLOCK, SIGALRM);
 	ualarm(0, 0);
 	CHECK_EQUAL(total[0], own + total[1]);

@@ -72,18 +72,6 @@ function add_with_two_stores
 	mov %rcx, (%rdi)
 	end add_with_two_stores
 
-/* No register shows the area on the way in, and no descriptor is left on the way out. */
-function add_with_everything_loaded
-	mov hidden_area(%rip), %rsi
-	mov 5b(%rip), %rax
-	mov %rax, 8(%rsi)
-	xor %esi, %esi
-1:	add_slowly
-	mov %rax, (%rdi)
-2:	mov hidden_area(%rip), %rsi
-	movq $0, 8(%rsi)
-	succeed add_with_everything_loaded
-
 /*
  * To be copied. rdi points at two addresses: 64 bytes into the area, and 16 into a descriptor. The
  * section is the nop.

@@ -37,6 +37,13 @@ def test_each_event_gets_its_limit(options, limits):
     assert (judged["instructions"]["limit"], judged["model-cycles"]["limit"]) == limits
 
 
+def test_a_gate_counts_every_modelled_event():
+    listed = json.loads(run(STEADYCOUNT, "list", "--json", "model").stdout)["events"]
+    modelled = {each["event"] for each in listed if each["kind"] == "model"}
+    check("--update")
+    assert "model-cycles" in modelled and modelled <= set(events())
+
+
 def test_other_events_are_shown_when_they_move_and_judged_when_named():
     check("--update")
     assert "syscalls" not in check() and "allocations" not in check()

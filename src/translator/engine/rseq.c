@@ -199,9 +199,8 @@ static bool holds_half(uint64_t halves, uint16_t wanted)
 }
 
 /* Wherever a signature lies, its last two bytes or its middle two are an aligned half of a word. */
-static bool has_handler_between(uintptr_t start, uintptr_t end)
+static bool holds_signature(uintptr_t start, uintptr_t end)
 {
-	end = start + areas_readable(start, end - start);
 	for (uintptr_t word = align_up(start, 8); word + 8 <= end; word += 8) {
 		uint64_t halves = *(const uint64_t *)word;
 
@@ -214,6 +213,18 @@ static bool has_handler_between(uintptr_t start, uintptr_t end)
 				    rseq_signature &&
 			    !isa_is_constant((const uint8_t *)abort - sizeof(uint32_t)))
 				return true;
+	}
+	return false;
+}
+
+static bool has_handler_between(uintptr_t start, uintptr_t end)
+{
+	while (start < end) {
+		uintptr_t unreadable = start + areas_readable(start, end - start);
+
+		if (holds_signature(start, unreadable))
+			return true;
+		start = align_down(unreadable, SMALLEST_PAGE) + SMALLEST_PAGE;
 	}
 	return false;
 }

@@ -81,7 +81,7 @@ static void add_in_handler(int signal, siginfo_t *info, void *context)
 }
 
 /* An interrupted section that went on would undo the handler's addition. */
-SCENARIO(rseq_is_atomic_with_everything_loaded, .prepare = hide_area, .slack = ANY)
+static void add_between_alarms(void)
 {
 	long own = 0;
 
@@ -92,6 +92,25 @@ SCENARIO(rseq_is_atomic_with_everything_loaded, .prepare = hide_area, .slack = A
 	mask_signal(SIG_BLOCK, SIGALRM);
 	ualarm(0, 0);
 	CHECK_EQUAL(total[0], own + total[1]);
+}
+
+SCENARIO(rseq_is_atomic_with_everything_loaded, .prepare = hide_area, .slack = ANY)
+{
+	add_between_alarms();
+}
+
+/* The page lies in the padding before the function. A region does not see it being protected. */
+static void hide_area_and_a_page(void)
+{
+	hide_area();
+	uintptr_t page = ((uintptr_t)add_with_everything_loaded - (1 << 17)) & -getpagesize();
+
+	CHECK(mprotect((void *)page, 1, PROT_NONE) == 0);
+}
+
+SCENARIO(rseq_is_atomic_past_an_unreadable_page, .prepare = hide_area_and_a_page, .slack = ANY)
+{
+	add_between_alarms();
 }
 
 extern const char announce[], announce_section[], announce_end[];

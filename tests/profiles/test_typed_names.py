@@ -77,6 +77,24 @@ def test_a_function_that_is_chosen_at_run_time_is_never_just_its_resolver(tmp_pa
             assert reading["cause"] == "never-entered" and "at run time" in reading["remedy"]
 
 
+def test_a_stripped_library_s_variants_have_their_resolver_s_name(tmp_path):
+    (tmp_path / "library.c").write_text("""
+        int fast;
+        static int narrow(int n) { return n + 1; }
+        static int wide(int n) { return n + 2; }
+        static int (*choose(void))(int) { return fast ? wide : narrow; }
+        int step(int n) __attribute__((ifunc("choose")));
+        __asm__(".weak old; .type old, %gnu_indirect_function; .set old, choose");""")
+    (tmp_path / "main.c").write_text("""
+        int step(int n);
+        int main(void) { for (int n = 0; n < 1000;) n = step(n); }""")
+    run("cc", "-O1", "-s", "-shared", "-fPIC", "library.c", "-o", "library.so")
+    run("cc", "main.c", "./library.so", "-o", "main")
+    rows = stat("-einstructions", "--by", "stack", "./main")["functions"]
+    (row,) = (row for row in rows if row["name"] == "step")
+    assert (row["calls"], row["instructions"]) == (1000, 2 * 1000)
+
+
 def test_the_variants_of_a_function_for_each_cpu_have_its_name():
     names = ["__strlen_avx2", "__strlen_sse2", "__strnlen_avx2", "strlen.resolver"]
     lines = from_stacks("only:strlen", [(1, 0, 1, "main", name) for name in names]).splitlines()

@@ -13,6 +13,7 @@
 #endif
 
 #include "tools/profile/elf_file.h"
+#include "tools/profile/resolvers.h"
 
 #define RANK_SECTION (1U << 29)
 #define RANK_UNNAMED (1U << 30)
@@ -26,8 +27,10 @@ static unsigned alias_rank(const GElf_Sym *symbol, const char *name)
 	bool obsolete = version && version[1] != '@';
 	unsigned kind = (symbol->st_size == 0) << 2 | obsolete << 1 |
 			(GELF_ST_BIND(symbol->st_info) == STB_LOCAL);
+	/* The weak aliases of string routines are their old names, such as index for strchr. */
+	bool old = symbol->st_info == GELF_ST_INFO(STB_WEAK, STT_GNU_IFUNC);
 
-	return kind << 8 | (strspn(name, "_") & 0xff);
+	return kind << 9 | (strspn(name, "_") & 0xff) << 1 | old;
 }
 
 static bool is_code(Elf *elf, const GElf_Sym *symbol, const char *name)
@@ -159,6 +162,8 @@ bool functions_read(struct functions *functions, Elf *elf, Elf *debug)
 		array_sort(&found.list, by_start_then_rank);
 		done = partition(functions, found.list.items, found.list.count);
 	}
+	if (done && !full)
+		resolvers_name_variants(functions, elf);
 	free(found.list.items);
 	return done;
 }

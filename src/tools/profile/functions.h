@@ -17,6 +17,7 @@ struct function {
 	char *name;	    /* made on demand */
 	unsigned rank;	    /* among aliases; the lowest gives the name */
 	bool is_resolver;   /* it only chooses the code that will run under this symbol */
+	bool is_variant;    /* it is such code, and has its symbol from the resolver */
 };
 
 struct functions {

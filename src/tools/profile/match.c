@@ -185,8 +185,8 @@ static void report_never_entered(struct matching *matching, struct steady_error 
 	error_set_remedy(
 		error, "stat --by stack --json lists all that ran. %s",
 		matching->is_resolved
-			? "The code for this function is chosen at run time and has another name, "
-			  "or none without its library's debug symbols"
+			? "The code for this function is chosen at run time and may have another "
+			  "name"
 			: "An inlined function has a name only if it was compiled with -g");
 }
 

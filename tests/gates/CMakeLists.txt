@@ -26,6 +26,7 @@ target_compile_definitions(gates_subject PRIVATE WORK_LIBRARY="$<TARGET_FILE:gat
 add_dependencies(gates_subject gates_plugin)
 gates_program(spans.c gates_work)
 gates_program(noisy.c gates_work)
+gates_program(aligned.c gates_work)
 gates_program(hidden_costs.c gates_work)
 gates_program(no_personality.c)
 target_sources(gates_no_personality PRIVATE ../programs/scenarios/filter.c)

@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import STEADYCOUNT, program, run
+from conftest import STEADYCOUNT, instructions, program, run, stat
 
 CHECK = STEADYCOUNT, "check", "--baseline", "perf.json", "--name", "job", "-einstructions"
 NOISY, SUBJECT = program("noisy"), program("subject")
@@ -68,6 +68,20 @@ def test_the_median_and_the_spread_decide():
     check("--limit", "1", *rise(0.9))
     assert "spread" in check("--limit", "1", *rise(0.9 + spread), status=125)
     check("--limit", "1", *rise(1.1 + spread), status=1)
+
+
+def test_a_buffer_s_new_alignment_is_noise_but_more_work_is_not():
+    aligned = program("aligned")
+    counts = {offset: instructions(stat("--stable", "-einstructions", aligned, offset, 200, 10000))
+              for offset in range(0, 128, 16)}
+    best, worst = min(counts, key=counts.get), max(counts, key=counts.get)
+    if counts[worst] < 1.02 * counts[best]:
+        pytest.skip("this C library's strlen does not depend on alignment")
+    check("--update", aligned, best, 200, 10000)
+    assert "alignment" in check(aligned, worst, 200, 10000)
+    assert "alignment" in check("--limit", "1", aligned, worst, 200, 10000, status=125)
+    assert "strlen" in check(aligned, best, 600, 10000, status=1)
+    check(aligned, best, 200, 10200, status=1)
 
 
 def test_an_entry_within_its_spread_is_left_alone():

@@ -16,6 +16,9 @@
 #define ASSERTION_MARK '\x1f'
 #define ASSERTION_LIMIT_SCALE 1e6
 
+/* In percent. No gate allows for more noise than this. */
+#define MAX_SPREAD 5.0
+
 #define COST_NO_MEMORY "there is too little memory to read it"
 #define MACHINE_KEY_COUNT (STEADY_CPU_PROFILE + 1)
 #define CONDITION_COUNT (STEADY_MODEL + 1)

@@ -116,6 +116,18 @@ static bool is_too_small(const struct judgement *judgement,
 		in_code * 100 <= cycles->limit * cycles->before);
 }
 
+/* Return: how much of the @rise of @change, in percent, the new alignment of buffers may explain.
+ */
+static double alignment_share(struct judgement *judgement, const struct steady_event_change *change,
+			      double rise)
+{
+	if (!event_is(change->event, INSTRUCTIONS))
+		return 0;
+	double share = rise * alignment_rise(judgement) / (change->after - change->before);
+
+	return fmin(ceil(share * 100) / 100, MAX_SPREAD);
+}
+
 static void decide(struct judgement *judgement, struct steady_event_change *change)
 {
 	double least = cost_least_base(judgement->public.before, change->event);
@@ -127,13 +139,30 @@ static void decide(struct judgement *judgement, struct steady_event_change *chan
 		change->limit = ceil((change->limit + SPREAD_MARGIN * change->spread) * 100) / 100;
 	if (change->after <= change->before || rise <= change->limit)
 		return;
-	if (event_is(change->event, MODEL_CYCLES) && is_too_small(judgement, change))
+	if (event_is(change->event, MODEL_CYCLES) && is_too_small(judgement, change)) {
 		judgement_note(judgement, "A rise of under %s model-cycles in all is not judged.",
 			       amount_text(LEAST_CYCLE_RISE).text);
-	else if (chosen && rise <= change->limit + change->spread)
-		change->outcome = STEADY_GATE_UNDECIDED;
-	else
+		return;
+	}
+	double aligned = alignment_share(judgement, change, rise);
+
+	if (rise > change->limit + aligned + (chosen ? change->spread : 0)) {
 		change->outcome = STEADY_GATE_FAILED;
+		return;
+	}
+	if (aligned > 0)
+		judgement_note(
+			judgement,
+			"Of the rise in instructions, %g%% is in string routines that were called "
+			"as often as before. A buffer's new alignment can do that, so it counts "
+			"as noise.",
+			aligned);
+	if (chosen) {
+		change->spread += aligned;
+		change->outcome = STEADY_GATE_UNDECIDED;
+	} else {
+		change->limit += aligned;
+	}
 }
 
 static bool has_moved(const struct judgement *judgement, const struct steady_event_change *change)
@@ -371,7 +400,7 @@ static void conclude(struct judgement *judgement, const struct steady_event_chan
 	} else if (worst->outcome == STEADY_GATE_UNDECIDED) {
 		error_set(&judgement->error, ENODATA, "within-noise",
 			  "%s rose by %.2f%%, which is over the limit of %g%%, but by less than "
-			  "their spread of %g%% between runs",
+			  "their spread of %g%%",
 			  worst->event, worst->percent, worst->limit, worst->spread);
 		error_set_remedy(&judgement->error, "allow at least %g%%, or leave the limit unset",
 				 worst->limit + worst->spread);

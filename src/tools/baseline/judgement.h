@@ -59,6 +59,12 @@ void judge_sides(struct judgement *judgement);
 /* List the events of the one side that there is. */
 void judge_alone(struct judgement *judgement);
 
+/* In alignment.c. */
+
+/* Return: how many of one iteration's added instructions may be due to where its buffers now lie.
+ */
+double alignment_rise(struct judgement *judgement);
+
 /* In culprits.c. */
 
 /* List the functions whose instructions changed, and with @event, the culprits of its rise. */

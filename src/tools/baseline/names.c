@@ -88,6 +88,20 @@ bool name_releases_memory(const char *name)
 	return matches_any(names, name);
 }
 
+bool name_is_string_routine(const char *name)
+{
+	static const char *const names[] = {
+		"strlen",  "strnlen",	 "strchr",	"strchrnul", "strrchr", "strcmp",
+		"strncmp", "strcasecmp", "strncasecmp", "strcpy",    "strncpy", "stpcpy",
+		"stpncpy", "strcat",	 "strncat",	"strstr",    "strspn",	"strcspn",
+		"strpbrk", "strdup",	 "strndup",	"memchr",    "memrchr", "rawmemchr",
+		"memcmp",  "bcmp",	 "memcpy",	"mempcpy",   "memmove", "memset",
+		"wcslen",  NULL,
+	};
+
+	return matches_any(names, name);
+}
+
 char *name_plain(const char *name)
 {
 	static const char *const marks[] = { " [clone ", ".isra.",     ".constprop.",

@@ -15,6 +15,8 @@ bool name_is_system_source(const char *file);
 /* Whether it has no symbol, so that it is named by an address that the next build will move. */
 bool name_is_address(const char *name, const char *object);
 bool name_releases_memory(const char *name);
+/* Whether it is one of the C library's routines for strings and bytes, which take whole vectors. */
+bool name_is_string_routine(const char *name);
 
 /*
  * Return: @name without what a compiler adds to tell its own copies of a function apart, as a

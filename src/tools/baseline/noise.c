@@ -10,7 +10,6 @@
 #define MAX_ROUNDS 2
 /* In percent. */
 #define SECOND_ROUND_SPREAD 0.25 /* from here, one round is too few to trust */
-#define MAX_SPREAD 5.0
 
 struct count_range {
 	double least, most;

@@ -144,6 +144,7 @@ void engine_dispatch(struct thread *thread)
 	case EXIT_SYSCALL:
 		syscall_dispatch(thread);
 	case EXIT_ABORTED:
+		thread->debt = (struct debt){ 0 };
 		recover_before_block(thread, exit_block(exit));
 		break;
 	case EXIT_COUNTED_OUT:

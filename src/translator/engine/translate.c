@@ -199,12 +199,8 @@ static void find_blocks(void)
 {
 	for (size_t i = 0; i < source.count; i++) {
 		struct instruction *instruction = &source.instructions[i], *target;
-		const struct section *section = rseq_section_at(instruction->pc);
 
-		if (instruction->flow >= FLOW_SYSCALL ||
-		    (section &&
-		     (instruction->pc == section->start || rseq_protects(instruction))) ||
-		    (i && rseq_protects(instruction - 1)))
+		if (instruction->flow >= FLOW_SYSCALL)
 			instruction->starts_block = true;
 		if (instruction->flow != FLOW_CONDITIONAL && instruction->flow != FLOW_JUMP)
 			continue;
@@ -230,6 +226,15 @@ static enum block_ending ending_of(const struct instruction *last)
 	return last->flow >= FLOW_JUMP && last->flow <= FLOW_RETURN ? ENDS_IN_JUMP : ENDS_PLAINLY;
 }
 
+/* Whether the tests of a restartable sequence need a block to end between @last and the next. */
+static bool section_divides(const struct instruction *last)
+{
+	const struct section *section = rseq_section_at(last[1].pc);
+
+	return rseq_protects(last) ||
+	       (section && (last[1].pc == section->start || rseq_protects(&last[1])));
+}
+
 /*
  * A block is translated once for each debt that it is entered with. So defer only where the ways on
  * are likely to be reached from here alone: the next block, and new code outside the trace. A short
@@ -237,10 +242,12 @@ static enum block_ending ending_of(const struct instruction *last)
  */
 static bool should_defer(const struct block *block, const struct instruction *last)
 {
-	if (last->flow == FLOW_NEXT || last + 1 == source.instructions + source.count ||
-	    paths_end_at(last, &source.area) || !debt_is_payable(block_streak(block)) ||
-	    last[1].starts_block || rseq_protects(last) || is_uncounted(last->target))
+	if (last + 1 == source.instructions + source.count || paths_end_at(last, &source.area) ||
+	    !debt_is_payable(block_streak(block)) || last[1].starts_block ||
+	    is_uncounted(last->target))
 		return false;
+	if (last->flow == FLOW_NEXT)
+		return section_divides(last);
 	if (last->flow != FLOW_CONDITIONAL ||
 	    (!source.changes && last->pc - last->target < SHORT_LOOP))
 		return true;
@@ -259,7 +266,8 @@ static unsigned block_size(const struct block *block, const struct instruction *
 	unsigned limit = smaller(BLOCK_LIMIT, LONGEST_STREAK - block->debt.instructions), count = 0;
 
 	while (first[count++].flow == FLOW_NEXT && count < limit && first + count < end &&
-	       !first[count].starts_block && !paths_end_at(&first[count - 1], &source.area))
+	       !first[count].starts_block && !section_divides(&first[count - 1]) &&
+	       !paths_end_at(&first[count - 1], &source.area))
 		continue;
 	source.plan.count = 0;
 	if (!(engine.log & LOG_ADDRESSES))

@@ -115,12 +115,11 @@ static void put_short_branch(struct builder *builder, const struct instruction *
 		PUT(builder, instruction->bytes[i]);
 	PUT(builder, 2);
 	builder_retire(builder);
-	PUT(builder, OP_SHORT_JUMP, 0);
-	uint8_t *skipped = builder->cursor;
+	uint8_t *skipped = put_short_jump(builder, OP_SHORT_JUMP);
 
 	builder_set_state(builder, STATE_JUMPING);
 	isa_emit_jump(builder, instruction->target);
-	skipped[-1] = builder->cursor - skipped;
+	land_here(builder, skipped);
 	builder_set_state(builder, 0);
 }
 

@@ -6,18 +6,6 @@
 #define COUNTDOWN offsetof(struct thread, run.countdown)
 #define IF_POSITIVE 0xf
 
-/* Return: where the short jump ends, for land_here(). */
-static uint8_t *put_short_jump(struct builder *builder, uint8_t opcode)
-{
-	PUT(builder, opcode, 0);
-	return builder->cursor;
-}
-
-static void land_here(struct builder *builder, uint8_t *jump)
-{
-	jump[-1] = builder->cursor - jump;
-}
-
 static bool flags_are_dead(uintptr_t pc)
 {
 	struct instruction next;

@@ -143,6 +143,18 @@ static inline void put_relative(struct builder *builder, uintptr_t target)
 	put(builder, target - (builder_address(builder) + 4), 4);
 }
 
+/* Return: where the jump ends, for land_here(). */
+static inline uint8_t *put_short_jump(struct builder *builder, uint8_t opcode)
+{
+	PUT(builder, opcode, 0);
+	return builder->cursor;
+}
+
+static inline void land_here(struct builder *builder, uint8_t *jump)
+{
+	jump[-1] = builder->cursor - jump;
+}
+
 static inline void put_far_jump(struct builder *builder, uintptr_t target)
 {
 	uint8_t padding = -(builder_address(builder) + 6) % 8; /* see ALIGNMENT_CHECK */

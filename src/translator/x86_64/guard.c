@@ -53,19 +53,7 @@ static void give_back_all(struct builder *builder)
 	give_back_pair(builder);
 }
 
-/* Return: the end of the jump, for land(). */
-static uint8_t *put_short_jump(struct builder *builder, uint8_t opcode)
-{
-	PUT(builder, opcode, 0);
-	return builder->cursor;
-}
-
-static void land(struct builder *builder, uint8_t *jump)
-{
-	jump[-1] = builder->cursor - jump;
-}
-
-/* It comes first, to be within a short jump. Return: its address. */
+/* It comes first, to be within a short jump but outside the guard. Return: its address. */
 static uintptr_t put_abort(struct builder *builder, const struct section *section)
 {
 	uint8_t *over = put_short_jump(builder, OP_SHORT_JUMP);
@@ -79,7 +67,7 @@ static uintptr_t put_abort(struct builder *builder, const struct section *sectio
 	put_exit(builder, ALWAYS, EXIT_ABORTED, section->abort);
 	builder_set_lasting_state(builder, lasting_state);
 	builder_set_state(builder, state);
-	land(builder, over);
+	land_here(builder, over);
 	return address;
 }
 
@@ -112,7 +100,7 @@ bool isa_emit_guarded(struct builder *builder, const struct instruction *instruc
 
 	PUT(builder, OP_JUMP_IF_RCX_ZERO, abort - (builder_address(builder) + 2));
 	if (same)
-		land(builder, same);
+		land_here(builder, same);
 	give_back_all(builder);
 	uintptr_t copy = builder_address(builder);
 

@@ -195,12 +195,12 @@ static void put_test_keeping_flags(struct builder *builder, uintptr_t pc)
 	move_aside(builder, RCX);
 	put_move(builder, RCX, R9);
 	PUT(builder, 0x0f, 0xb6, 0xcd); /* movzx %ch, %ecx */
-	PUT(builder, OP_JUMP_IF_RCX_ZERO, 2, OP_SHORT_JUMP, 0);
-	uint8_t *skipped = builder->cursor;
+	PUT(builder, OP_JUMP_IF_RCX_ZERO, 2);
+	uint8_t *skipped = put_short_jump(builder, OP_SHORT_JUMP);
 
 	move_back(builder);
 	put_exit(builder, ALWAYS, EXIT_LOG_FULL, pc);
-	skipped[-1] = builder->cursor - skipped;
+	land_here(builder, skipped);
 	builder_set_state(builder, MOVED_ASIDE(RCX));
 	put_move(builder, RCX, R10);
 	builder_set_state(builder, BORROWED_PAIR);

@@ -236,12 +236,12 @@ void isa_emit_store_test(struct builder *builder, const struct instruction *stor
 	put_constant(builder, RCX, NEAR_CODE - store->pc);
 	PUT(builder, rex_wide(RCX, address), OP_LEA, modrm(1, RCX, RSP), modrm(0, RCX, address), 0);
 	PUT(builder, 0x66, 0xb9, 0, 0); /* mov $0, %cx */
-	PUT(builder, OP_JUMP_IF_RCX_ZERO, 2, OP_SHORT_JUMP, 0);
-	uint8_t *skipped = builder->cursor;
+	PUT(builder, OP_JUMP_IF_RCX_ZERO, 2);
+	uint8_t *skipped = put_short_jump(builder, OP_SHORT_JUMP);
 
 	move_back(builder);
 	put_exit(builder, ALWAYS, EXIT_NEAR_STORE, store->pc);
-	skipped[-1] = builder->cursor - skipped;
+	land_here(builder, skipped);
 	builder_set_state(builder, MOVED_ASIDE(RCX));
 	move_back(builder);
 }

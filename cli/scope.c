@@ -8,6 +8,7 @@
 
 #include "base/cpus.h"
 #include "base/error.h"
+#include "base/units.h"
 #include "render/progress.h"
 
 #define MAX_TASKS 10000
@@ -53,18 +54,17 @@ static int pin_self(const char *list)
 }
 
 /* A task that is named twice is counted once. */
-static void add_task(struct task_list *tasks, int id)
+static void add_task(struct scope_options *scope, int id)
 {
-	for (size_t i = 0; i < tasks->ids.count; i++)
-		if (tasks->ids.items[i] == id)
+	for (size_t i = 0; i < scope->ids.count; i++)
+		if (scope->ids.items[i] == id)
 			return;
-	cli_append(&tasks->ids, id);
-	tasks->required++;
+	cli_append(&scope->ids, id);
 }
 
 /* Commas, spaces and line ends all separate, so that the output of pidof and pgrep will do. */
 static int parse_tasks(const struct cli_call *call, const char *option, const char *text,
-		       struct task_list *tasks)
+		       struct scope_options *scope)
 {
 	static const char separators[] = ", \t\r\n";
 	const char *next = text + strspn(text, separators);
@@ -78,8 +78,8 @@ static int parse_tasks(const struct cli_call *call, const char *option, const ch
 					       "%s takes a whole number from 1 to %d, or several "
 					       "with commas between them, not '%s'",
 					       option, INT_MAX, text);
-		add_task(tasks, (int)id);
-		if (tasks->ids.count > MAX_TASKS)
+		add_task(scope, (int)id);
+		if (scope->ids.count > MAX_TASKS)
 			return cli_usage_error(call, "%s takes at most %d tasks", option,
 					       MAX_TASKS);
 		next = end + strspn(end, separators);
@@ -87,21 +87,39 @@ static int parse_tasks(const struct cli_call *call, const char *option, const ch
 	return 0;
 }
 
+static void visit_tree(const struct scope_options *scope,
+		       void (*visit)(const struct steady_process *process, void *context),
+		       void *context)
+{
+	if (steady_process_tree(scope->ids.items, scope->ids.count, visit, context) < 0)
+		cli_out_of_memory();
+}
+
+static void add_descendant(const struct steady_process *process, void *context)
+{
+	struct scope_options *scope = context;
+
+	if (!process->is_descendant || process->has_ended)
+		return;
+	cli_append(&scope->ids, process->pid);
+	scope->tasks.optional++;
+}
+
 static int choose_tasks(const struct cli_call *call, struct scope_options *scope,
 			struct steady_options *options)
 {
 	const struct cli_list *given = scope->pids.count ? &scope->pids : &scope->tids;
-	struct steady_error why;
 
 	for (size_t i = 0; i < given->count; i++)
 		if (parse_tasks(call, scope->pids.count ? "--pid" : "--tid", given->items[i],
-				&scope->tasks))
+				scope))
 			return CLI_USAGE;
 	if (scope->children)
-		descendants_add(&scope->tasks);
-	options->pid = given->count ? scope->tasks.ids.items[0] : 0;
+		visit_tree(scope, add_descendant, scope);
+	scope->tasks.ids = scope->ids.items;
+	scope->tasks.count = scope->ids.count;
 	/* Without kernel mode, faults and switches come from procfs, which follows no new child. */
-	options->children = scope->children && steady_diagnose(STEADY_CAN_COUNT_KERNEL, &why) == 0;
+	options->children = scope->children && steady_diagnose(STEADY_CAN_COUNT_KERNEL, NULL) == 0;
 	scope->may_leave_out = scope->pids.count && !options->children;
 	return 0;
 }
@@ -117,7 +135,7 @@ int scope_apply(const struct cli_call *call, struct scope_options *scope,
 	options->per_cpu = scope->per_cpu;
 	options->max_counters = scope->max_counters;
 	options->dedicated = true;
-	if (options->pid)
+	if (scope->tasks.count)
 		options->scope = scope->pids.count ? STEADY_SCOPE_PROCESS : STEADY_SCOPE_THREAD;
 	else if (scope->cgroup)
 		options->scope = STEADY_SCOPE_CGROUP;
@@ -131,26 +149,48 @@ int scope_apply(const struct cli_call *call, struct scope_options *scope,
 	return 0;
 }
 
+static void add_uncounted(const struct steady_process *process, void *context)
+{
+	struct uncounted_time *time = context;
+
+	time->counted += !process->is_descendant;
+	time->living_ns += process->is_descendant ? process->cpu_ns : 0;
+	time->reaped_ns += process->reaped_ns;
+}
+
+/* Return: the milliseconds that uncounted descendants have run since the mark, at least. */
+static int64_t uncounted_ms(const struct scope_options *scope)
+{
+	const struct uncounted_time *before = &scope->uncounted;
+	struct uncounted_time now = { 0 };
+	uint64_t ns;
+
+	visit_tree(scope, add_uncounted, &now);
+	ns = now.living_ns - before->living_ns;
+	/* A counted process that has ended is now in its parent's time for children. */
+	if (now.counted == before->counted)
+		ns += now.reaped_ns - before->reaped_ns;
+	return (int64_t)ns / (int64_t)NS_PER_MS;
+}
+
 void scope_mark_children(struct scope_options *scope)
 {
 	if (scope->may_leave_out)
-		scope->uncounted = descendants_time(&scope->tasks);
+		visit_tree(scope, add_uncounted, &scope->uncounted);
 }
 
 void scope_check_children(const struct cli_call *call, struct scope_options *scope)
 {
 	bool on_stderr = !call->has_output && (call->argc || call->command->always_stderr);
-	struct uncounted_time now;
-	uint64_t busy_ms;
+	int64_t busy_ms;
 
 	if (!scope->may_leave_out || *scope->left_out.cause)
 		return;
-	now = descendants_time(&scope->tasks);
-	busy_ms = descendants_busy_ms(&scope->uncounted, &now);
+	busy_ms = uncounted_ms(scope);
 	if (busy_ms < LEAST_BUSY_MS)
 		return;
 	error_set(&scope->left_out, ECHILD, "children-left-out",
-		  "child processes of the target ran for about %" PRIu64
+		  "child processes of the target ran for about %" PRId64
 		  " ms, and are not in these counts",
 		  busy_ms);
 	error_set_remedy(

@@ -2,8 +2,16 @@
 #ifndef CLI_SCOPE_H
 #define CLI_SCOPE_H
 
+#include <steadycount/targets.h>
+
 #include "command.h"
-#include "descendants.h"
+
+/* The CPU time that the counts of a list of processes leave out. */
+struct uncounted_time {
+	uint64_t living_ns; /* of their other descendants */
+	uint64_t reaped_ns; /* of the children that they or those have waited for */
+	size_t counted;	    /* processes of the list that are still there */
+};
 
 struct scope_options {
 	struct cli_list pids, tids;
@@ -11,8 +19,9 @@ struct scope_options {
 	const char *on_cpu, *whole_cpu, *cgroup, *pin;
 	bool all_cpus, per_cpu, children;
 	/* The rest is not set by options. */
-	struct task_list tasks; /* the processes or threads to count */
-	bool may_leave_out;	/* children of theirs */
+	ARRAY(int) ids;		   /* of the processes or threads to count */
+	struct steady_tasks tasks; /* the same; the children that were found are optional */
+	bool may_leave_out;	   /* children of theirs */
 	struct uncounted_time uncounted;
 	struct steady_error left_out; /* has a cause once such children have been seen at work */
 };
@@ -44,14 +53,14 @@ struct scope_options {
 /* clang-format on */
 
 /*
- * Set the size, scope and target of @options, and leave its other fields. Unless the scope is then
+ * Set the size, scope and CPUs of @options, and fill in @scope->tasks. Unless the scope is then
  * STEADY_SCOPE_COMMAND, a command only says how long to count: see child_spawn_uncounted().
  * Return: 0, or CLI_USAGE after a message.
  */
 int scope_apply(const struct cli_call *call, struct scope_options *scope,
 		struct steady_options *options);
 
-/* Call this as counting starts, so that the next can tell what children have done since. */
+/* Call this once, as counting starts, so that the next can tell what children have done since. */
 void scope_mark_children(struct scope_options *scope);
 /*
  * Look for busy children that are not counted. On first seeing any, fill in @scope->left_out, and

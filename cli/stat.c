@@ -1,12 +1,12 @@
 /* steadycount stat: count a command, a process or whole CPUs, and report once. */
-#include <limits.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
+#include "base/units.h"
 #include "child.h"
-#include "host/host.h"
 #include "output.h"
 #include "perf_options.h"
 #include "program.h"
@@ -131,9 +131,9 @@ static int check_options(const struct cli_call *call, bool counts_command)
 	if (translated && source == STEADY_SOURCE_PMU)
 		return cli_usage_error(call, "%s needs the translator, not --source pmu",
 				       translated);
-	if (per_thread && !counts_command && !scope.tasks.required)
+	if (per_thread && !counts_command && !scope.tasks.count)
 		return cli_usage_error(call, "--per-thread needs a command or -p");
-	if (repeats > 1 && scope.tasks.ids.count > 1)
+	if (repeats > 1 && scope.tasks.count > 1)
 		return cli_usage_error(call, "--repeat takes one target, as medians do not add up");
 	if (analysis.by && perf_form(&perf))
 		return cli_usage_error(call,
@@ -169,10 +169,10 @@ static int make_request(struct cli_call *call, struct steady_options *request)
 	return check_options(call, request->scope == STEADY_SCOPE_COMMAND);
 }
 
-static int start(struct targets *targets)
+static int start(struct steady_targets *targets)
 {
 	struct steady_error error;
-	int ret = targets_start(targets);
+	int ret = steady_targets_start(targets);
 
 	if (ret == 0)
 		return 0;
@@ -180,7 +180,7 @@ static int start(struct targets *targets)
 	return cli_report(CLI_UNMEASURED, &error);
 }
 
-static void wait_for_targets(struct targets *targets)
+static void wait_for_targets(struct steady_targets *targets)
 {
 	const struct timespec pause = { .tv_nsec = TARGET_POLL_NS };
 	sigset_t all, before;
@@ -189,10 +189,10 @@ static void wait_for_targets(struct targets *targets)
 	/* Signals arrive only inside ppoll(), so that none is lost just before it. */
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, &before);
-	while (!child_interruption && !targets_ended(targets)) {
-		struct pollfd target = { .fd = targets_fd(targets), .events = POLLIN };
+	while (!child_interruption && !steady_targets_ended(targets)) {
+		struct pollfd target = { .fd = steady_targets_fd(targets), .events = POLLIN };
 
-		ppoll(&target, 1, target.fd < 0 && scope.tasks.required ? &pause : NULL, &before);
+		ppoll(&target, 1, target.fd < 0 && scope.tasks.count ? &pause : NULL, &before);
 	}
 	sigprocmask(SIG_SETMASK, &before, NULL);
 }
@@ -215,7 +215,7 @@ static int run_beside(struct stat_result *result, int *status)
 		*status = child_wait_uncounted();
 	else
 		wait_for_targets(result->targets);
-	targets_stop(result->targets);
+	steady_targets_stop(result->targets);
 	return 0;
 }
 
@@ -232,25 +232,33 @@ static int run_once(struct stat_result *result, int *status)
 	return failure;
 }
 
+static uint64_t now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+}
+
 /* Keep the first failure of the command. Return: as run_once(). */
 static int run_all(struct stat_result *result)
 {
 	/* Each run should read the same input, which a file allows and a pipe does not. */
 	off_t input = rerun || repeats > 1 ? lseek(STDIN_FILENO, 0, SEEK_CUR) : -1;
-	uint64_t start_ns = host_clock_ns(CLOCK_MONOTONIC);
+	uint64_t start_ns = now_ns();
 
 	for (unsigned runs = 1;; runs++) {
 		int status = 0, failure = run_once(result, &status);
 
 		if (failure)
 			return failure;
-		result->run_ns = (host_clock_ns(CLOCK_MONOTONIC) - start_ns) / runs;
+		result->run_ns = (now_ns() - start_ns) / runs;
 		result->ran = true;
 		if (!result->status) {
 			result->status = status;
 			result->signal = child_fatal_signal();
 		}
-		if (!targets_next_run(result->targets) || child_interruption)
+		if (!steady_targets_next_run(result->targets) || child_interruption)
 			return 0;
 		steady_runs(result->set, &result->runs);
 		progress_note("runs", result->runs.done,
@@ -264,7 +272,7 @@ static int run_all(struct stat_result *result)
 static bool forecast(struct stat_result *result)
 {
 	for (size_t i = 0; i < result->count; i++)
-		if (targets_forecast(result->targets, i, &result->readings[i]) == 0 &&
+		if (steady_targets_forecast(result->targets, i, &result->readings[i]) == 0 &&
 		    result->readings[i].status != STEADY_MISSING)
 			return true;
 	return false;
@@ -272,11 +280,12 @@ static bool forecast(struct stat_result *result)
 
 static void read_result(struct stat_result *result)
 {
-	targets_read_all(result->targets, result->readings);
+	steady_targets_read_all(result->targets, result->readings);
 	steady_runs(result->set, &result->runs);
 	stat_read_spans(result);
 	for (size_t i = 0; i < STAT_SPLITS; i++)
-		result->part_counts[i] = targets_part_count(result->targets, stat_splits[i].kind);
+		result->part_counts[i] =
+			steady_targets_part_count(result->targets, stat_splits[i].kind);
 }
 
 static bool fell_short(const struct stat_result *result)
@@ -321,7 +330,7 @@ static int measure(struct cli_call *call, struct stat_result *result)
 		scope_mark_children(&scope);
 		failure = run_all(result);
 		if (failure && result->times_only && !result->ran)
-			targets_stop(result->targets);
+			steady_targets_stop(result->targets);
 		read_result(result);
 		scope_check_children(call, &scope);
 		result->start_failure = child_start_failure();
@@ -344,15 +353,15 @@ static int prepare_analysis(void)
 	return program_analyser()->begin(&analysis);
 }
 
-static bool holds(struct targets *targets, const char *event)
+static bool holds(struct steady_targets *targets, const char *event)
 {
 	struct steady_reading reading;
 
-	return steady_read(targets_first(targets), event, &reading) == 0;
+	return steady_read(steady_targets_set(targets, 0), event, &reading) == 0;
 }
 
 struct implied_events {
-	struct targets *targets;
+	struct steady_targets *targets;
 	struct draft list;
 	bool any;
 };
@@ -368,8 +377,9 @@ static void imply(const struct steady_event_info *event, void *context)
 }
 
 /* Whatever is in @list, stacks hold instructions, and a table splits model-cycles by cause. */
-static struct targets *add_implied(struct targets *targets, const char *list, bool for_table,
-				   const struct steady_options *request, struct steady_error *error)
+static struct steady_targets *add_implied(struct steady_targets *targets, const char *list,
+					  bool for_table, const struct steady_options *request,
+					  struct steady_error *error)
 {
 	struct implied_events implied = { .targets = targets };
 
@@ -380,23 +390,24 @@ static struct targets *add_implied(struct targets *targets, const char *list, bo
 		steady_list(STAT_CAUSE_PREFIX "*", request, imply, &implied, NULL);
 	draft_close(&implied.list);
 	if (implied.any) {
-		targets_close(targets);
-		targets = targets_open(implied.list.text, request, &scope.tasks, error);
+		steady_targets_close(targets);
+		targets = steady_targets_open(implied.list.text, request, &scope.tasks, error);
 	}
 	free(implied.list.text);
 	return targets;
 }
 
-static struct targets *open_targets(const struct steady_options *request, bool for_table,
-				    struct steady_error *error)
+static struct steady_targets *open_targets(const struct steady_options *request, bool for_table,
+					   struct steady_error *error)
 {
 	char *detailed = perf.details.count
 				 ? perf_detailed_events(&perf, events, request, &named_events)
 				 : NULL;
-	struct targets *targets = targets_open(detailed ?: events, request, &scope.tasks, error);
+	struct steady_targets *targets =
+		steady_targets_open(detailed ?: events, request, &scope.tasks, error);
 
 	if (targets && events && !detailed)
-		named_events = steady_size(targets_first(targets));
+		named_events = steady_size(steady_targets_set(targets, 0));
 	if (targets && (detailed || events))
 		targets = add_implied(targets, detailed ?: events, for_table, request, error);
 	free(detailed);
@@ -424,7 +435,7 @@ static int run(struct cli_call *call)
 	progress_erase();
 	if (!result.targets)
 		return cli_report(cli_status_of(&error), &error);
-	result.set = targets_first(result.targets);
+	result.set = steady_targets_set(result.targets, 0);
 	result.default_events = !events;
 	result.asked_parts = scope.per_cpu << STEADY_PART_CPU | per_thread << STEADY_PART_THREAD |
 			     per_process << STEADY_PART_PROCESS;
@@ -436,7 +447,7 @@ static int run(struct cli_call *call)
 	free(result.readings);
 	free(result.spans);
 	free(result.span_readings);
-	targets_close(result.targets);
+	steady_targets_close(result.targets);
 	return status;
 }
 

@@ -72,10 +72,10 @@ static char *describe_target(const struct cli_call *call)
 
 	if (target_name)
 		return draft_format("%s", target_name);
-	if (scope.tasks.required)
-		return draft_format(
-			"%s:%d%s%s%s", scope.pids.count ? "pid" : "tid", scope.tasks.ids.items[0],
-			scope.tasks.required > 1 || scope.children ? "+" : "", at, cpus);
+	if (scope.tasks.count)
+		return draft_format("%s:%d%s%s%s", scope.pids.count ? "pid" : "tid",
+				    scope.tasks.ids[0],
+				    scope.tasks.count > 1 || scope.children ? "+" : "", at, cpus);
 	if (scope.cgroup)
 		return draft_format("cgroup:%s%s%s", scope.cgroup, at, cpus);
 	if (scope.whole_cpu || scope.all_cpus)
@@ -167,11 +167,11 @@ static int check_events(struct session *session)
 		.event_count = count,
 		.totals = forecasts,
 		.deltas = forecasts,
-		.unix_ns = (uint64_t)time(NULL) * 1000 * NS_PER_MS,
+		.unix_ns = (uint64_t)time(NULL) * NS_PER_SECOND,
 	};
 
 	for (size_t i = 0; i < count; i++) {
-		targets_forecast(watch_targets(watch), i, &forecasts[i]);
+		steady_targets_forecast(steady_watch_targets(watch), i, &forecasts[i]);
 		hopeless += forecasts[i].status == STEADY_MISSING &&
 			    strcmp(forecasts[i].cause, "counters-busy") != 0;
 	}
@@ -279,16 +279,17 @@ static int open_and_watch(struct session *session)
 
 	if (scope_apply(session->call, &scope, &request) || prepare_metrics(session))
 		return CLI_USAGE;
-	if (per_thread && !scope.tasks.required)
+	if (per_thread && !scope.tasks.count)
 		return cli_usage_error(session->call, "--per-thread needs -p; for the threads of a "
 						      "command, use stat --per-thread");
 	progress_during("opening counters");
-	watch = watch_open(events, &request, &scope.tasks, interval_ms * NS_PER_MS, &error);
+	watch = steady_watch_open_tasks(events, &request, &scope.tasks, interval_ms * NS_PER_MS,
+					&error);
 	progress_erase();
 	if (!watch)
 		return cli_report(cli_status_of(&error), &error);
 	session->counts_command = request.scope == STEADY_SCOPE_COMMAND;
-	session->frame.scope = targets_scope_text(watch_targets(watch));
+	session->frame.scope = steady_targets_scope_text(steady_watch_targets(watch));
 	return watch_to_the_end(session);
 }
 

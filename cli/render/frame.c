@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "render/message.h"
-#include "tools/watch/targets.h"
 
 static void make_room(struct frame *frame)
 {
@@ -36,7 +35,8 @@ static void fill_whole(struct frame_part *whole, const struct steady_interval *i
 static void add_parts(struct frame *frame, struct steady_watch *watch, enum steady_part_kind kind,
 		      const char *list)
 {
-	size_t first = frame->part_count, count = targets_part_count(watch_targets(watch), kind);
+	size_t first = frame->part_count,
+	       count = steady_targets_part_count(steady_watch_targets(watch), kind);
 
 	frame->part_count += count;
 	frame->per_task |= count && kind != STEADY_PART_CPU;
@@ -44,8 +44,8 @@ static void add_parts(struct frame *frame, struct steady_watch *watch, enum stea
 	for (size_t i = 0; i < count; i++) {
 		struct frame_part *part = &frame->parts[first + i];
 
-		if (targets_part_read(watch_targets(watch), kind, i, &part->where, part->totals,
-				      part->deltas))
+		if (steady_targets_part_read(steady_watch_targets(watch), kind, i, &part->where,
+					     part->totals, part->deltas))
 			cli_out_of_memory();
 		snprintf(part->name.text, sizeof(part->name.text), "%s", part->where.name);
 		part->where.name = NULL;

@@ -2,9 +2,10 @@
 #ifndef CLI_RENDER_STAT_H
 #define CLI_RENDER_STAT_H
 
+#include <steadycount/targets.h>
+
 #include "render/readings.h"
 #include "render/view.h"
-#include "tools/watch/targets.h"
 
 /* One kind of part, and its words. */
 struct stat_split {
@@ -16,7 +17,7 @@ struct stat_split {
 extern const struct stat_split stat_splits[STAT_SPLITS];
 
 struct stat_result {
-	struct targets *targets;
+	struct steady_targets *targets;
 	struct steady_set *set;		     /* the first of theirs */
 	const struct steady_error *left_out; /* children, if it has a cause */
 	uint64_t run_ns;		     /* how long a run took, on average */

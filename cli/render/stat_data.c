@@ -63,8 +63,8 @@ static void add_parts(json_t *json, const struct stat_result *result, size_t spl
 
 	list = json_add_list(json, stat_splits[split].key);
 	for (size_t i = 0; i < result->part_counts[split]; i++) {
-		if (targets_part_read(result->targets, stat_splits[split].kind, i, &part, readings,
-				      NULL))
+		if (steady_targets_part_read(result->targets, stat_splits[split].kind, i, &part,
+					     readings, NULL))
 			continue;
 		row = json_add_object(list, NULL);
 		part_json(row, &part, part.name);
@@ -83,7 +83,7 @@ json_t *stat_begin_json(const struct stat_result *result)
 	json_add_text(json, "version", STEADY_VERSION);
 	json_add_text(json, "host", machine.nodename);
 	json_add_text(json, "architecture", machine.machine);
-	json_add_text(json, "scope", targets_scope_text(result->targets));
+	json_add_text(json, "scope", steady_targets_scope_text(result->targets));
 	list = json_add_list(json, "argv");
 	for (char *const *word = result->argv; *word; word++)
 		json_add_text(list, NULL, *word);
@@ -110,7 +110,7 @@ json_t *stat_begin_json(const struct stat_result *result)
 static void end_row(struct csv *csv, const struct stat_result *result, const char *split,
 		    const struct steady_part *part, const struct steady_spread *spread)
 {
-	csv_text(csv, targets_scope_text(result->targets));
+	csv_text(csv, steady_targets_scope_text(result->targets));
 	csv_text(csv, split);
 	csv_count_if(csv, part->cpu >= 0, part->cpu);
 	csv_count_if(csv, part->pid >= 0, part->pid);
@@ -128,8 +128,8 @@ static void write_csv_parts(struct csv *csv, const struct stat_result *result, s
 	struct steady_part part;
 
 	for (size_t i = 0; i < result->part_counts[split]; i++) {
-		if (targets_part_read(result->targets, stat_splits[split].kind, i, &part, readings,
-				      NULL))
+		if (steady_targets_part_read(result->targets, stat_splits[split].kind, i, &part,
+					     readings, NULL))
 			continue;
 		for (size_t event = 0; event < result->count; event++) {
 			reading_csv(csv, &readings[event]);

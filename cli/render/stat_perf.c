@@ -177,8 +177,8 @@ void stat_write_perf(const struct stat_result *result, const char *separator, FI
 	for (size_t event = 0; split == STAT_SPLITS && event < result->count; event++)
 		write_line(result, NULL, event, separator, out);
 	for (size_t i = 0; split < STAT_SPLITS && i < result->part_counts[split]; i++) {
-		if (targets_part_read(result->targets, stat_splits[split].kind, i, &part,
-				      result->part_readings, NULL))
+		if (steady_targets_part_read(result->targets, stat_splits[split].kind, i, &part,
+					     result->part_readings, NULL))
 			continue;
 		for (size_t event = 0; event < result->count; event++)
 			write_line(result, &part, event, separator, out);

@@ -26,8 +26,8 @@ static void write_heading(const struct stat_result *result, const struct view *v
 			fprintf(view->out, " (exit status %d)", result->status);
 		fputc('\n', view->out);
 	}
-	text_wrap(view->out, targets_scope_text(result->targets), fprintf(view->out, "Scope:   "),
-		  strlen("Scope:   "), view->width);
+	text_wrap(view->out, steady_targets_scope_text(result->targets),
+		  fprintf(view->out, "Scope:   "), strlen("Scope:   "), view->width);
 	if (result->only)
 		text_wrap(view->out, result->only, fprintf(view->out, "Only in: "),
 			  strlen("Only in: "), view->width);
@@ -182,8 +182,8 @@ static void write_parts(const struct stat_result *result, size_t split, const st
 		table_title(table, i < PART_COLUMNS ? titles[i]
 						    : result->readings[i - PART_COLUMNS].event);
 	for (size_t i = 0; i < result->part_counts[split]; i++) {
-		if (targets_part_read(result->targets, stat_splits[split].kind, i, &part, readings,
-				      NULL))
+		if (steady_targets_part_read(result->targets, stat_splits[split].kind, i, &part,
+					     readings, NULL))
 			continue;
 		add_id(table, part.cpu);
 		add_id(table, part.pid);

@@ -2,7 +2,7 @@
 #ifndef STEADYCOUNT_WATCH_H
 #define STEADYCOUNT_WATCH_H
 
-#include <steadycount.h>
+#include <steadycount/targets.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -35,10 +35,18 @@ struct steady_watch;
 STEADY_API struct steady_watch *steady_watch_open(const char *events,
 						  const struct steady_options *options,
 						  uint64_t interval_ns, struct steady_error *error);
+/* The same for several processes or threads, as steady_targets_open() takes them. */
+STEADY_API struct steady_watch *steady_watch_open_tasks(const char *events,
+							const struct steady_options *options,
+							const struct steady_tasks *tasks,
+							uint64_t interval_ns,
+							struct steady_error *error);
 STEADY_API void steady_watch_close(struct steady_watch *watch);
 
 /* The watch's own set, for its scope, forecasts and parts. Do not start, stop or close it. */
 STEADY_API struct steady_set *steady_watch_set(struct steady_watch *watch);
+/* The same for all of its targets, of which that set is the first. */
+STEADY_API struct steady_targets *steady_watch_targets(struct steady_watch *watch);
 
 /* Begin, once: as steady_start() does, or as steady_spawn() does for STEADY_SCOPE_COMMAND. */
 STEADY_API int steady_watch_start(struct steady_watch *watch, struct steady_error *error);

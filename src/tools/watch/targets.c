@@ -1,10 +1,12 @@
-#include "tools/watch/targets.h"
-
+/* A set for each of several processes or threads, read as one. */
 #include <errno.h>
 #include <stdio.h>
+#include <steadycount/targets.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "base/error.h"
+#include "base/options.h"
 #include "events/events.h"
 #include "host/host.h"
 
@@ -28,10 +30,12 @@ struct event_total {
 	uint64_t highest;
 };
 
-struct targets {
+struct steady_targets {
 	ARRAY(struct watched_target) members;
-	enum steady_part_kind kind;
-	size_t size, awaited;
+	enum steady_part_kind kind; /* of part that each member is, if there are several */
+	size_t size;
+	size_t awaited; /* the members before this one have ended */
+	bool was_read;	/* since the start, so the members hold readings */
 	char *text;
 	struct event_total *events;
 	struct steady_reading *scratch; /* the totals and laps of one part */
@@ -41,6 +45,11 @@ struct targets {
 	for (struct watched_target *name = (targets)->members.items; /* NOLINT */ \
 	     (name) < (targets)->members.items + (targets)->members.count; (name)++)
 
+static struct steady_set *first_set(const struct steady_targets *targets)
+{
+	return targets->members.items->set;
+}
+
 static void name_task(struct named_task *task, int id)
 {
 	*task = (struct named_task){ .id = id };
@@ -48,7 +57,7 @@ static void name_task(struct named_task *task, int id)
 		host_text(task->name, sizeof(task->name), "/proc/%d/comm", id);
 }
 
-static int add_member(struct targets *targets, const char *events,
+static int add_member(struct steady_targets *targets, const char *events,
 		      const struct steady_options *options, struct steady_error *error)
 {
 	struct watched_target member = { .set = steady_open(events, options, error) };
@@ -70,7 +79,7 @@ static int add_member(struct targets *targets, const char *events,
 }
 
 /* Return: the events of the first set, to free(); or NULL. */
-static char *note_events(struct targets *targets)
+static char *note_events(struct steady_targets *targets)
 {
 	char *names = NULL;
 	size_t size;
@@ -80,7 +89,7 @@ static char *note_events(struct targets *targets)
 		struct steady_reading reading;
 		struct event_list list;
 
-		steady_forecast(targets_first(targets), i, &reading);
+		steady_forecast(first_set(targets), i, &reading);
 		(void)fprintf(out, "%s%s", i ? "," : "", reading.event);
 		if (event_list_parse(reading.event, &list, NULL) < 0)
 			continue;
@@ -91,9 +100,9 @@ static char *note_events(struct targets *targets)
 }
 
 /* Make "process 7 and its threads, while on CPU 3" speak of them all. */
-static int describe(struct targets *targets)
+static int describe(struct steady_targets *targets)
 {
-	const char *first = steady_scope_text(targets_first(targets));
+	const char *first = steady_scope_text(first_set(targets));
 	size_t count = targets->members.count, size;
 	bool processes = targets->kind == STEADY_PART_PROCESS;
 	FILE *out = open_memstream(&targets->text, &size);
@@ -109,22 +118,25 @@ static int describe(struct targets *targets)
 	return fclose(out) ? -ENOMEM : 0;
 }
 
-static int add_others(struct targets *targets, const char *events, struct steady_options options,
-		      const struct task_list *tasks, struct steady_error *error)
+static int add_others(struct steady_targets *targets, const char *events,
+		      struct steady_options options, const struct steady_tasks *tasks,
+		      struct steady_error *error)
 {
 	char *usual;
 	int result = 0;
 
+	targets->kind =
+		options.scope == STEADY_SCOPE_THREAD ? STEADY_PART_THREAD : STEADY_PART_PROCESS;
 	targets->events = calloc(targets->size + 1, sizeof(*targets->events));
 	targets->scratch = calloc(2 * targets->size + 1, sizeof(*targets->scratch));
 	usual = targets->events && targets->scratch ? note_events(targets) : NULL;
 	if (!usual)
 		return error_no_memory(error);
 	options.delay_ms = 0; /* they start after the first, which waits */
-	for (size_t i = 1; i < tasks->ids.count && !result; i++) {
-		options.pid = tasks->ids.items[i];
+	for (size_t i = 1; i < tasks->count && !result; i++) {
+		options.pid = tasks->ids[i];
 		result = add_member(targets, events ?: usual, &options, error);
-		if (result == -ESRCH && i >= tasks->required)
+		if (result == -ESRCH && tasks->count - i <= tasks->optional)
 			result = 0;
 	}
 	free(usual);
@@ -133,31 +145,61 @@ static int add_others(struct targets *targets, const char *events, struct steady
 	return result;
 }
 
-struct targets *targets_open(const char *events, const struct steady_options *options,
-			     const struct task_list *tasks, struct steady_error *error)
+/* Return: what is wrong with @tasks, or NULL. */
+static const char *tasks_fault(const struct steady_tasks *tasks,
+			       const struct steady_options *options)
 {
-	struct targets *targets = calloc(1, sizeof(*targets));
-	struct steady_error unwanted;
-	int result;
-
-	if (!targets) {
-		error_no_memory(error);
-		return NULL;
+	if (options->scope != STEADY_SCOPE_THREAD && options->scope != STEADY_SCOPE_PROCESS)
+		return "tasks need the scope of a thread or of a process";
+	if (tasks->count > 1 && options->repeats > 1)
+		return "repeats take one target, as medians do not add up";
+	for (size_t i = 0; i < tasks->count; i++) {
+		if (tasks->ids[i] <= 0)
+			return "the ID of a task is 1 or more";
+		for (size_t earlier = 0; earlier < i; earlier++)
+			if (tasks->ids[earlier] == tasks->ids[i])
+				return "a task is listed twice, and would be counted twice";
 	}
-	error = error ?: &unwanted;
-	result = add_member(targets, events, options, error);
-	if (!result && tasks && tasks->ids.count > 1) {
-		targets->kind = options->scope == STEADY_SCOPE_THREAD ? STEADY_PART_THREAD
-								      : STEADY_PART_PROCESS;
-		result = add_others(targets, events, *options, tasks, error);
-	}
-	if (!result)
-		return targets;
-	targets_close(targets);
 	return NULL;
 }
 
-void targets_close(struct targets *targets)
+static int add_members(struct steady_targets *targets, const char *events,
+		       const struct steady_options *given, const struct steady_tasks *tasks,
+		       struct steady_error *error)
+{
+	struct steady_options options = { 0 };
+	const char *fault;
+	int result = options_copy(&options, offsetof(struct steady_options, reserved), given,
+				  "steady_options", error);
+
+	options.size = sizeof(options);
+	if (result || !tasks || !tasks->count)
+		return result ?: add_member(targets, events, &options, error);
+	fault = tasks_fault(tasks, &options);
+	if (fault)
+		return error_set(error, EINVAL, "bad-options", "%s", fault);
+	options.pid = tasks->ids[0];
+	result = add_member(targets, events, &options, error);
+	return result || tasks->count == 1 ? result
+					   : add_others(targets, events, options, tasks, error);
+}
+
+struct steady_targets *steady_targets_open(const char *events, const struct steady_options *options,
+					   const struct steady_tasks *tasks,
+					   struct steady_error *error)
+{
+	struct steady_targets *targets = calloc(1, sizeof(*targets));
+	struct steady_error unwanted;
+
+	if (!targets)
+		error_no_memory(error);
+	else if (add_members(targets, events, options, tasks, error ?: &unwanted) == 0)
+		return targets;
+	steady_targets_close(targets);
+	return NULL;
+}
+
+void steady_targets_close(struct steady_targets *targets)
 {
 	if (!targets)
 		return;
@@ -174,22 +216,17 @@ void targets_close(struct targets *targets)
 	free(targets);
 }
 
-size_t targets_count(const struct targets *targets)
+struct steady_set *steady_targets_set(const struct steady_targets *targets, size_t index)
 {
-	return targets->members.count;
+	return index < targets->members.count ? targets->members.items[index].set : NULL;
 }
 
-struct steady_set *targets_first(const struct targets *targets)
+const char *steady_targets_scope_text(const struct steady_targets *targets)
 {
-	return targets->members.items->set;
+	return targets->text ?: steady_scope_text(first_set(targets));
 }
 
-const char *targets_scope_text(const struct targets *targets)
-{
-	return targets->text ?: steady_scope_text(targets_first(targets));
-}
-
-static int call_each(struct targets *targets, int (*call)(struct steady_set *set))
+static int call_each(struct steady_targets *targets, int (*call)(struct steady_set *set))
 {
 	int result = 0;
 
@@ -197,22 +234,26 @@ static int call_each(struct targets *targets, int (*call)(struct steady_set *set
 	return result;
 }
 
-int targets_start(struct targets *targets)
+int steady_targets_start(struct steady_targets *targets)
 {
+	/* A fresh interval owes nothing to the totals of the one before. */
+	for (size_t i = 0; targets->events && i < targets->size; i++)
+		targets->events[i].highest = 0;
+	for_each_member(member, targets)
+	{
+		member->ended = false;
+		memset(member->laps, 0, targets->size * sizeof(*member->laps));
+	}
+	targets->was_read = false;
 	return call_each(targets, steady_start);
 }
 
-int targets_stop(struct targets *targets)
+int steady_targets_stop(struct steady_targets *targets)
 {
 	return call_each(targets, steady_stop);
 }
 
-int targets_pass_turn(struct targets *targets)
-{
-	return call_each(targets, steady_pass_turn);
-}
-
-bool targets_next_run(struct targets *targets)
+bool steady_targets_next_run(struct steady_targets *targets)
 {
 	bool more = false;
 
@@ -241,7 +282,7 @@ static void add_reading(struct steady_reading *sum, const struct steady_reading 
 }
 
 /* @sums may be NULL. */
-static void add_readings(const struct targets *targets, const struct watched_target *member,
+static void add_readings(const struct steady_targets *targets, const struct watched_target *member,
 			 struct steady_reading *sums, const struct steady_reading *terms)
 {
 	for (size_t i = 0; sums && i < targets->size; i++) {
@@ -252,9 +293,10 @@ static void add_readings(const struct targets *targets, const struct watched_tar
 	}
 }
 
-int targets_forecast(struct targets *targets, size_t index, struct steady_reading *reading)
+int steady_targets_forecast(struct steady_targets *targets, size_t index,
+			    struct steady_reading *reading)
 {
-	int result = steady_forecast(targets_first(targets), index, reading);
+	int result = steady_forecast(first_set(targets), index, reading);
 
 	for (size_t i = 1; i < targets->members.count && !result; i++) {
 		result = steady_forecast(targets->members.items[i].set, index, targets->scratch);
@@ -263,7 +305,7 @@ int targets_forecast(struct targets *targets, size_t index, struct steady_readin
 	return result;
 }
 
-int targets_read_all(struct targets *targets, struct steady_reading *readings)
+int steady_targets_read_all(struct steady_targets *targets, struct steady_reading *readings)
 {
 	int result = 0;
 
@@ -272,11 +314,12 @@ int targets_read_all(struct targets *targets, struct steady_reading *readings)
 		result = result ?: steady_read_all(member->set, member->totals);
 		add_readings(targets, member, readings, member->totals);
 	}
+	targets->was_read = !result;
 	return result;
 }
 
 /* A target that has ended does no more work, though procfs can no longer say so. */
-static int lap_member(const struct targets *targets, struct watched_target *member)
+static int lap_member(const struct steady_targets *targets, struct watched_target *member)
 {
 	bool ended = member->ended || steady_target_ended(member->set);
 	int result = steady_lap(member->set, member->totals, member->laps);
@@ -294,18 +337,20 @@ static int lap_member(const struct targets *targets, struct watched_target *memb
 	return result;
 }
 
-int targets_lap(struct targets *targets, struct steady_reading *totals, struct steady_reading *laps)
+int steady_targets_lap(struct steady_targets *targets, struct steady_reading *totals,
+		       struct steady_reading *laps)
 {
 	int result = 0;
 
 	if (targets->members.count == 1)
-		return steady_lap(targets_first(targets), totals, laps);
+		return steady_lap(first_set(targets), totals, laps);
 	for_each_member(member, targets)
 	{
 		result = result ?: lap_member(targets, member);
 		add_readings(targets, member, totals, member->totals);
 		add_readings(targets, member, laps, member->laps);
 	}
+	targets->was_read = !result;
 	/* A total never falls, even if one target's value is lost. */
 	for (size_t i = 0; i < targets->size; i++) {
 		if (totals[i].status != STEADY_MISSING &&
@@ -317,32 +362,33 @@ int targets_lap(struct targets *targets, struct steady_reading *totals, struct s
 	return result;
 }
 
-static bool parts_are_members(const struct targets *targets, enum steady_part_kind kind)
+static bool parts_are_members(const struct steady_targets *targets, enum steady_part_kind kind)
 {
 	return targets->members.count > 1 && kind == targets->kind;
 }
 
-size_t targets_part_count(struct targets *targets, enum steady_part_kind kind)
+size_t steady_targets_part_count(struct steady_targets *targets, enum steady_part_kind kind)
 {
 	size_t count = 0;
 
 	if (parts_are_members(targets, kind))
-		return targets->members.count;
+		return targets->was_read ? targets->members.count : 0;
 	if (kind != STEADY_PART_THREAD)
-		return steady_part_count(targets_first(targets), kind);
+		return steady_part_count(first_set(targets), kind);
 	for_each_member(member, targets) count += steady_part_count(member->set, kind);
 	return count;
 }
 
-static void read_member(const struct targets *targets, const struct watched_target *member,
+/* Until a lap has ended, all that was counted is in the first. */
+static void read_member(const struct steady_targets *targets, const struct watched_target *member,
 			struct steady_part *part, struct steady_reading *totals,
 			struct steady_reading *laps)
 {
 	*part = (struct steady_part){ -1, -1, -1, member->task.name };
 	*(targets->kind == STEADY_PART_THREAD ? &part->tid : &part->pid) = member->task.id;
 	memcpy(totals, member->totals, targets->size * sizeof(*totals));
-	if (laps)
-		memcpy(laps, member->laps, targets->size * sizeof(*laps));
+	for (size_t i = 0; laps && i < targets->size; i++)
+		laps[i] = member->laps[i].event ? member->laps[i] : totals[i];
 }
 
 static int read_thread(struct watched_target *member, size_t index, struct steady_part *part,
@@ -363,12 +409,12 @@ static int read_thread(struct watched_target *member, size_t index, struct stead
 }
 
 /* All the sets have the same CPUs and kinds of core, unless one could not be opened. */
-static int sum_part(struct targets *targets, enum steady_part_kind kind, size_t index,
+static int sum_part(struct steady_targets *targets, enum steady_part_kind kind, size_t index,
 		    struct steady_part *part, struct steady_reading *totals,
 		    struct steady_reading *laps)
 {
 	struct steady_reading *terms = targets->scratch;
-	int result = steady_part_read(targets_first(targets), kind, index, part, totals, laps);
+	int result = steady_part_read(first_set(targets), kind, index, part, totals, laps);
 
 	for (size_t i = 1; i < targets->members.count && !result; i++) {
 		struct watched_target *member = &targets->members.items[i];
@@ -392,11 +438,13 @@ static int sum_part(struct targets *targets, enum steady_part_kind kind, size_t 
 	return result;
 }
 
-int targets_part_read(struct targets *targets, enum steady_part_kind kind, size_t index,
-		      struct steady_part *part, struct steady_reading *totals,
-		      struct steady_reading *laps)
+int steady_targets_part_read(struct steady_targets *targets, enum steady_part_kind kind,
+			     size_t index, struct steady_part *part, struct steady_reading *totals,
+			     struct steady_reading *laps)
 {
-	if (parts_are_members(targets, kind) && index < targets->members.count) {
+	if (parts_are_members(targets, kind)) {
+		if (index >= steady_targets_part_count(targets, kind))
+			return -ENOENT;
 		read_member(targets, &targets->members.items[index], part, totals, laps);
 		return 0;
 	}
@@ -413,7 +461,7 @@ int targets_part_read(struct targets *targets, enum steady_part_kind kind, size_
 	return -ENOENT;
 }
 
-bool targets_ended(struct targets *targets)
+bool steady_targets_ended(struct steady_targets *targets)
 {
 	for (; steady_target_ended(targets->members.items[targets->awaited].set);
 	     targets->awaited++)
@@ -422,7 +470,7 @@ bool targets_ended(struct targets *targets)
 	return false;
 }
 
-int targets_fd(const struct targets *targets)
+int steady_targets_fd(const struct steady_targets *targets)
 {
 	return steady_target_fd(targets->members.items[targets->awaited].set);
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <steadycount/watch.h>
 #include <string.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -11,7 +12,6 @@
 #include "base/options.h"
 #include "base/units.h"
 #include "host/host.h"
-#include "tools/watch/targets.h"
 
 #define TURN_NS (NS_PER_SECOND / 4)	 /* short enough to sample the phases of a long interval */
 #define LONGEST_TICK_NS (10 * NS_PER_MS) /* of any kernel: CONFIG_HZ is at least 100 */
@@ -29,7 +29,7 @@ enum wake {
 };
 
 struct steady_watch {
-	struct targets *targets;
+	struct steady_targets *targets;
 	struct steady_set *set; /* the first of theirs */
 	enum watch_state state;
 	uint64_t interval_ns, delay_ns, start_ns;
@@ -48,10 +48,11 @@ static int explain(int result, struct steady_error *error)
 	return result;
 }
 
-/* Store the @options that are used. */
-static struct targets *open_native(const char *events, const struct steady_options *given,
-				   const struct task_list *tasks, struct steady_options *options,
-				   struct steady_error *error)
+/* Open the targets without the translator, and store in @options those that were used. */
+static struct steady_targets *open_native(const char *events, const struct steady_options *given,
+					  const struct steady_tasks *tasks,
+					  struct steady_options *options,
+					  struct steady_error *error)
 {
 	if (options_copy(options, offsetof(struct steady_options, reserved), given,
 			 "steady_options", error))
@@ -65,12 +66,13 @@ static struct targets *open_native(const char *events, const struct steady_optio
 	}
 	if (options->source == STEADY_SOURCE_AUTO)
 		options->source = STEADY_SOURCE_PMU;
-	return targets_open(events, options, tasks, error);
+	return steady_targets_open(events, options, tasks, error);
 }
 
-struct steady_watch *watch_open(const char *events, const struct steady_options *options,
-				const struct task_list *tasks, uint64_t interval_ns,
-				struct steady_error *error)
+struct steady_watch *steady_watch_open_tasks(const char *events,
+					     const struct steady_options *options,
+					     const struct steady_tasks *tasks, uint64_t interval_ns,
+					     struct steady_error *error)
 {
 	if (interval_ns < STEADY_WATCH_MIN_NS || interval_ns > STEADY_WATCH_MAX_NS) {
 		error_set(error, EINVAL, "bad-options",
@@ -88,8 +90,8 @@ struct steady_watch *watch_open(const char *events, const struct steady_options 
 	}
 
 	struct steady_options own = { 0 };
-	struct targets *targets = open_native(events, options, tasks, &own, error);
-	struct steady_set *set = targets ? targets_first(targets) : NULL;
+	struct steady_targets *targets = open_native(events, options, tasks, &own, error);
+	struct steady_set *set = targets ? steady_targets_set(targets, 0) : NULL;
 	size_t count = set ? steady_size(set) : 0;
 	struct steady_watch *watch =
 		set ? calloc(1, sizeof(*watch) + 2 * count * sizeof(watch->readings[0])) : NULL;
@@ -97,7 +99,7 @@ struct steady_watch *watch_open(const char *events, const struct steady_options 
 	if (!watch) {
 		if (set)
 			error_no_memory(error);
-		targets_close(targets);
+		steady_targets_close(targets);
 		close(finish_fd);
 		return NULL;
 	}
@@ -118,10 +120,10 @@ struct steady_watch *watch_open(const char *events, const struct steady_options 
 struct steady_watch *steady_watch_open(const char *events, const struct steady_options *options,
 				       uint64_t interval_ns, struct steady_error *error)
 {
-	return watch_open(events, options, NULL, interval_ns, error);
+	return steady_watch_open_tasks(events, options, NULL, interval_ns, error);
 }
 
-struct targets *watch_targets(struct steady_watch *watch)
+struct steady_targets *steady_watch_targets(struct steady_watch *watch)
 {
 	return watch->targets;
 }
@@ -130,7 +132,7 @@ void steady_watch_close(struct steady_watch *watch)
 {
 	if (!watch)
 		return;
-	targets_close(watch->targets);
+	steady_targets_close(watch->targets);
 	close(watch->wakes[WAKE_FINISH].fd);
 	free(watch);
 }
@@ -145,7 +147,7 @@ static void begin(struct steady_watch *watch, uint64_t asked_ns)
 {
 	/* poll() passes over a negative descriptor. */
 	watch->wakes[WAKE_TARGET] =
-		(struct pollfd){ .fd = targets_fd(watch->targets), .events = POLLIN };
+		(struct pollfd){ .fd = steady_targets_fd(watch->targets), .events = POLLIN };
 	watch->start_ns = asked_ns + watch->delay_ns;
 	if (watch->start_ns > host_clock_ns(CLOCK_MONOTONIC))
 		watch->start_ns = asked_ns; /* there was no delay, or the target ended during it */
@@ -155,7 +157,7 @@ static void begin(struct steady_watch *watch, uint64_t asked_ns)
 int steady_watch_start(struct steady_watch *watch, struct steady_error *error)
 {
 	uint64_t asked_ns = host_clock_ns(CLOCK_MONOTONIC);
-	int result = watch->state == WATCH_OPEN ? targets_start(watch->targets) : -EINVAL;
+	int result = watch->state == WATCH_OPEN ? steady_targets_start(watch->targets) : -EINVAL;
 
 	if (!result)
 		begin(watch, asked_ns);
@@ -213,10 +215,10 @@ static bool target_ended(struct steady_watch *watch)
 	struct pollfd *target = &watch->wakes[WAKE_TARGET];
 	bool ended;
 
-	if (target->fd >= 0 && (!target->revents || targets_count(watch->targets) == 1))
+	if (target->fd >= 0 && (!target->revents || !steady_targets_set(watch->targets, 1)))
 		return target->revents;
-	ended = targets_ended(watch->targets);
-	target->fd = targets_fd(watch->targets);
+	ended = steady_targets_ended(watch->targets);
+	target->fd = steady_targets_fd(watch->targets);
 	return ended;
 }
 
@@ -235,6 +237,16 @@ static int sleep_until(struct steady_watch *watch, uint64_t deadline_ns)
 	return woken;
 }
 
+static int pass_turn(struct steady_targets *targets)
+{
+	struct steady_set *set;
+	int result = 0;
+
+	for (size_t i = 0; !result && (set = steady_targets_set(targets, i)); i++)
+		result = steady_pass_turn(set);
+	return result;
+}
+
 /* Give each group that must wait for a counter an equal share of the time until @tick_ns. */
 static int share_turns(struct steady_watch *watch, uint64_t turns, uint64_t tick_ns)
 {
@@ -246,7 +258,7 @@ static int share_turns(struct steady_watch *watch, uint64_t turns, uint64_t tick
 	for (uint64_t slice = 1; left_ns && slice < slices && !result; slice++) {
 		result = sleep_until(watch, now_ns + slice * (left_ns / slices));
 		if (!result)
-			result = targets_pass_turn(watch->targets);
+			result = pass_turn(watch->targets);
 	}
 	return result;
 }
@@ -296,8 +308,8 @@ static int end_interval(struct steady_watch *watch)
 	int result = interval->target_ended ? reap(watch) : 0;
 
 	if (!result)
-		result = targets_lap(watch->targets, watch->readings,
-				     watch->readings + interval->event_count);
+		result = steady_targets_lap(watch->targets, watch->readings,
+					    watch->readings + interval->event_count);
 	if (result)
 		return result;
 

@@ -1,13 +1,15 @@
-#include "descendants.h"
-
+/* The children of some processes, with their children, and so on. */
 #include <ctype.h>
+#include <errno.h>
 #include <stdio.h>
+#include <steadycount/targets.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/array.h"
+#include "base/units.h"
 #include "host/host.h"
 #include "host/tasks.h"
-#include "render/message.h"
 
 #define FEW_TASKS 64
 
@@ -16,13 +18,14 @@ struct listed_process {
 	struct task_status status;
 	enum {
 		UNRELATED,
-		COUNTED,
+		LISTED,
 		DESCENDANT
 	} relation;
 };
 
 struct process_table {
 	ARRAY(struct listed_process) rows; /* by PID */
+	bool out_of_memory;
 };
 
 static int add_process(const char *name, void *context)
@@ -32,7 +35,7 @@ static int add_process(const char *name, void *context)
 	struct task_status status;
 
 	if (pid && pid != getpid() && host_task_status(pid, false, &status))
-		cli_append(&table->rows, pid, status, UNRELATED);
+		table->out_of_memory |= !array_append(&table->rows, pid, status, UNRELATED);
 	return 0;
 }
 
@@ -85,34 +88,24 @@ static int add_children(const char *tid, void *table)
  * A few descendants are found from each thread's list of children. Not every kernel has those, and
  * a large tree has too many to read; but each process names its parent.
  */
-static void read_processes(struct process_table *table, const struct task_list *counted)
+static void read_processes(struct process_table *table, const int *pids, size_t count)
 {
 	char pid[16];
 
-	snprintf(pid, sizeof(pid), "%d", counted->ids.items[0]);
-	if (counted->ids.count == 1 && add_branch(table, pid) == 0)
+	snprintf(pid, sizeof(pid), "%d", pids[0]);
+	if (count == 1 && add_branch(table, pid) == 0)
 		return;
 	table->rows.count = 0;
 	host_directory_visit("/proc", add_process, table);
 }
 
-static struct process_table read_descendants(const struct task_list *counted)
+static void mark_descendants(struct process_table *table)
 {
-	struct process_table table = { 0 };
-	struct listed_process *process;
-	bool grew = true;
-
-	read_processes(&table, counted);
-	array_sort(&table.rows, by_pid);
-	for (size_t i = 0; i < counted->ids.count; i++)
-		if ((process = find(&table, counted->ids.items[i])))
-			process->relation = COUNTED;
-	while (grew) {
+	for (bool grew = true; grew;) {
 		grew = false;
-		for (size_t i = 0; i < table.rows.count; i++) {
-			process = &table.rows.items[i];
-
-			const struct listed_process *parent = find(&table, process->status.parent);
+		for (size_t i = 0; i < table->rows.count; i++) {
+			struct listed_process *process = &table->rows.items[i];
+			const struct listed_process *parent = find(table, process->status.parent);
 
 			if (process->relation == UNRELATED && parent &&
 			    parent->relation != UNRELATED) {
@@ -121,46 +114,45 @@ static struct process_table read_descendants(const struct task_list *counted)
 			}
 		}
 	}
-	return table;
 }
 
-void descendants_add(struct task_list *processes)
+static struct steady_process describe(const struct listed_process *process)
 {
-	struct process_table table = read_descendants(processes);
+	const struct task_status *status = &process->status;
+	uint64_t tick_ns = NS_PER_SECOND / sysconf(_SC_CLK_TCK);
 
-	for (size_t i = 0; i < table.rows.count; i++) {
-		const struct listed_process *process = &table.rows.items[i];
-		bool is_zombie = process->status.state == 'Z' && process->status.threads == 1;
+	return (struct steady_process){
+		.pid = process->pid,
+		.is_descendant = process->relation == DESCENDANT,
+		/* A process also shows as a zombie when only its first thread has ended. */
+		.has_ended = status->state == 'Z' && status->threads == 1,
+		.cpu_ns = status->own_ticks * tick_ns,
+		.reaped_ns = status->child_ticks * tick_ns,
+	};
+}
 
-		if (process->relation == DESCENDANT && !is_zombie)
-			cli_append(&processes->ids, process->pid);
+int steady_process_tree(const int *pids, size_t count,
+			void (*visit)(const struct steady_process *process, void *context),
+			void *context)
+{
+	struct process_table table = { 0 };
+
+	if (count)
+		read_processes(&table, pids, count);
+	array_sort(&table.rows, by_pid);
+	for (size_t i = 0; i < count; i++) {
+		struct listed_process *listed = find(&table, pids[i]);
+
+		if (listed)
+			listed->relation = LISTED;
+	}
+	mark_descendants(&table);
+	for (size_t i = 0; !table.out_of_memory && i < table.rows.count; i++) {
+		struct steady_process process = describe(&table.rows.items[i]);
+
+		if (table.rows.items[i].relation != UNRELATED)
+			visit(&process, context);
 	}
 	free(table.rows.items);
-}
-
-struct uncounted_time descendants_time(const struct task_list *processes)
-{
-	struct process_table table = read_descendants(processes);
-	struct uncounted_time time = { 0 };
-
-	for (size_t i = 0; i < table.rows.count; i++) {
-		const struct listed_process *process = &table.rows.items[i];
-
-		time.counted += process->relation == COUNTED;
-		time.living += process->relation == DESCENDANT ? process->status.own_ticks : 0;
-		time.reaped += process->relation != UNRELATED ? process->status.child_ticks : 0;
-	}
-	free(table.rows.items);
-	return time;
-}
-
-uint64_t descendants_busy_ms(const struct uncounted_time *before,
-			     const struct uncounted_time *after)
-{
-	int64_t ticks = (int64_t)(after->living - before->living);
-
-	/* A counted process that has ended is now in its parent's time for children. */
-	if (after->counted == before->counted)
-		ticks += (int64_t)(after->reaped - before->reaped);
-	return ticks > 0 ? ticks * 1000 / sysconf(_SC_CLK_TCK) : 0;
+	return table.out_of_memory ? -ENOMEM : 0;
 }

@@ -13,7 +13,6 @@
 #include "output.h"
 #include "program.h"
 #include "render/progress.h"
-#include "tools/cores/run.h"
 
 static const char *cpus, *events, *setup_name, *html, *save;
 static uint64_t calls, rounds, latency_us, idle_ns, timeout_ns, deadline_ns;
@@ -159,7 +158,7 @@ static void show_progress(void *argument, size_t done, size_t total)
 static int measure(struct cli_call *call, const struct steady_cores_options *request)
 {
 	struct steady_error error;
-	struct steady_cores *cores = cores_run_indirect(&target.function, NULL, request, &error);
+	struct steady_cores *cores = steady_cores_run(NULL, NULL, request, &error);
 
 	if (!cores)
 		return cli_report(cli_status_of(&error), &error);
@@ -174,9 +173,20 @@ static int measure(struct cli_call *call, const struct steady_cores_options *req
 	return status;
 }
 
-static int run(struct cli_call *call)
+static int check_files(const struct cli_call *call)
 {
 	struct steady_error error;
+
+	if (save && file_check_replaceable(save, &error) < 0)
+		return cli_report(CLI_USAGE, &error);
+	if (save && html && file_is_same(save, html))
+		return cli_usage_error(call, "--html and --save name the same file");
+	return (save && cli_spare_file(save)) ||
+	       (html && (cli_file_check(html) || cli_spare_file(html)));
+}
+
+static int run(struct cli_call *call)
+{
 	struct steady_cores_options request = {
 		.size = sizeof(request),
 		.name = call->argv[0],
@@ -192,11 +202,10 @@ static int run(struct cli_call *call)
 		.timeout_ns = timeout_ns,
 		.latency_us = latency_us,
 		.progress = show_progress,
+		.loaded_function = &target.function,
 	};
 
-	if (save && file_check_replaceable(save, &error) < 0)
-		return cli_report(CLI_USAGE, &error);
-	if ((html && cli_file_check(html)) || parse_target(call, call->argv[0]))
+	if (check_files(call) || parse_target(call, call->argv[0]))
 		return CLI_USAGE;
 
 	int status = measure(call, &request);

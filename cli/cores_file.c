@@ -1,131 +1,167 @@
+/* The JSON is rewritten as saved samples, so that the library alone decides what is valid. */
 #include "cores_file.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <string.h>
 
-#include "base/cpus.h"
 #include "base/error.h"
+#include "render/cores.h"
+#include "render/csv.h"
+#include "render/draft.h"
 #include "render/message.h"
-#include "tools/cores/schema.h"
 
-struct cores_reader {
-	struct result *result;
-	const char *fault;
-	struct steady_error *error;
-};
-
-static const char *text_in(const json_t *object, const char *key)
+/* A note is one line, so control characters become spaces. */
+static void put_text(struct csv *csv, const json_t *object, const char *key)
 {
-	return json_text_in(object, key) ?: "";
+	char *text = cli_need(strdup(json_text_in(object, key) ?: ""));
+
+	for (char *next = text; *next; next++)
+		if ((unsigned char)*next < ' ')
+			*next = ' ';
+	csv_text(csv, text);
+	free(text);
 }
 
-static uint64_t figure_in(struct cores_reader *reader, const json_t *object, const char *key)
+/* What is not a count is written as it stands, for the library to refuse. */
+static void put_figure(struct csv *csv, const json_t *value)
 {
-	const json_t *value = json_object_get(object, key);
 	uint64_t figure;
 
-	if (json_to_count(value, &figure))
-		return figure;
-	if (value && !json_is_null(value))
-		reader->fault = "a count or a time is not a whole number";
-	return STEADY_UNKNOWN;
-}
-
-static void read_figures(struct cores_reader *reader, const json_t *object,
-			 const struct field *fields, void *structure)
-{
-	for (; fields->name; fields++)
-		if (json_object_get(object, fields->name))
-			*field_in(fields, structure) =
-				strcmp(fields->name, "phase") == 0
-					? phase_find(text_in(object, "phase"))
-					: figure_in(reader, object, fields->name);
-}
-
-static int read_event(struct cores_reader *reader, const json_t *object)
-{
-	struct steady_cores_event event = { text_in(object, "event"), text_in(object, "cause"),
-					    text_in(object, "detail"), text_in(object, "remedy") };
-
-	return result_add_event(reader->result, &event, reader->error);
-}
-
-static int read_core(struct cores_reader *reader, const json_t *object)
-{
-	const json_t *states = json_object_get(object, "idle_states");
-	uint64_t cpu = figure_in(reader, object, "cpu");
-
-	if (cpu >= CPUS_MAX) {
-		reader->fault = "a core needs a cpu, from 0 to 8191";
-		return 0;
+	if (json_to_count(value, &figure) || !value || json_is_null(value)) {
+		csv_count_if(csv, json_is_number(value), figure);
+		return;
 	}
 
-	struct core_facts *facts =
-		&((struct core *)cli_need(result_core(reader->result, (int)cpu)))->facts;
+	char *text = cli_need(json_dumps(value, JSON_ENCODE_ANY));
 
-	snprintf(facts->type, sizeof(facts->type), "%s", text_in(object, "type"));
-	read_figures(reader, json_object_get(object, "facts"), facts_fields, facts);
+	csv_text(csv, text);
+	free(text);
+}
+
+/* End a note with the name and the value of each member. The library takes those that it knows. */
+static void put_facts(struct csv *csv, json_t *object)
+{
+	const char *key;
+	json_t *value;
+
+	json_object_foreach(object, key, value)
+	{
+		if (json_is_number(value) && !strpbrk(key, "\r\n")) {
+			csv_text(csv, key);
+			put_figure(csv, value);
+		}
+	}
+	csv_end_row(csv);
+}
+
+static void put_event(struct csv *csv, const json_t *event)
+{
+	csv_text(csv, "# event");
+	put_text(csv, event, "event");
+	put_text(csv, event, "cause");
+	put_text(csv, event, "detail");
+	put_text(csv, event, "remedy");
+	csv_end_row(csv);
+}
+
+static void put_core(struct csv *csv, const json_t *core)
+{
+	const json_t *states = json_object_get(core, "idle_states");
+
+	csv_text(csv, "# core");
+	put_figure(csv, json_object_get(core, "cpu"));
+	put_text(csv, core, "type");
+	put_facts(csv, json_object_get(core, "facts"));
 	for (size_t i = 0; i < json_array_size(states); i++) {
-		const json_t *item = json_array_get(states, i);
-		struct idle_state *state = facts_add_idle_state(facts, text_in(item, "name"));
-
-		if (state)
-			read_figures(reader, item, idle_state_fields, state);
+		csv_text(csv, "# idle_state");
+		put_figure(csv, json_object_get(core, "cpu"));
+		put_text(csv, json_array_get(states, i), "name");
+		put_facts(csv, json_array_get(states, i));
 	}
-	return 0;
 }
 
-static int read_sample(struct cores_reader *reader, const json_t *object)
+/* Write the row of @sample, or the heading if that is NULL. @counted is a list of events' names. */
+static void put_row(struct csv *csv, const json_t *sample, const json_t *counted, bool labelled)
 {
-	const json_t *given = json_object_get(object, "counts");
-	size_t count = reader->result->shown.event_count;
-	struct steady_sample sample;
-	uint64_t counts[MAX_EVENTS];
-	int indexes[MAX_EVENTS];
-
-	memset(&sample, 0xff, sizeof(sample));
-	read_figures(reader, object, sample_fields, &sample);
-	for (size_t i = 0; i < count; i++) {
-		counts[i] = figure_in(reader, given, reader->result->events[i].name);
-		indexes[i] = (int)i;
+	for (const struct sample_column *column = sample_columns; column->name; column++) {
+		if (!sample)
+			csv_text(csv, column->name);
+		else if (column->offset == offsetof(struct steady_sample, phase))
+			csv_text(csv, json_text_in(sample, column->name) ?: "none");
+		else
+			put_figure(csv, json_object_get(sample, column->name));
 	}
-	if (!reader->fault)
-		reader->fault = sample_fault(&sample);
-	if (reader->fault)
-		return 0;
-	if (json_text_in(object, LABEL_COLUMN))
-		result_add_label(reader->result, text_in(object, LABEL_COLUMN));
-	return result_add_sample(reader->result, &sample, counts, indexes, count, reader->error);
+	for (size_t i = 0; i < json_array_size(counted); i++) {
+		const char *event = json_string_value(json_array_get(counted, i));
+
+		if (sample)
+			put_figure(csv, json_object_get(json_object_get(sample, "counts"), event));
+		else
+			csv_text(csv, event);
+	}
+	if (labelled)
+		csv_text(csv, sample ? json_text_in(sample, "label") : "label");
+	csv_end_row(csv);
 }
 
-static int read_each(struct cores_reader *reader, const json_t *array,
-		     int (*read)(struct cores_reader *reader, const json_t *object))
+static void put_document(struct csv *csv, json_t *document)
 {
-	int status = 0;
-
-	for (size_t i = 0; i < json_array_size(array) && status >= 0 && !reader->fault; i++)
-		status = read(reader, json_array_get(array, i));
-	return status;
-}
-
-struct steady_cores *cores_from_json(const json_t *document, const char *path,
-				     struct steady_error *error)
-{
-	struct cores_reader reader = { cli_need(result_new(text_in(document, "name"))), NULL,
-				       error };
+	const json_t *events = json_object_get(document, "events");
+	const json_t *cores = json_object_get(document, "cores");
 	const json_t *samples = json_object_get(document, "samples");
+	json_t *counted = cli_need(json_array());
+	bool labelled = false;
 
-	if (!json_is_array(samples))
-		reader.fault = "it has no list of samples";
-	read_figures(&reader, document, result_fields, reader.result);
+	csv_text(csv, "# run");
+	put_text(csv, document, "name");
+	put_facts(csv, document);
+	for (size_t i = 0; i < json_array_size(events); i++) {
+		const json_t *event = json_array_get(events, i);
 
-	int status = read_each(&reader, json_object_get(document, "events"), read_event);
+		put_event(csv, event);
+		if (!json_text_in(event, "cause"))
+			cli_need(json_add_text(counted, NULL, json_text_in(event, "event") ?: ""));
+	}
+	for (size_t i = 0; i < json_array_size(cores); i++)
+		put_core(csv, json_array_get(cores, i));
+	for (size_t i = 0; i < json_array_size(samples) && !labelled; i++)
+		labelled = json_text_in(json_array_get(samples, i), "label");
+	put_row(csv, NULL, counted, labelled);
+	for (size_t i = 0; i < json_array_size(samples); i++)
+		put_row(csv, json_array_get(samples, i), counted, labelled);
+	json_decref(counted);
+}
 
-	if (status >= 0)
-		status = read_each(&reader, json_object_get(document, "cores"), read_core);
-	if (status >= 0)
-		status = read_each(&reader, samples, read_sample);
-	if (reader.fault)
-		status = error_set(error, EINVAL, "malformed-file", "%s: %s", path, reader.fault);
-	return explain_result(reader.result, status, error);
+struct steady_cores *cores_from_csv(char *text, size_t size, const char *path,
+				    struct steady_error *error)
+{
+	FILE *stream = cli_need(fmemopen(text, size, "r"));
+	struct steady_cores *cores = steady_cores_read(stream, path, error);
+
+	fclose(stream);
+	return cores;
+}
+
+struct steady_cores *cores_from_json(json_t *document, const char *path, struct steady_error *error)
+{
+	struct steady_cores *cores;
+	struct steady_error why;
+	struct draft draft;
+	const char *fault;
+
+	if (!json_is_array(json_object_get(document, "samples"))) {
+		error_set(error, EINVAL, "malformed-file", "%s: it has no list of samples", path);
+		return NULL;
+	}
+	put_document(&(struct csv){ .out = draft_open(&draft) }, document);
+	draft_close(&draft);
+	cores = cores_from_csv(draft.text, draft.size, "samples", &why);
+	free(draft.text);
+	if (cores)
+		return cores;
+	/* The number of a line in the rewritten text would mean nothing to the user. */
+	fault = strstr(why.message, ": ");
+	error_set(error, why.code, why.cause, "%s: %s", path, fault ? fault + 2 : why.message);
+	return NULL;
 }

@@ -6,9 +6,11 @@
 
 #include "render/view.h"
 
-/* Write @cores to @view, and to the page @html. That and @deadline_ns may be 0. Return: a status.
+/*
+ * Write @cores to @view, and to the page @html unless that is NULL. @deadline_ns is 0 if there is
+ * none. Return: the exit status.
  */
-int cores_show(const struct view *view, struct steady_cores *cores, const char *html,
+int cores_show(const struct view *view, const struct steady_cores *cores, const char *html,
 	       uint64_t deadline_ns);
 
 #endif

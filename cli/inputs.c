@@ -35,7 +35,7 @@ static int visit(struct inputs *inputs, struct document *document)
 	document->path = memcpy(input->path, path, strlen(path) + 1);
 	first = cli_need(tsearch(input, &inputs->by_identity, by_identity));
 	if (*first == input) {
-		status = cli_spare_input(path) ?: inputs->visit(document, inputs->context);
+		status = cli_spare_file(path) ?: inputs->visit(document, inputs->context);
 	} else {
 		status = cli_fail(CLI_USAGE, "%s and %s are one file, which would be counted twice",
 				  (*first)->path, path);

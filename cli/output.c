@@ -149,12 +149,14 @@ int cli_file_write(const char *path, struct draft *draft, enum file_durability d
 	return status;
 }
 
-int cli_spare_input(const char *input)
+int cli_spare_file(const char *path)
 {
-	if (!result.path || result.fd >= 0 || !file_is_same(result.path, input))
+	if (!result.path || result.fd >= 0 || !file_is_same(result.path, path))
 		return 0;
-	return cli_fail(CLI_USAGE, "-o would replace %s, which is an input; name another file",
-			input);
+	return cli_fail(
+		CLI_USAGE,
+		"-o would replace %s, which is an input or another output; name another file",
+		path);
 }
 
 static void describe_terminal(struct cli_call *call)

@@ -21,8 +21,8 @@ int cli_terminal_rows(void);
 int cli_file_check(const char *path); /* before the work. Return: 0 or CLI_USAGE. */
 /* Close and release @draft. Return: 0 or CLI_UNMEASURED. */
 int cli_file_write(const char *path, struct draft *draft, enum file_durability durability);
-/* Refuse an -o that would replace @input, which need not exist yet. Return: 0 or CLI_USAGE. */
-int cli_spare_input(const char *input);
+/* Refuse an -o that names the file @path too, which need not exist yet. Return: 0 or CLI_USAGE. */
+int cli_spare_file(const char *path);
 
 /* Set up @call->view.out for -o @pattern or NULL. Return: 0, or CLI_USAGE after a message. */
 int output_begin(struct cli_call *call, const char *pattern, bool append);

@@ -78,7 +78,7 @@ static void write_merged(struct report_job *report)
 static int run(struct cli_call *call)
 {
 	struct report_job report = { call, .inputs = { .visit = add_result, .context = &report } };
-	int status = html ? cli_file_check(html) : CLI_OK;
+	int status = html ? cli_file_check(html) ?: cli_spare_file(html) : CLI_OK;
 
 	progress_during("reading results");
 	status = status ?: inputs_read(&report.inputs, call->argv, call->argc);

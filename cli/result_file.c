@@ -9,7 +9,6 @@
 #include "cores_file.h"
 #include "render/message.h"
 #include "result_csv.h"
-#include "tools/cores/schema.h"
 #include "json/readings.h"
 
 #define malformed(error, ...) error_set(error, EINVAL, "malformed", __VA_ARGS__)
@@ -64,10 +63,7 @@ static bool opens_object(const struct document *document)
 static bool parse_samples(struct result_file *file, const struct document *document,
 			  struct steady_error *error)
 {
-	FILE *stream = cli_need(fmemopen(document->text, document->size, "r"));
-
-	file->samples = samples_read(stream, document->path, error);
-	fclose(stream);
+	file->samples = cores_from_csv(document->text, document->size, document->path, error);
 	return file->samples || strcmp(error->cause, "not-samples") != 0;
 }
 

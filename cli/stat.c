@@ -97,7 +97,7 @@ static int check_files(const struct cli_call *call)
 	const char *files[] = { analysis.callgrind, analysis.flamegraph, analysis.folded };
 
 	for (size_t i = 0; i < sizeof(files) / sizeof(*files); i++) {
-		if (files[i] && (cli_file_check(files[i]) || cli_spare_input(files[i])))
+		if (files[i] && (cli_file_check(files[i]) || cli_spare_file(files[i])))
 			return CLI_USAGE;
 		for (size_t earlier = 0; files[i] && earlier < i; earlier++) {
 			if (files[earlier] && file_is_same(files[earlier], files[i]))

@@ -64,7 +64,7 @@ static int check_file(const char *path, const char *const *inputs)
 		if (file_is_same(path, *inputs))
 			return cli_fail(CLI_USAGE, "%s is an input, and would be replaced", path);
 	}
-	return path ? cli_spare_input(path) ?: cli_file_check(path) : 0;
+	return path ? cli_spare_file(path) ?: cli_file_check(path) : 0;
 }
 
 int gate_begin(struct gate *gate, struct cli_call *call, const char *const *inputs)
@@ -81,7 +81,7 @@ int gate_begin(struct gate *gate, struct cli_call *call, const char *const *inpu
 	gate->rules.limits = gate->limits.items;
 	gate->rules.limit_count = gate->limits.count;
 	for (size_t i = 0; !status && inputs[i]; i++)
-		status = cli_spare_input(inputs[i]);
+		status = cli_spare_file(inputs[i]);
 	if (!status && gate->html && gate->bencher && file_is_same(gate->html, gate->bencher))
 		return cli_usage_error(call, "--html and --bencher name the same file");
 	return status ?: check_file(gate->html, inputs) ?: check_file(gate->bencher, inputs);

@@ -1,5 +1,6 @@
 /* Calls by core, as one page that needs no script, font or other file. */
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/html.h"
@@ -57,15 +58,16 @@ static void write_key(FILE *out, const char *class, const char *label)
 /* Each cause of a typical or a slow call, once. */
 static void write_cause_keys(FILE *out, const struct steady_cores *cores)
 {
-	char seen[CAUSE_COUNT * 32] = "", *end = seen;
+	const struct steady_finding *f;
+	char seen[512] = "";
 
 	fputs("<p class=dim>", out);
 	write_key(out, "base", "base");
 	for (struct cores_row row = { 0 }; cores_next_notable(cores, &row);) {
-		for (const struct steady_finding *f = row.findings; f < row.findings_end; f++) {
+		for (size_t i = 0; (f = cores_finding(&row, i)); i++) {
 			if (strstr(seen, f->cause))
 				continue;
-			end = stpcpy(end, f->cause);
+			strncat(seen, f->cause, sizeof(seen) - strlen(seen) - 1);
 			write_key(out, f->cause, f->cause);
 		}
 	}
@@ -85,6 +87,7 @@ static void write_segment(FILE *out, const char *cause, uint64_t ns, uint64_t lo
 static void write_split(FILE *out, const struct steady_cores *cores)
 {
 	uint64_t longest = cores_longest_typical(cores);
+	const struct steady_finding *f;
 
 	fputs("<section id=split><h2>A typical call, by cause</h2>\n", out);
 	write_cause_keys(out, cores);
@@ -94,7 +97,7 @@ static void write_split(FILE *out, const struct steady_cores *cores)
 		fprintf(out, "<span>%s</span><div class=bar data-cpu=%d data-phase=%s>",
 			cores_phase_label(row.phase), row.core->cpu, steady_phase_name(row.phase));
 		write_segment(out, "base", row.calls->base_ns, longest);
-		for (const struct steady_finding *f = row.findings; f < row.findings_end; f++)
+		for (size_t i = 0; (f = cores_finding(&row, i)); i++)
 			write_segment(out, f->cause, f->ns, longest);
 		write_segment(out, "unexplained", row.calls->unexplained_ns, longest);
 		fprintf(out, "</div><span>%s</span>\n", text_duration(row.calls->typical_ns).text);
@@ -151,14 +154,15 @@ static void write_ticks(FILE *out, struct axis axis, bool labels)
 }
 
 /* Warm calls are many, so they make bars. The others are few, and make a row of dots each. */
-static void write_bins(FILE *out, struct axis axis, const struct call_group *group,
+static void write_bins(FILE *out, struct axis axis, const struct steady_core *core,
 		       enum steady_phase phase)
 {
+	const struct steady_calls *calls = steady_core_calls(core, phase);
 	size_t bins[BINS] = { 0 }, fullest = 1;
 	double width = 100.0 / BINS;
 
-	for (size_t i = 0; i < group->calls.count; i++) {
-		size_t *bin = &bins[(int)(percent_at(axis, group->samples[i]->ns) / width)];
+	for (size_t i = 0; calls && i < calls->count; i++) {
+		size_t *bin = &bins[(int)(percent_at(axis, calls->samples[i]->ns) / width)];
 
 		fullest = ++*bin > fullest ? *bin : fullest;
 	}
@@ -195,7 +199,6 @@ static void write_distributions(FILE *out, const struct steady_cores *cores)
 		write_key(out, "idle", "calls after idle");
 	fputs("</p>\n<div class=chart style='gap:6px 12px'>\n", out);
 	for (struct cores_row row = { 0 }; cores_next_row(cores, &row);) {
-		const struct call_group *groups = ((const struct core *)row.core)->groups;
 		int cpu = row.core->cpu;
 
 		if (!row.opens_core)
@@ -206,9 +209,9 @@ static void write_distributions(FILE *out, const struct steady_cores *cores)
 			"<line class=grid x2=100%% y1=%d y2=%d />",
 			cpu, cpu, PLOT_HEIGHT, cpu, PLOT_HEIGHT, PLOT_HEIGHT);
 		write_ticks(out, axis, false);
-		write_bins(out, axis, &groups[STEADY_PHASE_WARM], STEADY_PHASE_WARM);
-		write_bins(out, axis, &groups[STEADY_PHASE_IDLE], STEADY_PHASE_IDLE);
-		write_bins(out, axis, &groups[STEADY_PHASE_FIRST], STEADY_PHASE_FIRST);
+		write_bins(out, axis, row.core, STEADY_PHASE_WARM);
+		write_bins(out, axis, row.core, STEADY_PHASE_IDLE);
+		write_bins(out, axis, row.core, STEADY_PHASE_FIRST);
 		fputs("</svg><span></span>\n", out);
 	}
 	fputs("<b></b><span></span><svg height=16>", out);
@@ -255,18 +258,21 @@ static struct timeline timeline_for(const struct steady_cores *cores)
 }
 
 /* A bar spans the times of the calls in a slice of the run, so the page's size has a bound. */
-static void write_timeline_bars(FILE *out, const struct timeline *line, const struct core *core)
+static void write_timeline_bars(FILE *out, const struct timeline *line,
+				const struct steady_core *core)
 {
 	double top[BINS + 1], bottom[BINS + 1];
 
 	for (int i = 0; i <= BINS; i++)
 		top[i] = bottom[i] = NAN;
-	for (const struct call_group *g = core->groups; g < core->groups + CALL_PHASES; g++) {
-		for (size_t i = 0; i < g->calls.count; i++) {
-			int bin = (int)(timeline_x(line, g->samples[i]) * BINS / 100);
+	for (int phase = 0; phase < CALL_PHASES; phase++) {
+		const struct steady_calls *calls = steady_core_calls(core, phase);
 
-			top[bin] = fmin(top[bin], timeline_y(line, g->samples[i]->ns));
-			bottom[bin] = fmax(bottom[bin], timeline_y(line, g->samples[i]->ns));
+		for (size_t i = 0; calls && i < calls->count; i++) {
+			int bin = (int)(timeline_x(line, calls->samples[i]) * BINS / 100);
+
+			top[bin] = fmin(top[bin], timeline_y(line, calls->samples[i]->ns));
+			bottom[bin] = fmax(bottom[bin], timeline_y(line, calls->samples[i]->ns));
 		}
 	}
 	for (int i = 0; i <= BINS; i++)
@@ -275,9 +281,9 @@ static void write_timeline_bars(FILE *out, const struct timeline *line, const st
 				100.0 * i / BINS, 100.0 / BINS, top[i], bottom[i] - top[i] + 1);
 }
 
-static void write_timeline(FILE *out, const struct result *result)
+static void write_timeline(FILE *out, const struct steady_cores *cores, uint64_t deadline_ns)
 {
-	struct timeline line = timeline_for(&result->shown);
+	struct timeline line = timeline_for(cores);
 	const struct steady_slow_call *call;
 
 	fprintf(out,
@@ -286,8 +292,9 @@ static void write_timeline(FILE *out, const struct result *result)
 		"cause.</p><div class=chart>\n",
 		line.timed ? "over " : "in order",
 		line.timed ? text_duration((uint64_t)(line.last - line.first)).text : "");
-	for (size_t i = 0; i < result->shown.core_count; i++) {
-		int cpu = result->cores[i]->shown.cpu;
+	for (size_t i = 0; i < cores->core_count; i++) {
+		const struct steady_core *core = steady_cores_core(cores, i);
+		int cpu = core->cpu;
 
 		fprintf(out,
 			"<b>CPU %d</b><span></span><svg data-timeline=%d height=%d role=img "
@@ -299,11 +306,11 @@ static void write_timeline(FILE *out, const struct result *result)
 					"<line class=grid x2=100%% y1=%1$.1f y2=%1$.1f /><text "
 					"x=100%% dx=4 y=%1$.1f>%2$s</text>",
 					timeline_y(&line, ns), text_duration(ns).text);
-		write_timeline_bars(out, &line, result->cores[i]);
-		if (result->deadline_ns)
+		write_timeline_bars(out, &line, core);
+		if (deadline_ns)
 			fprintf(out, "<line class=deadline x2=100%% y1=%1$.1f y2=%1$.1f />",
-				timeline_y(&line, result->deadline_ns));
-		for (size_t slow = 0; (call = steady_cores_slowest(&result->shown, slow)); slow++)
+				timeline_y(&line, deadline_ns));
+		for (size_t slow = 0; (call = steady_cores_slowest(cores, slow)); slow++)
 			if (call->sample->cpu == (uint64_t)cpu)
 				fprintf(out,
 					"<circle class=%1$s cx=%2$.2f%% cy=%3$.1f r=4><title>%4$s: "
@@ -314,16 +321,18 @@ static void write_timeline(FILE *out, const struct result *result)
 		fputs("</svg><span style=width:3em></span>\n", out);
 	}
 	fputs("</div>\n", out);
-	table_finish_html(cores_slowest_table(&result->shown, SIZE_MAX), out);
+	table_finish_html(cores_slowest_table(cores, SIZE_MAX), out);
 	fputs("</section>\n", out);
 }
 
 static void write_findings(FILE *out, const struct steady_cores *cores)
 {
+	const struct steady_finding *f;
+
 	fputs("<section id=findings><h2>Findings</h2>\n", out);
 	for (struct cores_row row = { 0 }; cores_next_notable(cores, &row);) {
 		fprintf(out, "<article><h3>%s</h3>\n", row.heading);
-		for (const struct steady_finding *f = row.findings; f < row.findings_end; f++) {
+		for (size_t i = 0; (f = cores_finding(&row, i)); i++) {
 			fprintf(out, "<p><b class=key><i class=%s></i>%s, %.0f%%</b>", f->cause,
 				f->cause, 100 * f->share);
 			html_write_text(out, f->detail);
@@ -337,12 +346,12 @@ static void write_findings(FILE *out, const struct steady_cores *cores)
 	fputs("</section>\n", out);
 }
 
-static void write_figures(FILE *out, const struct steady_cores *cores)
+static void write_figures(FILE *out, const struct steady_cores *cores, uint64_t deadline_ns)
 {
 	struct table *counters = cores_counter_table(cores), *events = cores_event_table(cores);
 
 	fputs("<section id=figures><h2>Figures</h2>\n", out);
-	table_finish_html(cores_time_table(cores, NULL), out);
+	table_finish_html(cores_time_table(cores, deadline_ns, NULL), out);
 	if (counters)
 		table_finish_html(counters, out);
 	if (events)
@@ -352,7 +361,7 @@ static void write_figures(FILE *out, const struct steady_cores *cores)
 	fputs("</section>\n", out);
 }
 
-void cores_write_html(FILE *out, const struct steady_cores *cores)
+void cores_write_html(FILE *out, const struct steady_cores *cores, uint64_t deadline_ns)
 {
 	fputs("<!DOCTYPE html>\n<html lang=en><head><meta charset=utf-8>\n"
 	      "<meta name=viewport content='width=device-width,initial-scale=1'>\n<title>",
@@ -362,13 +371,13 @@ void cores_write_html(FILE *out, const struct steady_cores *cores)
 	html_write_text(out, cores->name);
 	fputs("</h1>\n", out);
 	write_note(out, "Measured by steadycount ", cores_run_text(cores));
-	write_note(out, "", cores_deadline_text(cores));
+	write_note(out, "", cores_deadline_text(cores, deadline_ns));
 	if (steady_cores_slowest(cores, 0)) {
 		write_split(out, cores);
-		write_timeline(out, (const struct result *)cores);
+		write_timeline(out, cores, deadline_ns);
 		write_distributions(out, cores);
 		write_findings(out, cores);
-		write_figures(out, cores);
+		write_figures(out, cores, deadline_ns);
 	} else {
 		fputs("<p>No call was recorded.</p>\n", out);
 	}

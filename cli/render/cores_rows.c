@@ -16,17 +16,51 @@ bool cores_next_row(const struct steady_cores *cores, struct cores_row *row)
 		row->phase = row->next++ % CALL_PHASES;
 		row->calls = row->core ? steady_core_calls(row->core, row->phase) : NULL;
 	} while (row->core && !row->calls);
-	if (!row->core)
-		return false;
-
-	const struct steady_finding *all = ((const struct core *)row->core)->findings;
-
 	row->opens_core = row->core != previous;
-	row->findings = row->findings_end = row->opens_core ? all : row->findings_end;
-	while (row->findings_end < all + row->core->finding_count &&
-	       row->findings_end->phase == row->phase)
-		row->findings_end++;
-	return true;
+	return row->core;
+}
+
+const struct steady_finding *cores_finding(const struct cores_row *row, size_t index)
+{
+	const struct steady_finding *finding;
+
+	if (row->slow)
+		return steady_slow_call_finding(row->slow, index);
+	for (size_t i = 0; (finding = steady_core_finding(row->core, i)); i++)
+		if (finding->phase == row->phase && index-- == 0)
+			break;
+	return finding;
+}
+
+uint64_t cores_misses(const struct steady_calls *calls, uint64_t deadline_ns)
+{
+	uint64_t misses = 0;
+
+	if (!deadline_ns)
+		return STEADY_UNKNOWN;
+	for (size_t i = 0; i < calls->count; i++)
+		misses += calls->samples[i]->ns > deadline_ns;
+	return misses;
+}
+
+uint64_t cores_all_misses(const struct steady_cores *cores, uint64_t deadline_ns)
+{
+	uint64_t misses = 0;
+
+	if (!deadline_ns)
+		return STEADY_UNKNOWN;
+	for (struct cores_row row = { 0 }; cores_next_row(cores, &row);)
+		misses += cores_misses(row.calls, deadline_ns);
+	return misses;
+}
+
+size_t cores_call_count(const struct steady_cores *cores)
+{
+	size_t count = 0;
+
+	for (struct cores_row row = { 0 }; cores_next_row(cores, &row);)
+		count += row.calls->count;
+	return count;
 }
 
 const char *cores_main_cause(const struct steady_slow_call *call)
@@ -57,7 +91,7 @@ bool cores_next_notable(const struct steady_cores *cores, struct cores_row *row)
 	char subject[100] = "";
 
 	while (!*subject && cores_next_row(cores, row))
-		if (row->calls->settle || row->findings < row->findings_end)
+		if (row->calls->settle || cores_finding(row, 0))
 			snprintf(subject, sizeof(subject), "CPU %d, %s: a typical call takes",
 				 row->core->cpu, cores_phase_label(row->phase));
 	while (!*subject && (call = steady_cores_slowest(cores, row->next_slow++))) {
@@ -66,8 +100,7 @@ bool cores_next_notable(const struct steady_cores *cores, struct cores_row *row)
 		if (!call->stands_out || count_alike(cores, call, row->next_slow) + 1 < alike)
 			continue;
 		row->calls = call->calls;
-		row->findings = ((const struct slow_call *)call)->findings;
-		row->findings_end = row->findings + call->finding_count;
+		row->slow = call;
 		snprintf(subject, sizeof(subject),
 			 "Slow calls, %s (%zu listed): the worst, on CPU %d, took",
 			 cores_main_cause(call), alike, (int)call->sample->cpu);
@@ -123,15 +156,14 @@ char *cores_run_text(const struct steady_cores *cores)
 	return text;
 }
 
-char *cores_deadline_text(const struct steady_cores *cores)
+char *cores_deadline_text(const struct steady_cores *cores, uint64_t deadline_ns)
 {
-	const struct result *result = (const struct result *)cores;
 	char *text = NULL;
 
-	if (result->deadline_ns)
+	if (deadline_ns)
 		append(&text, "", "%s of %s calls missed the deadline of %s.",
-		       text_count(result->misses).text, text_count(result->call_count).text,
-		       text_duration(result->deadline_ns).text);
+		       text_count(cores_all_misses(cores, deadline_ns)).text,
+		       text_count(cores_call_count(cores)).text, text_duration(deadline_ns).text);
 	return text;
 }
 

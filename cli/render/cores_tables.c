@@ -27,11 +27,10 @@ static void add_label(struct table *table, const struct cores_row *row)
 	table_text(table, cores_phase_label(row->phase));
 }
 
-struct table *cores_time_table(const struct steady_cores *cores,
+struct table *cores_time_table(const struct steady_cores *cores, uint64_t deadline_ns,
 			       void (*add_bar)(struct table *table, const struct cores_row *row,
 					       uint64_t longest))
 {
-	bool has_deadline = ((const struct result *)cores)->deadline_ns;
 	uint64_t longest = cores_longest_typical(cores);
 	struct table *table = table_new("rlrrrrrrl");
 
@@ -44,9 +43,7 @@ struct table *cores_time_table(const struct steady_cores *cores,
 		add_time(table, row.calls->median_ns);
 		add_time(table, row.calls->p99_ns);
 		add_time(table, row.calls->max_ns);
-		add_count(table, has_deadline
-					 ? ((const struct core *)row.core)->groups[row.phase].misses
-					 : STEADY_UNKNOWN);
+		add_count(table, cores_misses(row.calls, deadline_ns));
 		if (add_bar)
 			add_bar(table, &row, longest);
 	}
@@ -72,6 +69,7 @@ struct table *cores_counter_table(const struct steady_cores *cores)
 {
 	if (!has_counters(cores))
 		return NULL;
+
 	struct table *table = table_new("rlrrrrrrrrrr");
 
 	table_heading(table, "cpu", "calls", "instructions", "IPC", "GHz", "running", "kernel",

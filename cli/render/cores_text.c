@@ -1,4 +1,5 @@
 /* Calls by core, for a terminal. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "render/cores.h"
@@ -20,8 +21,7 @@ static void add_bar(struct table *table, const struct cores_row *row, uint64_t l
 		for (; drawn + 0.5 < BAR_WIDTH * (double)ends[part] / (double)longest; drawn++)
 			end = stpcpy(end, marks[part]);
 	table_text(table, drawn ? bar : "|");
-	table_style(table,
-		    calls->settle || row->findings < row->findings_end ? TEXT_YELLOW : TEXT_GREEN);
+	table_style(table, calls->settle || cores_finding(row, 0) ? TEXT_YELLOW : TEXT_GREEN);
 }
 
 /* @table may be NULL. */
@@ -43,8 +43,10 @@ static void write_paragraph(const struct view *view, const char *lead, char *tex
 
 static void write_findings(const struct view *view, const struct cores_row *row)
 {
+	const struct steady_finding *f;
+
 	fprintf(view->out, "%s\n", row->heading);
-	for (const struct steady_finding *f = row->findings; f < row->findings_end; f++) {
+	for (size_t i = 0; (f = cores_finding(row, i)); i++) {
 		fputs("  ", view->out);
 		text_write_styled(view->out, f->cause, TEXT_YELLOW, view->colour);
 		fprintf(view->out, f->ns ? ": %s (%.0f%%)\n" : ": in other calls\n",
@@ -56,7 +58,8 @@ static void write_findings(const struct view *view, const struct cores_row *row)
 	fputc('\n', view->out);
 }
 
-void cores_write_text(const struct view *view, const struct steady_cores *cores)
+void cores_write_text(const struct view *view, const struct steady_cores *cores,
+		      uint64_t deadline_ns)
 {
 	static const char *const blocks[] = { "█", "▒", "·" }, *const plain[] = { "#", "+", "?" };
 
@@ -69,7 +72,7 @@ void cores_write_text(const struct view *view, const struct steady_cores *cores)
 		fputs("No call was recorded.\n", view->out);
 		return;
 	}
-	table_finish(cores_time_table(cores, add_bar), view->out, 0, view->colour);
+	table_finish(cores_time_table(cores, deadline_ns, add_bar), view->out, 0, view->colour);
 	fprintf(view->out, "Bars: %s base  %s explained below  %s unexplained\n\n", marks[0],
 		marks[1], marks[2]);
 	write_table(view, cores_counter_table(cores));
@@ -81,5 +84,5 @@ void cores_write_text(const struct view *view, const struct steady_cores *cores)
 		fputs("No difference stands out from the noise.\n\n", view->out);
 	for (size_t i = 0; i < cores->core_count + cores->event_count; i++)
 		write_paragraph(view, "", cores_note_text(cores, i));
-	write_paragraph(view, "", cores_deadline_text(cores));
+	write_paragraph(view, "", cores_deadline_text(cores, deadline_ns));
 }

@@ -2,6 +2,7 @@
 #ifndef STEADYCOUNT_CORES_H
 #define STEADYCOUNT_CORES_H
 
+#include <stdio.h>
 #include <steadycount.h>
 
 #ifdef __cplusplus
@@ -39,6 +40,15 @@ struct steady_sample {
 	uint64_t page_faults;
 };
 
+/*
+ * Evidence other than samples, under the name that saved samples give it, such as "reference_hz".
+ * Its value may be STEADY_UNKNOWN. A NULL name ends a list of these, whose layout never changes.
+ */
+struct steady_fact {
+	const char *name;
+	uint64_t value;
+};
+
 /* An event that was asked for. One with a cause was never counted. */
 struct steady_cores_event {
 	const char *name;
@@ -62,11 +72,12 @@ struct steady_calls {
 	double ipc;		/* in user mode */
 	const uint64_t *events; /* in the order of steady_cores_event() */
 
-	/* A typical call is the median: its base, its phase's findings, and what they leave over.
-	 */
+	/* A typical call is the median. It is its base, its phase's findings, and the rest. */
 	uint64_t typical_ns, base_ns, unexplained_ns;
 	const char *settle;    /* what would explain the rest; NULL if nothing is left over */
 	const char *ruled_out; /* causes that the evidence excludes; NULL if none */
+
+	const struct steady_sample *const *samples; /* all @count of them, in order */
 };
 
 struct steady_finding {
@@ -95,6 +106,7 @@ struct steady_idle_state {
 	const char *name;
 	uint64_t latency_us;
 	uint64_t entries; /* while warm calls and calls after idle were measured */
+	const struct steady_fact *facts;
 };
 
 struct steady_core {
@@ -107,6 +119,7 @@ struct steady_core {
 	uint64_t pair_ns;    /* what a begin and an end cost the program here */
 	uint64_t overflow;   /* calls that found the buffer full, and are in no figure */
 	size_t finding_count, idle_state_count;
+	const struct steady_fact *facts;
 };
 
 struct steady_cores {
@@ -114,6 +127,7 @@ struct steady_cores {
 	uint64_t idle_ns;	  /* the sleep before each call after idle, or 0 */
 	uint64_t held_latency_us; /* STEADY_UNKNOWN if none was held */
 	size_t core_count, event_count, sample_count;
+	const struct steady_fact *facts;
 };
 
 enum steady_cores_flag {
@@ -155,6 +169,11 @@ struct steady_cores_options {
 	uint32_t latency_us;
 	/* Called between rounds, on the calling thread. */
 	void (*progress)(void *argument, size_t done, size_t total);
+	/*
+	 * For a function that does not exist until @setup has loaded it, as with dlopen(): give
+	 * steady_cores_run() a NULL function, and have @setup store it where this points.
+	 */
+	void (*const *loaded_function)(void *argument);
 };
 
 /*
@@ -167,7 +186,10 @@ STEADY_API struct steady_cores *steady_cores_run(void (*function)(void *argument
 						 struct steady_error *error);
 STEADY_API void steady_cores_free(struct steady_cores *cores);
 
-/* Each of these returns NULL past the end. Cores are in order of CPU, and findings by phase. */
+/*
+ * Each of these returns NULL past the end. Cores are in order of CPU, and findings by phase. A
+ * later sample has a higher address.
+ */
 STEADY_API const struct steady_core *steady_cores_core(const struct steady_cores *cores,
 						       size_t index);
 STEADY_API const struct steady_cores_event *steady_cores_event(const struct steady_cores *cores,
@@ -176,6 +198,8 @@ STEADY_API const struct steady_sample *steady_cores_sample(const struct steady_c
 							   size_t index);
 /* The counts of a sample, in the order of steady_cores_event(). */
 STEADY_API const uint64_t *steady_cores_counts(const struct steady_cores *cores, size_t index);
+/* The text columns of a loaded sample, or NULL if it has none. */
+STEADY_API const char *steady_cores_label(const struct steady_cores *cores, size_t index);
 STEADY_API const struct steady_finding *steady_core_finding(const struct steady_core *core,
 							    size_t index);
 STEADY_API const struct steady_idle_state *steady_core_idle_state(const struct steady_core *core,
@@ -195,6 +219,14 @@ STEADY_API int steady_cores_save(const struct steady_cores *cores, const char *p
 				 struct steady_error *error);
 /* Read and explain saved samples. The cause "not-samples" means another kind of file. */
 STEADY_API struct steady_cores *steady_cores_load(const char *path, struct steady_error *error);
+/*
+ * The same from the rest of @file, which messages call @name. It must be able to seek if a column
+ * other than "label" holds text.
+ */
+STEADY_API struct steady_cores *steady_cores_read(FILE *file, const char *name,
+						  struct steady_error *error);
+/* Write the samples as plain CSV, with no facts. Return: 0, or -EIO if @out has an error. */
+STEADY_API int steady_cores_write_csv(const struct steady_cores *cores, FILE *out);
 
 /*
  * Keep every CPU out of idle states that take more than @microseconds to leave, until the release

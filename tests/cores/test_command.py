@@ -147,6 +147,23 @@ def test_report_shows_saved_samples_as_cores_did():
     assert steadycount("report", "-", input=document).stdout == shown
 
 
+def test_saved_event_keeps_the_spaces_in_its_name():
+    document = measure("plain", *QUICK, "-e", "page-faults :u", "--save", "saved")
+    Path("saved.json").write_text(json.dumps(document))
+    for name in "saved", "saved.json":
+        again = json.loads(steadycount("report", "--json", name).stdout)
+        assert (again["events"], again["samples"]) == (document["events"], document["samples"])
+
+
+@pytest.mark.parametrize("options", [
+    ["--html", "same", "--save", "same"], ["--html", "same", "-o", "same"],
+    ["--save", "same", "-o", "./same"],
+])
+def test_one_file_is_not_written_twice(options):
+    assert "same" in cores("plain", *QUICK, *options, status=2).stderr
+    assert not Path("same").exists()
+
+
 @pytest.mark.parametrize("name", ["libwork.so", "odd:name.so"])
 def test_library_is_found_in_this_directory(name):
     shutil.copy(PLANTS, name)

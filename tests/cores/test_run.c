@@ -13,6 +13,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 struct tally {
@@ -154,6 +155,81 @@ static void test_quantiles_agree_with_sorting(void **state)
 	}
 }
 
+static void (*loaded)(void *argument);
+
+static int load_function(void *argument, struct steady_error *error)
+{
+	loaded = argument ? count_call : NULL;
+	return 0;
+}
+
+static void test_setup_may_supply_the_function(void **state)
+{
+	const struct steady_cores_options options = {
+		.size = sizeof(options),
+		.setup = load_function,
+		.flags = STEADY_CORES_NO_EXPERIMENTS,
+		.calls = 3,
+		.loaded_function = &loaded,
+	};
+	struct tally tally = { 0 };
+	struct steady_error error;
+	struct steady_cores *cores = steady_cores_run(NULL, &tally, &options, NULL);
+	const struct steady_core *core;
+
+	assert_non_null(cores);
+	core = steady_cores_core(cores, 0);
+	assert_int_equal(tally.calls[core->cpu],
+			 1 + steady_core_calls(core, STEADY_PHASE_WARM)->count);
+	steady_cores_free(cores);
+	assert_null(steady_cores_run(NULL, NULL, &options, &error));
+	assert_string_equal(error.cause, "setup-failed");
+	assert_null(steady_cores_run(NULL, NULL, NULL, &error));
+	assert_string_equal(error.cause, "bad-options");
+}
+
+static uint64_t fact(const struct steady_fact *facts, const char *name)
+{
+	while (facts->name && strcmp(facts->name, name) != 0)
+		facts++;
+	assert_non_null(facts->name);
+	return facts->value;
+}
+
+/* The column of text makes the reader start again, at the place where it began. */
+static void test_samples_are_read_from_the_rest_of_a_stream(void **state)
+{
+	char text[] = "a first line that is not theirs\n"
+		      "# run,fill,reference_hz,2000\n"
+		      "# core,4,,capacity,512\n"
+		      "# idle_state,4,C6,latency_us,90\n"
+		      "cpu,ns,step\n4,900,open\n4,30,\n4,20,close\n",
+	     line[64], written[512] = "";
+	FILE *in = fmemopen(text, strlen(text), "r"),
+	     *out = fmemopen(written, sizeof(written), "w");
+	struct steady_cores *cores =
+		fgets(line, sizeof(line), in) ? steady_cores_read(in, "text", NULL) : NULL;
+	const struct steady_core *core;
+
+	assert_non_null(cores);
+	core = steady_cores_core(cores, 0);
+	assert_int_equal(fact(cores->facts, "reference_hz"), 2000);
+	assert_int_equal(fact(core->facts, "capacity"), 512);
+	assert_int_equal(fact(core->facts, "fault_ns"), STEADY_UNKNOWN);
+	assert_int_equal(fact(steady_core_idle_state(core, 0)->facts, "latency_us"), 90);
+	assert_int_equal(steady_core_calls(core, STEADY_PHASE_WARM)->samples[1]->ns, 20);
+	assert_null(steady_cores_label(cores, 1));
+	assert_string_equal(steady_cores_label(cores, 2), "close");
+	assert_null(steady_cores_label(cores, 3));
+	assert_int_equal(steady_cores_write_csv(cores, out), 0);
+	fclose(out);
+	assert_string_equal(
+		strchr(written, '\n'),
+		"\n4,first,,,900,,,,,,open\n4,warm,,,30,,,,,,\n4,warm,,,20,,,,,,close\n");
+	fclose(in);
+	steady_cores_free(cores);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -161,6 +237,8 @@ int main(void)
 		cmocka_unit_test(test_fresh_calls_leave_this_process_alone),
 		cmocka_unit_test(test_failed_setup_ends_the_run_and_restores_affinity),
 		cmocka_unit_test(test_failed_experiment_costs_only_its_evidence),
+		cmocka_unit_test(test_setup_may_supply_the_function),
+		cmocka_unit_test(test_samples_are_read_from_the_rest_of_a_stream),
 		cmocka_unit_test(test_interrupts_are_summed_down_one_column),
 		cmocka_unit_test(test_quantiles_agree_with_sorting),
 	};

@@ -91,7 +91,7 @@ def test_the_command_gates_and_profiles_through_public_headers():
     assert {
         part_of(used) for user, used in EDGES
         if part_of(user).startswith("cli") and part_of(used).startswith("src/tools")
-    } == {"src/tools/cores"}
+    } == set()
 
 
 def test_no_headers_include_each_other():

@@ -1,12 +1,15 @@
 #include "tools/cores/account.h"
 
-/* A cause is named only if it takes this share of a call, */
+/*
+ * A cause is named only if it takes this share of a call, and this long. First calls and calls
+ * after idle are too few, and too noisy, to show as little as warm ones do.
+ */
 #define LEAST_SHARE 0.1
-/* and this long. A first call and a call after idle are too few, and too noisy, to show less. */
 #define LEAST_WARM_NS 50
 #define LEAST_COLD_NS 2000
 
-#define USUAL_FAULT_NS 500
+#define USUAL_FAULT_NS 500 /* where none was measured */
+/* By these factors, the time of faults may differ from its estimate: see time_faults(). */
 #define FAULT_SPREAD 3
 #define GUEST_FAULT_SPREAD 50
 #define MANY_FAULTS 16
@@ -16,18 +19,20 @@ static double least_ns(const struct account *account)
 	return is_warm(account) ? LEAST_WARM_NS : LEAST_COLD_NS;
 }
 
-/* Another task on the CPU stretches the whole call, and must not hide what else is wrong with it.
- */
+/* Another task on the CPU stretches the whole call, and must not hide its other causes. */
 bool account_matters(const struct account *account, double ns)
 {
 	return ns >= least_ns(account) &&
 	       ns >= LEAST_SHARE * (account->typical - account->parts[CAUSE_PREEMPTION]);
 }
 
-/* Time off the CPU is what the median loses without it, shared out as in the median call. */
+/*
+ * The time off the CPU is the median of whole calls less the median of their times on the CPU. It
+ * is split between sleeping and preemption in the ratio of the medians of those two.
+ */
 static void account_off_cpu(const struct result *result, struct account *account)
 {
-	const struct call_group *group = account->group;
+	const struct steady_calls *group = account->calls;
 	double blocked = group_median(result, group, SAMPLE_WORD(blocked_ns));
 	double preempted = group_median(result, group, SAMPLE_WORD(preempted_ns));
 	double scale = (account->typical - account->on_cpu.median) / (blocked + preempted);
@@ -40,16 +45,15 @@ static void account_off_cpu(const struct result *result, struct account *account
 }
 
 void account_open(const struct result *result, struct account *account, struct core *core,
-		  struct call_group *group)
+		  struct steady_calls *group)
 {
-	if (!group->calls.count)
+	if (!group->count)
 		return;
 	*account = (struct account){
 		.core = core,
 		.phase = group->samples[0]->phase,
-		.group = group,
-		.calls = &group->calls,
-		.typical = (double)group->calls.median_ns,
+		.calls = group,
+		.typical = (double)group->median_ns,
 		.on_cpu = group_on_cpu(result, group),
 		.flush_ns = NAN,
 		.misses_ns = NAN,
@@ -107,7 +111,7 @@ void account_on_cpu(const struct result *result, struct account *account,
 	double nominal_ghz = known(result->reference_hz) ? (double)result->reference_hz / 1e9 : NAN;
 	double *parts = account->parts;
 
-	account->not_running = group_not_running_ns(result, account->core, account->group);
+	account->not_running = group_not_running_ns(result, account->core, account->calls);
 	/* The two medians may come from different passes. */
 	if (account->not_running > account->on_cpu.median)
 		account->not_running = account->on_cpu.median;
@@ -128,5 +132,5 @@ void account_on_cpu(const struct result *result, struct account *account,
 
 double account_event(const struct result *result, const struct account *account, const char *name)
 {
-	return group_event(result, account->core, account->group, name);
+	return group_event(result, account->core, account->calls, name);
 }

@@ -8,12 +8,11 @@
 
 #define LEAST_RATIO 1.1 /* between two figures that count as different */
 
-/* The account of a group's median. Times are in nanoseconds; what is not known is NAN. */
+/* The account of the median of some calls. Times are in nanoseconds; what is not known is NAN. */
 struct account {
 	struct core *core;
 	enum steady_phase phase;
-	struct call_group *group;
-	struct steady_calls *calls; /* the group's */
+	struct steady_calls *calls;
 	struct spread on_cpu;
 	double typical;
 	double not_running, kernel; /* parts of the time on the CPU, as counters show them */
@@ -38,7 +37,7 @@ extern const struct miss_event miss_events[]; /* ends with a NULL name */
 
 /* The steps of an account, in order. Begin with the time off the CPU, unless @group is empty. */
 void account_open(const struct result *result, struct account *account, struct core *core,
-		  struct call_group *group);
+		  struct steady_calls *group);
 /* Add time in faults, in the kernel or halted. @faultless is of warm calls with none, or NULL. */
 void account_on_cpu(const struct result *result, struct account *account,
 		    const struct account *faultless);

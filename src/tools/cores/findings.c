@@ -1,4 +1,3 @@
-
 /* The conclusions of an account, in words. */
 #include "base/duration.h"
 #include "tools/cores/account.h"
@@ -26,7 +25,7 @@ static bool shares_cpu(const struct account *account)
 {
 	uint64_t waiting = account->core->facts.waiting_ppm;
 
-	return account->group == &account->core->groups[STEADY_PHASE_WARM] &&
+	return account->calls == &account->core->groups[STEADY_PHASE_WARM] &&
 	       waiting >= LEAST_WAITING_PPM && waiting < 1000000;
 }
 
@@ -105,7 +104,7 @@ static const char *deep_idle_text(struct result *result, const struct account *a
 		"The core had just woken from a deep idle state: it entered %s, which takes "
 		"%" PRIu64 " us to leave, %" PRIu64 " times for %zu calls.",
 		state->name, state->latency_us, state->entries[STEADY_PHASE_IDLE],
-		account->core->groups[STEADY_PHASE_IDLE].calls.count);
+		account->core->groups[STEADY_PHASE_IDLE].count);
 }
 
 static const char *caches_text(struct result *result, const struct account *account)
@@ -231,14 +230,15 @@ static const char *ruled_out(struct result *result, const struct account *accoun
 		      "extra instructions");
 }
 
-static const char *settle(struct result *result, const struct account *account, bool open)
+/* Return: the events to count next: for an @unexplained rest, or else for halted time. */
+static const char *settle(struct result *result, const struct account *account, bool unexplained)
 {
 	const struct steady_calls *calls = account->calls;
 	const char *list = NULL;
 
 	list = listed(result, list, !known(calls->page_faults), "page-faults (first touches)");
 	list = listed(result, list, isnan(account->kernel), "cycles:k (time in the kernel)");
-	if (!open)
+	if (!unexplained)
 		return listed(result, list, true, "msr/smi/ (firmware)");
 	list = listed(result, list, !known(calls->instructions), "instructions (extra work)");
 	list = listed(result, list, isnan(calls->ghz), "cycles and ref-cycles (frequency, halts)");
@@ -272,12 +272,12 @@ size_t account_conclude(struct result *result, struct account *account,
 	}
 	calls->unexplained_ns = left;
 
-	bool open = account_matters(account, (double)left) && left >= calls->typical_ns / 10;
+	bool unexplained = account_matters(account, (double)left) && left >= calls->typical_ns / 10;
 
 	/* Halted time has several possible causes, so it leaves a question too. */
-	if (open || (count && account->parts[CAUSE_HALTED] >= account->typical / 4))
-		calls->settle = settle(result, account, open);
-	if (open || count)
+	if (unexplained || (count && account->parts[CAUSE_HALTED] >= account->typical / 4))
+		calls->settle = settle(result, account, unexplained);
+	if (unexplained || count)
 		calls->ruled_out = ruled_out(result, account);
 	return count;
 }

@@ -85,7 +85,7 @@ static void claim_idle(struct account *account)
 
 		if (state->latency_us > DEEP_IDLE_US && known(state->entries[STEADY_PHASE_IDLE]))
 			entries += state->entries[STEADY_PHASE_IDLE];
-		if (2 * entries > account->core->groups[STEADY_PHASE_IDLE].calls.count)
+		if (2 * entries > account->core->groups[STEADY_PHASE_IDLE].count)
 			account->idle_state = state;
 	}
 	if (account->idle_state)

@@ -12,6 +12,7 @@
 #include <strings.h>
 
 #define MAX_COLUMNS (SAMPLE_WORDS + MAX_EVENTS)
+#define MAX_NS (UINT64_C(1) << 53) /* 104 days, and still exact in a double */
 
 struct sample_reader {
 	struct csv_reader csv;
@@ -112,6 +113,21 @@ static int not_samples(const struct sample_reader *reader)
 			 reader->csv.path);
 }
 
+/* A heading has "_" for each space, where the "# event" line has the name as it was spelled. */
+static const char *event_of_column(const struct result *result, const char *heading)
+{
+	for (size_t i = 0; i < result->shown.event_count; i++) {
+		const char *name = result->events[i].name;
+		size_t at = 0;
+
+		while (name[at] && heading[at] == (name[at] == ' ' ? '_' : name[at]))
+			at++;
+		if (!name[at] && !heading[at])
+			return name;
+	}
+	return heading;
+}
+
 static int read_heading(struct sample_reader *reader, struct csv_reader *csv)
 {
 	csv_take_heading(csv);
@@ -129,6 +145,8 @@ static int read_heading(struct sample_reader *reader, struct csv_reader *csv)
 		if (field || reader->is_text[i])
 			continue;
 
+		event.name = event_of_column(reader->result, event.name);
+
 		int index = result_add_event(reader->result, &event, csv->error);
 
 		if (index < 0)
@@ -136,6 +154,30 @@ static int read_heading(struct sample_reader *reader, struct csv_reader *csv)
 		reader->indexes[reader->event_count++] = index;
 	}
 	return 0;
+}
+
+/* Return: the phase called @name, in any letter case, or STEADY_UNKNOWN. */
+static uint64_t phase_find(const char *name)
+{
+	for (int phase = 0; phase < PHASE_COUNT; phase++)
+		if (strcasecmp(steady_phase_name(phase), name) == 0)
+			return phase;
+	return STEADY_UNKNOWN;
+}
+
+/* Return: what is wrong with @sample, or NULL. */
+static const char *sample_fault(const struct steady_sample *sample)
+{
+	if (sample->cpu >= CPUS_MAX)
+		return "a sample needs a cpu, from 0 to 8191";
+	if (sample->phase >= PHASE_COUNT)
+		return "a phase is first, warm, idle, evicted, rewarmed or empty";
+	if (sample->ns > MAX_NS)
+		return "a sample needs its time in ns, of 104 days at most";
+	if ((known(sample->blocked_ns) && sample->blocked_ns > MAX_NS) ||
+	    (known(sample->preempted_ns) && sample->preempted_ns > MAX_NS))
+		return "a time off the CPU is 104 days at most";
+	return NULL;
 }
 
 /* A cell is not a number. Unless its column names an event, that is text: read the file again. */
@@ -214,13 +256,14 @@ static int read_file(struct sample_reader *reader, struct csv_reader *csv)
 	return status;
 }
 
-struct steady_cores *samples_read(FILE *file, const char *path, struct steady_error *error)
+struct steady_cores *steady_cores_read(FILE *file, const char *name, struct steady_error *error)
 {
 	bool is_text[CSV_MAX_CELLS] = { false };
+	long start = ftell(file);
 
 	for (;;) {
 		struct sample_reader reader = {
-			.csv = { .file = file, .path = path, .error = error },
+			.csv = { .file = file, .path = name, .error = error },
 			.result = result_new(NULL),
 			.is_text = is_text,
 			.promised = STEADY_UNKNOWN,
@@ -229,7 +272,7 @@ struct steady_cores *samples_read(FILE *file, const char *path, struct steady_er
 			reader.result ? read_file(&reader, &reader.csv) : error_no_memory(error);
 		struct steady_cores *cores = explain_result(reader.result, status, error);
 
-		if (status != -EAGAIN || fseek(file, 0, SEEK_SET) < 0)
+		if (status != -EAGAIN || fseek(file, start, SEEK_SET) < 0)
 			return cores;
 	}
 }
@@ -243,7 +286,7 @@ struct steady_cores *steady_cores_load(const char *path, struct steady_error *er
 		return NULL;
 	}
 
-	struct steady_cores *cores = samples_read(file, path, error);
+	struct steady_cores *cores = steady_cores_read(file, path, error);
 
 	(void)fclose(file);
 	return cores;

@@ -202,12 +202,13 @@ static int gather(struct result *result, struct steady_probe *const *probes, siz
 struct steady_cores *steady_probe_result(struct steady_probe *const *probes, size_t count,
 					 struct steady_error *error)
 {
-	for (size_t i = 0; i < count || i == 0; i++) {
-		if (!probes || !count || !probes[i]) {
-			error_set(error, EINVAL, "bad-options",
-				  "there is no probe to take samples from");
-			return NULL;
-		}
+	bool usable = probes && count;
+
+	for (size_t i = 0; usable && i < count; i++)
+		usable = probes[i];
+	if (!usable) {
+		error_set(error, EINVAL, "bad-options", "there is no probe to take samples from");
+		return NULL;
 	}
 
 	struct result *result = result_new(whole(probes[0])->plan->shown.name);

@@ -255,6 +255,13 @@ const uint64_t *steady_cores_counts(const struct steady_cores *cores, size_t ind
 	return sample ? sample_counts(sample) : NULL;
 }
 
+const char *steady_cores_label(const struct steady_cores *cores, size_t index)
+{
+	const struct result *result = (const struct result *)cores;
+
+	return index < result->labels.count ? result->labels.items[index] : NULL;
+}
+
 const struct steady_finding *steady_core_finding(const struct steady_core *core, size_t index)
 {
 	return index < core->finding_count ? &((const struct core *)core)->findings[index] : NULL;
@@ -273,7 +280,7 @@ const struct steady_calls *steady_core_calls(const struct steady_core *core,
 	if ((unsigned)phase >= PHASE_COUNT)
 		return NULL;
 
-	const struct steady_calls *calls = &((const struct core *)core)->groups[phase].calls;
+	const struct steady_calls *calls = &((const struct core *)core)->groups[phase];
 
 	return calls->count ? calls : NULL;
 }

@@ -40,37 +40,29 @@ struct core_facts {
 	uint64_t capacity;
 	uint64_t sibling;
 	uint64_t sibling_busy_ticks, sibling_ticks;
-	uint64_t fault_ns; /* the first touch of one page */
-	uint64_t
-		arithmetic_ns; /* a fixed chain of arithmetic, whose time follows the clock alone */
+	uint64_t fault_ns;	/* the first touch of one page */
+	uint64_t arithmetic_ns; /* of a fixed chain, which follows the frequency alone */
 	uint64_t waiting_ppm; /* of the time of warm calls, what other tasks took from the thread */
 	uint64_t overflow;
 	uint64_t interrupts[CALL_PHASES];
 	uint64_t translated[CALL_PHASES]; /* instructions of one call */
-	/* Figures come first, as they are initialised together. */
+	/* facts_init() makes all that comes before this unknown. */
 	char type[64];
 	size_t idle_state_count;
 	struct idle_state idle_states[MAX_IDLE_STATES];
 };
 
-/* The samples of one phase on one core. */
-struct call_group {
-	const struct steady_sample **samples;
-	struct steady_calls calls;
-	size_t misses; /* of the deadline */
-};
-
 struct core {
 	struct steady_core shown;
 	struct core_facts facts;
-	struct call_group groups[PHASE_COUNT];
+	struct steady_calls groups[PHASE_COUNT];
 	struct steady_idle_state idle_states[MAX_IDLE_STATES];
 	struct steady_finding findings[CALL_PHASES * CAUSE_COUNT];
 };
 
 struct slow_call {
 	struct steady_slow_call shown;
-	struct call_group alone;
+	struct steady_calls alone;
 	struct steady_finding findings[CAUSE_COUNT];
 };
 
@@ -84,8 +76,6 @@ struct result {
 	ARRAY(const char *) labels; /* the user's text for each sample; empty if there is none */
 	struct slow_call *slowest;
 	size_t slow_count;
-	uint64_t deadline_ns; /* or 0 */
-	size_t call_count, misses;
 	struct owned *owned;
 	uint64_t *scratch; /* room for a figure from each sample */
 	bool exhausted;	   /* an allocation failed, so the result must not be handed out */
@@ -106,11 +96,6 @@ static inline void figure_add(uint64_t *sum, uint64_t term)
 static inline const uint64_t *sample_counts(const struct steady_sample *sample)
 {
 	return (const uint64_t *)(sample + 1);
-}
-
-static inline const char *sample_label(const struct result *result, size_t index)
-{
-	return index < result->labels.count ? result->labels.items[index] : NULL;
 }
 
 void facts_init(struct core_facts *facts);
@@ -146,7 +131,5 @@ void facts_merge(struct core_facts *facts, const struct core_facts *more);
  * Return: it; or NULL, having released it.
  */
 struct steady_cores *explain_result(struct result *result, int status, struct steady_error *error);
-/* Count the calls of an explained @result that took longer than @ns. */
-void result_set_deadline(struct result *result, uint64_t ns);
 
 #endif

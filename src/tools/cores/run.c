@@ -1,6 +1,4 @@
 /* Which visits are made, and in what order. */
-#include "tools/cores/run.h"
-
 #include "base/error.h"
 #include "base/options.h"
 #include "base/units.h"
@@ -21,7 +19,7 @@
 #define KNOWN_FLAGS (2 * STEADY_CORES_HOLD_LATENCY - 1)
 #define DEFAULT_ROUNDS 5
 #define DEFAULT_TIMEOUT_NS (10 * NS_PER_SECOND)
-#define MAX_WAIT_NS UINT64_C(86400000000000)
+#define MAX_WAIT_NS (UINT64_C(86400) * NS_PER_SECOND)
 #define BARRIER_BYTES 128
 
 struct run {
@@ -178,6 +176,7 @@ static int make_visits(void *context, struct steady_error *error)
 				     &run->passes.items[round % run->passes.count], round, error);
 	if (status < 0)
 		return status;
+	/* Just under the median, so that a rival must have shown in more than half the rounds. */
 	for (size_t i = 0; i < cores; i++)
 		run->result->cores[i]->facts.waiting_ppm =
 			quantile(run->waiting + i * run->rounds, run->rounds, 0.4);
@@ -205,6 +204,8 @@ static int check_options(struct cores_job *job, struct steady_error *error)
 
 	options->rounds = options->rounds ? options->rounds : DEFAULT_ROUNDS;
 	options->timeout_ns = options->timeout_ns ? options->timeout_ns : DEFAULT_TIMEOUT_NS;
+	if (!job->function || (!*job->function && !options->setup))
+		return error_set(error, EINVAL, "bad-options", "there is no function to measure");
 	if (options->flags & ~KNOWN_FLAGS)
 		return error_set(error, EINVAL, "bad-options", "unknown flags: %#x",
 				 options->flags);
@@ -268,26 +269,17 @@ static int measure(struct run *run, struct steady_error *error)
 	return status;
 }
 
-struct steady_cores *cores_run_indirect(void (*const *function)(void *argument), void *argument,
-					const struct steady_cores_options *options,
-					struct steady_error *error)
-{
-	struct run run = { .job = { .function = function, .argument = argument } };
-
-	if (options_copy(&run.job.options, sizeof(run.job.options), options, "steady_cores_options",
-			 error) < 0)
-		return NULL;
-	run.result = result_new(run.job.options.name);
-	return explain_result(run.result,
-			      run.result ? measure(&run, error) : error_no_memory(error), error);
-}
-
 struct steady_cores *steady_cores_run(void (*function)(void *argument), void *argument,
 				      const struct steady_cores_options *options,
 				      struct steady_error *error)
 {
-	if (function)
-		return cores_run_indirect(&function, argument, options, error);
-	error_set(error, EINVAL, "bad-options", "there is no function to measure");
-	return NULL;
+	struct run run = { .job.argument = argument };
+
+	if (options_copy(&run.job.options, sizeof(run.job.options), options, "steady_cores_options",
+			 error) < 0)
+		return NULL;
+	run.job.function = function ? &function : run.job.options.loaded_function;
+	run.result = result_new(run.job.options.name);
+	return explain_result(run.result,
+			      run.result ? measure(&run, error) : error_no_memory(error), error);
 }

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "tools/cores/schema.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -71,12 +72,14 @@ static void write_sample(FILE *out, const struct result *result, size_t index)
 		if (!result->events[i].cause)
 			end = put_figure(end, sample_counts(sample)[i]);
 	(void)fwrite(line, 1, end - line - !result->labels.count, out);
-	csv_write_text(out, sample_label(result, index));
+	csv_write_text(out, steady_cores_label(&result->shown, index));
 	(void)fputc('\n', out);
 }
 
-void samples_write_csv(FILE *out, const struct result *result)
+int steady_cores_write_csv(const struct steady_cores *cores, FILE *out)
 {
+	const struct result *result = (const struct result *)cores;
+
 	for (const struct field *field = sample_fields; field->name; field++)
 		(void)fprintf(out, "%s%s", field == sample_fields ? "" : ",", field->name);
 	for (size_t i = 0; i < result->shown.event_count; i++) {
@@ -88,6 +91,7 @@ void samples_write_csv(FILE *out, const struct result *result)
 	(void)fputs(result->labels.count ? "," LABEL_COLUMN "\n" : "\n", out);
 	for (size_t i = 0; i < result->shown.sample_count; i++)
 		write_sample(out, result, i);
+	return ferror(out) ? -EIO : 0;
 }
 
 static void write_result(FILE *out, const struct result *result)
@@ -102,7 +106,7 @@ static void write_result(FILE *out, const struct result *result)
 		write_event(out, &result->events[i]);
 	for (size_t i = 0; i < cores->core_count; i++)
 		write_core(out, result->cores[i]);
-	samples_write_csv(out, result);
+	steady_cores_write_csv(cores, out);
 }
 
 int steady_cores_save(const struct steady_cores *cores, const char *path,

@@ -1,10 +1,6 @@
 #include "tools/cores/schema.h"
 
-#include "base/cpus.h"
-
 #include <strings.h>
-
-#define MAX_NS (UINT64_C(1) << 53) /* 104 days, and still exact in a double */
 
 /* clang-format off */
 #define FACT(name) { #name, offsetof(struct core_facts, name) }
@@ -55,24 +51,16 @@ const struct field *field_find(const struct field *fields, const char *name)
 	return NULL;
 }
 
-uint64_t phase_find(const char *name)
+const struct steady_fact *fields_show(struct result *result, const struct field *fields,
+				      const void *structure)
 {
-	for (int phase = 0; phase < PHASE_COUNT; phase++)
-		if (strcasecmp(steady_phase_name(phase), name) == 0)
-			return phase;
-	return STEADY_UNKNOWN;
-}
+	struct steady_fact *facts;
+	size_t count = 0;
 
-const char *sample_fault(const struct steady_sample *sample)
-{
-	if (sample->cpu >= CPUS_MAX)
-		return "a sample needs a cpu, from 0 to 8191";
-	if (sample->phase >= PHASE_COUNT)
-		return "a phase is first, warm, idle, evicted, rewarmed or empty";
-	if (sample->ns > MAX_NS)
-		return "a sample needs its time in ns, of 104 days at most";
-	if ((known(sample->blocked_ns) && sample->blocked_ns > MAX_NS) ||
-	    (known(sample->preempted_ns) && sample->preempted_ns > MAX_NS))
-		return "a time off the CPU is 104 days at most";
-	return NULL;
+	while (fields[count].name)
+		count++;
+	facts = result_allocate(result, (count + 1) * sizeof(*facts));
+	for (size_t i = 0; facts && i < count; i++)
+		facts[i] = (struct steady_fact){ fields[i].name, *field_in(&fields[i], structure) };
+	return facts;
 }

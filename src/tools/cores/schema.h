@@ -1,10 +1,8 @@
-/* The names under which a result's figures are saved, whatever the format. */
+/* The names under which a result's figures are saved. */
 #ifndef TOOLS_CORES_SCHEMA_H
 #define TOOLS_CORES_SCHEMA_H
 
 #include "tools/cores/result.h"
-
-#include <stdio.h>
 
 #define SAMPLES_FORMAT 1
 #define SAMPLES_TITLE "steadycount samples"
@@ -26,14 +24,8 @@ static inline uint64_t *field_in(const struct field *field, const void *structur
 
 /* Return: the field called @name, in any letter case, or NULL. */
 const struct field *field_find(const struct field *fields, const char *name);
-/* Return: the phase called @name, in any letter case, or STEADY_UNKNOWN. */
-uint64_t phase_find(const char *name);
-/* Return: what is wrong with a sample from a file, or NULL. */
-const char *sample_fault(const struct steady_sample *sample);
-
-/* Write a heading and each sample, with the counts of the events that have no cause. */
-void samples_write_csv(FILE *out, const struct result *result);
-/* As steady_cores_load(), from an open @file. */
-struct steady_cores *samples_read(FILE *file, const char *path, struct steady_error *error);
+/* Return: the @fields of @structure as a list that @result owns, or NULL without memory. */
+const struct steady_fact *fields_show(struct result *result, const struct field *fields,
+				      const void *structure);
 
 #endif

@@ -20,7 +20,8 @@ static void rank(const struct result *result, size_t index, struct steady_slow_c
 		return;
 	for (; at && (!list[at - 1].sample || list[at - 1].sample->ns < sample->ns); at--)
 		list[at] = list[at - 1];
-	list[at] = (struct steady_slow_call){ sample, .label = sample_label(result, index) };
+	list[at] = (struct steady_slow_call){ sample,
+					      .label = steady_cores_label(&result->shown, index) };
 }
 
 /* @phases are the accounts of the call's core. Return: whether it took far longer than is usual. */
@@ -32,8 +33,8 @@ static bool explain_call(struct result *result, struct slow_call *call,
 		phases[STEADY_PHASE_WARM].calls ? &phases[STEADY_PHASE_WARM] : own;
 	struct account account;
 
-	call->alone = (struct call_group){ .samples = &call->shown.sample, .calls.count = 1 };
-	call->shown.calls = &call->alone.calls;
+	call->alone = (struct steady_calls){ .samples = &call->shown.sample, .count = 1 };
+	call->shown.calls = &call->alone;
 	call->shown.stands_out = stands_out(call->shown.sample, own);
 	if (summarise_group(result, own->core, &call->alone) < 0)
 		return false;
@@ -59,19 +60,6 @@ void explain_slowest(struct result *result, const struct account *accounts)
 		if (explain_call(result, &result->slowest[i], &accounts[core * CALL_PHASES]) ||
 		    i < LEAST_LISTED)
 			result->slow_count = i + 1;
-	}
-}
-
-void result_set_deadline(struct result *result, uint64_t ns)
-{
-	result->deadline_ns = ns;
-	for (size_t i = 0; i < result->shown.core_count * CALL_PHASES; i++) {
-		struct call_group *group = &result->cores[i / CALL_PHASES]->groups[i % CALL_PHASES];
-
-		for (size_t call = 0; call < group->calls.count; call++)
-			group->misses += group->samples[call]->ns > ns;
-		result->misses += group->misses;
-		result->call_count += group->calls.count;
 	}
 }
 

@@ -12,6 +12,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 #define MIN_CALLS 3
 #define DEFAULT_MAX_CALLS 500
@@ -55,14 +56,10 @@ static void enter(struct visit *visit, enum visit_stage stage)
 
 static void sleep_ns(struct visit *visit, uint64_t ns)
 {
-	while (ns) {
-		struct timespec left = { .tv_nsec = (long)(ns % NS_PER_SECOND),
-					 .tv_sec = (time_t)(ns / NS_PER_SECOND) };
+	struct timespec left = { .tv_sec = (time_t)(ns / NS_PER_SECOND),
+				 .tv_nsec = (long)(ns % NS_PER_SECOND) };
 
-		ns = 0;
-		if (nanosleep(&left, &left) < 0 && errno == EINTR)
-			ns = (uint64_t)left.tv_sec * NS_PER_SECOND + left.tv_nsec;
-	}
+	TEMP_FAILURE_RETRY(nanosleep(&left, &left));
 	heartbeat(visit);
 }
 
@@ -104,7 +101,7 @@ static int set_up(struct visit *visit)
 	enter(visit, STAGE_SETUP);
 	error_set(&visit->error, ECANCELED, "setup-failed", "the set-up failed on CPU %d",
 		  visit->cpu);
-	return job->options.setup(job->argument, &visit->error) ? -ECANCELED : 0;
+	return job->options.setup(job->argument, &visit->error) || !*job->function ? -ECANCELED : 0;
 }
 
 /* A function may move its own thread. */

@@ -3,10 +3,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/descriptors.h"
 #include "base/error.h"
 #include "command.h"
 #include "render/progress.h"
@@ -17,6 +17,7 @@ volatile sig_atomic_t child_interruption;
 void (*volatile child_on_interruption)(void);
 static int child_pid, fatal_signal;
 static struct steady_error failure;
+static struct rlimit first_limit;	  /* on descriptors */
 static volatile sig_atomic_t undelivered; /* arrived while there was no command to pass it to */
 
 static void on_signal(int number, siginfo_t *info, void *context)
@@ -115,6 +116,24 @@ int child_wait_watched(struct steady_watch *watch)
 	return ret < 0 ? lost(-ret) : ended(status);
 }
 
+void child_note_limits(void)
+{
+	getrlimit(RLIMIT_NOFILE, &first_limit);
+}
+
+/* The counters may have taken the last descriptors that the soft limit allows. */
+static int open_pipe(int ends[2])
+{
+	struct rlimit limit = first_limit;
+	int result;
+
+	getrlimit(RLIMIT_NOFILE, &limit);
+	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
+	result = pipe2(ends, O_CLOEXEC);
+	setrlimit(RLIMIT_NOFILE, &limit);
+	return result;
+}
+
 /* Not posix_spawnp(), which refuses a script with no "#!" line that a counted run accepts. */
 int child_spawn_uncounted(char *const argv[], int *pid)
 {
@@ -125,15 +144,14 @@ int child_spawn_uncounted(char *const argv[], int *pid)
 		return SIGNAL_STATUS_BASE + child_interruption;
 	/* With SIGCHLD ignored, the kernel would throw the exit status away. */
 	on_child = signal(SIGCHLD, SIG_DFL);
-	descriptors_raise_limit(); /* the counters may have taken the last ones */
-	if (pipe2(report, O_CLOEXEC) < 0 || (child_pid = fork()) < 0) {
+	if (open_pipe(report) < 0 || (child_pid = fork()) < 0) {
 		error_set(&failure, errno, "cannot-start", "cannot start a process: %s",
 			  strerror(errno));
 		return not_started();
 	}
 	if (child_pid == 0) {
 		signal(SIGCHLD, on_child);
-		descriptors_restore_limit();
+		setrlimit(RLIMIT_NOFILE, &first_limit);
 		execvp(argv[0], argv);
 		_exit(write(report[1], &errno, sizeof(int)) < 0);
 	}

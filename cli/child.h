@@ -25,6 +25,8 @@ int child_wait(struct steady_set *set);
 int child_spawn_watched(struct steady_watch *watch, char *const argv[]);
 int child_wait_watched(struct steady_watch *watch);
 
+/* Call this first. The library may raise the limit on descriptors, and no command must see that. */
+void child_note_limits(void);
 /* Start @argv uncounted, to time the counting of something else. Return: as child_spawn(). */
 int child_spawn_uncounted(char *const argv[], int *pid);
 /* Return: as child_wait(). */

@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "base/installed.h"
-#include "base/scratch.h"
 #include "child.h"
 #include "help.h"
 #include "options.h"
@@ -67,16 +66,6 @@ static int finish_stdout(void)
 	return cli_fail(CLI_UNMEASURED, "cannot write to standard output: %s", strerror(errno));
 }
 
-static bool keep_waiting(const char *path)
-{
-	static bool said;
-
-	if (!said)
-		cli_warn("waiting to update %s, as another process is updating its folder", path);
-	said = true;
-	return !child_interruption;
-}
-
 static int run(const struct cli_command *command, int argc, char **argv)
 {
 	struct cli_call call = { .command = command };
@@ -90,7 +79,7 @@ static int run(const struct cli_command *command, int argc, char **argv)
 	}
 	if (output_begin(&call, shared.output, shared.append))
 		return CLI_USAGE;
-	folder_lock_keep_waiting = keep_waiting;
+	child_note_limits();
 	return output_end(&call, command->run(&call));
 }
 

@@ -1,4 +1,8 @@
 /* steadycount report: merge saved results, or show the samples that a probe saved. */
+#include <steadycount/result.h>
+#include <string.h>
+
+#include "base/error.h"
 #include "base/file.h"
 #include "command.h"
 #include "cores_show.h"
@@ -8,7 +12,7 @@
 #include "program.h"
 #include "render/merged.h"
 #include "render/progress.h"
-#include "result_file.h"
+#include "samples_file.h"
 
 static const char *html;
 static uint64_t deadline_ns;
@@ -29,39 +33,66 @@ struct report_job {
 	const char *first_failure;
 };
 
-/* @file holds samples, or else was given an option that is for them. */
-static int show_samples(struct report_job *report, const char *path, const struct result_file *file)
+static int show_samples(struct report_job *report, const char *path,
+			const struct steady_cores *samples)
 {
-	if (!file->samples)
-		return cli_usage_error(report->call, "%s is for samples, and %s holds readings",
-				       html ? "--html" : "--deadline", path);
 	if (report->inputs.count > 1)
 		return cli_usage_error(report->call,
 				       "%s holds samples, so it must be the only file", path);
 	if (html && file_is_same(html, path))
 		return cli_usage_error(report->call, "--html would replace %s, which is the input",
 				       path);
-	return cores_show(&report->call->view, file->samples, html, deadline_ns);
+	return cores_show(&report->call->view, samples, html, deadline_ns);
 }
 
-static int add_result(struct document *document, void *context)
+static int merge_result(struct report_job *report, const char *path,
+			const struct steady_result *result)
 {
-	struct report_job *report = context;
-	struct steady_error error;
-	struct result_file file;
-	int status = CLI_OK;
+	if (strcmp(result->command, "report") == 0)
+		return cli_fail(CLI_USAGE, "%s is itself a report, and would be counted twice",
+				path);
+	if (html || deadline_ns)
+		return cli_usage_error(report->call, "%s is for samples, and %s holds readings",
+				       html ? "--html" : "--deadline", path);
+	merge_add(&report->merge, path, result->readings, result->count);
+	progress_show("reading results", report->merge.files.count, report->inputs.count);
+	if (result->exit_status && !report->failures++)
+		report->first_failure = path;
+	return CLI_OK;
+}
 
-	if (result_file_parse(&file, document, &error) < 0) {
-		status = cli_report(CLI_USAGE, &error);
-	} else if (file.samples || html || deadline_ns) {
-		status = show_samples(report, document->path, &file);
-	} else {
-		merge_add(&report->merge, document->path, file.readings, file.count);
-		progress_show("reading results", report->merge.files.count, report->inputs.count);
-		if (file.failed && !report->failures++)
-			report->first_failure = document->path;
+static int add_readings(struct report_job *report, const struct document *document)
+{
+	struct steady_error error;
+	struct steady_result *result =
+		steady_result_parse(document->text, document->size, document->path, &error);
+	int status;
+
+	if (!result) {
+		if (!*error.remedy && strcmp(error.cause, "malformed") == 0)
+			error_set_remedy(
+				&error,
+				"give it what stat or watch wrote with --json or --csv, or samples "
+				"whose first line has the columns cpu and ns, between commas, "
+				"semicolons or tabs");
+		return cli_report(CLI_USAGE, &error);
 	}
-	result_file_release(&file);
+	status = merge_result(report, document->path, result);
+	steady_result_free(result);
+	return status;
+}
+
+static int add_file(struct document *document, void *context)
+{
+	struct steady_cores *samples;
+	struct steady_error error;
+	int status;
+
+	if (!samples_file_parse(document, &samples, &error))
+		return add_readings(context, document);
+	status = samples ? show_samples(context, document->path, samples)
+			 : cli_report(CLI_USAGE, &error);
+	steady_cores_free(samples);
 	return status;
 }
 
@@ -77,7 +108,7 @@ static void write_merged(struct report_job *report)
 
 static int run(struct cli_call *call)
 {
-	struct report_job report = { call, .inputs = { .visit = add_result, .context = &report } };
+	struct report_job report = { call, .inputs = { .visit = add_file, .context = &report } };
 	int status = html ? cli_file_check(html) ?: cli_spare_file(html) : CLI_OK;
 
 	progress_during("reading results");

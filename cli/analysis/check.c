@@ -62,11 +62,22 @@ static int check_options(struct cli_call *call)
 	return 0;
 }
 
+static bool keep_waiting(const char *file)
+{
+	static bool said;
+
+	if (!said)
+		cli_warn("waiting to update %s, as another process is updating its folder", file);
+	said = true;
+	return !child_interruption;
+}
+
 static int open_baselines(struct steady_baselines **baselines)
 {
 	struct steady_error error;
 
 	progress_during("reading the baselines");
+	steady_baselines_on_wait(keep_waiting);
 	*baselines = steady_baselines_open(path, &error);
 	if (!*baselines || (gate.rules.update && file_check_replaceable(path, &error) < 0))
 		return cli_report(CLI_USAGE, &error);

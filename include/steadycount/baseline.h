@@ -156,6 +156,12 @@ STEADY_API int steady_baselines_put(struct steady_baselines *baselines, const ch
 				    struct steady_cost *cost, struct steady_error *error);
 STEADY_API int steady_baselines_save(struct steady_baselines *baselines,
 				     struct steady_error *error);
+/*
+ * A save that has waited long for the lock fails with the cause "interrupted" if a signal arrives.
+ * To decide that yourself, set @keep_waiting for the whole process, before any save. It is asked
+ * often during such a wait, and is given the baseline file's path.
+ */
+STEADY_API void steady_baselines_on_wait(bool (*keep_waiting)(const char *path));
 
 #ifdef __cplusplus
 }

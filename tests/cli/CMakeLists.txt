@@ -9,4 +9,16 @@ target_link_libraries(cli_markdown PRIVATE steady_render steady_json steady_core
 
 steady_unit_tests(test_render.c steady_render steady_json steady_core steady_translator)
 
+# The whole command, on the shared libraries. It links only if it needs no name that they hide.
+if(STEADYCOUNT_ANALYSIS)
+  add_executable(cli_on_shared_libraries
+    $<TARGET_OBJECTS:steady_cli_analysis> $<TARGET_OBJECTS:steady_cli>
+    $<TARGET_OBJECTS:steady_render> $<TARGET_OBJECTS:steady_base>
+    ${PROJECT_SOURCE_DIR}/src/json/document.c ${PROJECT_SOURCE_DIR}/src/json/values.c)
+  target_link_libraries(cli_on_shared_libraries PRIVATE
+    steady_flags steadycount-test jansson m dl pthread rt)
+  add_test(NAME cli/on_shared_libraries COMMAND cli_on_shared_libraries
+    report ${PROJECT_SOURCE_DIR}/tests/releases/0.1.0/cores.json)
+endif()
+
 steady_python_tests(test_*.py)

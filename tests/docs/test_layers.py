@@ -14,7 +14,7 @@ LAYERS = [line.split() for line in """
     cli/render python
     src/tools/assert
     src/tools/baseline src/tools/stable
-    src/tools/profile src/tools/cores src/tools/doctor src/tools/watch
+    src/tools/profile src/tools/cores src/tools/doctor src/tools/watch src/tools/results
     src/set
     src/translator/launcher src/translator/region
     src/translator/x86_64 src/translator/arm64 src/translator
@@ -86,12 +86,13 @@ def test_tools_count_through_the_public_interface():
     } == {"src/perf/ring.h"}
 
 
-def test_the_command_gates_and_profiles_through_public_headers():
-    """Only the saved form of samples, and sets of several targets, have no public interface."""
+def test_the_command_uses_public_headers_and_plumbing_only():
+    """The plumbing knows nothing of counting. tests/cli/CMakeLists.txt proves this by linking."""
+    used_by_command = {used for user, used in EDGES if part_of(user).startswith("cli")}
     assert {
-        part_of(used) for user, used in EDGES
-        if part_of(user).startswith("cli") and part_of(used).startswith("src/tools")
-    } == set()
+        str(used.relative_to(ROOT)) for used in used_by_command
+        if not part_of(used).startswith(("cli", "include", "src/base"))
+    } == {"src/json/document.h", "src/json/values.h"}
 
 
 def test_no_headers_include_each_other():

@@ -149,3 +149,8 @@ int steady_baselines_save(struct steady_baselines *baselines, struct steady_erro
 		baselines_forget(baselines);
 	return ret;
 }
+
+void steady_baselines_on_wait(bool (*keep_waiting)(const char *path))
+{
+	folder_lock_keep_waiting = keep_waiting;
+}

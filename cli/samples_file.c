@@ -1,11 +1,13 @@
-/* The JSON is rewritten as saved samples, so that the library alone decides what is valid. */
-#include "cores_file.h"
+/* The JSON of cores is rewritten as saved samples, so that the library alone decides what is valid.
+ */
+#include "samples_file.h"
 
 #include <errno.h>
-#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
+#include "base/utf8.h"
 #include "render/cores.h"
 #include "render/csv.h"
 #include "render/draft.h"
@@ -133,8 +135,8 @@ static void put_document(struct csv *csv, json_t *document)
 	json_decref(counted);
 }
 
-struct steady_cores *cores_from_csv(char *text, size_t size, const char *path,
-				    struct steady_error *error)
+static struct steady_cores *cores_from_csv(char *text, size_t size, const char *path,
+					   struct steady_error *error)
 {
 	FILE *stream = cli_need(fmemopen(text, size, "r"));
 	struct steady_cores *cores = steady_cores_read(stream, path, error);
@@ -143,7 +145,8 @@ struct steady_cores *cores_from_csv(char *text, size_t size, const char *path,
 	return cores;
 }
 
-struct steady_cores *cores_from_json(json_t *document, const char *path, struct steady_error *error)
+static struct steady_cores *cores_from_json(json_t *document, const char *path,
+					    struct steady_error *error)
 {
 	struct steady_cores *cores;
 	struct steady_error why;
@@ -164,4 +167,26 @@ struct steady_cores *cores_from_json(json_t *document, const char *path, struct 
 	fault = strstr(why.message, ": ");
 	error_set(error, why.code, why.cause, "%s: %s", path, fault ? fault + 2 : why.message);
 	return NULL;
+}
+
+/* Most files hold readings, and the search spares them from being parsed twice. */
+static bool is_from_cores(struct document *document)
+{
+	return strstr(document->text, "\"cores\"") && document_parse(document, 0, NULL) == 0 &&
+	       strcmp(json_text_in(document->root, "command") ?: "", "cores") == 0;
+}
+
+bool samples_file_parse(struct document *document, struct steady_cores **samples,
+			struct steady_error *error)
+{
+	char first = document->text[strspn(document->text, UTF8_BOM DOCUMENT_SPACES)];
+
+	if (document->size && first != '{') {
+		*samples = cores_from_csv(document->text, document->size, document->path, error);
+		return *samples || strcmp(error->cause, "not-samples") != 0;
+	}
+	if (!is_from_cores(document))
+		return false;
+	*samples = cores_from_json(document->root, document->path, error);
+	return true;
 }

@@ -1,13 +1,13 @@
-#include "result_csv.h"
+#include "tools/results/totals_csv.h"
 
 #include <errno.h>
+#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/csv.h"
-#include "render/json.h"
-#include "render/message.h"
+#include "base/error.h"
 
 /* Those before VALUE have the same name and text in JSON. */
 enum column {
@@ -42,6 +42,7 @@ struct totals_reader {
 	struct csv_reader csv;
 	size_t at[COLUMNS]; /* CSV_MAX_CELLS for a column that the file lacks */
 	json_t *by_event;
+	locale_t plain;	   /* "C", as the caller's may have another decimal point */
 	uint64_t interval; /* of the row before, with its length */
 	double duration_ns;
 };
@@ -54,6 +55,13 @@ static const char *cell(const struct totals_reader *reader, enum column column)
 static bool has(const struct totals_reader *reader, enum column column)
 {
 	return reader->at[column] != CSV_MAX_CELLS;
+}
+
+/* An empty cell is left out. Return: false for lack of memory. */
+static bool copy_cell(const struct totals_reader *reader, enum column column, json_t *reading,
+		      const char *key)
+{
+	return !*cell(reader, column) || json_add_text(reading, key, cell(reader, column));
 }
 
 static int refuse_second(const struct totals_reader *reader)
@@ -70,7 +78,7 @@ static int read_real(const struct totals_reader *reader, enum column column, dou
 	snprintf(text, sizeof(text), "%s", cell(reader, column));
 	if (strchr(text, ','))
 		*strchr(text, ',') = '.';
-	*real = strtod(text, &end);
+	*real = strtod_l(text, &end, reader->plain);
 	if (!has(reader, column) || (end > text && !*end && isfinite(*real) && *real >= 0))
 		return 0;
 	return csv_malformed(&reader->csv, "a coverage or a duration is not a number");
@@ -91,11 +99,12 @@ static int add_interval(struct totals_reader *reader, json_t *reading)
 		return refuse_second(reader);
 	reader->duration_ns = ns;
 	reader->interval = interval;
-	json_add_real(reading, "duration_ns", before_ns + ns);
-	json_add_real(reading, "coverage", (covered_ns + coverage * ns) / (before_ns + ns ?: 1));
-	if (*cell(reader, DELTA_CAUSE))
-		json_add_text(reading, "cause", cell(reader, DELTA_CAUSE));
-	return 0;
+	coverage = (covered_ns + coverage * ns) / (before_ns + ns ?: 1);
+	if (json_add_real(reading, "duration_ns", before_ns + ns) &&
+	    json_add_real(reading, "coverage", coverage) &&
+	    copy_cell(reader, DELTA_CAUSE, reading, "cause"))
+		return 0;
+	return error_no_memory(reader->csv.error);
 }
 
 static int read_row(struct totals_reader *reader)
@@ -116,13 +125,14 @@ static int read_row(struct totals_reader *reader)
 		return -EINVAL;
 	reading = reading ?: json_add_object(reader->by_event, cell(reader, EVENT));
 	for (enum column column = EVENT; column < VALUE; column++)
-		if (*cell(reader, column))
-			json_add_text(reading, headings[column], cell(reader, column));
-	json_add_count_if(reading, "value", value != UINT64_MAX, value);
+		if (!copy_cell(reader, column, reading, headings[column]))
+			return error_no_memory(reader->csv.error);
+	if (!json_add_count_if(reading, "value", value != UINT64_MAX, value))
+		return error_no_memory(reader->csv.error);
 	if (has(reader, INTERVAL))
 		return add_interval(reader, reading);
-	json_add_real(reading, "coverage", coverage);
-	return 0;
+	return json_add_real(reading, "coverage", coverage) ? 0
+							    : error_no_memory(reader->csv.error);
 }
 
 static bool read_heading(struct totals_reader *reader)
@@ -141,32 +151,47 @@ static bool read_heading(struct totals_reader *reader)
 
 static int read_totals(struct totals_reader *reader, struct document *document)
 {
+	const char *command = has(reader, FILES)      ? "report"
+			      : has(reader, INTERVAL) ? "watch"
+						      : "stat";
 	json_t *list, *reading;
 	const char *event;
 	int status;
 
-	document->root = json_document(has(reader, FILES) ? "report" : "stat");
 	while ((status = csv_read(&reader->csv)) > 0)
 		if (!reader->csv.is_comment && read_row(reader) < 0)
 			return -EINVAL;
 	if (status < 0 || !json_object_size(reader->by_event))
 		return status ?: csv_malformed(&reader->csv, "there is no row with a total");
+	document->root = json_pack("{ss}", "command", command);
 	list = json_add_list(document->root, "readings");
-	json_object_foreach(reader->by_event, event, reading) json_array_append(list, reading);
+	json_object_foreach(reader->by_event, event, reading)
+	{
+		if (json_array_append(list, reading) < 0)
+			return error_no_memory(reader->csv.error);
+	}
 	return 1;
 }
 
-int result_csv_parse(struct document *document, struct steady_error *error)
+int totals_csv_parse(struct document *document, struct steady_error *error)
 {
 	struct totals_reader reader = {
-		.csv = { .file = cli_need(fmemopen(document->text, document->size, "r")),
+		.csv = { .file = fmemopen(document->text, document->size, "r"),
 			 .path = document->path,
 			 .error = error },
-		.by_event = cli_need(json_object()),
+		.by_event = json_object(),
+		.plain = newlocale(LC_ALL_MASK, "C", NULL),
 	};
-	int status = read_heading(&reader) ? read_totals(&reader, document) : 0;
+	int status;
 
+	if (reader.csv.file && reader.by_event && reader.plain)
+		status = read_heading(&reader) ? read_totals(&reader, document) : 0;
+	else
+		status = error_no_memory(error);
 	json_decref(reader.by_event);
-	fclose(reader.csv.file);
+	if (reader.csv.file)
+		(void)fclose(reader.csv.file);
+	if (reader.plain)
+		freelocale(reader.plain);
 	return status;
 }

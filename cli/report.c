@@ -126,9 +126,8 @@ const struct cli_command report_command = {
 	.usage = "[OPTION...] FILE...",
 	.description =
 		"Merge the JSON or CSV results of stat or watch, such as one from each rank of a "
-		"job. "
-		"Each event gets its total, minimum, median, maximum, imbalance (the maximum over "
-		"the mean) and the worst status in any file. A directory stands for the .json "
+		"job. Each event gets its total, minimum, median, maximum, imbalance (the maximum "
+		"over the mean) and the worst status in any file. A directory stands for the .json "
 		"files in it.\n"
 		"One file of samples, saved by a probe or by cores, is shown as cores shows it.",
 	.examples = "# Which rank does the most work?\n"

@@ -376,7 +376,10 @@ static void imply(const struct steady_event_info *event, void *context)
 	implied->any = true;
 }
 
-/* Whatever is in @list, stacks hold instructions, and a table splits model-cycles by cause. */
+/*
+ * Stacks need instructions, and a table needs the parts of model-cycles to split it by cause.
+ * Return: @targets, opened again if @list lacks any of those; or NULL.
+ */
 static struct steady_targets *add_implied(struct steady_targets *targets, const char *list,
 					  bool for_table, const struct steady_options *request,
 					  struct steady_error *error)
@@ -459,11 +462,9 @@ const struct cli_command stat_command = {
 	.description =
 		"Run COMMAND once, and count it with its threads and children. Instructions are "
 		"counted exactly even where there are no hardware counters. Each value has a "
-		"status, "
-		"and anything that was not counted in full has a reason and a remedy.\n"
+		"status, and anything that was not counted in full has a reason and a remedy.\n"
 		"With -p, -t, --whole-cpu, -a or --cgroup, count that instead: for as long as "
-		"COMMAND "
-		"runs, or else until the target ends or Ctrl-C.\n"
+		"COMMAND runs, or else until the target ends or Ctrl-C.\n"
 		"The result goes to standard error. The exit status is the command's own if it "
 		"failed, and otherwise 125 if an event named with -e is missing or partial.",
 	.examples = "steadycount stat -- ls -R /usr/include\n"

@@ -44,7 +44,7 @@ struct session {
 	struct cli_call *call;
 	struct frame frame;
 	char *metrics_path, *target;
-	bool counts_command;
+	bool counts_command; /* and not another target, for as long as a command runs */
 };
 
 /* Signal handlers need these. */

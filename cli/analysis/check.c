@@ -1,5 +1,6 @@
 /* steadycount check: run a command under stable conditions, and compare it with its baseline. */
 #include <errno.h>
+#include <unistd.h>
 
 #include "analysis.h"
 #include "analysis/against.h"
@@ -7,6 +8,7 @@
 #include "analysis/measure.h"
 #include "analysis/run.h"
 #include "analysis/test_program.h"
+#include "base/error.h"
 #include "base/file.h"
 #include "base/utf8.h"
 #include "child.h"
@@ -134,6 +136,26 @@ static json_t *begin_json(void)
 	return json;
 }
 
+/*
+ * With no file to judge by, a run would be wasted. It is not if the command is a test, which may
+ * need no baseline, or if its counts are to be written out with the verdict.
+ */
+static bool run_is_futile(const struct cli_call *call)
+{
+	return !gate.rules.update && !is_test && !gate.bencher && call->view.format != CLI_JSON &&
+	       access(path, F_OK) < 0 && errno == ENOENT;
+}
+
+static int refuse_without_file(struct cli_call *call)
+{
+	struct steady_error *why = &measurement.error;
+
+	error_set(why, ENOENT, "no-baseline", "the baseline file %s does not exist", path);
+	error_set_remedy(why, "to record it, %s", gate.rules.how_to_update);
+	gate.error = why;
+	return gate_finish(&gate, call, NULL);
+}
+
 static int check_with_baselines(struct steady_baselines *baselines, struct cli_call *call)
 {
 	int failure = measure_suite(&measurement, call, gate.rules.update), status;
@@ -172,23 +194,32 @@ static int check_against(struct cli_call *call)
 	return failure ?: status;
 }
 
-static int run(struct cli_call *call)
+static int check_by_file(struct cli_call *call)
 {
 	struct steady_baselines *baselines = NULL;
-	int status = is_test ? test_program_begin(call, &path, &gate.rules) : 0;
+	int status = open_baselines(&baselines);
 
-	test_program_add_variables(&measurement, is_test);
-	status = status ?: check_options(call) ?: gate_begin(&gate, call, (const char *[]){ path, NULL });
-	status = status ?: measure_begin(&measurement, call, &gate);
-	if (!status && against.revision) {
-		status = check_against(call);
-	} else if (!status && !(status = open_baselines(&baselines))) {
+	if (!status && run_is_futile(call)) {
+		status = refuse_without_file(call);
+	} else if (!status) {
 		recall_seed(baselines, call->argv);
 		status = check_with_baselines(baselines, call);
 	}
+	steady_baselines_close(baselines);
+	return status;
+}
+
+static int run(struct cli_call *call)
+{
+	int status = is_test ? test_program_begin(call, &path, &gate.rules) : 0;
+
+	test_program_add_variables(&measurement, is_test);
+	status = status ?: check_options(call);
+	status = status ?: gate_begin(&gate, call, (const char *[]){ path, NULL });
+	status = status ?: measure_begin(&measurement, call, &gate);
+	status = status ?: against.revision ? check_against(call) : check_by_file(call);
 	gate_release(&gate);
 	measure_release(&measurement);
-	steady_baselines_close(baselines);
 	return status;
 }
 

@@ -12,7 +12,7 @@
 
 /* clang-format off */
 #define GATE_OPTIONS(gate)                                                                         \
-	{ "events",  'e', "LIST", "also judge these events", .events = &(gate).events },             \
+	{ "events", 'e', "LIST", "also judge these events", .events = &(gate).events },            \
 	{ "limit", 0, "[EVENT=]PERCENT",                                                           \
 	  "fail if a count grows by more than this (default 1, and 10 for model-cycles)",          \
 	  .list = &(gate).limit_texts },                                                           \

@@ -188,15 +188,8 @@ void gate_write_summary(const struct gate *gate, FILE *out)
 void gate_write_reasons(const struct steady_culprit *culprit,
 			void (*user_text)(FILE *out, const char *text), FILE *out)
 {
-	for (size_t i = 0; i < culprit->reason_count; i++) {
-		const struct steady_reason *reason = culprit->reasons[i];
-
-		fprintf(out, "%s%s%s", i ? ", and " : "", reason->action,
-			*reason->action ? " " : "");
-		if (reason->callee)
-			user_text(out, reason->callee);
-		fprintf(out, "%s%s", reason->callee ? " " : "", reason->amount);
-	}
+	for (size_t i = 0; culprit->reason[i]; i++)
+		(i % 2 ? user_text : text_write)(out, culprit->reason[i]);
 }
 
 __attribute__((format(printf, 2, 3))) static struct gate_cell *add_cell(struct gate_table *table,
@@ -383,9 +376,9 @@ struct gate_note *gate_notes(const struct gate *gate)
 		for (size_t j = 0; j < judgement->note_count; j++)
 			add_note(&list, (struct gate_note){ name, .text = judgement->notes[j] });
 	}
-	if (!gate_single(gate) && gate_count(gate) && gate_error(gate))
-		if (!json_object_get(list.places, gate_error(gate)->message))
-			add_note(&list, (struct gate_note){ .error = gate_error(gate) });
+	if (!gate_single(gate) && gate_count(gate) && gate_error(gate) &&
+	    !json_object_get(list.places, gate_error(gate)->message))
+		add_note(&list, (struct gate_note){ .error = gate_error(gate) });
 	for (size_t i = 0; i < gate->notes.count; i++)
 		add_note(&list, (struct gate_note){ .text = gate->notes.items[i] });
 	cli_append(&list.notes, 0);

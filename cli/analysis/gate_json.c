@@ -48,7 +48,7 @@ static void add_culprits(json_t *list, const struct steady_judgement *judgement)
 		json_add_text(json, "object", culprit->object);
 		json_add_text(json, "event", culprit->event);
 		add_amount(json, "rise", round(culprit->rise * 100) / 100);
-		json_add_text(json, "callee", culprit->reasons[0]->callee);
+		json_add_text(json, "callee", culprit->callee);
 		gate_write_reasons(culprit, text_write, draft_open(&reasons));
 		json_add_text(json, "reason", draft_close(&reasons));
 		free(reasons.text);
@@ -64,7 +64,7 @@ static void add_error(json_t *json, const struct steady_error *error)
 		json_add(json, "error", json_null());
 }
 
-/* @judgement may be NULL. */
+/* @judgement may be NULL. With @compared_only, events that one side lacks are left out. */
 static void add_details(json_t *json, const struct steady_judgement *judgement, bool compared_only)
 {
 	json_t *events = json_add_list(json, "events"), *changes = json_add_list(json, "changes");
@@ -87,7 +87,7 @@ static void add_benchmark(json_t *json, const struct steady_judgement *judgement
 	add_details(json, judgement, false);
 	add_culprits(json_add_list(json, "culprits"), judgement);
 	json_add_texts(json, "notes", judgement->notes, judgement->note_count);
-	/* With this, diff can read the result. One that is not a suite's has it at the top. */
+	/* diff reads each cost from here. A result that is not a suite's has its one at the top. */
 	if (steady_cost_get(judgement->after, STEADY_SUITE))
 		run_add_cost(json, judgement->after);
 }

@@ -222,8 +222,7 @@ static size_t culprits_shown(const struct gate *gate, const struct steady_judgem
 	if (!gate_single(gate))
 		return count < SUITE_CULPRITS ? count : SUITE_CULPRITS;
 	for (size_t i = 0; i < count; i++)
-		with_calls |= judgement->culprits[i]->reasons[0]->callee ||
-			      judgement->culprits[i]->depth > 1;
+		with_calls |= judgement->culprits[i]->callee || judgement->culprits[i]->depth > 1;
 	return with_calls ? count : 0;
 }
 
@@ -234,6 +233,7 @@ static int by_function(const void *left, const void *right)
 	return strcmp(a->name, b->name) ?: strcmp(a->object, b->object);
 }
 
+/* For tdestroy(): the culprits belong to their judgements. */
 static void keep(void *culprit)
 {
 }

@@ -49,7 +49,7 @@ void stacks_add_functions(struct steady_profile *profile, json_t *json)
 	json_t *list = json_add_list(json, "functions");
 	const struct steady_function *function;
 
-	frame_count(profile);
+	frame_count(profile); /* which derives the functions too, or finds no memory for them */
 	for (size_t i = 0; (function = steady_profile_function(profile, i)); i++) {
 		json_t *row = json_add_object(list, NULL);
 

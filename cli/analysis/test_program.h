@@ -11,7 +11,10 @@
 int test_program_begin(struct cli_call *call, const char **path, struct steady_rules *rules);
 /* Tell the assertions if their spans are judged. With @keep_all, keep the user's variables. */
 void test_program_add_variables(struct measurement *measurement, bool keep_all);
-/* After the run: one test that failed must not hide the baselines of the others. */
+/*
+ * After the run. Return: whether there is anything to judge. The spans of a program that failed are
+ * judged too, as one test's failure must not hide the baselines of the others.
+ */
 bool test_program_has_costs(struct measurement *measurement, struct steady_rules *rules);
 
 #endif

@@ -94,17 +94,18 @@ static bool end_a_child(const struct versions *versions)
 	char *path = draft_format("/proc/self/task/%d/children", getpid()), *word = NULL;
 	FILE *children = fopen(path, "re");
 	size_t size = 0;
-	long pid = 0;
+	pid_t pid = 0;
 
-	while (children && (!pid || pid == versions->cleaner))
-		if ((pid = getdelim(&word, &size, ' ', children) > 0 ? strtol(word, NULL, 10)
-								     : -1) < 0)
-			break;
+	while (children && !pid && getdelim(&word, &size, ' ', children) > 0) {
+		pid = (pid_t)strtol(word, NULL, 10);
+		if (pid == versions->cleaner)
+			pid = 0;
+	}
 	if (children)
 		fclose(children);
 	free(word);
 	free(path);
-	return pid > 0 && kill((pid_t)pid, SIGKILL) == 0 && waitpid((pid_t)pid, NULL, 0) > 0;
+	return pid > 0 && kill(pid, SIGKILL) == 0 && waitpid(pid, NULL, 0) > 0;
 }
 
 /* An interrupted shell leaves its children running. As their reaper, this process can end them. */

@@ -17,8 +17,8 @@ struct versions {
 	char *commit;		    /* the merge base */
 	char *checkout;		    /* the root of the user's working tree */
 	char *subfolder;	    /* the working directory within it: "", or ends with "/" */
-	char *changed; /* the checkout's files that the base has otherwise; an empty string ends
-			  them */
+	/* The checkout's files that differ from the base's. Each ends with NUL, and "" ends all. */
+	char *changed;
 	int cleaner, cleaner_pipe; /* the process that removes @folder once the pipe closes */
 };
 

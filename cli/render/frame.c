@@ -54,6 +54,7 @@ static void add_parts(struct frame *frame, struct steady_watch *watch, enum stea
 	}
 }
 
+/* The total of an event that was not counted in this interval is only the previous one again. */
 static void hide_repeats(struct frame_part *part, size_t event_count)
 {
 	for (size_t i = 0; i < event_count; i++)

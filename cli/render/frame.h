@@ -21,7 +21,7 @@ struct frame_part {
 /* Start with only @scope, @left_out, @per_cpu and @beside_command set. */
 struct frame {
 	const char *scope;
-	const struct steady_error *left_out; /* children, if it has a cause */
+	const struct steady_error *left_out; /* has a cause if busy children are not counted */
 	bool per_cpu, first, last;
 	bool per_task;	     /* there are parts for processes or threads */
 	bool beside_command; /* a command may be writing to the same terminal */

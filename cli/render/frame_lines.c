@@ -149,8 +149,7 @@ void frame_write_csv(FILE *out, const struct frame *frame)
 	if (frame->first)
 		fprintf(out,
 			"interval,unix_ns,elapsed_ns,duration_ns,cpu,event,unit,source,value,"
-			"status,"
-			"delta,delta_status,delta_coverage,delta_cause,rate%s\n",
+			"status,delta,delta_status,delta_coverage,delta_cause,rate%s\n",
 			frame->per_task ? ",pid,tid,name" : "");
 	for (size_t part = 0; part < frame->part_count; part++)
 		for (size_t i = 0; i < frame->event_count; i++)

@@ -18,8 +18,8 @@ extern const struct stat_split stat_splits[STAT_SPLITS];
 
 struct stat_result {
 	struct steady_targets *targets;
-	struct steady_set *set;		     /* the first of theirs */
-	const struct steady_error *left_out; /* children, if it has a cause */
+	struct steady_set *set;		     /* that of the first target */
+	const struct steady_error *left_out; /* has a cause if busy children were not counted */
 	uint64_t run_ns;		     /* how long a run took, on average */
 	size_t count;
 	struct steady_reading *readings;

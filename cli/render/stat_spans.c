@@ -1,10 +1,8 @@
 /* The spans that a command named, in the result of stat. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "render/message.h"
 #include "render/stat.h"
-#include "render/table.h"
 
 struct steady_reading *stat_span_readings(const struct stat_result *result, size_t span)
 {

@@ -104,20 +104,18 @@ struct steady_event_change {
 	enum steady_gate_outcome outcome; /* failed, undecided or passed */
 };
 
-/* Words to follow a culprit's name, such as "now calls", "malloc", "100,000 more times". */
-struct steady_reason {
-	const char *action; /* "" if it is that of the reason before */
-	const char *callee; /* without parameters; NULL if the change is in its own code */
-	const char *amount;
-};
-
 /* A function whose own change explains a rise. */
 struct steady_culprit {
 	const char *name, *object;
 	const char *event;
-	double rise;				    /* that it explains, for one iteration */
-	const struct steady_reason *const *reasons; /* at least one */
-	size_t reason_count;
+	double rise; /* that it explains, for one iteration */
+	/*
+	 * The words to follow its name, in pieces that end with NULL, such as "now calls ",
+	 * "malloc", " 100,000 more times". The second piece and every other one after it name
+	 * functions.
+	 */
+	const char *const *reason;
+	const char *callee; /* that the reason begins with; NULL if that is about its own code */
 	const char *const *path; /* its costliest chain of callers, outermost first, and itself */
 	size_t depth;
 };

@@ -84,8 +84,9 @@ def test_memory_that_the_translator_is_refused_is_what_readings_say(memory):
     assert reading["status"] == "missing"
     for key in "cause", "detail", "remedy":
         assert reading[key] == finding[key]
-    forecast = doctor("-e", "instructions", status=125, **sandbox)["events"][0]
-    assert forecast["cause"] == finding["cause"]
+    for event in "instructions", "model-cycles":
+        forecast = doctor("-e", event, status=125, **sandbox)["events"][0]
+        assert forecast["cause"] == finding["cause"]
 
 
 def test_process_with_perf_descriptors_is_named_while_it_has_them():

@@ -67,6 +67,19 @@ def test_a_large_fall_passes_with_a_note():
     assert "fell by" in check()
 
 
+@pytest.mark.parametrize("options", [["--name", "job"], [], ["--markdown", "-o", "summary"]])
+def test_a_missing_file_is_refused_before_the_command_runs(options):
+    refusal = run(*CHECK, *options, "--", "touch", "ran", status=125).stderr
+    assert not Path("ran").exists()
+    assert refusal == check("--json", "-o", "result", status=125)
+
+
+@pytest.mark.parametrize("options", [["--json"], ["--bencher", "counts"], ["--test"]])
+def test_a_run_that_is_of_use_without_the_file_is_still_made(options):
+    assert "does not exist" in check(*options, command=("touch", "ran"), status=125)
+    assert Path("ran").exists()
+
+
 def test_no_baseline_is_no_pass():
     assert "does not exist" in check(status=125)
     run(*CHECK, "--name", "other", "--update", "--", "true")

@@ -28,17 +28,16 @@ static void add_culprit(struct steady_verdict *verdict, const struct steady_culp
 {
 	size_t first = culprit->depth > PATH_SHOWN ? culprit->depth - PATH_SHOWN : 0;
 
-	if (!culprit->reasons[0]->callee && culprit->depth < 2)
+	if (!culprit->callee && culprit->depth < 2)
 		return;
 	verdict_add(verdict, "culprit:  ");
 	verdict_add_name(verdict, culprit->name);
-	for (size_t i = 0; i < culprit->reason_count; i++) {
-		const struct steady_reason *reason = culprit->reasons[i];
-
-		verdict_add(verdict, "%s %s%s", i ? ", and" : "", reason->action,
-			    *reason->action ? " " : "");
-		verdict_add_name(verdict, reason->callee ?: "");
-		verdict_add(verdict, "%s%s", reason->callee ? " " : "", reason->amount);
+	verdict_add(verdict, " ");
+	for (size_t i = 0; culprit->reason[i]; i++) {
+		if (i % 2)
+			verdict_add_name(verdict, culprit->reason[i]);
+		else
+			verdict_add(verdict, "%s", culprit->reason[i]);
 	}
 	verdict_add(verdict, "\n");
 	for (size_t i = first; culprit->depth > 1 && i < culprit->depth; i++) {

@@ -293,8 +293,15 @@ static bool is_more_calls(const struct term *term)
 	return now && term->extra_calls * now->cost > term->amount * now->calls / 3;
 }
 
-static struct steady_reason reason_of(struct judgement *judgement, const struct term *term,
-				      const struct steady_culprit *culprit)
+/* Such as "now calls", "malloc", "100,000 more times". */
+struct reason {
+	const char *action;
+	const char *callee; /* without parameters; NULL if the change is in its own code */
+	const char *amount;
+};
+
+static struct reason reason_of(struct judgement *judgement, const struct term *term,
+			       const struct steady_culprit *culprit)
 {
 	const char *each = judgement->public.after->iterations > 1 ? " in each iteration" : "";
 	struct digits amount = amount_text(*each ? fmin(term->amount, culprit->rise)
@@ -307,24 +314,23 @@ static struct steady_reason reason_of(struct judgement *judgement, const struct 
 	double calls = *each ? term->extra_calls : fmax(round(term->extra_calls), 1);
 
 	if (is_more_calls(term))
-		return (struct steady_reason){ "now calls", callee,
-					       judgement_text(judgement, "%s more time%s%s",
-							      amount_text(calls).text,
-							      calls == 1 ? "" : "s", each) };
+		return (struct reason){ "now calls", callee,
+					judgement_text(judgement, "%s more time%s%s",
+						       amount_text(calls).text,
+						       calls == 1 ? "" : "s", each) };
 	if (callee)
-		return (struct steady_reason){ "makes calls of", callee,
-					       judgement_text(judgement,
-							      "that now take %s more %s%s",
-							      amount.text, culprit->event, each) };
-	return (struct steady_reason){ "now takes", NULL,
-				       judgement_text(judgement, "%s more %s in its own code%s%s",
-						      amount.text, culprit->event, each, net) };
+		return (struct reason){ "makes calls of", callee,
+					judgement_text(judgement, "that now take %s more %s%s",
+						       amount.text, culprit->event, each) };
+	return (struct reason){ "now takes", NULL,
+				judgement_text(judgement, "%s more %s in its own code%s%s",
+					       amount.text, culprit->event, each, net) };
 }
 
 static void add_reasons(struct judgement *judgement, struct blame blame,
 			struct steady_culprit *culprit)
 {
-	const struct steady_reason *reasons[MAX_REASONS] = { 0 };
+	const char *pieces[2 * MAX_REASONS + 2] = { "" }, **words = pieces;
 	struct term *terms = blame.terms, first = terms[0];
 	const char *action = "";
 	size_t count = 1;
@@ -337,16 +343,22 @@ static void add_reasons(struct judgement *judgement, struct blame blame,
 		terms[1] = first;
 	}
 	for (size_t i = 0; i < count; i++) {
-		struct steady_reason reason = reason_of(judgement, &terms[i], culprit);
+		struct reason reason = reason_of(judgement, &terms[i], culprit);
+		bool repeats = is_more_calls(&terms[i]) && strcmp(reason.action, action) == 0;
 
-		if (is_more_calls(&terms[i]) && strcmp(reason.action, action) == 0)
-			reason.action = "";
-		else
-			action = reason.action;
-		reasons[i] = judgement_copy(judgement, &reason, sizeof(reason));
+		/* In "now calls a 5 more times, and b 3 more times", the action is said once. */
+		*words = judgement_text(judgement, "%s%s%s%s", *words, i ? ", and " : "",
+					repeats ? "" : reason.action, repeats ? "" : " ");
+		action = reason.action;
+		if (reason.callee) {
+			*++words = reason.callee;
+			*++words = " ";
+		}
+		*words = judgement_text(judgement, "%s%s", *words, reason.amount);
+		if (i == 0)
+			culprit->callee = reason.callee;
 	}
-	culprit->reasons = judgement_copy(judgement, reasons, sizeof(reasons));
-	culprit->reason_count = count;
+	culprit->reason = judgement_copy(judgement, pieces, sizeof(pieces));
 }
 
 static void add_culprit(struct judgement *judgement, const struct blame *blame, const char *event)

@@ -10,9 +10,10 @@
 
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 #define NEEDS(ability) (1U << (ability))
-#define ABILITIES (STEADY_CAN_TRANSLATE + 1)
+#define ABILITIES (STEADY_CAN_TRANSLATE + 1) /* the later ones have checks of their own */
 #define LIMITS_MAX (4 * PMUS_MAX_CORE)
 
+/* A source, and the abilities that it needs in order to give a capability. */
 struct route {
 	enum steady_source source;
 	unsigned needs;
@@ -150,7 +151,8 @@ static void refuse_if_no_commands(struct examination *exam, struct steady_readin
 {
 	struct steady_error *why = &exam->no_commands;
 
-	if (event->source != STEADY_SOURCE_TRANSLATOR || !check_translated_commands(why))
+	if ((event->source != STEADY_SOURCE_TRANSLATOR && event->source != STEADY_SOURCE_MODEL) ||
+	    !check_translated_commands(why))
 		return;
 	event->status = STEADY_MISSING;
 	event->coverage = 0;

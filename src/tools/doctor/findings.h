@@ -4,7 +4,7 @@
 
 #include <steadycount/doctor.h>
 
-#define FINDINGS_MAX 32 /* each check adds at most one, bar the limits on hardware events */
+#define FINDINGS_MAX 32 /* doctor.c asserts that this is enough */
 
 /* The strings that a finding points to. */
 struct finding_text {

@@ -86,7 +86,7 @@ int check_idle_states(struct steady_error *why)
 	error_set(why, EAGAIN, "deep-idle",
 		  "CPUs %s may enter deep idle states; the deepest, %s, takes %ld us to leave",
 		  cpus_format(&deep, list, sizeof(list)), name, worst.latency_us);
-	/* Exactly four bytes would be taken as a binary number, and these are two. */
+	/* The device reads "0\n" as text. It would take exactly four bytes as a binary number. */
 	error_set_remedy(why, "keep out of them until you press Ctrl-C: `sudo sh -c 'exec "
 			      ">/dev/cpu_dma_latency; echo 0; sleep infinity'`");
 	return 1;

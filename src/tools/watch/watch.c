@@ -30,7 +30,7 @@ enum wake {
 
 struct steady_watch {
 	struct steady_targets *targets;
-	struct steady_set *set; /* the first of theirs */
+	struct steady_set *set; /* that of the first target */
 	enum watch_state state;
 	uint64_t interval_ns, delay_ns, start_ns;
 	struct pollfd wakes[WAKE_COUNT];

@@ -207,10 +207,11 @@ static void test_samples_are_read_from_the_rest_of_a_stream(void **state)
 	     line[64], written[512] = "";
 	FILE *in = fmemopen(text, strlen(text), "r"),
 	     *out = fmemopen(written, sizeof(written), "w");
-	struct steady_cores *cores =
-		fgets(line, sizeof(line), in) ? steady_cores_read(in, "text", NULL) : NULL;
 	const struct steady_core *core;
+	struct steady_cores *cores;
 
+	assert_non_null(fgets(line, sizeof(line), in));
+	cores = steady_cores_read(in, "text", NULL);
 	assert_non_null(cores);
 	core = steady_cores_core(cores, 0);
 	assert_int_equal(fact(cores->facts, "reference_hz"), 2000);

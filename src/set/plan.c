@@ -20,7 +20,11 @@ struct plan {
 
 static void describe_events(struct plan *plan)
 {
-	static const char *const kinds[] = { "hardware", "software", "software", "device" };
+	static const char *const kinds[] = {
+		[EVENT_HARDWARE] = "hardware",	[EVENT_SOFTWARE] = "software",
+		[EVENT_WALL_TIME] = "software", [EVENT_MODE_TIME] = "software",
+		[EVENT_DEVICE] = "device",
+	};
 	const struct steady_set *set = plan->set;
 
 	for (int i = 0; i < set->size; i++) {

@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+from pathlib import Path
 
 from command import FORBID_PERF, run
 
@@ -53,6 +54,16 @@ def test_plan_gives_the_meaning_that_list_does_whatever_the_source():
     for event in plan["events"]:
         assert event["meaning"] and event["meaning"] == events[event["event"]]["meaning"]
     assert "call instructions" in run(*arguments, prefix=[FORBID_PERF]).stdout
+
+
+def test_plan_names_the_kind_of_each_event():
+    kinds = {"instructions": "hardware", "page-faults": "software", "wall-time": "software",
+             "user_time": "software"}
+    if Path("/sys/bus/event_source/devices/msr/events/tsc").exists():
+        kinds["msr/tsc/"] = "device"
+    status = 125 if "msr/tsc/" in kinds else 0
+    done = run("plan", "--json", "-e", ",".join(kinds), prefix=[FORBID_PERF], status=status)
+    assert {event["event"]: event["kind"] for event in json.loads(done.stdout)["events"]} == kinds
 
 
 def test_plan_says_what_cannot_be_counted():

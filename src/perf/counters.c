@@ -171,7 +171,8 @@ static size_t descriptors_needed(const struct counters *counters)
 	}
 	each *= (size_t)counters->cpu_count *
 		(counters->target.process ? counters->threads.count : 1);
-	return each + (counters->own_thread || counters->own_process);
+	/* One more detects a prctl, and another lists a process's threads. */
+	return each + (counters->own_thread || counters->own_process) + counters->target.process;
 }
 
 static int allocate_parts(struct counters *counters, const struct cpus *cpus)
@@ -256,16 +257,17 @@ static int open_parts(struct counters *counters, const struct cpus *cpus)
 	return result || opened ? result : absence;
 }
 
-static bool has_new_threads(const struct counters *counters)
+/* Set @counters->raced. Return: 0, or why the threads of a living process cannot be listed. */
+static int look_for_new_threads(struct counters *counters)
 {
 	struct thread_list now = { 0 };
-	bool found = false;
+	int result = target_list_threads(counters->target.place.pid, &now);
 
-	if (target_list_threads(counters->target.place.pid, &now) == 0)
-		for (size_t i = 0; !found && i < now.count; i++)
-			found = target_find_thread(&counters->threads, now.items[i]) < 0;
+	counters->raced = false;
+	for (size_t i = 0; i < now.count; i++)
+		counters->raced |= target_find_thread(&counters->threads, now.items[i]) < 0;
 	free(now.items);
-	return found;
+	return result == -ESRCH ? 0 : result;
 }
 
 /*
@@ -281,12 +283,11 @@ static int attach(struct counters *counters, const struct cpus *cpus)
 
 		if (!result)
 			result = open_parts(counters, cpus);
-		if (result)
-			return result;
-		counters->raced = has_new_threads(counters);
-		if (!counters->raced || attempt == ATTACH_ATTEMPTS ||
+		if (!result)
+			result = look_for_new_threads(counters);
+		if (result || !counters->raced || attempt == ATTACH_ATTEMPTS ||
 		    host_clock_ns(CLOCK_MONOTONIC) > deadline)
-			return 0;
+			return result;
 		free_parts(counters);
 	}
 }

@@ -24,7 +24,7 @@ int target_list_threads(pid_t pid, struct thread_list *threads)
 	snprintf(path, sizeof(path), "/proc/%d/task", pid);
 	threads->count = 0;
 	result = host_directory_visit(path, add_thread, threads);
-	if (result == -ENOMEM || result == -EMFILE)
+	if (result == -ENOMEM || result == -EMFILE || result == -ENFILE)
 		return result;
 	if (!threads->count)
 		return -ESRCH;

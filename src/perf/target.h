@@ -24,7 +24,7 @@ static inline bool target_is_cpu_wide(const struct target *target)
 	return target->place.cgroup || target->place.pid < 0;
 }
 
-/* Return: 0, -ESRCH or -ENOMEM. Free threads->items either way. */
+/* Return: 0, -ESRCH, -ENOMEM, -EMFILE or -ENFILE. Free threads->items either way. */
 int target_list_threads(pid_t pid, struct thread_list *threads);
 /* Return: the index of @tid, or -1. */
 int target_find_thread(const struct thread_list *threads, pid_t tid);

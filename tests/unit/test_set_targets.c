@@ -608,6 +608,29 @@ static void test_attaching_amid_churn_loses_no_descriptor_and_never_falls(void *
 	assert_int_equal(open_descriptors(), before);
 }
 
+/* The counter and the check for a prctl take two descriptors, and the list of threads a third. */
+static void test_attaching_needs_a_descriptor_to_look_for_new_threads(void **state)
+{
+	int first_free = dup(0);
+	struct rlimit usual;
+
+	close(first_free);
+	if (!perf_is_allowed())
+		skip();
+	getrlimit(RLIMIT_NOFILE, &usual);
+	for (int spare = 2; spare <= 3; spare++) {
+		struct steady_reading reading;
+		struct steady_set *set;
+
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ first_free + spare, usual.rlim_max });
+		set = steady_open("page-faults:u", PROCESS(), NULL);
+		setrlimit(RLIMIT_NOFILE, &usual);
+		assert_int_equal(steady_forecast(set, 0, &reading), 0);
+		assert_string_equal(reading.cause ?: "none", spare == 2 ? "fd-limit" : "none");
+		steady_close(set);
+	}
+}
+
 /* Return: a child that answers each byte on @requests with 1,000 faults and a byte on @answers. */
 static pid_t start_server(int *requests, int *answers)
 {
@@ -769,6 +792,7 @@ int main(void)
 		cmocka_unit_test(test_a_script_without_an_interpreter_line_runs_in_the_shell),
 		cmocka_unit_test(test_a_process_counts_old_and_new_threads_but_not_children),
 		cmocka_unit_test(test_attaching_amid_churn_loses_no_descriptor_and_never_falls),
+		cmocka_unit_test(test_attaching_needs_a_descriptor_to_look_for_new_threads),
 		cmocka_unit_test(test_another_process_or_thread_is_counted_until_it_ends),
 		cmocka_unit_test(test_a_whole_cpu_is_counted_or_refused_with_its_cause),
 		cmocka_unit_test(test_bad_options_name_their_cause),

@@ -18,6 +18,8 @@ static void add_thread_row(const struct translator_row *given, void *context)
 	if (array_append(rows, .part = { -1, given->pid, given->tid, given->program }))
 		memcpy(rows->items[rows->count - 1].counts, given->counts,
 		       sizeof(rows->items->counts));
+	else
+		rows->incomplete = true;
 }
 
 static int by_process_then_order(const void *left, const void *right)
@@ -69,7 +71,10 @@ static const struct part_rows *translated_rows(struct steady_set *set, enum stea
 		return NULL;
 	if (!rows->listed) {
 		translator_run_rows(set->translation.run, add_thread_row, rows);
-		if (programs && rows->count)
+		/* A program's sum would lack the threads for which there was no memory. */
+		if (rows->incomplete)
+			rows->count = 0;
+		if (programs)
 			merge_threads(rows);
 		rows->listed = true;
 	}

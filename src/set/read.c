@@ -148,8 +148,9 @@ SET_CALL(int, steady_lap,
 		slot_judge(slot, &evidence, &totals[i]);
 		total = evidence.tally;
 		tally_subtract(&evidence.tally, &slot->lap_mark);
-		/* What earlier laps missed has turned up, and would pass for the work of this one.
-		 */
+		if (slot_is_peak(slot) && !evidence.absence)
+			evidence.absence = &cause_not_split;
+		/* What earlier laps missed has turned up, and would pass for this lap's work. */
 		if (total.gaps < slot->lap_mark.gaps)
 			evidence.excess = slot->lap_mark.gap;
 		slot_judge(slot, &evidence, &laps[i]);

@@ -64,6 +64,12 @@ static inline bool slot_is_native(const struct slot *slot)
 	return slot->source == STEADY_SOURCE_PMU || slot->source == STEADY_SOURCE_KERNEL;
 }
 
+/* The peak of a span or a lap cannot be told from the peak of the whole. */
+static inline bool slot_is_peak(const struct slot *slot)
+{
+	return slot->event->flow == (int)TRANSLATOR_PEAK_HEAP_BYTES;
+}
+
 /* What counts during one run of the work. */
 struct pass {
 	struct group_list groups;
@@ -103,7 +109,7 @@ struct part_row {
 };
 
 struct part_rows {
-	bool listed;
+	bool listed, incomplete;
 	struct part_row *items;
 	size_t count, capacity;
 };

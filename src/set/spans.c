@@ -23,9 +23,7 @@ static void read_slot(struct steady_set *set, const struct slot *slot,
 	struct evidence evidence;
 	struct cause absence, excess;
 
-	/* The peak of a part of the run is not a part of its peak. */
-	if (slot->source != STEADY_SOURCE_TRANSLATOR ||
-	    slot->event->flow == (int)TRANSLATOR_PEAK_HEAP_BYTES) {
+	if (slot->source != STEADY_SOURCE_TRANSLATOR || slot_is_peak(slot)) {
 		evidence = (struct evidence){ .absence = slot->absence ? slot->absence
 								       : &cause_not_split };
 	} else if (slot_circumstances(set, slot, &evidence)) {

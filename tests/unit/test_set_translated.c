@@ -248,6 +248,32 @@ static void test_a_read_in_a_signal_handler_is_partial_and_harmless(void **state
 	steady_close(interrupted);
 }
 
+static void allocate_and_free(size_t size)
+{
+	void *volatile block = malloc(size);
+
+	free(block);
+}
+
+/* The second lap holds 3,000 bytes, but does not raise the peak. */
+static void test_a_lap_has_no_peak_of_the_heap(void **state)
+{
+	struct steady_set *set = must_open("allocated-bytes,peak-heap-bytes", TRANSLATED());
+	struct steady_reading totals[2], laps[2];
+
+	steady_start(set);
+	allocate_and_free(5000);
+	steady_lap(set, totals, laps);
+	allocate_and_free(3000);
+	steady_lap(set, totals, laps);
+	steady_close(set);
+	assert_int_equal(laps[1].status, STEADY_MISSING);
+#ifndef __SANITIZE_ADDRESS__ /* which has an allocator of its own */
+	assert_int_equal(laps[0].value, 3000);
+	assert_int_equal(totals[1].value, 5000);
+#endif
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -260,6 +286,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(test_the_child_of_a_fork_starts_afresh),
 		cmocka_unit_test(test_a_command_s_parts_and_sites_add_up),
 		cmocka_unit_test(test_sets_inside_a_translated_command),
+		cmocka_unit_test(test_a_lap_has_no_peak_of_the_heap),
 		cmocka_unit_test(test_long_doubles_still_work_after_a_region),
 	};
 

@@ -3,6 +3,7 @@
 import statistics
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Optional
 
 from harness import NATIVE, STEADYCOUNT, Bench, Command, Table, ratio, seconds
 
@@ -18,14 +19,16 @@ def compiler_proper(bench: Bench, name: str) -> Path:
 
 
 def measure(
-    bench: Bench, title: str, programs: Programs
+    bench: Bench, title: str, programs: Programs,
+    counters: Optional[Callable[[Command], Mapping[str, Command]]] = None,
 ) -> tuple[Table, dict[str, dict[str, float]]]:
-    """Return the table, and its ratios by row and tool."""
-    tools = [tool for tool in bench.counters([]) if tool != NATIVE]
+    """Return the table, and its ratios by row and tool. `counters` replaces `bench.counters`."""
+    counters = counters or bench.counters
+    tools = [tool for tool in counters([]) if tool != NATIVE]
     table = Table(title, ["Program", NATIVE, *tools])
     ratios = {}
     for name in filter(bench.wanted, programs):
-        usage = bench.compare(bench.counters(programs[name]()))
+        usage = bench.compare(counters(programs[name]()))
         ratios[name] = {tool: usage[tool].cpu / usage[NATIVE].cpu for tool in tools}
         table.add(name, seconds(usage[NATIVE].cpu), *map(ratio, ratios[name].values()))
     if not ratios:

@@ -1,9 +1,9 @@
 """Call stacks, the models and a default check on the eight programs, against Valgrind."""
 
-import statistics
 from collections.abc import Callable, Iterator
 
-from harness import NATIVE, STEADYCOUNT, Bench, Command, Table, ratio, seconds
+import slowdown
+from harness import NATIVE, STEADYCOUNT, Bench, Command, Table
 from suites.programs import eight
 
 SIMULATIONS = ["--cache-sim=yes", "--branch-sim=yes"]
@@ -18,21 +18,12 @@ def valgrind(tool: str, *options: str) -> Command:
 def measure(
     bench: Bench, title: str, ours: Callable[[Command], Command], peer: str, theirs: Command
 ) -> Table:
-    tools = [STEADYCOUNT, *([peer] if bench.peers else [])]
-    table = Table(f"CPU time {title}, as a multiple of native", ["Program", NATIVE, *tools])
-    programs, rows = eight(bench), []
-    for name in filter(bench.wanted, programs):
-        command = programs[name]()
-        commands = {NATIVE: command, STEADYCOUNT: ours(command), peer: [*theirs, *command]}
-        usage = bench.compare({tool: commands[tool] for tool in [NATIVE, *tools]})
-        rows.append([usage[tool].cpu / usage[NATIVE].cpu for tool in tools])
-        table.add(name, seconds(usage[NATIVE].cpu), *map(ratio, rows[-1]))
-    means = [statistics.geometric_mean(column) for column in zip(*rows)]
-    if len(rows) > 1:
-        table.add("geometric mean", "", *map(ratio, means))
-    if len(means) > 1:
-        table.note = f"{peer} takes {ratio(means[1] / means[0])} the time of {STEADYCOUNT}."
-    return table
+    def counters(command: Command) -> dict[str, Command]:
+        peers = {peer: [*theirs, *command]} if bench.peers else {}
+        return {NATIVE: command, STEADYCOUNT: ours(command), **peers}
+
+    return slowdown.measure(bench, f"CPU time {title}, as a multiple of native", eight(bench),
+                            counters)[0]
 
 
 def run(bench: Bench) -> Iterator[Table]:

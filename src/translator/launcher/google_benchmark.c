@@ -119,20 +119,9 @@ static struct benchmark_pass {
 	uint64_t span_owner, start_instructions, iterations_done;
 } pass;
 
-static uint64_t instructions_so_far(void)
-{
-	uint64_t totals[TRANSLATOR_EVENT_COUNT];
-
-	ledger_total(process.ledger, totals);
-	return totals[TRANSLATOR_INSTRUCTIONS];
-}
-
 static void mark(int marker, uint64_t argument)
 {
-	uint64_t totals[TRANSLATOR_EVENT_COUNT];
-
-	ledger_total(process.ledger, totals);
-	spans_mark(run_spans(), pass.span_owner, marker, argument, totals);
+	instruments_mark_span(pass.span_owner, marker, argument);
 }
 
 /* Return: the characters of a std::string, from libc++ or from libstdc++ with its old ABI. */

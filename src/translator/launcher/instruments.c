@@ -9,6 +9,11 @@
 
 static struct profiler profiler;
 
+static struct spans *run_spans(void)
+{
+	return ledger_part(process.ledger, process.ledger->spans_at);
+}
+
 /* A slot is used by one thread at a time, so its threads can share their nodes. */
 static uint32_t slot_of(const struct thread *thread)
 {
@@ -63,33 +68,45 @@ void instruments_assume_pages_touched(void)
 		pages_assume_touched(&profiler.machine->pages);
 }
 
+uint64_t instructions_so_far(void)
+{
+	uint64_t totals[TRANSLATOR_EVENT_COUNT];
+
+	ledger_total(process.ledger, totals);
+	return totals[TRANSLATOR_INSTRUCTIONS];
+}
+
+void instruments_mark_span(uint64_t owner, int marker, uint64_t argument)
+{
+	uint64_t totals[TRANSLATOR_EVENT_COUNT];
+
+	ledger_total(process.ledger, totals);
+	spans_mark(run_spans(), owner, marker, argument, totals);
+}
+
 static uint64_t choose_iterations(void)
 {
 	static uint64_t at_last_call;
-	uint64_t totals[TRANSLATOR_EVENT_COUNT], before = at_last_call;
+	uint64_t before = at_last_call;
 
 	note_variation(STEADY_SAW_BENCHMARKS);
-	ledger_total(process.ledger, totals);
-	at_last_call = totals[TRANSLATOR_INSTRUCTIONS];
+	at_last_call = instructions_so_far();
 	return harness_iterations(at_last_call - before);
 }
 
 void instruments_marker(struct thread *thread, int marker)
 {
-	uint64_t totals[TRANSLATOR_EVENT_COUNT];
+	struct context *context = &thread->context;
 
 	log_flush(thread);
-	if (marker == TRANSLATOR_MARKER_IS_TRANSLATED) {
-		context_set_result(&thread->context, 1);
-	} else if (marker == TRANSLATOR_MARKER_HEAP_SETTLER) {
-		context_set_result(&thread->context, (long)harness_heap_settler());
-	} else if (marker == TRANSLATOR_MARKER_CHOOSE_ITERATIONS) {
-		context_set_result(&thread->context, (long)choose_iterations());
-	} else if (marker == TRANSLATOR_MARKER_RESET_MODELS) {
+	if (marker == TRANSLATOR_MARKER_IS_TRANSLATED)
+		context_set_result(context, 1);
+	else if (marker == TRANSLATOR_MARKER_HEAP_SETTLER)
+		context_set_result(context, (long)harness_heap_settler());
+	else if (marker == TRANSLATOR_MARKER_CHOOSE_ITERATIONS)
+		context_set_result(context, (long)choose_iterations());
+	else if (marker == TRANSLATOR_MARKER_RESET_MODELS)
 		profiler_reset_models(&profiler);
-	} else {
-		ledger_total(process.ledger, totals);
-		spans_mark(run_spans(), span_owner_of(thread), marker,
-			   context_argument(&thread->context, 0), totals);
-	}
+	else
+		instruments_mark_span(span_owner_of(thread), marker, context_argument(context, 0));
 }

@@ -52,8 +52,7 @@ static bool map_segment(const Elf64_Phdr *segment, uintptr_t bias, int fd, const
 	return true;
 }
 
-/* Return: where the file's range has been reserved, near @hint if it can go anywhere; or
- * UINTPTR_MAX. */
+/* Reserve the file's range, near @hint if it can go anywhere. Return: its start, or UINTPTR_MAX. */
 static uintptr_t reserve(const struct loaded *loaded, uintptr_t hint, size_t alignment)
 {
 	size_t size = loaded->high - loaded->low;

@@ -1,10 +1,10 @@
 /* The launcher's start: it takes up the run from the process that called exec. */
+#include "base/objects.h"
 #include "translator/engine/areas.h"
 #include "translator/engine/exec.h"
 #include "translator/engine/handoff.h"
 #include "translator/engine/isa.h"
 #include "translator/engine/limits.h"
-#include "translator/engine/sites.h"
 #include "translator/engine/stacks.h"
 #include "translator/engine/symbols.h"
 #include "translator/engine/text.h"
@@ -14,10 +14,8 @@
 #include "translator/turns/turns.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>
-#include <unistd.h>
 
 #define CANNOT_RUN 126
 

@@ -25,11 +25,6 @@ static inline bool takes_turns(void)
 	return process.ledger->schedule_at;
 }
 
-static inline struct spans *run_spans(void)
-{
-	return ledger_part(process.ledger, process.ledger->spans_at);
-}
-
 /* Return: the number by which spans know @thread. No other thread of the run ever has it. */
 static inline uint64_t span_owner_of(const struct thread *thread)
 {
@@ -72,5 +67,8 @@ void instruments_add_thread(struct thread *child, struct thread *parent, bool is
 void instruments_after_fork(struct thread *child);
 void instruments_assume_pages_touched(void);
 void instruments_marker(struct thread *thread, int marker);
+void instruments_mark_span(uint64_t owner, int marker, uint64_t argument);
+/* Return: those of all the run's threads. */
+uint64_t instructions_so_far(void);
 
 #endif

@@ -7,7 +7,6 @@
 
 #include "translator/engine/cache.h"
 #include "translator/engine/snapshot.h"
-#include "translator/engine/text.h"
 #include "translator/instruments/model/path_costs.h"
 #include "translator/launcher/process.h"
 

@@ -4,7 +4,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
 /* Returned by value, so that digits(n).text can be an argument. */
 struct digits {

@@ -83,8 +83,7 @@ int scratch_create(const char *target, char path[PATH_MAX])
 	}
 }
 
-/* A shared file system may hide the locks of other machines, so their temporary files must be old.
- */
+/* A shared file system may hide the locks of other machines, so their files must be old. */
 static bool seems_abandoned(const char *name, const struct stat *file)
 {
 	const char *host = strchr(name, '@');

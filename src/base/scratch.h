@@ -10,8 +10,7 @@
 #include <stdbool.h>
 #include <steadycount.h>
 
-/* Create and lock a temporary file beside @target. Return: a descriptor, or a negative errno value.
- */
+/* Create and lock a temporary file beside @target. Return: a descriptor or a negative errno. */
 int scratch_create(const char *target, char path[PATH_MAX]);
 /* Remove what killed writers left beside @target. */
 void scratch_sweep(const char *target);

@@ -2,8 +2,6 @@
 #ifndef EVENTS_CATALOGUE_H
 #define EVENTS_CATALOGUE_H
 
-#include <stdbool.h>
-
 enum catalogue_section {
 	CATALOGUE_FLOW = 1 << 0,     /* what the translator counts; a PMU may count it too */
 	CATALOGUE_SOFTWARE = 1 << 1, /* and wall time */

@@ -4,8 +4,6 @@
 #include <linux/perf_event.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 #define SEE_LIST "choose another event from `steadycount list`"
 

@@ -78,8 +78,7 @@ static int add_if_core(const char *name, void *context)
 	if (!may_be_core(name))
 		return 0;
 	has_cpus = sysfs_text(cpus, sizeof(cpus), PMUS_DIRECTORY "/%s/cpus", name) >= 0;
-	/* Linux registers cpu_atom even if there are no small cores, and then refuses its events.
-	 */
+	/* Linux registers cpu_atom even with no small cores, and then refuses its events. */
 	if ((has_cpus ? !*cpus : strcmp(name, "cpu") != 0) || !describe(name, pmu))
 		return 0;
 	pmu->has_cpus = has_cpus && cpus_parse(cpus, &pmu->cpus, NULL) == 0;

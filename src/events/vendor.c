@@ -111,6 +111,7 @@ static unsigned modes_asked(const char *name, const struct perf_event_attr *attr
 
 int vendor_encode(struct event *event, const char *name, struct modifiers *modifiers)
 {
+	const struct named_event *named;
 	struct perf_event_attr attr;
 	struct event_code code;
 	struct pmu pmu;
@@ -122,10 +123,10 @@ int vendor_encode(struct event *event, const char *name, struct modifiers *modif
 		modifiers->modes |= modes_asked(name, &attr);
 		return encode_core(event, name, code);
 	}
-	if (names_find_generic(attr.type, attr.config)) {
+	named = names_find_generic(attr.type, attr.config);
+	if (named) {
 		modifiers->modes |= modes_asked(name, &attr);
-		return encode_named(event, names_find_generic(attr.type, attr.config),
-				    EVERY_CORE_PMU);
+		return encode_named(event, named, EVERY_CORE_PMU);
 	}
 	if (!pmus_find_type(attr.type, &pmu))
 		return -ENOENT;

@@ -4,9 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#if defined(__x86_64__)
-#include <cpuid.h>
-#endif
 
 #include "base/error.h"
 

@@ -42,16 +42,14 @@ const struct cause cause_detached = {
 const struct cause cause_logs_lacking = {
 	"unwatched",
 	"there were no descriptors or locked memory for the kernel's log of execs, which alone "
-	"shows "
-	"whether a setuid program has lost its counters",
+	"shows whether a setuid program has lost its counters",
 	"raise ulimit -n, and ulimit -l or kernel.perf_event_mlock_kb",
 };
 
 const struct cause cause_logs_overran = {
 	"unwatched",
 	"the kernel's log of execs was overwritten before it could be read, so a setuid program "
-	"may "
-	"have lost its counters unseen",
+	"may have lost its counters unseen",
 	"count again when the machine is less busy, or count everything on its CPUs",
 };
 

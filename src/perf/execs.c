@@ -8,18 +8,16 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "base/descriptors.h"
 
-#define LARGEST_LOG 131072 /* about two hundred programs */
-#define ALL_LOGS 4194304   /* bytes */
-#define MOST_EVENTS_WITHOUT_NEED                                                          \
-	32		    /* a process with several threads seldom runs another program \
-			     */
+#define LARGEST_LOG 131072  /* about two hundred programs */
+#define ALL_LOGS 4194304    /* bytes */
 #define INHERITANCE_NS 1000 /* for one event */
+/* A process with several threads seldom runs another program, so its logs must be cheap. */
+#define MOST_EVENTS_FOR_THREADS 32
 
 struct exec_record {
 	struct perf_event_header header;
@@ -217,7 +215,7 @@ static int open_logs(struct execs *execs, const struct watched *watched)
 		count = cpus_count(&cpus);
 	}
 	if (!watched->place->children && watched->count > 1 &&
-	    watched->count * count > MOST_EVENTS_WITHOUT_NEED)
+	    watched->count * count > MOST_EVENTS_FOR_THREADS)
 		return -E2BIG;
 	while (watched->place->children && size < LARGEST_LOG && 2 * size * count <= ALL_LOGS)
 		size *= 2;

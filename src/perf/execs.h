@@ -20,10 +20,7 @@ struct execs {
 	struct exec_log *logs;
 	size_t log_count;
 	/* Events that write to the logs or, if there are none, that only an exec switches on. */
-	struct {
-		int *items;
-		size_t count, capacity;
-	} events;
+	ARRAY(int) events;
 	bool children;
 	struct drain *drain;
 	uint64_t starts; /* of threads and processes */

@@ -36,8 +36,7 @@ static bool stands_still(const struct copy *copy)
 	return copy_read(copy, &sample) || sample.enabled == copy->last.enabled;
 }
 
-/* The wall clock could not replace the second read: a gap can hide in the time that a read takes.
- */
+/* The wall clock cannot replace the second read: a gap can hide in the time that a read takes. */
 void frozen_check_thread(struct counters *counters)
 {
 	if (reset_detector(counters) || stands_still(counters->parts[0].instances[0].copies))

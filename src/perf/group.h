@@ -11,7 +11,7 @@ struct member {
 	struct event_code codes[PMUS_MAX_CORE];
 	unsigned modes, flags;
 	bool one_core_type;
-	bool claimed; /* by an event that is this counter alone */
+	bool claimed; /* an event of one term has it, so a repeat of that event gets another */
 };
 
 /* Counters that the kernel runs all together or not at all. */

@@ -160,8 +160,7 @@ static void sample_instance(const struct counters *counters, const struct target
 		struct tally *tally = &instance->tallies[i];
 
 		if (is_absent(group, part, i)) {
-			/* A whole CPU that has no PMU needs no clock to show that work was missed.
-			 */
+			/* On a whole CPU that has no PMU, work is always missed. */
 			bool missed =
 				run_clock->running_ns || (part->online_clock && part->pmu < 0);
 

@@ -45,12 +45,8 @@ void tally_subtract(struct tally *tally, const struct tally *earlier)
 	tally->running_ns = gain(tally->running_ns, earlier->running_ns);
 	tally->gaps = gain(tally->gaps, earlier->gaps);
 	/* The value may also make up for time before this stretch, when the counter did not run. */
-	if (tally->running_ns) {
-		uint64_t own = tally_scale(tally_raw(tally), tally->expected_ns, tally->running_ns);
-
-		if (earlier->expected_ns > earlier->running_ns)
-			tally->value = own;
-	}
+	if (tally->running_ns && earlier->expected_ns > earlier->running_ns)
+		tally->value = tally_scale(tally_raw(tally), tally->expected_ns, tally->running_ns);
 }
 
 void tally_combine(struct tally *tally, const struct tally *term, bool subtract)

@@ -17,7 +17,10 @@
 #define SECOND_MASK 0x7fff
 #define INTEL_ANY_THREAD (1 << 21)
 
-/* One word for each result, so that threads and forks need no lock. */
+/*
+ * A trial's result: its errno value, whether every counter moved, and the second in which it ran.
+ * That fits in one word, so threads and forks need no lock.
+ */
 union memory {
 	struct {
 		uint64_t hash : 40, error : 8, moved : 1, second : 15;

@@ -30,7 +30,7 @@ bool trial_user_reads(struct steady_error *why);
 /* Fill @counter with the event @name. Return: whether any PMU has a code for it. */
 bool trial_counter(const char *name, struct member *counter);
 
-/* Results are shared within the process: successes for good, failures for a second or two. */
+/* Forget all results. Otherwise successes are kept for good, and failures for a second or two. */
 void trial_forget(void);
 
 #endif

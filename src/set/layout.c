@@ -34,8 +34,7 @@ static int add_alone_or_with_software(struct pass *pass, struct slot *slot)
 	return 0;
 }
 
-/* A software clock, which stays on, shows whether a prctl() switched the caller's events off. */
-static bool needs_steady_clock(const struct scope *scope)
+static bool counts_the_caller(const struct scope *scope)
 {
 	return scope->calling_thread ||
 	       (scope->target.process && scope->target.place.pid == getpid());
@@ -73,7 +72,8 @@ static int fill_pass(struct steady_set *set, int index, const struct group_list 
 		pass->timed |= slot->event->kind == EVENT_WALL_TIME;
 	}
 	if (!pass->groups.groups[0].count) {
-		if (pass->groups.count > 1 && needs_steady_clock(&set->scope))
+		/* A software clock stays on, so it shows whether a prctl() stopped the events. */
+		if (pass->groups.count > 1 && counts_the_caller(&set->scope))
 			pass->groups.groups[0] = group_of_time;
 		else if (pass->groups.count == 1)
 			pass->groups.count = 0;

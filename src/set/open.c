@@ -20,10 +20,8 @@ static int take_events(struct steady_set *set, const char *events, struct steady
 {
 	int result = event_list_parse(events, &set->list, error);
 
-	if (result) {
-		set->list = (struct event_list){ 0 };
+	if (result)
 		return result;
-	}
 	set->slots = calloc(set->list.count, sizeof(struct slot));
 	if (!set->slots)
 		return error_no_memory(error);
@@ -44,7 +42,6 @@ static void drop_events(struct steady_set *set)
 	event_list_free(&set->list);
 	set->slots = NULL;
 	set->size = set->slot_count = 0;
-	set->list = (struct event_list){ 0 };
 	set->translation.request = (struct translator_request){ 0 };
 }
 

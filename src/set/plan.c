@@ -14,7 +14,7 @@ struct plan {
 	struct steady_planned_event *events;
 	char (*meanings)[MEANING_SIZE];
 	struct steady_error limits[LIMITS_MAX + 1];
-	char **addable;
+	ARRAY(char *) addable;
 	bool out_of_memory;
 };
 
@@ -101,8 +101,7 @@ static bool fits_a_pass(const struct steady_set *set, const struct slot *slot)
 static void consider(const struct catalogue_entry *entry, const struct slot *slot, void *context)
 {
 	struct plan *plan = context;
-	size_t count = plan->public.addable_count;
-	char **addable;
+	char *name;
 
 	for (int i = 0; i < plan->set->size; i++)
 		if (strcasecmp(plan->set->slots[i].event->name, entry->name) == 0 ||
@@ -110,15 +109,11 @@ static void consider(const struct catalogue_entry *entry, const struct slot *slo
 			return;
 	if (!fits_a_pass(plan->set, slot))
 		return;
-	addable = reallocarray(plan->addable, count + 1, sizeof(*addable));
-	if (addable) {
-		plan->addable = addable;
-		addable[count] = strdup(entry->name);
-	}
-	if (addable && addable[count])
-		plan->public.addable_count++;
-	else
+	name = strdup(entry->name);
+	if (!name || !array_append(&plan->addable, name)) {
+		free(name);
 		plan->out_of_memory = true;
+	}
 }
 
 static int fill(struct plan *plan, bool what_else)
@@ -136,7 +131,8 @@ static int fill(struct plan *plan, bool what_else)
 	plan->public.event_count = set->size;
 	plan->public.events = plan->events;
 	plan->public.limits = plan->limits;
-	plan->public.addable = (const char *const *)plan->addable;
+	plan->public.addable = (const char *const *)plan->addable.items;
+	plan->public.addable_count = plan->addable.count;
 	return plan->out_of_memory ? -ENOMEM : 0;
 }
 
@@ -165,9 +161,9 @@ void steady_plan_free(struct steady_plan *public)
 
 	if (!plan)
 		return;
-	for (size_t i = 0; i < public->addable_count; i++)
-		free(plan->addable[i]);
-	free(plan->addable);
+	for (size_t i = 0; i < plan->addable.count; i++)
+		free(plan->addable.items[i]);
+	free(plan->addable.items);
 	free(plan->meanings);
 	free(plan->events);
 	direct_steady_close(plan->set);

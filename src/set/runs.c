@@ -1,6 +1,5 @@
 /* Passes and repeats: what several runs of the same work add up to. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "set/set.h"
 

@@ -45,12 +45,12 @@ struct usage_subject {
 struct usage {
 	uint64_t values[USAGE_ITEMS];
 	unsigned known;
-	unsigned lacking; /* known only in part, because children are running */
-	bool drops_children;
+	unsigned lacking;    /* known only in part, because children are running */
+	bool drops_children; /* it ignores SIGCHLD, so their usage is lost as they end */
 	/* Procfs forgets the switches and migrations of tasks that end. These show if any did. */
-	unsigned forgetful;
-	int64_t ended_ns_low, ended_ns_high;
-	uint64_t ended_children;
+	unsigned forgetful;		     /* the items that it forgets */
+	int64_t ended_ns_low, ended_ns_high; /* bounds on the CPU time of ended threads */
+	uint64_t ended_children;	     /* their minor faults */
 };
 
 enum usage_item usage_item_of(const struct event *event);

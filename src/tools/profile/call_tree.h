@@ -45,8 +45,7 @@ struct call_tree {
 	ARRAY(struct tree_place) places;
 	void *names_by_text;
 	struct pair_map children, places_by_line;
-	/* The translator ran out of room, so some inlined or generated code counts in its caller.
-	 */
+	/* The translator ran out of room: some inlined or generated code counts in its caller. */
 	bool lost_detail;
 	bool failed;
 };

@@ -63,6 +63,7 @@ static void weigh_home(struct callgrind_writer *writer, uint32_t index)
 {
 	const struct tree_node *nodes = writer->tree->nodes.items, *line = &nodes[index];
 	struct home_file *home = &writer->homes[writer->function_of_node[index]];
+	/* The top bit puts its own lines before those of code that was inlined in it. */
 	uint64_t own_code = nodes[line->parent].kind == TREE_CALLED;
 	uint64_t weight = own_code << 63 | call_tree_counts(writer->tree, index)[0];
 
@@ -174,8 +175,7 @@ static void write_records(struct callgrind_writer *writer)
 		if (record->callee) {
 			write_function(writer, record->callee,
 				       (const char *const[]){ "cob", "cfi", "cfn" });
-			/* With no calls, callgrind_annotate would take the cost for the caller's.
-			 */
+			/* With no calls, callgrind_annotate would give the cost to the caller. */
 			fprintf(writer->stream, "calls=%" PRIu64 " 0\n", record->calls ?: 1);
 		}
 		fprintf(writer->stream, "%u", places[record->place].line);

@@ -1,7 +1,6 @@
 /* Folded stacks: "outer;inner COUNT" on each line. */
 #include <errno.h>
 #include <inttypes.h>
-#include <string.h>
 
 #include "base/utf8.h"
 #include "tools/profile/profile.h"

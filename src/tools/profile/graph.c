@@ -106,7 +106,9 @@ static bool find_files(struct frame_merging *merging)
 	const struct call_tree *tree = merging->tree;
 	uint64_t *highest = calloc(merging->graph->function_count + 1, sizeof(*highest));
 
-	for (size_t i = 1; highest && i < tree->nodes.count; i++) {
+	if (!highest)
+		return false;
+	for (size_t i = 1; i < tree->nodes.count; i++) {
 		const struct tree_node *node = &tree->nodes.items[i];
 		uint32_t known = merging->function_of_name[tree->nodes.items[node->parent].name];
 		uint64_t cost = node->kind == TREE_LINE ? call_tree_counts(tree, i)[0] : 0;
@@ -117,8 +119,6 @@ static bool find_files(struct frame_merging *merging)
 				call_tree_file(tree, node->place);
 		}
 	}
-	if (!highest)
-		return false;
 	free(highest);
 	return true;
 }

@@ -5,7 +5,6 @@
 #include "base/error.h"
 #include "base/objects.h"
 #include "tools/profile/match.h"
-#include "tools/profile/perf_map.h"
 #include "tools/profile/profile.h"
 
 struct copied_node {

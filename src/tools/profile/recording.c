@@ -6,7 +6,6 @@
 
 #include "base/objects.h"
 #include "tools/profile/pair_map.h"
-#include "tools/profile/perf_map.h"
 
 /* The state of a visit to a set's sites or stacks. */
 struct copying {
@@ -81,7 +80,7 @@ const uint8_t *recording_unpack(const uint8_t *packed, uint64_t *counts, size_t 
 	return packed;
 }
 
-/* Return: whether the last node has taken in @leaf. Profiles need a third of the memory for it. */
+/* Joining neighbours saves two thirds of the memory. Return: whether @leaf joined the last node. */
 static bool extend_leaf(struct recording *recording, const struct recorded_node *leaf,
 			const uint64_t *counts, const size_t *events, size_t event_count)
 {
@@ -219,18 +218,16 @@ static void copy_node(const struct steady_stack_node *given, void *context)
 
 static bool copy_spans(struct recording *recording, struct steady_set *set)
 {
-	struct steady_reading *readings = calloc(steady_size(set) + 1, sizeof(*readings));
-	bool fine = readings;
+	bool fine = true;
 
 	for (size_t i = 0; fine && i < steady_span_count(set); i++) {
 		struct steady_span span;
-		char *name = steady_span_read(set, i, &span, readings) ? NULL : strdup(span.name);
+		char *name = steady_span_read(set, i, &span, NULL) ? NULL : strdup(span.name);
 
 		fine = name && array_append(&recording->spans, name);
 		if (!fine)
 			free(name);
 	}
-	free(readings);
 	return fine;
 }
 

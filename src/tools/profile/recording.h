@@ -23,8 +23,10 @@ struct recorded_node {
 	uint64_t from, to; /* a root has its spans at these indices of @open_spans instead */
 	union {
 		uint64_t calls;
-		/* A leaf also stands for the next instructions that have the same counts. These
-		 * are the distances between them, the first in the lowest bits. */
+		/*
+		 * A leaf also stands for the next instructions that have the same counts. These
+		 * are the distances between them, the first in the lowest bits.
+		 */
 		uint64_t steps;
 	};
 };
@@ -33,8 +35,7 @@ struct recorded_node {
 struct recording {
 	ARRAY(struct recorded_object) objects;
 	ARRAY(struct recorded_node) nodes;
-	/* Of each event for each node. Most are small, so they are packed: see recording_unpack().
-	 */
+	/* Each node's count of each event, packed because most are small. */
 	ARRAY(uint8_t) counts;
 	ARRAY(char *) spans;
 	ARRAY(size_t) open_spans;

@@ -37,6 +37,10 @@ static void narrow_readings(struct steady_reading *readings, const struct stat_r
 		"only the translator's and the models' events are known by function",
 		"leave out --only for this event"
 	};
+	static const struct steady_error no_peak = {
+		0, "not-split", "the peak of the heap belongs to a whole process",
+		"count allocated-bytes, or leave out --only for this event"
+	};
 
 	for (size_t i = 0; i < result->count; i++) {
 		struct steady_reading *reading = &readings[i];
@@ -46,9 +50,12 @@ static void narrow_readings(struct steady_reading *readings, const struct stat_r
 			continue;
 		if (event < 0)
 			give_cause(reading, STEADY_MISSING, part ? &not_split : why);
+		else if (strcmp(steady_profile_event(part, event), "peak-heap-bytes") == 0)
+			give_cause(reading, STEADY_MISSING, &no_peak);
 		else if (why->code && reading->status == STEADY_COUNTED)
 			give_cause(reading, STEADY_PARTIAL, why);
-		reading->value = event < 0 ? 0 : steady_profile_totals(part)[event];
+		reading->value =
+			reading->status == STEADY_MISSING ? 0 : steady_profile_totals(part)[event];
 	}
 }
 

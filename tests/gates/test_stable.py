@@ -87,6 +87,15 @@ def test_random_bytes_stay_random_unless_seeded():
     assert record["seed"] == 7 and "randomness" in record["fixed"] and record["varies"] == []
 
 
+@pytest.mark.parametrize("call", ["readv(fd, [data])", "preadv(fd, [data], 0)",
+                                  "pread(fd, 16, 0); data += got"])
+def test_a_seed_fixes_each_way_of_reading_the_device(call):
+    command = "--", sys.executable, "-Sc", (
+        "import os; fd = os.open('/dev/urandom', os.O_RDONLY); data = bytearray(16); "
+        f"got = os.{call}; print(data.hex())")
+    assert output("--seed", "1", *command) == output("--seed", "1", *command) != output(*command)
+
+
 @pytest.mark.parametrize("mode", ["threads", "clocks", "randomness"])
 def test_what_can_vary_is_recorded(mode):
     assert mode in stat("--stable", "--real-timing", SUBJECT, mode)["stable"]["varies"]

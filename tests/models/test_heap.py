@@ -78,6 +78,13 @@ def test_the_peak_is_that_of_the_largest_process(build):
     assert counted(stat(EVENTS, *command)["readings"])["peak-heap-bytes"] == FAMILY
 
 
+def test_one_function_has_no_peak(build):
+    result = stat(EVENTS, "--only", "all_at_once", "--", heap_program(build, "glibc"),
+                  "all_at_once", status=125)
+    assert [row["value"] for row in result["readings"][:3]] == CASES["all_at_once"][:2] + [None]
+    assert result["readings"][2]["cause"] == "not-split"
+
+
 def test_totals_need_no_peak(build):
     result = stat(EVENTS[:2], "--", heap_program(build, "musl static"), "all_at_once")
     assert list(counted(result["readings"]).values()) == CASES["all_at_once"][:2]

@@ -130,3 +130,22 @@ bool is_file_of_proc(int fd)
 
 	return sys(SYS_fstatfs, fd, &system) == 0 && system.f_type == PROC_SUPER_MAGIC;
 }
+
+bool is_own_proc_file(const char *path, const char *name)
+{
+	const char *rest = text_after(path, "/proc/");
+
+	if (!rest)
+		return false;
+	const char *self = text_after(rest, "self/") ?: text_after(rest, "thread-self/");
+
+	if (self)
+		rest = self;
+	else if ((long)text_take_number(&rest, 10) != sys(SYS_getpid))
+		return false;
+	const char *task = text_after(rest, "task/");
+
+	if (task)
+		text_take_number(&task, 10);
+	return text_equal(task ? task : rest, name);
+}

@@ -17,7 +17,10 @@ const char *maps_path_of(int fd);
 typedef bool maps_visitor(const struct area *area, const char *path, void *context);
 /* Visit the mappings from the lowest up. Return: false if they cannot be listed. */
 bool maps_visit(maps_visitor *visit, void *context);
-/* This needs no lock. */
+
+/* These need no lock. */
 bool is_file_of_proc(int fd);
+/* Whether @path is plainly the file @name in the folder of this process or one of its threads. */
+bool is_own_proc_file(const char *path, const char *name);
 
 #endif

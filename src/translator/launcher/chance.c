@@ -84,15 +84,16 @@ static enum syscall_outcome read_random(struct thread *thread)
 	const struct context *context = &thread->context;
 	struct iovec buffer = { (void *)context_argument(context, 1),
 				context_argument(context, 2) };
-	const struct iovec *piece =
-		context_syscall(context) == SYS_readv ? buffer.iov_base : &buffer;
+	long number = context_syscall(context);
+	bool in_pieces = number == SYS_readv || number == SYS_preadv || number == SYS_preadv2;
+	const struct iovec *piece = in_pieces ? buffer.iov_base : &buffer;
 
 	if (!process.ledger->request.seeded) {
 		ledger_note_unfixed(process.ledger, STEADY_SAW_RANDOMNESS);
 		return SYSCALL_UNHANDLED;
 	}
 	long size = syscall_make(context);
-	const struct iovec *end = piece + (piece == &buffer ? 1 : buffer.iov_len);
+	const struct iovec *end = piece + (in_pieces ? buffer.iov_len : 1);
 
 	for (long left = size; left > 0 && piece < end; left -= (long)piece++->iov_len)
 		chance_fill(thread, piece->iov_base, smaller(left, piece->iov_len));
@@ -124,6 +125,9 @@ enum syscall_outcome syscall_chance(struct thread *thread)
 		return get_random(thread);
 	case SYS_read:
 	case SYS_readv:
+	case SYS_pread64:
+	case SYS_preadv:
+	case SYS_preadv2:
 	case SYS_recvfrom:
 	case SYS_recvmsg:
 		return look_at_read(thread);

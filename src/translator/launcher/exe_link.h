@@ -16,8 +16,6 @@ struct exe_link {
 	int fd;		     /* that @path needs, for the caller to close; or -1 */
 };
 
-/* Whether @path is plainly the file @name in the folder of this process or one of its threads. */
-bool is_own_proc_file(const char *path, const char *name);
 /* The program has been loaded from @fd, which was opened as @path. */
 void exe_link_keep(int fd, const char *path);
 /* Return: whether @path, from @folder, is such a link of a translated process. */

@@ -1,6 +1,7 @@
 /* The machine of a stable run, as /proc and /sys describe it. The program opens a copy in memory.
  */
 #include "translator/engine/isa.h"
+#include "translator/engine/maps.h"
 #include "translator/engine/text.h"
 #include "translator/turns/fixed_machine.h"
 #include "translator/turns/turn.h"
@@ -157,13 +158,8 @@ static void put_own_file(struct file_copy *copy, const char *path)
 
 static bool is_own_file(const char *path)
 {
-	const char *name = text_basename(path), *rest = text_after(path, "/proc/");
-
-	return rest &&
-	       (text_equal(name, "maps") || text_equal(name, "smaps") ||
-		text_equal(name, "status")) &&
-	       (text_after(rest, "self/") || text_after(rest, "thread-self/") ||
-		(long)text_take_number(&rest, 10) == sys(SYS_getpid));
+	return is_own_proc_file(path, "maps") || is_own_proc_file(path, "smaps") ||
+	       is_own_proc_file(path, "status");
 }
 
 static const struct fixed_file *find_fixed(const char *path)

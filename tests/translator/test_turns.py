@@ -51,8 +51,15 @@ class Turns(harness.TestCase):
         self.assertLess(int(stable("shows_handovers").output), 500)
 
     def test_a_head_start_is_not_spent_waiting_for_the_waker(self):
-        # The waker needs three short turns, one after each turn. A head start has 200 turns.
+        # The waker needs three short turns, one after each turn. A head start has 800 turns.
         self.assertLess(int(stable("shows_retries").output), 10 * 200_000)
+
+    def test_a_helper_finishes_its_job_though_the_main_thread_wakes_later_and_another_spins(self):
+        self.assertEqual(int(stable("shows_whether_the_helper_finished_first").output), 1)
+
+    def test_a_loop_that_counts_on_its_stack_does_not_give_way_at_each_look(self):
+        # It has two turns of work. Giving way after every 420 branches would make 900 turns.
+        self.assertLess(int(stable("shows_rounds_during_work_on_the_stack").output), 40_000_000)
 
     def test_signals_from_outside_may_come_at_any_point_of_a_loop(self):
         storm = 'while kill -WINCH 0; do sleep 0.001; done & "$@"; status=$?; kill $!; exit $status'

@@ -96,8 +96,10 @@ static struct task *first_waiter(const struct thread *thread, uintptr_t address,
 
 static void make_ready(struct task *task)
 {
-	if (task->state == TASK_WAITING)
+	if (task->state == TASK_WAITING) {
 		queue_wake(schedule, task);
+		task->rank = task->first_ticket;
+	}
 	task->reasons = 0;
 	schedule->empty_spins = 0;
 }
@@ -126,7 +128,7 @@ static void make_way(struct thread *thread)
 		return;
 	schedule->interruptions_paid =
 		larger(schedule->interruptions_paid, schedule->work) + INTERRUPTION_WORK;
-	thread->run.task->interrupted = thread->run.task->rank;
+	thread->run.task->interrupted = thread->run.task->head_start;
 	turn_end_within(thread, WAKER_BRANCHES);
 }
 
@@ -138,7 +140,7 @@ static long wake(struct thread *thread, uintptr_t address, int count, uint32_t b
 	for (; woken < count && (task = first_waiter(thread, address, bits)); woken++) {
 		task->futex = 0;
 		make_ready(task);
-		if (task->rank)
+		if (task->head_start)
 			make_way(thread);
 	}
 	return woken + (is_shared(thread) ? wake_sharers(address, count - woken, bits) : 0);

@@ -3,6 +3,10 @@
  * task that has just been woken has a head start. So a helper, such as a JIT's compiler or a
  * collector, does its job when it is asked to, and little depends on where a turn happens to end.
  *
+ * Of several with a head start, the one that was woken last goes first. But a futex ranks a task by
+ * when it was started, which puts a program's helpers before its main thread. Otherwise a collector
+ * that wakes them all could let that thread reach its end while the compiler still had a backlog.
+ *
  * Head starts use up a credit that only other work earns back, so they cannot starve the queue.
  *
  * Go has no helper threads. It moves its jobs among all of them, and one that ran ahead would only
@@ -14,7 +18,7 @@
 
 /* How often tasks look for input from outside while others are running, on the run's clock. */
 #define LOOK_INTERVAL (4 * MILLISECOND)
-#define HEAD_START 256000000
+#define HEAD_START 1000000000
 #define FRESH_WORK 2000000
 
 void bell_ring(uint32_t *bell)
@@ -40,7 +44,8 @@ void bell_ring_if_unwatched(struct schedule *schedule)
 void queue_add(struct schedule *schedule, struct task *task)
 {
 	task->ticket = ++schedule->ticket_count;
-	task->rank = 0;
+	task->head_start = false;
+	task->kept_allowance = 0;
 	task->allowance = task->in_step ? 0 : schedule->allowance;
 	task->reasons = 0;
 	STORE(task->state, TASK_READY);
@@ -50,18 +55,46 @@ void queue_wake(struct schedule *schedule, struct task *task)
 {
 	queue_add(schedule, task);
 	if (schedule->credit > 0 && !task->in_step) {
+		task->head_start = true;
 		task->rank = task->ticket;
 		task->allowance = HEAD_START;
 	}
 }
 
+static bool anyone_spins(struct schedule *schedule)
+{
+	FOR_LIVE_TASKS (task, schedule)
+		if (task->gave_way && task->state == TASK_READY)
+			return true;
+	return false;
+}
+
+/* A spinning task may be waiting for any of the others, so none keeps it waiting beyond a turn. */
+void queue_let_spinners_pass(struct schedule *schedule, struct task *task)
+{
+	int64_t kept = task->head_start ? task->allowance : task->kept_allowance;
+
+	if (!anyone_spins(schedule))
+		return;
+	queue_add(schedule, task);
+	task->kept_allowance = kept;
+}
+
+/* A helper that has let them pass is still in the middle of its job. */
+static void restore_head_start(struct task *task)
+{
+	task->head_start = true;
+	task->allowance = task->kept_allowance;
+	task->kept_allowance = 0;
+}
+
 void queue_charge(struct schedule *schedule, struct task *task, int64_t work)
 {
 	task->allowance -= work;
-	schedule->credit += task->rank && schedule->contended ? -work : work;
+	schedule->credit += task->head_start && schedule->contended ? -work : work;
 	if (schedule->credit > MOST_CREDIT)
 		schedule->credit = MOST_CREDIT;
-	if (task->rank && schedule->credit <= 0)
+	if (task->head_start && schedule->credit <= 0)
 		task->allowance = 0;
 }
 
@@ -119,19 +152,22 @@ static void wake_if_due(struct schedule *schedule, struct task *task, uint64_t n
 /* Such a task has barely begun its job, and may have been interrupted by one that it woke. */
 static bool is_fresh(const struct task *task)
 {
-	return task->rank && (task->short_turn || task->allowance > HEAD_START - FRESH_WORK);
+	return task->head_start && (task->short_turn || task->allowance > HEAD_START - FRESH_WORK);
 }
 
 static bool goes_before(const struct task *task, const struct task *other)
 {
 	if (is_fresh(task) != is_fresh(other))
 		return is_fresh(task);
-	return task->rank != other->rank ? task->rank > other->rank : task->ticket < other->ticket;
+	if (task->head_start != other->head_start)
+		return task->head_start;
+	return task->head_start ? task->rank > other->rank : task->ticket < other->ticket;
 }
 
 static struct task *first_ready(struct schedule *schedule)
 {
 	uint64_t now = time_now(schedule);
+	bool may_restore = schedule->credit > 0 && !anyone_spins(schedule);
 	struct task *first = NULL;
 
 	if (now >= schedule->next_look) {
@@ -143,6 +179,8 @@ static struct task *first_ready(struct schedule *schedule)
 		wake_if_due(schedule, task, now);
 		if (task->state != TASK_READY)
 			continue;
+		if (task->kept_allowance && may_restore)
+			restore_head_start(task);
 		schedule->contended = first;
 		if (!first || goes_before(task, first))
 			first = task;

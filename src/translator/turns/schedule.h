@@ -57,6 +57,7 @@ struct spin {
 	int64_t interval;    /* branches from one look at its registers to the next */
 	uint64_t alike;	     /* looks in a row at which at most one register had changed */
 	struct context seen; /* at the last look */
+	uint64_t stack_seen; /* a hash of the top of its stack then, or 0 if none was made */
 };
 
 /* A thread, from its clone to its end, through any exec. */
@@ -71,15 +72,18 @@ struct task {
 	bool writes_outside; /* its present call may wait for a reader of the command's output */
 	bool asked_id;	     /* of a process or thread, in its last system call */
 	bool gave_way; /* it is spinning, and waits in the queue for another task to do something */
-	bool short_turn;   /* its next turn is brief: for a handler, or as it was @interrupted */
-	bool interrupted;  /* in its head start, by a task that it woke */
-	bool in_step;	   /* it has no head starts and no allowance: see queue.c */
-	uint64_t ticket;   /* its place in the queue */
-	uint64_t rank;	   /* while it has a head start, which puts the highest first; else 0 */
-	int64_t allowance; /* the work that it may do before it goes to the back of the queue */
-	uint64_t deadline; /* of its wait */
-	uintptr_t futex;   /* that it waits on, or 0 */
-	uint64_t futex_ticket; /* its place among those that wait there */
+	bool short_turn;  /* its next turn is brief: for a handler, or as it was @interrupted */
+	bool head_start;  /* it was woken, and has not used up its allowance since */
+	bool interrupted; /* in its head start, by a task that it woke */
+	bool in_step;	  /* it has no head starts and no allowance: see queue.c */
+	uint64_t ticket;  /* its place in the queue */
+	uint64_t first_ticket; /* that it was started with */
+	uint64_t rank;	       /* among those with a head start, the highest goes first */
+	int64_t allowance;     /* the work that it may do before it goes to the back of the queue */
+	int64_t kept_allowance; /* of a head start that is suspended while another task spins */
+	uint64_t deadline;	/* of its wait */
+	uintptr_t futex;	/* that it waits on, or 0 */
+	uint64_t futex_ticket;	/* its place among those that wait there */
 	uint32_t futex_bits;
 	bool futex_shared;
 
@@ -200,6 +204,8 @@ void bell_ring_if_unwatched(struct schedule *schedule);
 void queue_add(struct schedule *schedule, struct task *task);
 /* End the wait of @task. It goes first, with a head start, if there is credit for that. */
 void queue_wake(struct schedule *schedule, struct task *task);
+/* If any task spins, @task goes to the back, and its head start waits until none does. */
+void queue_let_spinners_pass(struct schedule *schedule, struct task *task);
 /* @task has done @work. */
 void queue_charge(struct schedule *schedule, struct task *task, int64_t work);
 /* Queue the tasks that wait for the events so far. */

@@ -12,6 +12,7 @@
 #define FIRST_INTERVAL 420
 #define LAST_INTERVAL (FIRST_INTERVAL * 32)
 #define MOST_LOOKS_ALIKE 12
+#define STACK_WORDS 64
 #define DELAY_LOOP 3 /* instructions: a pause, a step of its counter and a branch */
 
 void spin_begin_turn(struct thread *thread)
@@ -30,12 +31,27 @@ static unsigned count_changes(const struct context *now, const struct context *b
 }
 
 /*
+ * An inner loop can have the same registers each time round, while its callers keep their progress
+ * on the stack. Reading that takes a system call, so it is done only when the registers are alike.
+ */
+static bool stack_has_changed(struct task *task, bool registers_alike)
+{
+	const uint64_t *top = (const uint64_t *)align_down(context_sp(&task->spin.seen), 8);
+	uint64_t before = task->spin.stack_seen, hash = 0;
+
+	if (registers_alike && user_readable(top, STACK_WORDS * sizeof(*top)))
+		for (size_t i = 0; i < STACK_WORDS; i++)
+			hash = (hash + top[i] + 1) * 0x9e3779b97f4a7c15;
+	task->spin.stack_seen = hash;
+	return before && hash && hash != before;
+}
+
+/*
  * Tasks that only spin, or seem to because all their state is in memory, would spend their time
  * handing the turn to each other. So their turns grow while nothing else happens.
  */
 static void give_way(struct task *task)
 {
-	task->allowance = 0;
 	task->gave_way = true;
 	if (++task->spin.spins > schedule->empty_spins / EMPTY_SPINS_PER_EXTRA)
 		task->turn_left = 0;
@@ -55,6 +71,7 @@ void turns_count_out(struct thread *thread)
 	unsigned changes = count_changes(&thread->context, &task->spin.seen);
 
 	task->spin.seen = thread->context;
+	changes += stack_has_changed(task, !changes);
 	task->turn_left -= task->spin.interval;
 	task->spin.alike = changes < 2 ? task->spin.alike + 1 : 0;
 	task->gave_way = false;

@@ -21,6 +21,7 @@ struct task *task_add(struct schedule *schedule)
 	schedule->task_count = larger(schedule->task_count, task - schedule->tasks + 1);
 	schedule->live_tasks++;
 	queue_add(schedule, task);
+	task->first_ticket = task->ticket;
 	return task;
 }
 

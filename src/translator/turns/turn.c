@@ -150,15 +150,6 @@ static bool give_up(struct thread *thread)
 	return pass(thread, true);
 }
 
-/* A spinning task may be waiting for any of the others, so none keeps it waiting beyond a turn. */
-static bool anyone_spins(void)
-{
-	FOR_LIVE_TASKS (task, schedule)
-		if (task->gave_way && task->state == TASK_READY)
-			return true;
-	return false;
-}
-
 /*
  * A woken task may keep retrying until its waker has finished what it was in the middle of, as Java
  * does with a method that is being installed. That must not last for the whole head start.
@@ -166,7 +157,8 @@ static bool anyone_spins(void)
 static void give_wakers_short_turns(void)
 {
 	FOR_LIVE_TASKS (task, schedule)
-		task->short_turn |= task->interrupted && task->rank && task->state == TASK_READY;
+		task->short_turn |=
+			task->interrupted && task->head_start && task->state == TASK_READY;
 }
 
 bool turn_yield(struct thread *thread)
@@ -175,9 +167,10 @@ bool turn_yield(struct thread *thread)
 		give_wakers_short_turns();
 	turn_account(thread);
 	queue_tell_events(schedule);
-	if (thread->run.task->allowance <= 0 ||
-	    (thread->run.task->turn_left > CUT_SHORT / 2 && anyone_spins()))
+	if (thread->run.task->allowance <= 0)
 		queue_add(schedule, thread->run.task);
+	else if (thread->run.task->gave_way || thread->run.task->turn_left > CUT_SHORT / 2)
+		queue_let_spinners_pass(schedule, thread->run.task);
 	return give_up(thread);
 }
 

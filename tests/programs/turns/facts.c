@@ -222,6 +222,57 @@ CASE(shows_retries)
 	printf("%lu\n", (unsigned long)retries);
 }
 
+static sem_t helper_may_run, main_may_run;
+
+/* With only one register that changes, this would pass for a loop that counts its spins. */
+static void compute(long rounds)
+{
+	for (uint64_t state = 1; rounds; rounds--) {
+		state = state * 5 + 1;
+		__asm__ volatile("" : "+r"(state), "+r"(rounds));
+	}
+}
+
+static void *help(void *unused)
+{
+	sem_wait(&helper_may_run);
+	compute(80000000);
+	stop = true;
+	return NULL;
+}
+
+static void *wake_both(void *unused)
+{
+	usleep(100);
+	sem_post(&helper_may_run);
+	sem_post(&main_may_run);
+	return NULL;
+}
+
+static void *spin_briefly(void *unused)
+{
+	usleep(10000);
+	for (int i = 0; i < 5; i++)
+		sched_yield();
+	return NULL;
+}
+
+/* The helper's job is four times as long as the main thread's, and the spinner wakes during it. */
+CASE(shows_whether_the_helper_finished_first)
+{
+	sem_init(&helper_may_run, 0, 0);
+	sem_init(&main_may_run, 0, 0);
+	pthread_t helper = start(help, NULL), waker = start(wake_both, NULL);
+	pthread_t spinner = start(spin_briefly, NULL);
+
+	sem_wait(&main_may_run);
+	compute(20000000);
+	printf("%d\n", stop);
+	join(helper);
+	join(waker);
+	join(spinner);
+}
+
 static void *volatile last_runner;
 static long handovers, rounds_left[2] = { 5000000, 5000000 };
 
@@ -244,6 +295,26 @@ CASE(shows_handovers)
 	count_in_memory(&rounds_left[1]);
 	join(thread);
 	printf("%ld\n", handovers);
+}
+
+static void *count_on_the_stack(void *unused)
+{
+	long left = 400000;
+
+	usleep(100);
+	while (__atomic_sub_fetch(&left, 1, __ATOMIC_RELAXED))
+		__asm__ volatile("" : : "r"(&left) : "memory");
+	stop = true;
+	return NULL;
+}
+
+CASE(shows_rounds_during_work_on_the_stack)
+{
+	pthread_t thread = start(count_on_the_stack, NULL);
+
+	count_rounds(NULL);
+	join(thread);
+	printf("%ld\n", rounds_done);
 }
 
 static volatile int interruptions;

@@ -107,6 +107,31 @@ def test_calls_that_the_baseline_leaves_out_hide_no_culprit_and_make_no_row(buil
     assert result(build("NONE", "-s", "-DWITH_HELPERS"))["changes"] == []
 
 
+@pytest.mark.parametrize("change, culprit, reason", [
+    ("NEW_CALL", "update", "now calls digest 1 more time"), ("DEARER_CALL", "header", "own code"),
+])
+def test_a_new_call_is_told_from_a_small_one_that_grew(change, culprit, reason):
+    """Both checksums inline one loop, and a baseline leaves out the call of header()."""
+    Path("app.c").write_text("""
+        #define OUT_OF_LINE __attribute__((noipa))
+        static inline __attribute__((always_inline)) void mix(int rounds)
+        {
+            for (volatile int i = 0; i < rounds; i++);
+        }
+        OUT_OF_LINE void running(void) { mix(1000000); }
+        OUT_OF_LINE void digest(void) { mix(400000); }
+        OUT_OF_LINE void header(void) { for (volatile int i = 0; i < DEARER_CALL * 400000; i++); }
+        OUT_OF_LINE void update(void) { header(); running(); if (NEW_CALL) digest(); }
+        int main(void) { update(); }""")
+    compile_app = "cc", "-O1", "-g", "app.c", "-o", "app"
+    run(*compile_app, "-DNEW_CALL=0", "-DDEARER_CALL=0")
+    check("./app", "--update")
+    run(*compile_app, *(f"-D{name}={int(name == change)}" for name in ("NEW_CALL", "DEARER_CALL")))
+    culprits = result("./app", status=1)["culprits"]
+    assert culprits[0]["name"] == culprit and reason in culprits[0]["reason"]
+    assert "mix" not in [each["name"] for each in culprits]
+
+
 def test_a_new_call_of_a_stripped_runtime_is_not_the_callers_own_code():
     Path("app.cpp").write_text("""
         #include <string>

@@ -38,6 +38,7 @@ struct term {
 struct blame {
 	const struct joined_function *function;
 	double amount;
+	double own; /* the part of that in its own code, with all that is inlined there */
 	struct term terms[MAX_REASONS]; /* the largest, in order */
 };
 
@@ -84,12 +85,16 @@ static double demand(const struct blame_search *search, const struct joined_func
 	return 1;
 }
 
-static void add_term(struct blame *blame, const struct joined_call *call, double amount,
-		     double extra_calls)
+/* Return: the same, from its being inlined in more functions than before, which are to blame. */
+static double inlining_demand(const struct joined_function *function)
 {
-	struct term term = { call, amount, extra_calls };
+	return function->cost_as_before > 0
+		       ? 1 + function->cost_newly_inlined / function->cost_as_before
+		       : 1;
+}
 
-	blame->amount += amount;
+static void rank_term(struct blame *blame, struct term term)
+{
 	for (size_t i = 0; i < MAX_REASONS; i++) {
 		struct term kept = blame->terms[i];
 
@@ -98,6 +103,16 @@ static void add_term(struct blame *blame, const struct joined_call *call, double
 			term = kept;
 		}
 	}
+}
+
+static void add_term(struct blame *blame, const struct joined_call *call, double amount,
+		     double extra_calls)
+{
+	blame->amount += amount;
+	if (call)
+		rank_term(blame, (struct term){ call, amount, extra_calls });
+	else
+		blame->own += amount;
 }
 
 /* A call that both sides make. */
@@ -133,6 +148,8 @@ static double add_new_call(struct blame *blame, const struct joined_call *call, 
 		add_term(blame, call, now->cost, extra > now->calls / 2 ? extra : 0);
 	else if (now->calls > 0)
 		add_term(blame, call, now->cost * extra / now->calls, extra);
+	else if (call->callee->cost_as_before > 0)
+		add_term(blame, NULL, now->cost, 0);
 	return now->cost - (blame->amount - earlier_amount);
 }
 
@@ -155,6 +172,25 @@ static struct side_figures calls_gone(const struct joined_function *function)
 			gone.calls += call->sides[BEFORE].calls;
 	}
 	return gone;
+}
+
+/* Whether @call, which the earlier side does not list, is small enough to have been left out. */
+static bool is_small(const struct joined_call *call, double unlisted_cost)
+{
+	return !is_gone(call) && !call->sides[BEFORE].present &&
+	       call->sides[AFTER].cost <= unlisted_cost;
+}
+
+/* Return: how many of @unlisted calls are not still there as small ones, and so may have grown. */
+static double unlisted_and_not_small(const struct joined_function *function, double unlisted)
+{
+	double unlisted_cost = joined_unlisted_cost(function);
+
+	for (size_t i = 0; i < function->calls.count; i++) {
+		if (is_small(&function->calls.items[i], unlisted_cost))
+			unlisted -= function->calls.items[i].sides[AFTER].calls;
+	}
+	return fmax(unlisted, 0);
 }
 
 static double inclusive_rise(const struct joined_function *function)
@@ -184,7 +220,9 @@ static struct blame blame_of(const struct blame_search *search,
 {
 	struct blame blame = { .function = function };
 	struct side_figures gone = calls_gone(function);
-	double ratio = demand(search, function), unblamed = 0;
+	double ratio = demand(search, function) * inlining_demand(function), unblamed = 0;
+	double unlisted_cost = joined_unlisted_cost(function);
+	double grown = unlisted_and_not_small(function, ratio * gone.calls);
 
 	add_term(&blame, NULL, function->sides[AFTER].cost - ratio * function->sides[BEFORE].cost,
 		 0);
@@ -196,14 +234,16 @@ static struct blame blame_of(const struct blame_search *search,
 			continue;
 		if (call->sides[BEFORE].present)
 			add_kept_call(&blame, call, ratio);
+		else if (is_new(function) && !call->callee->runtime)
+			unblamed += add_new_call(&blame, call, INFINITY);
 		else
 			unblamed += add_new_call(&blame, call,
-						 is_new(function) && !call->callee->runtime
-							 ? INFINITY
-							 : ratio * gone.calls);
+						 is_small(call, unlisted_cost) ? ratio * gone.calls
+									       : grown);
 	}
+	rank_term(&blame, (struct term){ .amount = blame.own });
 	/* Calls that were too small to keep, and are still made, have saved nothing. */
-	blame.amount += fmin(unblamed, ratio * joined_unlisted_cost(function));
+	blame.amount += fmin(unblamed, ratio * unlisted_cost);
 	blame.amount = fmin(bound_by_callers(search, &blame), inclusive_rise(function));
 	return blame;
 }

@@ -281,6 +281,10 @@ static void study_callers(struct joined_graph *graph)
 			for (int side = 0; call->callee && side < SIDE_COUNT; side++)
 				call->callee->calls_unknown |=
 					call->sides[side].cost > 0 && !call->sides[side].calls;
+			if (call->callee && call->sides[BEFORE].present)
+				call->callee->cost_as_before += call->sides[AFTER].cost;
+			else if (call->callee && !call->sides[AFTER].calls)
+				call->callee->cost_newly_inlined += call->sides[AFTER].cost;
 			if (call->callee && call->sides[AFTER].cost > call->callee->caller_cost) {
 				call->callee->caller = caller;
 				call->callee->caller_cost = call->sides[AFTER].cost;

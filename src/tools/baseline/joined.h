@@ -29,9 +29,11 @@ struct joined_function {
 	ARRAY(struct joined_call) calls;
 	struct joined_function *caller; /* that it costs most under, after the change */
 	double caller_cost;
-	bool calls_unknown;  /* as some of them were inlined */
-	bool inlined;	     /* in that caller */
-	bool symbols_differ; /* between the sides, in its object */
+	double cost_as_before;	   /* after the change, under the callers that it had before too */
+	double cost_newly_inlined; /* and where it is inlined in others */
+	bool calls_unknown;	   /* as some of them were inlined */
+	bool inlined;		   /* in that caller */
+	bool symbols_differ;	   /* between the sides, in its object */
 };
 
 struct joined_graph {

@@ -83,7 +83,7 @@ PROGRAMS = [
     Program("Python-threads", script("/usr/bin/python3", "pools.py", "threads"), checked_size=10),
     Program("Python-processes", script("/usr/bin/python3", "pools.py", "processes"),
             checked_size=10),
-    # The scheduler was not adjusted for any of those below.
+    # The scheduler was not adjusted for those below, except javac.
     Program("xz", tool(lambda bench: [
         "xz", "-1c", "-T0", "--block-size=128KiB", generate(bench, prose, 20000)]), False),
     Program("sort", tool(lambda bench: ["sort", "-S64M", generate(bench, prose, 150000)]), False),

@@ -17,6 +17,8 @@ if(STEADYCOUNT_ANALYSIS)
     ${PROJECT_SOURCE_DIR}/src/json/document.c ${PROJECT_SOURCE_DIR}/src/json/values.c)
   target_link_libraries(cli_on_shared_libraries PRIVATE
     steady_flags steadycount-test jansson m dl pthread rt)
+  # clang-tidy 14 misreads va_start() the second time that it is given one file.
+  set_target_properties(cli_on_shared_libraries PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   add_test(NAME cli/on_shared_libraries COMMAND cli_on_shared_libraries
     report ${PROJECT_SOURCE_DIR}/tests/releases/0.1.0/cores.json)
 endif()

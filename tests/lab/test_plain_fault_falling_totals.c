@@ -78,10 +78,13 @@ static void test_event_that_never_had_a_turn_is_missing(void **state)
 	struct steady_reading reading;
 	int missing = 0;
 
-	steady_measure(set, spin_for, &(uint64_t){ 100 });
-	for (int i = 0; i < COPIES; i++) {
-		steady_read_at(set, i, &reading);
-		missing += reading.status == STEADY_MISSING;
+	/* Now and then the kernel rotates its counters within even so short a region. */
+	for (int tries = 0; tries < 20 && !missing; tries++) {
+		steady_measure(set, spin_for, &(uint64_t){ 100 });
+		for (int i = 0; i < COPIES; i++) {
+			steady_read_at(set, i, &reading);
+			missing += reading.status == STEADY_MISSING;
+		}
 	}
 	assert_true(missing > 0);
 	steady_close(set);

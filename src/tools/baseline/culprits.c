@@ -174,21 +174,16 @@ static struct side_figures calls_gone(const struct joined_function *function)
 	return gone;
 }
 
-/* Whether @call, which the earlier side does not list, is small enough to have been left out. */
-static bool is_small(const struct joined_call *call, double unlisted_cost)
-{
-	return !is_gone(call) && !call->sides[BEFORE].present &&
-	       call->sides[AFTER].cost <= unlisted_cost;
-}
-
 /* Return: how many of @unlisted calls are not still there as small ones, and so may have grown. */
 static double unlisted_and_not_small(const struct joined_function *function, double unlisted)
 {
 	double unlisted_cost = joined_unlisted_cost(function);
 
 	for (size_t i = 0; i < function->calls.count; i++) {
-		if (is_small(&function->calls.items[i], unlisted_cost))
-			unlisted -= function->calls.items[i].sides[AFTER].calls;
+		const struct joined_call *call = &function->calls.items[i];
+
+		if (!is_gone(call) && joined_may_be_unlisted(call, unlisted_cost))
+			unlisted -= call->sides[AFTER].calls;
 	}
 	return fmax(unlisted, 0);
 }
@@ -236,10 +231,10 @@ static struct blame blame_of(const struct blame_search *search,
 			add_kept_call(&blame, call, ratio);
 		else if (is_new(function) && !call->callee->runtime)
 			unblamed += add_new_call(&blame, call, INFINITY);
+		else if (joined_may_be_unlisted(call, unlisted_cost))
+			unblamed += add_new_call(&blame, call, ratio * gone.calls);
 		else
-			unblamed += add_new_call(&blame, call,
-						 is_small(call, unlisted_cost) ? ratio * gone.calls
-									       : grown);
+			unblamed += add_new_call(&blame, call, grown);
 	}
 	rank_term(&blame, (struct term){ .amount = blame.own });
 	/* Calls that were too small to keep, and are still made, have saved nothing. */

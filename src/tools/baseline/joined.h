@@ -57,4 +57,10 @@ double joined_inclusive(const struct joined_function *function, enum side side);
 /* Return: the cost of those calls of @function that only the earlier side leaves out. */
 double joined_unlisted_cost(const struct joined_function *function);
 
+/* Whether the earlier side lacks @call, and may have left it out among those of @unlisted_cost. */
+static inline bool joined_may_be_unlisted(const struct joined_call *call, double unlisted_cost)
+{
+	return !call->sides[BEFORE].present && call->sides[AFTER].cost <= unlisted_cost;
+}
+
 #endif

@@ -27,8 +27,7 @@ static bool is_on_stack(const struct unfolding *state, size_t depth,
 /* A call that the baseline may have left out is not to be drawn as new. */
 static bool is_among_others(const struct joined_function *caller, const struct joined_call *call)
 {
-	return !call->callee || (!call->sides[BEFORE].present &&
-				 call->sides[AFTER].cost <= joined_unlisted_cost(caller));
+	return !call->callee || joined_may_be_unlisted(call, joined_unlisted_cost(caller));
 }
 
 /* Return: @cost, cut to what is a whole number in the picture, so that the frames add up. */
